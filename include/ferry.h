@@ -1,0 +1,9 @@
+// Ferry's C interface: kernels written as plain functions, and the queues that run them.
+#ifndef FERRY_H
+#define FERRY_H
+
+#include <ferry/kernel.h>
+#include <ferry/launch.h>
+#include <ferry/runtime.h>
+
+#endif

@@ -1,0 +1,57 @@
+#include "format/container.h"
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef struct header {
+    container_kind kind;
+    uint64_t length; // of the payload
+    digest hash;     // of the payload
+} header;
+
+digest digest_of(span bytes) {
+    XXH128_hash_t hash = XXH3_128bits(bytes.data, bytes.size);
+    return (digest){hash.low64, hash.high64};
+}
+
+void container_begin(buffer *bytes, const container_kind *kind) {
+    header front = {.kind = *kind};
+    buffer_append(bytes, &front, sizeof front);
+}
+
+void container_end(buffer *bytes) {
+    if (bytes->failed)
+        return;
+    header front;
+    memcpy(&front, bytes->data, sizeof front);
+    front.length = bytes->size - sizeof front;
+    front.hash = digest_of((span){bytes->data + sizeof front, front.length});
+    memcpy(bytes->data, &front, sizeof front);
+}
+
+const char *container_open(span *bytes, const container_kind *kind, reader *payload) {
+    header front;
+    if (bytes->size < sizeof front)
+        return "it is cut short";
+    memcpy(&front, bytes->data, sizeof front);
+    if (memcmp(front.kind.magic, kind->magic, sizeof kind->magic) != 0)
+        return "its header is not Ferry's";
+    if (front.kind.version != kind->version)
+        return "its format is that of another release of Ferry";
+    if (front.length > bytes->size - sizeof front)
+        return "it is cut short";
+    span contents = {bytes->data + sizeof front, front.length};
+    digest hash = digest_of(contents);
+    if (hash.low != front.hash.low || hash.high != front.hash.high)
+        return "its contents do not match their hash";
+    *payload = (reader){.rest = contents};
+    bytes->data += sizeof front + front.length;
+    bytes->size -= sizeof front + front.length;
+    return NULL;
+}
+
+const char *container_close(const reader *payload) {
+    return payload->failed || payload->rest.size ? "it is malformed" : NULL;
+}

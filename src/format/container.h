@@ -1,0 +1,29 @@
+// The envelope around all that Ferry stores or sends: a kind, a version, a length and a hash.
+#ifndef FERRY_FORMAT_CONTAINER_H
+#define FERRY_FORMAT_CONTAINER_H
+
+#include "support/bytes.h"
+
+typedef struct digest {
+    uint64_t low, high;
+} digest;
+
+typedef struct container_kind {
+    char magic[8];
+    uint64_t version;
+} container_kind;
+
+digest digest_of(span bytes);
+
+// Begins a container in an empty buffer. The payload is then appended, and container_end() seals
+// it.
+void container_begin(buffer *bytes, const container_kind *kind);
+void container_end(buffer *bytes);
+
+// Takes one container off the front of `bytes`. Returns NULL, or what is wrong with it.
+const char *container_open(span *bytes, const container_kind *kind, reader *payload);
+
+// Returns NULL if the payload was read to its end without a failure, or what is wrong with it.
+const char *container_close(const reader *payload);
+
+#endif

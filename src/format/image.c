@@ -1,0 +1,40 @@
+#include "format/image.h"
+
+static const container_kind kind = {{'F', 'E', 'R', 'R', 'Y', 'I', 'M', 'G'}, 1};
+
+void image_write(const image *compiled, buffer *bytes) {
+    container_begin(bytes, &kind);
+    put_string(bytes, compiled->entry);
+    put_group_bounds(bytes, compiled->traits.group);
+    put_number(bytes, compiled->traits.cooperative);
+    put_number(bytes, compiled->traits.team_per_item);
+    put_number(bytes, compiled->traits.local_bytes);
+    put_number(bytes, compiled->traits.item_bytes);
+    put_number(bytes, compiled->traits.reduction_bytes);
+    put_number(bytes, compiled->variable_count);
+    for (size_t i = 0; i < compiled->variable_count; i++)
+        put_string(bytes, compiled->variables[i]);
+    put_span(bytes, compiled->code);
+    container_end(bytes);
+}
+
+const char *image_read(span bytes, image *compiled) {
+    *compiled = (image){0};
+    reader from;
+    const char *problem = container_open(&bytes, &kind, &from);
+    if (problem)
+        return problem;
+    compiled->entry = take_string(&from);
+    compiled->traits.group = take_group_bounds(&from);
+    compiled->traits.cooperative = take_number(&from);
+    compiled->traits.team_per_item = take_number(&from);
+    compiled->traits.local_bytes = take_number(&from);
+    compiled->traits.item_bytes = take_number(&from);
+    compiled->traits.reduction_bytes = take_number(&from);
+    compiled->variables =
+        (const char **)take_array(&from, sizeof *compiled->variables, &compiled->variable_count);
+    for (size_t i = 0; i < compiled->variable_count; i++)
+        compiled->variables[i] = take_string(&from);
+    compiled->code = take_span(&from);
+    return container_close(&from);
+}

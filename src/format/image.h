@@ -1,0 +1,32 @@
+// One kernel compiled for one target: what `ferry compile` answers, and the cache keeps.
+#ifndef FERRY_FORMAT_IMAGE_H
+#define FERRY_FORMAT_IMAGE_H
+
+#include "format/request.h"
+
+// The array, in an image's code, that the loader fills with the addresses of `variables`.
+#define VARIABLE_TABLE "ferry_variables"
+
+typedef struct image_traits {
+    group_bounds group;       // may differ from the request, if `team_per_item` is set
+    bool cooperative;         // uses barriers or local memory, so needs whole groups
+    bool team_per_item;       // OpenMP: each work-item is a whole team, not one thread of a team
+    uint64_t local_bytes;     // of local variables, for each group
+    uint64_t item_bytes;      // on the CPU: what a group's work-items keep across barriers
+    uint64_t reduction_bytes; // OpenMP: the scratch memory that each group needs
+} image_traits;
+
+typedef struct image {
+    const char *entry; // the symbol to launch
+    image_traits traits;
+    const char **variables;
+    size_t variable_count;
+    span code;
+} image;
+
+void image_write(const image *compiled, buffer *bytes);
+
+// The image points into `bytes`. Returns NULL, or what is wrong. The caller frees `variables`.
+const char *image_read(span bytes, image *compiled);
+
+#endif

@@ -1,0 +1,39 @@
+// What libferry passes to a running kernel. Both sides come from one build, so this may change.
+#ifndef FERRY_FORMAT_LAUNCH_H
+#define FERRY_FORMAT_LAUNCH_H
+
+#include <stdint.h>
+
+enum { MAX_GROUP_SIZE = 1024 };
+
+// The kernel's own arguments follow it directly.
+typedef struct launch_header {
+    _Alignas(16) uint64_t size[3]; // of the range
+    uint32_t groups[3];
+    uint32_t first_group[3]; // not zero where a large range takes several launches
+    struct reduction_scratch *scratch;
+    int32_t device_number, device_count; // OpenMP's
+} launch_header;
+
+// Where the groups of one launch meet to finish a reduction. Each queue has its own.
+typedef struct reduction_scratch {
+    uint32_t arrived; // zero between launches
+    _Alignas(256) uint8_t records[];
+} reduction_scratch;
+
+// On the CPU an image's entry runs `count` groups, from number `first` on, in the calling thread.
+typedef struct cpu_groups {
+    uint64_t first, count;
+    uint32_t size[3];
+} cpu_groups;
+
+typedef enum cpu_result { CPU_FINISHED, CPU_DIVERGENT_BARRIER } cpu_result;
+
+// The workspace holds the image's `item_bytes`, then its `local_bytes`, then the local memory that
+// the launch asked for.
+typedef cpu_result cpu_entry(const launch_header *header, const cpu_groups *groups,
+                             uint8_t *workspace);
+
+enum { WORKSPACE_ALIGNMENT = 4096 };
+
+#endif

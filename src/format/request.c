@@ -1,0 +1,50 @@
+#include "format/request.h"
+
+#include <string.h>
+
+static const container_kind kind = {{'F', 'E', 'R', 'R', 'Y', 'R', 'E', 'Q'}, 1};
+
+void put_group_bounds(buffer *bytes, group_bounds group) {
+    for (int d = 0; d < 3; d++)
+        put_number(bytes, group.size[d]);
+    put_number(bytes, group.limit);
+}
+
+group_bounds take_group_bounds(reader *from) {
+    group_bounds group;
+    for (int d = 0; d < 3; d++)
+        group.size[d] = (uint32_t)take_number(from);
+    group.limit = (uint32_t)take_number(from);
+    return group;
+}
+
+void request_write(const request *job, buffer *bytes) {
+    container_begin(bytes, &kind);
+    put_string(bytes, ferry_build_id);
+    put_string(bytes, job->target);
+    put_number(bytes, job->kernel);
+    put_group_bounds(bytes, job->known.group);
+    put_number(bytes, job->known.has_long_loop);
+    put_number(bytes, job->module_count);
+    for (size_t i = 0; i < job->module_count; i++)
+        put_span(bytes, job->modules[i]);
+    container_end(bytes);
+}
+
+const char *request_read(span bytes, request *job) {
+    *job = (request){0};
+    reader from;
+    const char *problem = container_open(&bytes, &kind, &from);
+    if (problem)
+        return problem;
+    if (strcmp(take_string(&from), ferry_build_id) != 0)
+        return "libferry and the ferry executable come from different builds";
+    job->target = take_string(&from);
+    job->kernel = take_number(&from);
+    job->known.group = take_group_bounds(&from);
+    job->known.has_long_loop = take_number(&from) != 0;
+    job->modules = take_array(&from, sizeof *job->modules, &job->module_count);
+    for (size_t i = 0; i < job->module_count; i++)
+        job->modules[i] = take_span(&from);
+    return container_close(&from);
+}

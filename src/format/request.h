@@ -1,0 +1,43 @@
+// Everything that decides an image. libferry sends it to `ferry compile`, and hashes it for the
+// cache.
+#ifndef FERRY_FORMAT_REQUEST_H
+#define FERRY_FORMAT_REQUEST_H
+
+#include "format/container.h"
+
+// In place of a kernel: the image that holds all device variables. Its entry takes an array, stores
+// the address of each of the image's variables there, and runs their constructors.
+#define STATE_KERNEL UINT64_MAX
+
+// A hash of Ferry's own sources and of the libraries built into it.
+extern const char ferry_build_id[];
+
+// The groups that an image is compiled for.
+typedef struct group_bounds {
+    uint32_t size[3]; // zero where the size is open
+    uint32_t limit;   // on the work-items of one group
+} group_bounds;
+
+// What a launch knows, and an image may rely on. It has no padding, so memcmp() can compare it.
+typedef struct known_values {
+    group_bounds group;
+    uint32_t has_long_loop; // OpenMP: a 32-bit counter could overflow on its last stride
+} known_values;
+
+typedef struct request {
+    const char *target; // "sm_90", or "cpu" for this machine's processor
+    uint64_t kernel;    // its number in the first module
+    known_values known;
+    span *modules;
+    size_t module_count;
+} request;
+
+void put_group_bounds(buffer *bytes, group_bounds group);
+group_bounds take_group_bounds(reader *from);
+
+void request_write(const request *job, buffer *bytes);
+
+// The request points into `bytes`. Returns NULL, or what is wrong. The caller frees `modules`.
+const char *request_read(span bytes, request *job);
+
+#endif

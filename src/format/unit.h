@@ -1,0 +1,53 @@
+// A unit is the device code that one front end found in one source file, as objects embed it.
+//
+// Its neutral IR comes in parts, so that compiling one kernel of a large file does not read all the
+// others. The first part holds all that the unit offers to other files. Beside the IR stand the
+// symbols of each part, so that libferry can link without LLVM.
+#ifndef FERRY_FORMAT_UNIT_H
+#define FERRY_FORMAT_UNIT_H
+
+#include "format/container.h"
+
+// In the IR, the unit's kernel number N is the function of this name followed by N.
+#define KERNEL_PREFIX "ferry.kernel."
+
+typedef struct unit_kernel {
+    const char *name; // for people: 'advance' (heat.c:41)
+    uint64_t part;
+    uint64_t argument_bytes;
+} unit_kernel;
+
+typedef enum symbol_role { SYMBOL_NEEDED, SYMBOL_WEAK, SYMBOL_STRONG } symbol_role;
+
+typedef struct unit_symbol {
+    const char *name;
+    symbol_role role;
+} unit_symbol;
+
+typedef struct unit_part {
+    span bitcode;
+    bool has_state; // defines a device variable or a constructor
+    unit_symbol *symbols;
+    size_t symbol_count;
+} unit_part;
+
+typedef struct unit_variable {
+    const char *symbol;
+    bool is_mapped; // OpenMP's `declare target`: present in every device data environment
+} unit_variable;
+
+typedef struct unit {
+    unit_kernel *kernels;
+    unit_variable *variables;
+    unit_part *parts;
+    size_t kernel_count, variable_count, part_count;
+} unit;
+
+void unit_write(const unit *code, buffer *bytes);
+
+// Takes one unit off the front of `bytes`, into which it points. Returns NULL, or what is wrong.
+// Either way, unit_free() follows.
+const char *unit_read(span *bytes, unit *code);
+void unit_free(unit *code);
+
+#endif

@@ -1,0 +1,63 @@
+#include "support/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+pid_t process_start(const char *const *arguments, process_files files) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    const int sources[] = {files.input, files.output, files.error};
+    for (int standard = 0; standard < 3; standard++)
+        if (sources[standard] != INHERITED)
+            posix_spawn_file_actions_adddup2(&actions, sources[standard], standard);
+
+    // The child must not inherit what its parent blocks or ignores for reasons of its own.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    // posix_spawnp() does not write to the arguments; its signature predates const.
+    union {
+        const char *const *constant;
+        char *const *plain;
+    } words = {arguments};
+    pid_t child;
+    int cause = posix_spawnp(&child, arguments[0], &actions, &attributes, words.plain, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = cause;
+    return cause ? -1 : child;
+}
+
+int process_wait(pid_t child) {
+    int status = 0;
+    return TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child ? status : -1;
+}
+
+int memory_file(span contents) {
+    int created = memfd_create("ferry", MFD_CLOEXEC);
+    if (created < 0)
+        return -1;
+    // In a program that closed its standard files, the number could be one that a child needs.
+    int file = fcntl(created, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(created);
+    if (file >= 0 && (!write_all(file, contents) || lseek(file, 0, SEEK_SET) < 0)) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+bool memory_file_read(buffer *bytes, int file) {
+    return lseek(file, 0, SEEK_SET) == 0 && buffer_read(bytes, file);
+}

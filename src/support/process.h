@@ -1,0 +1,28 @@
+// Child processes, started without a shell.
+#ifndef FERRY_SUPPORT_PROCESS_H
+#define FERRY_SUPPORT_PROCESS_H
+
+#include "support/bytes.h"
+
+#include <sys/types.h>
+
+enum { INHERITED = -1 };
+
+// The files that become a child's standard input, output and error, or INHERITED.
+typedef struct process_files {
+    int input, output, error;
+} process_files;
+
+// `arguments` ends with NULL. Returns -1, with errno set, if the program cannot be started.
+pid_t process_start(const char *const *arguments, process_files files);
+
+// The status as waitpid() gives it, or -1 if something else in this process collected it.
+int process_wait(pid_t child);
+
+// A nameless file in memory that holds `contents`, positioned at its start; -1 on failure.
+int memory_file(span contents);
+
+// Appends all that a memory file holds.
+bool memory_file_read(buffer *bytes, int file);
+
+#endif

@@ -1,0 +1,140 @@
+#include "support/tool.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void die(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("ferry: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(1);
+}
+
+static void *must(void *memory) {
+    if (!memory)
+        die("out of memory");
+    return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+    return must(calloc(larger(count, 1), size));
+}
+
+void list_add(list *to, const void *item) {
+    if (to->count + 1 >= to->capacity) {
+        to->capacity = larger(8, 2 * to->capacity);
+        to->items = (void **)must(reallocarray((void *)to->items, to->capacity, sizeof(void *)));
+    }
+    to->items[to->count++] = (void *)(uintptr_t)item;
+    to->items[to->count] = NULL;
+}
+
+void list_add_all(list *to, const list *from) {
+    for (size_t i = 0; i < from->count; i++)
+        list_add(to, from->items[i]);
+}
+
+void *list_pop(list *from) {
+    if (!from->count)
+        return NULL;
+    void *item = from->items[--from->count];
+    from->items[from->count] = NULL;
+    return item;
+}
+
+void list_free(list *items) {
+    free((void *)items->items);
+    *items = (list){0};
+}
+
+typedef struct map_slot {
+    const void *key, *value;
+} map_slot;
+
+// The key's slot, or the empty one where it belongs. The capacity is a power of two.
+static map_slot *find_slot(const map *table, const void *key) {
+    size_t index = ((uintptr_t)key * 0x9e3779b97f4a7c15U) >> 32;
+    for (;; index++) {
+        map_slot *slot = &table->slots[index & (table->capacity - 1)];
+        if (slot->key == key || !slot->key)
+            return slot;
+    }
+}
+
+static void grow(map *table) {
+    map old = *table;
+    table->capacity = larger(16, 2 * old.capacity);
+    table->slots = allocate(table->capacity, sizeof(map_slot));
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].key)
+            *find_slot(table, old.slots[i].key) = old.slots[i];
+    free(old.slots);
+}
+
+void map_put(map *table, const void *key, const void *value) {
+    if (2 * table->count >= table->capacity)
+        grow(table);
+    map_slot *slot = find_slot(table, key);
+    table->count += !slot->key;
+    *slot = (map_slot){key, value};
+}
+
+void *map_get(const map *table, const void *key) {
+    return table->count ? (void *)(uintptr_t)find_slot(table, key)->value : NULL;
+}
+
+bool map_add(map *table, const void *key) {
+    if (map_get(table, key))
+        return false;
+    map_put(table, key, key);
+    return true;
+}
+
+void map_free(map *table) {
+    free(table->slots);
+    *table = (map){0};
+}
+
+void *arena_keep(arena *owner, void *block) {
+    list_add(&owner->blocks, must(block));
+    return block;
+}
+
+void *arena_allocate(arena *owner, size_t count, size_t size) {
+    return arena_keep(owner, allocate(count, size));
+}
+
+char *arena_printf(arena *owner, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return arena_keep(owner, length < 0 ? NULL : text);
+}
+
+span arena_keep_buffer(arena *owner, buffer *bytes) {
+    buffer_append(bytes, "", 0);
+    span kept = {arena_keep(owner, bytes->failed ? NULL : bytes->data), bytes->size};
+    *bytes = (buffer){0};
+    return kept;
+}
+
+span arena_read_file(arena *owner, const char *path) {
+    buffer contents = {0};
+    if (!buffer_read_path(&contents, path))
+        die("cannot read '%s': %s", path, strerror(errno));
+    return arena_keep_buffer(owner, &contents);
+}
+
+void arena_free(arena *owner) {
+    for (size_t i = 0; i < owner->blocks.count; i++)
+        free(owner->blocks.items[i]);
+    list_free(&owner->blocks);
+}

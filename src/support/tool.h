@@ -1,0 +1,60 @@
+// Memory and errors for the `ferry` executable, which may simply exit. Not for libferry.
+#ifndef FERRY_SUPPORT_TOOL_H
+#define FERRY_SUPPORT_TOOL_H
+
+#include "support/bytes.h"
+
+// Prints "ferry: " and the message, and exits with status 1.
+_Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
+
+// Zeroed memory, for the caller to free.
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+typedef struct list {
+    void **items;
+    size_t count, capacity;
+} list;
+
+// A null pointer always follows the last item, so that a list of words is an argument vector.
+void list_add(list *to, const void *item);
+void list_add_all(list *to, const list *from);
+void *list_pop(list *from);
+void list_free(list *items);
+
+static inline void *list_at(const list *from, size_t index) {
+    return index < from->count ? from->items[index] : NULL;
+}
+
+// Visits items that are not null, and also those that the body adds.
+#define each_item(type, name, from)                                                        \
+    for (type name, *name##_next = NULL; ((name) = list_at(from, (uintptr_t)name##_next)); \
+         name##_next = (void *)((uintptr_t)name##_next + 1))
+
+// A hash table from pointers to pointers. A missing key gives NULL.
+typedef struct map {
+    struct map_slot *slots;
+    size_t count, capacity;
+} map;
+
+void map_put(map *table, const void *key, const void *value);
+void *map_get(const map *table, const void *key);
+void map_free(map *table);
+
+// Makes the table a set: adds the key, and tells whether it is new.
+bool map_add(map *table, const void *key);
+
+// Owns many small allocations, and frees them together.
+typedef struct arena {
+    list blocks;
+} arena;
+
+void *arena_keep(arena *owner, void *block) __attribute__((returns_nonnull));
+void *arena_allocate(arena *owner, size_t count, size_t size) __attribute__((returns_nonnull));
+char *arena_printf(arena *owner, const char *format, ...) PRINTF_LIKE(2);
+
+// Takes over the buffer's contents.
+span arena_keep_buffer(arena *owner, buffer *bytes);
+span arena_read_file(arena *owner, const char *path);
+void arena_free(arena *owner);
+
+#endif
