@@ -1,0 +1,76 @@
+// The state of one compile, and the passes and targets that work on it.
+#ifndef FERRY_COMPILER_COMPILATION_H
+#define FERRY_COMPILER_COMPILATION_H
+
+#include "compiler/ir/ir.h"
+#include "compiler/library.h"
+#include "format/image.h"
+
+typedef struct target target;
+
+typedef struct compilation {
+    ir code;
+    const request *job;
+    const target *target;
+    LLVMTargetMachineRef machine;
+    image result;
+
+    const char *name;    // the kernel's, for messages
+    LLVMValueRef kernel; // until it is inlined
+    LLVMValueRef entry;  // runs one work-item; its first parameter points to the launch header
+    bool whole_groups;   // the launch never leaves a group partly filled
+    list variables;      // the names of the device variables in `result`
+    list missing;        // what was undefined before the optimizer had a chance to remove it
+} compilation;
+
+struct target {
+    const char *triple;
+    library library;
+    bool is_gpu;
+    unsigned table_address_space; // of VARIABLE_TABLE
+    LLVMCodeGenFileType code_kind;
+
+    // Sets up LLVM's back end and names its processor, or returns false if `name` is another
+    // target's.
+    bool (*select)(arena *memory, const char *name, const char **processor, const char **features);
+
+    // Declares `entry`, and sets the symbol that the runtime launches.
+    void (*declare_entry)(compilation *job, const char *symbol, uint64_t argument_bytes);
+
+    // Decides where local variables live, and measures them.
+    void (*place_local_variables)(compilation *job, const list *variables);
+
+    // The last step before the optimizer: everything that asks about the work-item is in `entry`.
+    void (*lower)(compilation *job);
+};
+
+extern const target cpu_target, nvptx_target;
+
+// The passes, in the order of the pipeline. Each file under passes/ says what its own do.
+void link_modules(compilation *job);
+void build_state_kernel(compilation *job);
+void lower_openmp(compilation *job);
+void build_entry(compilation *job);
+void link_library(compilation *job);
+void check_signatures(compilation *job);
+void note_missing_symbols(compilation *job);
+void bind_variables(compilation *job);
+void bind_local_variables(compilation *job);
+void strip_restrict(compilation *job);
+void inline_work_item(compilation *job);
+void refuse_missing_symbols(compilation *job);
+void bind_math(compilation *job);
+
+// Makes internal all that the image does not export, and removes what nothing uses.
+void sweep(compilation *job, bool keep_variables);
+
+// Gives a value to a constant that the device library declares.
+void define_constant(compilation *job, const char *name, LLVMValueRef value);
+
+// A variable that exists once on each device, and so outside any one kernel's image.
+bool is_device_variable(LLVMValueRef global);
+
+// Whether lower_openmp() replaces the calls of this function.
+bool is_lowered_openmp(const char *name);
+
+#endif

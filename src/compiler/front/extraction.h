@@ -1,0 +1,72 @@
+// What the front ends share on the way from clang's IR to an embedded unit.
+#ifndef FERRY_COMPILER_FRONT_EXTRACTION_H
+#define FERRY_COMPILER_FRONT_EXTRACTION_H
+
+#include "compiler/front/front.h"
+#include "compiler/ir/ir.h"
+#include "format/unit.h"
+
+struct host_module {
+    ir code;
+    bool is_cplusplus;
+    uint64_t identity; // a hash that tells this file's static variables from another's
+};
+
+// A variable of the device, and its twin on the host.
+typedef struct variable_pair {
+    LLVMValueRef device, host;
+    bool is_mapped;
+} variable_pair;
+
+// The device code of one file, in a context apart from the host's.
+typedef struct extraction {
+    ir code;
+    host_module *host;
+    list kernels;   // functions
+    list variables; // variable_pair
+} extraction;
+
+// neutral.c
+
+void extraction_open(extraction *device, host_module *host, span bitcode);
+void extraction_close(extraction *device);
+void extraction_add_kernel(extraction *device, LLVMValueRef function, const char *name,
+                           const char *symbol);
+void extraction_add_variable(extraction *device, LLVMValueRef variable, LLVMValueRef host_variable,
+                             bool is_mapped);
+
+// Offers a definition to the device code of other files. Inline functions and constants stay
+// private.
+void export_symbol(LLVMValueRef symbol);
+
+// Makes a variable exist once on each device, under a name that no other file's static one has.
+void export_variable(extraction *device, LLVMValueRef variable);
+
+// Turns the module into neutral IR, which keeps only what kernels and exported symbols reach.
+void make_neutral(extraction *device);
+
+// host_only.c
+
+// Fails the build if device code reaches something that only the host can run.
+void refuse_host_only_code(extraction *device);
+
+// parts.c
+
+// The unit's arrays and bitcode live in the extraction's arena.
+unit package_unit(extraction *device);
+
+// embed.c
+
+// Adds the unit and its registration to the host module. Returns the array of kernel handles.
+LLVMValueRef embed_unit(extraction *device, const unit *code);
+LLVMValueRef kernel_handle_at(const ir *host, LLVMValueRef handles, size_t index);
+
+// Adds an entry to llvm.used or a list like it.
+void append_to_array(const ir *code, const char *name, LLVMValueRef entry);
+
+// stubs.c
+
+// Replaces a kernel's host body by one that hands the arguments to libferry.
+void build_stub(host_module *host, LLVMValueRef kernel, LLVMValueRef handle, const char *name);
+
+#endif

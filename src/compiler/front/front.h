@@ -1,0 +1,28 @@
+// Build time: takes the device code out of clang's bitcode, and embeds it in the host's.
+#ifndef FERRY_COMPILER_FRONT_FRONT_H
+#define FERRY_COMPILER_FRONT_FRONT_H
+
+#include "support/bytes.h"
+
+// The unoptimized host bitcode of one source file.
+typedef struct host_module host_module;
+
+// A quick look at the bytes: false means that the bitcode uses nothing of <ferry.h>.
+bool front_may_use_ferry(span bitcode);
+
+host_module *front_open(span bitcode, bool is_cplusplus);
+
+// Cuts the C kernels out of `bitcode`, which is the host's own or another parse of its source.
+// Unless `final`, it changes nothing and returns false if they call a function without a body.
+bool front_add_c_kernels(host_module *host, span bitcode, bool final);
+
+// True if the host code has a target region or a `declare target` variable.
+bool front_has_offload_entries(const host_module *host);
+
+// Takes the output of OpenMP's device pass.
+void front_add_openmp(host_module *host, span device_bitcode);
+
+// Appends the finished host bitcode, and frees the module.
+void front_finish(host_module *host, buffer *bitcode);
+
+#endif

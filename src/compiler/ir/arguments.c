@@ -1,0 +1,23 @@
+#include "compiler/ir/arguments.h"
+
+enum { MAX_ALIGNMENT = 16 };
+
+argument_layout lay_out_arguments(ir *code, LLVMValueRef kernel) {
+    argument_layout layout = {.count = LLVMCountParams(kernel)};
+    layout.slots = arena_allocate(&code->memory, layout.count, sizeof *layout.slots);
+    for (unsigned i = 0; i < layout.count; i++) {
+        argument_slot *slot = &layout.slots[i];
+        LLVMAttributeRef by_value = ir_attribute(kernel, i + 1, "byval");
+        slot->by_value = by_value != NULL;
+        slot->type =
+            by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(kernel, i));
+        slot->size = ir_size_of(code, slot->type);
+        // By size alone, so that no target's data layout has a say.
+        for (slot->alignment = 1; slot->alignment < MAX_ALIGNMENT; slot->alignment *= 2)
+            if (slot->size & slot->alignment)
+                break;
+        slot->offset = round_up(layout.size, slot->alignment);
+        layout.size = slot->offset + slot->size;
+    }
+    return layout;
+}

@@ -1,0 +1,91 @@
+#include "compiler/ir/constants.h"
+
+#include <stdlib.h>
+
+typedef struct rewriter {
+    ir *code;
+    address_builder *build;
+    void *context;
+    map numbers;  // from a variable to its place in the list, plus one
+    map affected; // the variables, and the constants that hold one
+    map built;    // in the current function
+} rewriter;
+
+static void mark_affected(rewriter *state, LLVMValueRef constant) {
+    if (!map_add(&state->affected, constant))
+        return;
+    each_use(use, constant) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAConstant(user) && !LLVMIsAGlobalValue(user))
+            mark_affected(state, user);
+    }
+}
+
+static LLVMValueRef build_aggregate(const ir *code, LLVMValueRef constant,
+                                    const LLVMValueRef *elements, unsigned count) {
+    LLVMValueRef whole = LLVMGetPoison(LLVMTypeOf(constant));
+    for (unsigned i = 0; i < count; i++)
+        whole = LLVMIsAConstantVector(constant)
+                    ? LLVMBuildInsertElement(code->builder, whole, elements[i], ir_i32(code, i), "")
+                    : LLVMBuildInsertValue(code->builder, whole, elements[i], i, "");
+    return whole;
+}
+
+// The only expressions left in LLVM are address arithmetic, casts and a few binary operators.
+static LLVMValueRef build_expression(const ir *code, LLVMValueRef constant, LLVMValueRef *operands,
+                                     unsigned count) {
+    LLVMOpcode opcode = LLVMGetConstOpcode(constant);
+    if (opcode == LLVMGetElementPtr)
+        return LLVMBuildGEPWithNoWrapFlags(code->builder, LLVMGetGEPSourceElementType(constant),
+                                           operands[0], operands + 1, count - 1, "",
+                                           LLVMGEPGetNoWrapFlags(constant));
+    if (count == 1)
+        return LLVMBuildCast(code->builder, opcode, operands[0], LLVMTypeOf(constant), "");
+    return LLVMBuildBinOp(code->builder, opcode, operands[0], operands[1], "");
+}
+
+static LLVMValueRef rebuild(rewriter *state, LLVMValueRef constant) {
+    if (!map_get(&state->affected, constant))
+        return constant;
+    LLVMValueRef value = map_get(&state->built, constant);
+    if (value)
+        return value;
+    uintptr_t number = (uintptr_t)map_get(&state->numbers, constant);
+    if (number) {
+        value = state->build(state->code, number - 1, state->context);
+    } else {
+        unsigned count = (unsigned)LLVMGetNumOperands(constant);
+        LLVMValueRef *operands = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+        for (unsigned i = 0; i < count; i++)
+            operands[i] = rebuild(state, LLVMGetOperand(constant, i));
+        value = LLVMIsAConstantExpr(constant)
+                    ? build_expression(state->code, constant, operands, count)
+                    : build_aggregate(state->code, constant, operands, count);
+        free((void *)operands);
+    }
+    map_put(&state->built, constant, value);
+    return value;
+}
+
+void replace_variables(ir *code, const list *variables, address_builder *build, void *context) {
+    rewriter state = {.code = code, .build = build, .context = context};
+    for (size_t i = 0; i < variables->count; i++) {
+        map_put(&state.numbers, variables->items[i], (void *)(i + 1));
+        mark_affected(&state, variables->items[i]);
+    }
+    each_function(function, code->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        ir_before(code, ir_first_instruction(function));
+        each_instruction(instruction, function) {
+            for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
+                LLVMValueRef operand = LLVMGetOperand(instruction, i);
+                if (map_get(&state.affected, operand))
+                    LLVMSetOperand(instruction, i, rebuild(&state, operand));
+            }
+        }
+        map_free(&state.built);
+    }
+    map_free(&state.numbers);
+    map_free(&state.affected);
+}

@@ -1,0 +1,158 @@
+#include "compiler/ir/flow.h"
+
+#include <stdlib.h>
+
+static void add_edge(flow_node *from, flow_node *to) {
+    list_add(&from->successors, to);
+    list_add(&to->predecessors, from);
+}
+
+// Lists, in post-order of the reversed graph, the nodes from which the exit can be reached.
+static list order_from_exit(flow_node *exit) {
+    list order = {0}, stack = {0};
+    map progress = {0}; // from a node to one more than the predecessors tried
+    list_add(&stack, exit);
+    map_put(&progress, exit, (void *)1);
+    while (stack.count) {
+        flow_node *node = stack.items[stack.count - 1];
+        uintptr_t tried = (uintptr_t)map_get(&progress, node);
+        map_put(&progress, node, (void *)(tried + 1));
+        flow_node *next = list_at(&node->predecessors, tried - 1);
+        if (!next) {
+            node->order = order.count;
+            list_add(&order, list_pop(&stack));
+        } else if (!map_get(&progress, next)) {
+            map_put(&progress, next, (void *)1);
+            list_add(&stack, next);
+        }
+    }
+    list_free(&stack);
+    map_free(&progress);
+    return order;
+}
+
+static flow_node *common_post_dominator(flow_node *a, flow_node *b) {
+    while (a != b) {
+        if (a->order < b->order)
+            a = a->post_dominator;
+        else
+            b = b->post_dominator;
+    }
+    return a;
+}
+
+// Cooper, Harvey and Kennedy's iteration, on the reversed graph.
+static void find_post_dominators(flow_node *exit) {
+    list order = order_from_exit(exit);
+    exit->post_dominator = exit;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = order.count - 1; i-- > 0;) {
+            flow_node *node = order.items[i], *nearest = NULL;
+            each_item(flow_node *, next, &node->successors)
+                if (next->post_dominator)
+                    nearest = nearest ? common_post_dominator(nearest, next) : next;
+            changed |= nearest != node->post_dominator;
+            node->post_dominator = nearest;
+        }
+    }
+    list_free(&order);
+}
+
+void flow_build(flow_graph *graph, LLVMValueRef function) {
+    *graph = (flow_graph){0};
+    each_block(block, function) {
+        flow_node *node = allocate(1, sizeof *node);
+        node->block = block;
+        list_add(&graph->nodes, node);
+        map_put(&graph->by_block, block, node);
+    }
+    flow_node *exit = allocate(1, sizeof *exit);
+    each_item(flow_node *, node, &graph->nodes) {
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(node->block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            add_edge(node, map_get(&graph->by_block, LLVMGetSuccessor(jump, i)));
+        // A path that ends in a trap never meets the others again, so it need not be waited for.
+        if (LLVMIsAReturnInst(jump))
+            add_edge(node, exit);
+    }
+    list_add(&graph->nodes, exit);
+    find_post_dominators(exit);
+}
+
+void flow_free(flow_graph *graph) {
+    each_item(flow_node *, node, &graph->nodes) {
+        list_free(&node->successors);
+        list_free(&node->predecessors);
+        free(node);
+    }
+    list_free(&graph->nodes);
+    map_free(&graph->by_block);
+}
+
+bool is_pure(LLVMValueRef instruction) {
+    LLVMValueRef callee = ir_callee(instruction);
+    if (callee)
+        return LLVMGetIntrinsicID(callee) && ir_attribute(callee, IR_FUNCTION, "speculatable");
+    return LLVMIsABinaryOperator(instruction) || LLVMIsAUnaryOperator(instruction) ||
+           LLVMIsACastInst(instruction) || LLVMIsACmpInst(instruction) ||
+           LLVMIsAGetElementPtrInst(instruction) || LLVMIsASelectInst(instruction) ||
+           LLVMIsAFreezeInst(instruction) || LLVMIsAExtractValueInst(instruction) ||
+           LLVMIsAExtractElementInst(instruction);
+}
+
+bool loads_invariant(LLVMValueRef instruction, LLVMValueRef invariant) {
+    if (!LLVMIsALoadInst(instruction))
+        return false;
+    LLVMValueRef address = LLVMGetOperand(instruction, 0);
+    while (LLVMIsAGetElementPtrInst(address))
+        address = LLVMGetOperand(address, 0);
+    return address == invariant;
+}
+
+typedef struct divergence {
+    map *varying;
+    list pending;
+} divergence;
+
+static void mark_varying(divergence *state, LLVMValueRef value) {
+    if (map_add(state->varying, value))
+        list_add(&state->pending, value);
+}
+
+// Work-items part at a varying branch and meet again at its post-dominator. On the way, and there,
+// a phi depends on the path that each took, or on how often it went round a loop.
+static void mark_joins(divergence *state, const flow_node *branch) {
+    list nodes = {0};
+    map seen = {0};
+    list_add_all(&nodes, &branch->successors);
+    each_item(flow_node *, node, &nodes) {
+        if (!node->block || !map_add(&seen, node))
+            continue;
+        for (LLVMValueRef phi = LLVMGetFirstInstruction(node->block); LLVMIsAPHINode(phi);
+             phi = LLVMGetNextInstruction(phi))
+            mark_varying(state, phi);
+        if (node != branch->post_dominator)
+            list_add_all(&nodes, &node->successors);
+    }
+    list_free(&nodes);
+    map_free(&seen);
+}
+
+void flow_find_varying(const flow_graph *graph, const list *sources, LLVMValueRef invariant,
+                       map *varying) {
+    divergence state = {.varying = varying};
+    each_item(LLVMValueRef, source, sources)
+        mark_varying(&state, source);
+    each_instruction(instruction, LLVMGetParamParent(invariant))
+        if (!is_pure(instruction) && !LLVMIsAPHINode(instruction) &&
+            !LLVMIsATerminatorInst(instruction) && !loads_invariant(instruction, invariant))
+            mark_varying(&state, instruction);
+    for (LLVMValueRef value; (value = list_pop(&state.pending));) {
+        if (LLVMIsATerminatorInst(value))
+            mark_joins(&state, map_get(&graph->by_block, LLVMGetInstructionParent(value)));
+        each_use(use, value)
+            mark_varying(&state, LLVMGetUser(use));
+    }
+    list_free(&state.pending);
+}

@@ -1,0 +1,36 @@
+// Control flow and uniformity, which LLVM's C API does not offer.
+#ifndef FERRY_COMPILER_IR_FLOW_H
+#define FERRY_COMPILER_IR_FLOW_H
+
+#include "compiler/ir/ir.h"
+
+typedef struct flow_node {
+    LLVMBasicBlockRef block; // NULL in the one node that all exits lead to
+    list successors, predecessors;
+    struct flow_node *post_dominator; // the nearest; NULL where no exit can be reached
+    size_t order;                     // greater towards the exit
+} flow_node;
+
+// A snapshot of one function's blocks.
+typedef struct flow_graph {
+    list nodes;
+    map by_block;
+} flow_graph;
+
+void flow_build(flow_graph *graph, LLVMValueRef function);
+void flow_free(flow_graph *graph);
+
+// Whether an instruction gives the same result whenever it has the same operands, and does nothing
+// else.
+bool is_pure(LLVMValueRef instruction);
+
+// Fills `varying` with the values that may differ between the work-items of a group which reach
+// the same barrier. `sources` are the parameters that do; memory that `invariant` points to is the
+// same for all, and does not change.
+void flow_find_varying(const flow_graph *graph, const list *sources, LLVMValueRef invariant,
+                       map *varying);
+
+// Whether an instruction loads from the memory behind the parameter `invariant`.
+bool loads_invariant(LLVMValueRef instruction, LLVMValueRef invariant);
+
+#endif

@@ -1,0 +1,360 @@
+#include "compiler/ir/ir.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Comdat.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void on_diagnostic(LLVMDiagnosticInfoRef info, void *unused) {
+    (void)unused;
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+        die("%s", LLVMGetDiagInfoDescription(info));
+}
+
+void ir_open(ir *code) {
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(context, on_diagnostic, NULL);
+    *code = (ir){
+        .context = context,
+        .builder = LLVMCreateBuilderInContext(context),
+        .void_type = LLVMVoidTypeInContext(context),
+        .i1 = LLVMInt1TypeInContext(context),
+        .i8 = LLVMInt8TypeInContext(context),
+        .i32 = LLVMInt32TypeInContext(context),
+        .i64 = LLVMInt64TypeInContext(context),
+        .pointer = LLVMPointerTypeInContext(context, 0),
+    };
+}
+
+void ir_close(ir *code) {
+    LLVMDisposeBuilder(code->builder);
+    LLVMContextDispose(code->context);
+    arena_free(&code->memory);
+}
+
+static LLVMMemoryBufferRef view(span bytes) {
+    return LLVMCreateMemoryBufferWithMemoryRange((const char *)bytes.data, bytes.size, "", false);
+}
+
+LLVMModuleRef ir_parse(const ir *code, span bitcode) {
+    LLVMMemoryBufferRef bytes = view(bitcode);
+    LLVMModuleRef module;
+    if (LLVMParseBitcodeInContext2(code->context, bytes, &module))
+        die("cannot read bitcode");
+    LLVMDisposeMemoryBuffer(bytes);
+    return module;
+}
+
+LLVMModuleRef ir_parse_lazily(const ir *code, span bitcode) {
+    LLVMModuleRef module;
+    if (LLVMGetBitcodeModuleInContext2(code->context, view(bitcode), &module))
+        die("cannot read bitcode");
+    return module;
+}
+
+span ir_bitcode(ir *code, LLVMModuleRef module) {
+    LLVMMemoryBufferRef written = LLVMWriteBitcodeToMemoryBuffer(module);
+    buffer copy = {0};
+    buffer_append(&copy, LLVMGetBufferStart(written), LLVMGetBufferSize(written));
+    LLVMDisposeMemoryBuffer(written);
+    return arena_keep_buffer(&code->memory, &copy);
+}
+
+void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    if (error)
+        die("cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+void ir_verify(LLVMModuleRef module, const char *after) {
+    char *message = NULL;
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+        die("internal error: invalid IR after %s:\n%s", after, message);
+    LLVMDisposeMessage(message);
+}
+
+static list kept(ir *code, list items) {
+    if (items.items)
+        arena_keep(&code->memory, (void *)items.items);
+    return items;
+}
+
+list ir_symbols(ir *code, LLVMModuleRef module) {
+    list symbols = {0};
+    each_function(function, module)
+        list_add(&symbols, function);
+    each_global(global, module)
+        list_add(&symbols, global);
+    return kept(code, symbols);
+}
+
+const char *ir_name(LLVMValueRef value) {
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+void ir_rename(LLVMValueRef value, const char *name) {
+    LLVMSetValueName2(value, name, strlen(name));
+}
+
+LLVMValueRef ir_i32(const ir *code, uint64_t value) {
+    return LLVMConstInt(code->i32, value, false);
+}
+
+LLVMValueRef ir_i64(const ir *code, uint64_t value) {
+    return LLVMConstInt(code->i64, value, false);
+}
+
+bool ir_is_constant(LLVMValueRef value, uint64_t number) {
+    return LLVMIsAConstantInt(value) && LLVMConstIntGetZExtValue(value) == number;
+}
+
+bool ir_is_internal(LLVMValueRef global) {
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
+}
+
+bool ir_is_local_variable(LLVMValueRef global) {
+    return LLVMIsAGlobalVariable(global) &&
+           LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == LOCAL_ADDRESS_SPACE;
+}
+
+void ir_internalize(LLVMValueRef global) {
+    if (LLVMIsAGlobalObject(global))
+        LLVMSetComdat(global, NULL);
+    if (!ir_is_internal(global))
+        LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+uint64_t ir_size_of(const ir *code, LLVMTypeRef type) {
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(code->module), type);
+}
+
+unsigned ir_alignment_of(const ir *code, LLVMValueRef variable, LLVMTypeRef type) {
+    unsigned natural = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(code->module), type);
+    return (unsigned)larger(natural, variable ? LLVMGetAlignment(variable) : 0);
+}
+
+const char *ir_string(LLVMValueRef global) {
+    LLVMValueRef value = LLVMIsAGlobalVariable(global) ? LLVMGetInitializer(global) : NULL;
+    size_t length;
+    return value && LLVMIsAConstantDataArray(value) ? LLVMGetAsString(value, &length) : "";
+}
+
+LLVMValueRef ir_add_global(const ir *code, const char *name, LLVMValueRef value, bool constant) {
+    LLVMValueRef global = LLVMAddGlobal(code->module, LLVMTypeOf(value), name);
+    LLVMSetInitializer(global, value);
+    LLVMSetGlobalConstant(global, constant);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
+}
+
+void ir_delete_global(const ir *code, const char *name) {
+    LLVMValueRef global = LLVMGetNamedGlobal(code->module, name);
+    if (global)
+        LLVMDeleteGlobal(global);
+}
+
+static LLVMValueRef first_instruction_from(LLVMBasicBlockRef block) {
+    while (block && !LLVMGetFirstInstruction(block))
+        block = LLVMGetNextBasicBlock(block);
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef ir_first_instruction(LLVMValueRef function) {
+    return first_instruction_from(LLVMGetFirstBasicBlock(function));
+}
+
+LLVMValueRef ir_next_instruction(LLVMValueRef instruction) {
+    LLVMValueRef next = LLVMGetNextInstruction(instruction);
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
+    return next ? next : first_instruction_from(LLVMGetNextBasicBlock(block));
+}
+
+LLVMValueRef ir_function_of(LLVMValueRef instruction) {
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef ir_callee(LLVMValueRef instruction) {
+    bool is_call = LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
+    return is_call ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+bool ir_calls(LLVMValueRef instruction, const char *name_prefix) {
+    LLVMValueRef callee = ir_callee(instruction);
+    return callee && starts_with(ir_name(callee), name_prefix);
+}
+
+list ir_calls_of(ir *code, const char *name) {
+    list calls = {0};
+    LLVMValueRef function = LLVMGetNamedFunction(code->module, name);
+    if (function)
+        each_use(use, function)
+            if (ir_callee(LLVMGetUser(use)) == function)
+                list_add(&calls, LLVMGetUser(use));
+    return kept(code, calls);
+}
+
+void ir_replace_calls(ir *code, const char *name, LLVMValueRef value) {
+    list calls = ir_calls_of(code, name);
+    each_item(LLVMValueRef, call, &calls)
+        ir_replace(call, value);
+}
+
+void ir_replace(LLVMValueRef instruction, LLVMValueRef value) {
+    LLVMReplaceAllUsesWith(instruction, value);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+void ir_delete_body(LLVMValueRef function) {
+    each_instruction(instruction, function) {
+        if (LLVMGetFirstUse(instruction))
+            LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
+        LLVMInstructionEraseFromParent(instruction);
+    }
+    each_block(block, function)
+        LLVMDeleteBasicBlock(block);
+    LLVMSetPersonalityFn(function, NULL);
+}
+
+LLVMValueRef ir_add_function(const ir *code, const char *name, LLVMTypeRef result,
+                             LLVMTypeRef *parameters, unsigned count) {
+    LLVMTypeRef type = LLVMFunctionType(result, parameters, count, false);
+    LLVMValueRef function = LLVMAddFunction(code->module, name, type);
+    ir_add_attribute(code, function, IR_FUNCTION, "nounwind", 0);
+    return function;
+}
+
+unsigned ir_attribute_kind(const char *name) {
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+    return LLVMGetEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
+}
+
+void ir_add_attribute(const ir *code, LLVMValueRef function, LLVMAttributeIndex index,
+                      const char *name, uint64_t value) {
+    LLVMAttributeRef attribute =
+        LLVMCreateEnumAttribute(code->context, ir_attribute_kind(name), value);
+    LLVMAddAttributeAtIndex(function, index, attribute);
+}
+
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+    LLVMRemoveEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
+}
+
+const char *ir_text_attribute(ir *code, LLVMValueRef function, const char *name) {
+    LLVMAttributeRef attribute =
+        LLVMGetStringAttributeAtIndex(function, IR_FUNCTION, name, (unsigned)strlen(name));
+    if (!attribute)
+        return NULL;
+    unsigned length;
+    const char *value = LLVMGetStringAttributeValue(attribute, &length);
+    return arena_printf(&code->memory, "%.*s", (int)length, value);
+}
+
+void ir_add_text_attribute(const ir *code, LLVMValueRef function, const char *name,
+                           const char *value) {
+    LLVMAttributeRef attribute = LLVMCreateStringAttribute(
+        code->context, name, (unsigned)strlen(name), value, (unsigned)strlen(value));
+    LLVMAddAttributeAtIndex(function, IR_FUNCTION, attribute);
+}
+
+void ir_force_inline(const ir *code, LLVMValueRef function) {
+    ir_remove_attribute(function, IR_FUNCTION, "noinline");
+    ir_add_attribute(code, function, IR_FUNCTION, "alwaysinline", 0);
+    each_use(use, function)
+        if (ir_callee(LLVMGetUser(use)) == function)
+            LLVMRemoveCallSiteEnumAttribute(LLVMGetUser(use), IR_FUNCTION,
+                                            ir_attribute_kind("noinline"));
+}
+
+LLVMBasicBlockRef ir_add_block(const ir *code, LLVMValueRef function) {
+    return LLVMAppendBasicBlockInContext(code->context, function, "");
+}
+
+void ir_at_end(const ir *code, LLVMBasicBlockRef block) {
+    LLVMPositionBuilderAtEnd(code->builder, block);
+    LLVMSetCurrentDebugLocation2(code->builder, NULL);
+}
+
+void ir_before(const ir *code, LLVMValueRef instruction) {
+    LLVMPositionBuilderBefore(code->builder, instruction);
+    LLVMSetCurrentDebugLocation2(code->builder, LLVMInstructionGetDebugLoc(instruction));
+}
+
+LLVMValueRef ir_entry_alloca(const ir *code, LLVMValueRef function, LLVMTypeRef type,
+                             unsigned alignment) {
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(code->context);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
+    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef slot = LLVMBuildAlloca(builder, type, "");
+    LLVMSetAlignment(slot, (unsigned)larger(alignment, LLVMGetAlignment(slot)));
+    LLVMDisposeBuilder(builder);
+    return slot;
+}
+
+LLVMValueRef ir_call(const ir *code, LLVMValueRef function, LLVMValueRef *arguments,
+                     unsigned count) {
+    return LLVMBuildCall2(code->builder, LLVMGlobalGetValueType(function), function, arguments,
+                          count, "");
+}
+
+LLVMValueRef ir_call_named(const ir *code, const char *name, LLVMTypeRef result,
+                           LLVMValueRef *arguments, unsigned count) {
+    LLVMValueRef function = LLVMGetNamedFunction(code->module, name);
+    if (!function) {
+        LLVMTypeRef *types = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
+        for (unsigned i = 0; i < count; i++)
+            types[i] = LLVMTypeOf(arguments[i]);
+        function = ir_add_function(code, name, result, types, count);
+        free((void *)types);
+    }
+    return ir_call(code, function, arguments, count);
+}
+
+LLVMValueRef ir_offset(const ir *code, LLVMValueRef pointer, LLVMValueRef bytes) {
+    return LLVMBuildInBoundsGEP2(code->builder, code->i8, pointer, &bytes, 1, "");
+}
+
+LLVMValueRef ir_load(const ir *code, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment) {
+    LLVMValueRef load = LLVMBuildLoad2(code->builder, type, pointer, "");
+    LLVMSetAlignment(load, alignment);
+    return load;
+}
+
+void ir_store(const ir *code, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment) {
+    LLVMSetAlignment(LLVMBuildStore(code->builder, value, pointer), alignment);
+}
+
+// The C API cannot change the incoming blocks of a phi. Moving the front of the block, not its
+// tail, leaves the successors' phis right as they are.
+LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction) {
+    LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
+    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(code->context, tail, "");
+    LLVMValueRef old = LLVMBasicBlockAsValue(tail);
+    while (LLVMGetFirstUse(old)) {
+        LLVMValueRef jump = LLVMGetUser(LLVMGetFirstUse(old));
+        if (!LLVMIsAInstruction(jump))
+            die("device code cannot take the address of a label");
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            if (LLVMGetSuccessor(jump, i) == tail)
+                LLVMSetSuccessor(jump, i, head);
+    }
+    ir_at_end(code, head);
+    while (LLVMGetFirstInstruction(tail) != instruction) {
+        LLVMValueRef moved = LLVMGetFirstInstruction(tail);
+        LLVMInstructionRemoveFromParent(moved);
+        LLVMInsertIntoBuilder(code->builder, moved);
+    }
+    return head;
+}

@@ -1,0 +1,131 @@
+// Small conveniences over LLVM's C API.
+#ifndef FERRY_COMPILER_IR_IR_H
+#define FERRY_COMPILER_IR_IR_H
+
+#include "support/tool.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+
+// In the neutral IR, local variables alone have an address space.
+enum { LOCAL_ADDRESS_SPACE = 3 };
+
+// A module with its own context, and what working on it takes.
+typedef struct ir {
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMTypeRef void_type, i1, i8, i32, i64, pointer;
+    arena memory;
+} ir;
+
+// The body of any of these loops may erase the current element.
+#define EACH(type, name, first, next)                                                           \
+    for (type name = (first), name##_after = NULL; (name) && (name##_after = next(name), true); \
+         (name) = name##_after)
+#define each_function(name, module) \
+    EACH(LLVMValueRef, name, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+#define each_global(name, module) \
+    EACH(LLVMValueRef, name, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define each_block(name, function) \
+    EACH(LLVMBasicBlockRef, name, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
+#define each_instruction(name, function) \
+    EACH(LLVMValueRef, name, ir_first_instruction(function), ir_next_instruction)
+#define each_use(name, value) EACH(LLVMUseRef, name, LLVMGetFirstUse(value), LLVMGetNextUse)
+
+// Modules
+
+// Makes the context; `module` is the caller's to set. LLVM's errors in it end the process.
+void ir_open(ir *code);
+void ir_close(ir *code);
+LLVMModuleRef ir_parse(const ir *code, span bitcode);
+
+// Function bodies are read only when linking asks for them. The bitcode must outlive the module.
+LLVMModuleRef ir_parse_lazily(const ir *code, span bitcode);
+span ir_bitcode(ir *code, LLVMModuleRef module);
+
+// Takes a pipeline as `opt -passes` does. The machine may be NULL.
+void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine);
+void ir_verify(LLVMModuleRef module, const char *after);
+
+// All functions and global variables, as a list that the arena owns.
+list ir_symbols(ir *code, LLVMModuleRef module);
+
+// Values
+
+const char *ir_name(LLVMValueRef value);
+void ir_rename(LLVMValueRef value, const char *name);
+LLVMValueRef ir_i32(const ir *code, uint64_t value);
+LLVMValueRef ir_i64(const ir *code, uint64_t value);
+bool ir_is_constant(LLVMValueRef value, uint64_t number);
+bool ir_is_internal(LLVMValueRef global);
+bool ir_is_local_variable(LLVMValueRef global);
+void ir_internalize(LLVMValueRef global);
+uint64_t ir_size_of(const ir *code, LLVMTypeRef type);
+unsigned ir_alignment_of(const ir *code, LLVMValueRef variable, LLVMTypeRef type);
+
+// The text of a global that holds a C string.
+const char *ir_string(LLVMValueRef global);
+LLVMValueRef ir_add_global(const ir *code, const char *name, LLVMValueRef value, bool constant);
+void ir_delete_global(const ir *code, const char *name);
+
+// Functions
+
+LLVMValueRef ir_first_instruction(LLVMValueRef function);
+LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
+LLVMValueRef ir_function_of(LLVMValueRef instruction);
+
+// The function that an instruction calls directly, or NULL.
+LLVMValueRef ir_callee(LLVMValueRef instruction);
+bool ir_calls(LLVMValueRef instruction, const char *name_prefix);
+
+// The direct calls of the function of this name, as a list that the arena owns.
+list ir_calls_of(ir *code, const char *name);
+
+// Replaces each call of the named function by a value.
+void ir_replace_calls(ir *code, const char *name, LLVMValueRef value);
+void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
+void ir_delete_body(LLVMValueRef function);
+LLVMValueRef ir_add_function(const ir *code, const char *name, LLVMTypeRef result,
+                             LLVMTypeRef *parameters, unsigned count);
+
+// Attributes. A string attribute that is absent reads as NULL.
+
+#define IR_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_add_attribute(const ir *code, LLVMValueRef function, LLVMAttributeIndex index,
+                      const char *name, uint64_t value);
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+unsigned ir_attribute_kind(const char *name);
+const char *ir_text_attribute(ir *code, LLVMValueRef function, const char *name);
+void ir_add_text_attribute(const ir *code, LLVMValueRef function, const char *name,
+                           const char *value);
+void ir_force_inline(const ir *code, LLVMValueRef function);
+
+// Building
+
+LLVMBasicBlockRef ir_add_block(const ir *code, LLVMValueRef function);
+void ir_at_end(const ir *code, LLVMBasicBlockRef block);
+
+// Also takes over the instruction's source line.
+void ir_before(const ir *code, LLVMValueRef instruction);
+
+// The builder is left where it was.
+LLVMValueRef ir_entry_alloca(const ir *code, LLVMValueRef function, LLVMTypeRef type,
+                             unsigned alignment);
+LLVMValueRef ir_call(const ir *code, LLVMValueRef function, LLVMValueRef *arguments,
+                     unsigned count);
+
+// Declares the function if need be, with the types of these arguments.
+LLVMValueRef ir_call_named(const ir *code, const char *name, LLVMTypeRef result,
+                           LLVMValueRef *arguments, unsigned count);
+LLVMValueRef ir_offset(const ir *code, LLVMValueRef pointer, LLVMValueRef bytes);
+LLVMValueRef ir_load(const ir *code, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment);
+void ir_store(const ir *code, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment);
+
+// Moves all that precedes the instruction into a new block, which takes the old block's place and
+// has no terminator yet. Returns the new block.
+LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction);
+
+#endif

@@ -1,0 +1,106 @@
+#include "compiler/ir/reach.h"
+
+#include <string.h>
+
+// From the C++ ABI library that LLVM brings along.
+char *__cxa_demangle(const char *name, char *into, size_t *length, int *status);
+
+static void visit(reach *found, LLVMValueRef value, LLVMValueRef user) {
+    if (!LLVMIsAConstant(value))
+        return;
+    if (LLVMIsAGlobalValue(value)) {
+        if (map_add(&found->seen, value)) {
+            list_add(&found->symbols, value);
+            map_put(&found->users, value, user);
+        }
+        return;
+    }
+    int count = LLVMGetNumOperands(value);
+    if (count > 0 && map_add(&found->seen, value))
+        for (int i = 0; i < count; i++)
+            visit(found, LLVMGetOperand(value, (unsigned)i), user);
+}
+
+static void visit_operands(reach *found, LLVMValueRef user) {
+    for (int i = 0; i < LLVMGetNumOperands(user); i++)
+        visit(found, LLVMGetOperand(user, (unsigned)i), user);
+}
+
+void reach_from(reach *found, LLVMValueRef root) {
+    size_t next = found->symbols.count;
+    visit(found, root, NULL);
+    for (; next < found->symbols.count; next++) {
+        LLVMValueRef symbol = found->symbols.items[next];
+        if (LLVMIsAFunction(symbol))
+            each_instruction(instruction, symbol)
+                visit_operands(found, instruction);
+        else
+            visit_operands(found, symbol);
+    }
+}
+
+bool reach_has(const reach *found, LLVMModuleRef module, const char *function) {
+    LLVMValueRef symbol = LLVMGetNamedFunction(module, function);
+    return symbol && map_get(&found->seen, symbol);
+}
+
+void reach_free(reach *found) {
+    list_free(&found->symbols);
+    map_free(&found->users);
+    map_free(&found->seen);
+}
+
+void reach_add_callers(list *functions, map *set) {
+    each_item(LLVMValueRef, function, functions)
+        map_add(set, function);
+    each_item(LLVMValueRef, function, functions) {
+        each_use(use, function) {
+            LLVMValueRef user = LLVMGetUser(use);
+            if (LLVMIsAInstruction(user) && map_add(set, ir_function_of(user)))
+                list_add(functions, ir_function_of(user));
+        }
+    }
+}
+
+const char *readable_name(ir *code, const char *symbol) {
+    // What follows a dot was added to tell static names apart.
+    int length = (int)(symbol[0] ? strcspn(symbol + 1, ".") + 1 : 0);
+    const char *bare = arena_printf(&code->memory, "%.*s", length, symbol);
+    char *demangled = starts_with(bare, "_Z") ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
+    return demangled ? arena_keep(&code->memory, demangled) : bare;
+}
+
+static LLVMValueRef symbol_of(LLVMValueRef user) {
+    return LLVMIsAInstruction(user) ? ir_function_of(user) : user;
+}
+
+static void append_line(buffer *text, LLVMValueRef user) {
+    unsigned length = 0;
+    const char *file = LLVMIsAInstruction(user) ? LLVMGetDebugLocFilename(user, &length) : NULL;
+    if (length)
+        buffer_printf(text, " (%.*s:%u)", (int)length, file, LLVMGetDebugLocLine(user));
+}
+
+const char *reach_explain(ir *code, const reach *found, LLVMValueRef user, const char *problem,
+                          const char *advice) {
+    buffer chain = {0};
+    LLVMValueRef root = symbol_of(user);
+    while (map_get(&found->users, root)) {
+        // The pieces into which clang cuts a target region mean nothing to its author.
+        if (!starts_with(ir_name(root), "__omp_offloading")) {
+            buffer_printf(&chain, "\n  %s %s", LLVMIsAFunction(root) ? "called from" : "through",
+                          readable_name(code, ir_name(root)));
+            append_line(&chain, user);
+        }
+        user = map_get(&found->users, root);
+        root = symbol_of(user);
+    }
+    const char *subject =
+        LLVMIsAFunction(root) ? ir_text_attribute(code, root, KERNEL_NAME_ATTRIBUTE) : NULL;
+    if (!subject)
+        subject = arena_printf(&code->memory, "'%s'", readable_name(code, ir_name(root)));
+    const char *message =
+        arena_printf(&code->memory, "%s %s%s\n  %s", subject, problem, buffer_text(&chain), advice);
+    buffer_free(&chain);
+    return message;
+}

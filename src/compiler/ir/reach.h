@@ -1,0 +1,36 @@
+// The functions and variables that a kernel can reach, and by which way.
+#ifndef FERRY_COMPILER_IR_REACH_H
+#define FERRY_COMPILER_IR_REACH_H
+
+#include "compiler/ir/ir.h"
+
+// String attributes of a kernel in the neutral IR: how messages name it, and a short identifier
+// for its entry, which profilers show.
+#define KERNEL_NAME_ATTRIBUTE "ferry-kernel"
+#define KERNEL_SYMBOL_ATTRIBUTE "ferry-symbol"
+
+typedef struct reach {
+    list symbols; // nearest first
+    map users;    // from each symbol to the instruction or variable that first refers to it
+    map seen;
+} reach;
+
+void reach_from(reach *found, LLVMValueRef root);
+bool reach_has(const reach *found, LLVMModuleRef module, const char *function);
+void reach_free(reach *found);
+
+// Adds to a set of functions all those that call or refer to one of them, however indirectly.
+void reach_add_callers(list *functions, map *set);
+
+// A symbol's name as its source has it.
+const char *readable_name(ir *code, const char *symbol);
+
+// A message such as
+//     kernel 'advance' (heat.c:41) calls 'fopen', which does not exist on devices
+//       called from log_step (heat.c:17)
+//       Call it outside the kernel.
+// where `user` is the instruction or variable at fault.
+const char *reach_explain(ir *code, const reach *found, LLVMValueRef user, const char *problem,
+                          const char *advice);
+
+#endif

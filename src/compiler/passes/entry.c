@@ -1,0 +1,129 @@
+// Builds the entry, which unpacks a launch's arguments and calls the kernel, and then gathers into
+// it all that asks about the work-item.
+#include "compiler/compilation.h"
+#include "compiler/ir/arguments.h"
+#include "compiler/ir/reach.h"
+#include "device/item_state.h"
+#include "format/launch.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_cooperative(const compilation *job) {
+    reach found = {0};
+    reach_from(&found, job->kernel);
+    bool cooperative = reach_has(&found, job->code.module, "ferry_barrier") ||
+                       reach_has(&found, job->code.module, "ferry_local_memory");
+    each_item(LLVMValueRef, symbol, &found.symbols)
+        cooperative |= ir_is_local_variable(symbol);
+    reach_free(&found);
+    return cooperative;
+}
+
+static const char *entry_symbol(compilation *job) {
+    const char *name = ir_text_attribute(&job->code, job->kernel, KERNEL_SYMBOL_ATTRIBUTE);
+    char *symbol = arena_printf(&job->code.memory, "%.*s__ferry", (int)strcspn(name, "("), name);
+    for (char *letter = symbol; *letter; letter++)
+        if (!isalnum((unsigned char)*letter))
+            *letter = '_';
+    return symbol;
+}
+
+static LLVMValueRef unpack(compilation *job, const argument_slot *slot, unsigned index) {
+    ir *code = &job->code;
+    LLVMValueRef place = ir_offset(code, LLVMGetParam(job->entry, 0),
+                                   ir_i64(code, sizeof(launch_header) + slot->offset));
+    if (!slot->by_value)
+        return ir_load(code, slot->type, place, slot->alignment);
+    // The kernel may change its copy, and may rely on more alignment than the launch gives.
+    LLVMAttributeRef aligned = ir_attribute(job->kernel, index + 1, "align");
+    unsigned alignment = aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : 1;
+    LLVMValueRef copy = ir_entry_alloca(code, job->entry, slot->type, alignment);
+    LLVMBuildMemCpy(code->builder, copy, alignment, place, slot->alignment,
+                    ir_i64(code, slot->size));
+    return copy;
+}
+
+void build_entry(compilation *job) {
+    ir *code = &job->code;
+    job->result.traits.cooperative = is_cooperative(job);
+    job->whole_groups |= job->result.traits.cooperative;
+    argument_layout layout = lay_out_arguments(code, job->kernel);
+    job->target->declare_entry(job, entry_symbol(job), sizeof(launch_header) + layout.size);
+    ir_add_attribute(code, job->entry, IR_FUNCTION, "convergent", 0);
+    LLVMBasicBlockRef start = ir_add_block(code, job->entry), run = ir_add_block(code, job->entry),
+                      done = ir_add_block(code, job->entry);
+
+    // The CPU's loops over work-items simply end early.
+    ir_at_end(code, start);
+    if (job->whole_groups || !job->target->is_gpu)
+        LLVMBuildBr(code->builder, run);
+    else
+        LLVMBuildCondBr(code->builder, ir_call_named(code, "__ferry_in_range", code->i1, NULL, 0),
+                        run, done);
+
+    ir_at_end(code, run);
+    LLVMValueRef *arguments =
+        (LLVMValueRef *)arena_allocate(&code->memory, layout.count, sizeof *arguments);
+    for (unsigned i = 0; i < layout.count; i++)
+        arguments[i] = unpack(job, &layout.slots[i], i);
+    ir_call(code, job->kernel, arguments, layout.count);
+    LLVMBuildBr(code->builder, done);
+    ir_force_inline(code, job->kernel);
+
+    ir_at_end(code, done);
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(job->entry));
+    if (result == code->void_type)
+        LLVMBuildRetVoid(code->builder);
+    else
+        LLVMBuildRet(code->builder, LLVMConstNull(result));
+}
+
+// What the library has left undefined is the compiler's to supply, and only in the entry.
+static bool is_supplied(LLVMValueRef function) {
+    return LLVMIsDeclaration(function) && starts_with(ir_name(function), "__ferry_");
+}
+
+static void refuse_leftovers(compilation *job) {
+    each_function(function, job->code.module) {
+        if (!is_supplied(function))
+            continue;
+        each_use(use, function) {
+            LLVMValueRef caller = ir_function_of(LLVMGetUser(use));
+            if (caller != job->entry)
+                die("%s reaches '%s' by recursion or through a pointer, but that function depends "
+                    "on its work-item or group, and so must be inlined\n"
+                    "  Pass it the ids that it needs as arguments.",
+                    job->name, readable_name(&job->code, ir_name(caller)));
+        }
+    }
+}
+
+void inline_work_item(compilation *job) {
+    ir *code = &job->code;
+    list functions = {0};
+    map dependent = {0};
+    each_function(function, code->module)
+        if (is_supplied(function))
+            list_add(&functions, function);
+    reach_add_callers(&functions, &dependent);
+    each_item(LLVMValueRef, function, &functions)
+        if (!LLVMIsDeclaration(function) && function != job->entry)
+            ir_force_inline(code, function);
+    list_free(&functions);
+    map_free(&dependent);
+    // Inlining the library makes direct calls of the functions that clang passes to it.
+    ir_run_passes(code->module,
+                  "always-inline,function(sroa,early-cse,simplifycfg),always-inline,globaldce",
+                  job->machine);
+    job->kernel = NULL;
+    refuse_leftovers(job);
+
+    ir_replace_calls(code, "__ferry_header", LLVMGetParam(job->entry, 0));
+    LLVMTypeRef type = LLVMArrayType2(code->i8, ITEM_STATE_BYTES);
+    LLVMValueRef state = ir_entry_alloca(code, job->entry, type, ITEM_STATE_ALIGNMENT);
+    ir_before(code, LLVMGetNextInstruction(state));
+    LLVMBuildMemSet(code->builder, state, LLVMConstNull(code->i8), ir_i64(code, ITEM_STATE_BYTES),
+                    ITEM_STATE_ALIGNMENT);
+    ir_replace_calls(code, "__ferry_item_state", state);
+}

@@ -1,0 +1,88 @@
+// Gathers the kernel, what it needs from other files, and the device library into one module.
+#include "compiler/compilation.h"
+#include "compiler/ir/reach.h"
+#include "format/unit.h"
+
+#include <inttypes.h>
+#include <llvm-c/Linker.h>
+#include <string.h>
+
+static void retarget(const compilation *job, LLVMModuleRef module) {
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(job->machine);
+    LLVMSetTarget(module, job->target->triple);
+    LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeTargetData(layout);
+}
+
+// The linker never reads the body of an internal function that nothing uses.
+static void hide_kernels(LLVMModuleRef module, const char *except) {
+    each_function(function, module)
+        if (starts_with(ir_name(function), KERNEL_PREFIX) && strcmp(ir_name(function), except) != 0)
+            ir_internalize(function);
+}
+
+void link_modules(compilation *job) {
+    ir *code = &job->code;
+    const char *wanted = arena_printf(&code->memory, KERNEL_PREFIX "%" PRIu64, job->job->kernel);
+    code->module = LLVMModuleCreateWithNameInContext("kernel", code->context);
+    retarget(job, code->module);
+    for (size_t i = 0; i < job->job->module_count; i++) {
+        LLVMModuleRef module = ir_parse_lazily(code, job->job->modules[i]);
+        retarget(job, module);
+        hide_kernels(module, i == 0 ? wanted : "");
+        if (LLVMLinkModules2(code->module, module))
+            die("cannot link device code");
+    }
+    if (job->job->kernel == STATE_KERNEL)
+        return;
+    job->kernel = LLVMGetNamedFunction(code->module, wanted);
+    if (!job->kernel)
+        die("the request names a kernel that its first module lacks");
+    job->name = ir_text_attribute(code, job->kernel, KERNEL_NAME_ATTRIBUTE);
+    ir_delete_global(code, "llvm.global_ctors");
+    sweep(job, true);
+}
+
+bool is_device_variable(LLVMValueRef global) {
+    return LLVMIsAGlobalVariable(global) && !LLVMIsDeclaration(global) &&
+           !LLVMIsGlobalConstant(global) && !ir_is_internal(global) &&
+           !ir_is_local_variable(global);
+}
+
+static bool is_exported(const compilation *job, LLVMValueRef symbol) {
+    if (!job->entry)
+        return symbol == job->kernel;
+    return symbol == job->entry || strcmp(ir_name(symbol), job->result.entry) == 0 ||
+           strcmp(ir_name(symbol), VARIABLE_TABLE) == 0;
+}
+
+void sweep(compilation *job, bool keep_variables) {
+    ir *code = &job->code;
+    list symbols = ir_symbols(code, code->module);
+    each_item(LLVMValueRef, symbol, &symbols) {
+        if (LLVMIsDeclaration(symbol))
+            continue;
+        if (is_exported(job, symbol))
+            LLVMSetLinkage(symbol, LLVMExternalLinkage);
+        else if (!keep_variables || !is_device_variable(symbol))
+            ir_internalize(symbol);
+        // The optimizer must not invent calls of a C library that is not there.
+        if (LLVMIsAFunction(symbol))
+            ir_add_text_attribute(code, symbol, "no-builtins", "");
+    }
+    ir_run_passes(code->module, "globaldce", NULL);
+}
+
+void define_constant(compilation *job, const char *name, LLVMValueRef value) {
+    LLVMSetLinkage(ir_add_global(&job->code, name, value, true), LLVMExternalLinkage);
+}
+
+void link_library(compilation *job) {
+    ir *code = &job->code;
+    const uint32_t *size = job->result.traits.group.size;
+    LLVMValueRef known[] = {ir_i32(code, size[0]), ir_i32(code, size[1]), ir_i32(code, size[2])};
+    define_constant(job, "__ferry_known_group", LLVMConstArray2(code->i32, known, LENGTH(known)));
+    define_constant(job, "__ferry_whole_groups", LLVMConstInt(code->i8, job->whole_groups, false));
+    library_link(code, job->target->library);
+    sweep(job, true);
+}

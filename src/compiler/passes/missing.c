@@ -1,0 +1,127 @@
+// Explains calls that cannot work: to what no device has, or with the wrong arguments.
+#include "compiler/compilation.h"
+#include "compiler/ir/reach.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+// What the source must have said for clang to call a function, by the start of its name.
+static const struct feature {
+    const char *prefix, *name;
+} features[] = {
+    {"__kmpc_critical", "OpenMP's 'critical'"},
+    {"__kmpc_warp_active_thread_mask", "OpenMP's 'critical'"},
+    {"__kmpc_ordered", "OpenMP's 'ordered'"},
+    {"__kmpc_doacross", "OpenMP's 'ordered'"},
+    {"__kmpc_dispatch_fini", "OpenMP's 'ordered'"},
+    {"__kmpc_taskloop", "OpenMP's 'taskloop'"},
+    {"__kmpc_taskgroup", "OpenMP's 'taskgroup'"},
+    {"__kmpc_omp_taskwait", "OpenMP's 'taskwait'"},
+    {"__kmpc_omp_taskyield", "OpenMP's 'taskyield'"},
+    {"__kmpc_omp_task", "OpenMP's 'task'"},
+    {"__kmpc_task", "OpenMP's 'task'"},
+    {"__kmpc_cancel", "OpenMP's 'cancel'"},
+    {"__kmpc_copyprivate", "OpenMP's 'copyprivate'"},
+    {"__kmpc_threadprivate", "OpenMP's 'threadprivate'"},
+    {"__kmpc_alloc", "an OpenMP allocator"},
+    {"__kmpc_aligned_alloc", "an OpenMP allocator"},
+    {"__kmpc_init_allocator", "an OpenMP allocator"},
+    {"__kmpc_error", "OpenMP's 'error'"},
+    {"__cxa_allocate_exception", "'throw'"},
+    {"__cxa_guard", "a static variable that code initializes"},
+    {"__assert_fail", "'assert'"},
+    {"vprintf", "'printf'"},
+    {"__mulsc3", "complex multiplication"},
+    {"__muldc3", "complex multiplication"},
+    {"__divsc3", "complex division"},
+    {"__divdc3", "complex division"},
+};
+
+typedef struct missing_symbol {
+    const char *name, *message;
+} missing_symbol;
+
+static const char *advice_for(LLVMValueRef symbol) {
+    if (!LLVMIsAFunction(symbol))
+        return "Mark its definition FERRY_GLOBAL or 'declare target', and link its file.";
+    // This executable has the C, C++ and maths libraries loaded.
+    if (starts_with(ir_name(symbol), "omp_") || starts_with(ir_name(symbol), "__") ||
+        dlsym(RTLD_DEFAULT, ir_name(symbol)))
+        return "Call it outside the kernel.";
+    return "Mark its definition FERRY_EXTERNAL or 'declare target', and link its file.";
+}
+
+static const char *explain_missing(ir *code, const reach *found, LLVMValueRef symbol) {
+    LLVMValueRef user = map_get(&found->users, symbol);
+    for (const struct feature *known = features; known < features + LENGTH(features); known++)
+        if (starts_with(ir_name(symbol), known->prefix))
+            return reach_explain(
+                code, found, user,
+                arena_printf(&code->memory, "uses %s, which Ferry does not support on devices yet",
+                             known->name),
+                "Use it outside the kernel.");
+    const char *problem = arena_printf(&code->memory, "%s '%s', which does not exist on devices",
+                                       LLVMIsAFunction(symbol) ? "calls" : "uses",
+                                       readable_name(code, ir_name(symbol)));
+    return reach_explain(code, found, user, problem, advice_for(symbol));
+}
+
+void note_missing_symbols(compilation *job) {
+    ir *code = &job->code;
+    reach found = {0};
+    reach_from(&found, job->kernel);
+    each_item(LLVMValueRef, symbol, &found.symbols) {
+        const char *name = ir_name(symbol);
+        if (!LLVMIsDeclaration(symbol) || starts_with(name, "llvm.") ||
+            starts_with(name, "__ferry_"))
+            continue;
+        missing_symbol *entry = arena_allocate(&code->memory, 1, sizeof *entry);
+        entry->name = arena_printf(&code->memory, "%s", name);
+        entry->message = explain_missing(code, &found, symbol);
+        list_add(&job->missing, entry);
+    }
+    reach_free(&found);
+}
+
+void refuse_missing_symbols(compilation *job) {
+    each_item(const missing_symbol *, entry, &job->missing) {
+        LLVMValueRef symbol = LLVMGetNamedFunction(job->code.module, entry->name);
+        if (!symbol)
+            symbol = LLVMGetNamedGlobal(job->code.module, entry->name);
+        if (symbol && LLVMIsDeclaration(symbol))
+            die("%s", entry->message);
+    }
+}
+
+static bool passes_as_declared(LLVMValueRef call, LLVMValueRef callee) {
+    if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee))
+        return false;
+    unsigned by_value = ir_attribute_kind("byval");
+    for (unsigned i = 1; i <= LLVMCountParams(callee); i++)
+        if (LLVMGetCallSiteEnumAttribute(call, i, by_value) && !ir_attribute(callee, i, "byval"))
+            return false;
+    return true;
+}
+
+// LLVM would make such a call undefined behavior, and quietly remove it.
+void check_signatures(compilation *job) {
+    ir *code = &job->code;
+    reach found = {0};
+    reach_from(&found, job->kernel);
+    each_item(LLVMValueRef, function, &found.symbols) {
+        if (!LLVMIsAFunction(function))
+            continue;
+        each_instruction(call, function) {
+            LLVMValueRef callee = ir_callee(call);
+            if (!callee || LLVMIsDeclaration(callee) || passes_as_declared(call, callee))
+                continue;
+            const char *problem =
+                arena_printf(&code->memory, "calls '%s' with other types than its definition has",
+                             readable_name(code, ir_name(callee)));
+            die("%s", reach_explain(code, &found, call, problem,
+                                    "Check its prototype. Between C kernels and OpenMP code, pass "
+                                    "structs and complex numbers by pointer."));
+        }
+    }
+    reach_free(&found);
+}

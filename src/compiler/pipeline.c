@@ -1,0 +1,160 @@
+// The way from neutral IR to an image.
+#include "compiler/compilation.h"
+#include "compiler/compiler.h"
+#include "format/launch.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const target *const targets[] = {&cpu_target, &nvptx_target};
+
+// Enough to see which code is dead, before it is blamed for what it lacks.
+static void simplify(compilation *job) {
+    ir_run_passes(job->code.module,
+                  "function(sroa,early-cse,simplifycfg),ipsccp,"
+                  "function(instcombine<no-verify-fixpoint>,sroa,simplifycfg),globaldce",
+                  job->machine);
+}
+
+// Source lines have served for messages by now.
+static void strip_debug_info(compilation *job) {
+    LLVMStripModuleDebugInfo(job->code.module);
+}
+
+static void lower_for_target(compilation *job) {
+    job->target->lower(job);
+}
+
+static void optimize(compilation *job) {
+    ir_run_passes(job->code.module, "default<O3>", job->machine);
+}
+
+typedef struct pass {
+    const char *name;
+    void (*run)(compilation *job);
+} pass;
+
+// The order matters. Missing symbols are noted while their callers still exist, and refused only
+// if they outlive simplifying. Maths is bound after that, so that constants have been folded.
+static const pass checking_passes[] = {
+    {"link-modules", link_modules},
+    {"build-state-kernel", build_state_kernel},
+    {"lower-openmp", lower_openmp},
+    {"build-entry", build_entry},
+    {"link-library", link_library},
+    {"check-signatures", check_signatures},
+    {"note-missing-symbols", note_missing_symbols},
+    {"bind-variables", bind_variables},
+    {"bind-local-variables", bind_local_variables},
+    {"strip-restrict", strip_restrict},
+    {"strip-debug-info", strip_debug_info},
+    {"inline-work-item", inline_work_item},
+    {"simplify", simplify},
+    {"bind-math", bind_math},
+    {"refuse-missing-symbols", refuse_missing_symbols},
+};
+
+static const pass finishing_passes[] = {
+    {"lower-for-target", lower_for_target},
+    {"optimize", optimize},
+};
+
+// Verifying after every pass is for those who work on the compiler. Otherwise once is enough to
+// turn a miscompile into an error.
+static void run_passes(compilation *job, const pass *passes, size_t count) {
+    const char *print = getenv("FERRY_PRINT_AFTER");
+    for (size_t i = 0; i < count; i++) {
+        passes[i].run(job);
+        if (print && strcmp(print, passes[i].name) == 0)
+            LLVMDumpModule(job->code.module);
+        if (print || passes[i].run == lower_for_target)
+            ir_verify(job->code.module, passes[i].name);
+    }
+}
+
+static void select_target(compilation *job) {
+    const char *processor = NULL, *features = NULL;
+    for (size_t i = 0; i < LENGTH(targets) && !job->target; i++)
+        if (targets[i]->select(&job->code.memory, job->job->target, &processor, &features))
+            job->target = targets[i];
+    if (!job->target)
+        die("there is no target '%s'\n  Targets are 'cpu', and NVIDIA's from 'sm_70' on.",
+            job->job->target);
+    LLVMTargetRef back_end;
+    char *message;
+    if (LLVMGetTargetFromTriple(job->target->triple, &back_end, &message))
+        die("%s", message);
+    job->machine =
+        LLVMCreateTargetMachine(back_end, job->target->triple, processor, features,
+                                LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelDefault);
+}
+
+static void begin(compilation *job, const request *wanted) {
+    *job = (compilation){.job = wanted, .result.traits.group = wanted->known.group};
+    if (wanted->known.group.limit - 1 >= MAX_GROUP_SIZE)
+        die("a group must have 1 to %d work-items", MAX_GROUP_SIZE);
+    ir_open(&job->code);
+    select_target(job);
+    run_passes(job, checking_passes, LENGTH(checking_passes));
+}
+
+static void end(compilation *job) {
+    list_free(&job->variables);
+    list_free(&job->missing);
+    LLVMDisposeTargetMachine(job->machine);
+    ir_close(&job->code);
+}
+
+static void emit(const compilation *job, LLVMCodeGenFileType kind, buffer *code) {
+    char *message;
+    LLVMMemoryBufferRef emitted;
+    if (LLVMTargetMachineEmitToMemoryBuffer(job->machine, job->code.module, kind, &message,
+                                            &emitted))
+        die("cannot generate code for %s: %s", job->name, message);
+    buffer_append(code, LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted));
+    LLVMDisposeMemoryBuffer(emitted);
+}
+
+void compile_image(const request *wanted, buffer *written) {
+    compilation job;
+    begin(&job, wanted);
+    run_passes(&job, finishing_passes, LENGTH(finishing_passes));
+    buffer code = {0};
+    emit(&job, job.target->code_kind, &code);
+    job.result.code = arena_keep_buffer(&job.code.memory, &code);
+    job.result.variables = (void *)job.variables.items;
+    job.result.variable_count = job.variables.count;
+    image_write(&job.result, written);
+    end(&job);
+}
+
+static void print_module(LLVMModuleRef module, buffer *text) {
+    char *printed = LLVMPrintModuleToString(module);
+    buffer_printf(text, "%s", printed);
+    LLVMDisposeMessage(printed);
+}
+
+void compile_text(const request *wanted, bool as_ir, buffer *text) {
+    compilation job;
+    begin(&job, wanted);
+    run_passes(&job, finishing_passes, LENGTH(finishing_passes));
+    if (as_ir)
+        print_module(job.code.module, text);
+    else
+        emit(&job, LLVMAssemblyFile, text);
+    end(&job);
+}
+
+void print_neutral_ir(span bitcode, buffer *text) {
+    ir code;
+    ir_open(&code);
+    print_module(ir_parse(&code, bitcode), text);
+    ir_close(&code);
+}
+
+void check_request(const request *wanted) {
+    compilation job;
+    begin(&job, wanted);
+    end(&job);
+}

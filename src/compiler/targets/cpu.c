@@ -1,0 +1,119 @@
+// This machine's processor. The image is an ELF object, which libferry loads itself.
+#include "compiler/targets/cpu.h"
+#include "compiler/ir/constants.h"
+#include "format/launch.h"
+
+#include <string.h>
+
+// Of the local memory that a launch asks for: a cache line.
+enum { LAUNCH_LOCAL_ALIGNMENT = 64 };
+
+static const char *keep_message(arena *memory, char *message) {
+    const char *kept = arena_printf(memory, "%s", message);
+    LLVMDisposeMessage(message);
+    return kept;
+}
+
+static bool select_cpu(arena *memory, const char *name, const char **processor,
+                       const char **features) {
+    if (strcmp(name, "cpu") != 0)
+        return false;
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
+    *processor = keep_message(memory, LLVMGetHostCPUName());
+    *features = keep_message(memory, LLVMGetHostCPUFeatures());
+    return true;
+}
+
+static void declare_entry(compilation *job, const char *symbol, uint64_t argument_bytes) {
+    ir *code = &job->code;
+    LLVMTypeRef types[STEP_PARAMETER_COUNT];
+    for (unsigned i = 0; i < STEP_PARAMETER_COUNT; i++)
+        types[i] = i < STEP_REGION ? code->pointer : code->i32;
+    job->entry = ir_add_function(code, symbol, code->i32, types, STEP_PARAMETER_COUNT);
+    ir_add_attribute(code, job->entry, STEP_HEADER + 1, "dereferenceable", argument_bytes);
+    ir_add_attribute(code, job->entry, STEP_HEADER + 1, "noalias", 0);
+    ir_add_attribute(code, job->entry, STEP_HEADER + 1, "readonly", 0);
+    // Declared, so that linking brings it in from the primitives.
+    job->result.entry = "ferry_run_groups";
+    ir_add_function(code, job->result.entry, code->i32, types, 3);
+}
+
+static LLVMValueRef local_memory_at(const ir *code, LLVMValueRef base, uint64_t offset) {
+    LLVMTypeRef type = LLVMPointerTypeInContext(code->context, LOCAL_ADDRESS_SPACE);
+    return LLVMBuildAddrSpaceCast(code->builder, ir_offset(code, base, ir_i64(code, offset)), type,
+                                  "");
+}
+
+static LLVMValueRef build_local_address(ir *code, size_t index, void *offsets) {
+    LLVMValueRef base = ir_call_named(code, "__ferry_local_base", code->pointer, NULL, 0);
+    return local_memory_at(code, base, ((const uint64_t *)offsets)[index]);
+}
+
+static void place_local_variables(compilation *job, const list *variables) {
+    ir *code = &job->code;
+    uint64_t *offsets = arena_allocate(&code->memory, variables->count, sizeof *offsets), end = 0;
+    for (size_t i = 0; i < variables->count; i++) {
+        LLVMTypeRef type = LLVMGlobalGetValueType(variables->items[i]);
+        offsets[i] = round_up(end, ir_alignment_of(code, variables->items[i], type));
+        end = offsets[i] + ir_size_of(code, type);
+    }
+    job->result.traits.local_bytes = round_up(end, LAUNCH_LOCAL_ALIGNMENT);
+    replace_variables(code, variables, build_local_address, offsets);
+}
+
+static void bind_parameters(compilation *job) {
+    static const struct {
+        const char *name;
+        step_parameter first;
+    } triples[] = {
+        {"local_id", STEP_LOCAL_ID}, {"group_id", STEP_GROUP_ID}, {"local_size", STEP_LOCAL_SIZE}};
+    ir *code = &job->code;
+    for (size_t i = 0; i < LENGTH(triples); i++)
+        for (unsigned d = 0; d < 3; d++)
+            ir_replace_calls(code,
+                             arena_printf(&code->memory, "__ferry_%s_%c", triples[i].name, 'x' + d),
+                             LLVMGetParam(job->entry, triples[i].first + d));
+    LLVMValueRef local = LLVMGetParam(job->entry, STEP_LOCAL);
+    ir_replace_calls(code, "__ferry_local_base", local);
+    ir_before(code, ir_first_instruction(job->entry));
+    ir_replace_calls(code, "__ferry_launch_local_memory",
+                     local_memory_at(code, local, job->result.traits.local_bytes));
+}
+
+static void adapt_function(const ir *code, LLVMValueRef function) {
+    // An overflow must hit the stack's guard page, not jump over it.
+    ir_add_text_attribute(code, function, "probe-stack", "inline-asm");
+    // x86 takes a fence of any scope but the system's for one within a thread.
+    each_instruction(instruction, function)
+        if (LLVMIsAtomic(instruction) && !LLVMIsAtomicSingleThread(instruction))
+            LLVMSetAtomicSingleThread(instruction, false);
+}
+
+static void lower(compilation *job) {
+    ir *code = &job->code;
+    bind_parameters(job);
+    // The less a work-item holds in memory and across barriers, the better its loops vectorize.
+    if (job->result.traits.group.limit > 1)
+        ir_run_passes(code->module, "thinlto-pre-link<O3>", job->machine);
+    build_group_loops(job, split_at_barriers(job));
+    job->entry = LLVMGetNamedFunction(code->module, job->result.entry);
+    ir_remove_attribute(job->entry, IR_FUNCTION, "alwaysinline");
+    each_function(function, code->module)
+        if (!LLVMIsDeclaration(function))
+            adapt_function(code, function);
+    sweep(job, false);
+}
+
+const target cpu_target = {
+    .triple = "x86_64-unknown-linux-gnu",
+    .library = LIBRARY_CPU,
+    .code_kind = LLVMObjectFile,
+    .select = select_cpu,
+    .declare_entry = declare_entry,
+    .place_local_variables = place_local_variables,
+    .lower = lower,
+};

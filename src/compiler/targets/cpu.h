@@ -1,0 +1,35 @@
+// How the CPU runs a group: loops over its work-items, which end and begin anew at each barrier.
+//
+// The entry becomes a step function. Given the number of a region, it runs one work-item from there
+// to the next barrier, and returns the number of the region after that barrier. Region 0 is the
+// start, and a result of 0 the end.
+#ifndef FERRY_COMPILER_TARGETS_CPU_H
+#define FERRY_COMPILER_TARGETS_CPU_H
+
+#include "compiler/compilation.h"
+
+typedef enum step_parameter {
+    STEP_HEADER,
+    STEP_FRAMES,      // what each work-item keeps across barriers
+    STEP_LOCAL,       // local memory
+    STEP_UNIFORM_IN,  // what all work-items keep alike: as the last region left it...
+    STEP_UNIFORM_OUT, // ...and as this one leaves it
+    STEP_REGION,
+    STEP_LOCAL_ID,
+    STEP_GROUP_ID = STEP_LOCAL_ID + 3,
+    STEP_LOCAL_SIZE = STEP_GROUP_ID + 3,
+    STEP_PARAMETER_COUNT = STEP_LOCAL_SIZE + 3,
+} step_parameter;
+
+typedef struct step_shape {
+    unsigned regions;
+    unsigned uniform_slots; // of 8 bytes each
+} step_shape;
+
+// cpu_barriers.c: makes the entry a step function, and sets the image's `item_bytes`.
+step_shape split_at_barriers(compilation *job);
+
+// cpu_groups.c: defines ferry_run_group() as loops around the step function.
+void build_group_loops(compilation *job, step_shape shape);
+
+#endif

@@ -1,0 +1,55 @@
+# The device library, as bitcode for the compiler to embed.
+find_file(FERRY_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
+
+# Of clang's targets, NVPTX gives IR with flat pointers and nothing of a processor in it. Unused
+# parameters are those of the calls that clang generates, which also declares the functions.
+set(DEVICE_FLAGS
+    --target=nvptx64 -march=sm_70 -Xclang -target-feature -Xclang +ptx73 -nogpulib -std=gnu17 -O2
+    -ffreestanding -fconvergent-functions -fno-math-errno -fno-vectorize -fno-slp-vectorize
+    -fno-ident -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -I${PROJECT_SOURCE_DIR}/src
+    -I${PROJECT_SOURCE_DIR}/include ${FERRY_WARNINGS} -Wno-unused-parameter)
+list(JOIN DEVICE_FLAGS "\n" lines)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/compile_flags.txt "${lines}\n")
+
+# Sets `result` to the bitcode files of the other arguments.
+function(compile_device result)
+  foreach(source ${ARGN})
+    string(MAKE_C_IDENTIFIER ${source} name)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+    add_custom_command(
+      OUTPUT ${output}
+      COMMAND ${LLVM_BIN}/clang ${DEVICE_FLAGS} -MD -MF ${output}.d -c -emit-llvm
+              ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output}
+      DEPENDS ${source}
+      DEPFILE ${output}.d
+      VERBATIM)
+    list(APPEND outputs ${output})
+  endforeach()
+  set(${result} ${outputs} PARENT_SCOPE)
+endfunction()
+
+file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c openmp/*.c)
+compile_device(common ${common_sources} libc/string.c)
+
+foreach(vendor cpu nvptx)
+  compile_device(primitives primitives/${vendor}.c)
+  set(library ${CMAKE_CURRENT_BINARY_DIR}/library_${vendor}.bc)
+  add_custom_command(OUTPUT ${library} DEPENDS ${common} ${primitives}
+                     COMMAND ${LLVM_BIN}/llvm-link ${common} ${primitives} -o ${library} VERBATIM)
+  list(APPEND DEVICE_LIBRARIES ${library})
+endforeach()
+
+# Of libclc's 5 MB, only what math.c calls.
+compile_device(math libc/math.c)
+set(library ${CMAKE_CURRENT_BINARY_DIR}/library_math.bc)
+add_custom_command(
+  OUTPUT ${library}
+  COMMAND ${LLVM_BIN}/llvm-link --suppress-warnings --only-needed --internalize ${math}
+          ${FERRY_LIBCLC} -o ${library}.linked
+  COMMAND ${LLVM_BIN}/opt -passes=globalopt,globaldce ${library}.linked -o ${library}
+  DEPENDS ${math} ${FERRY_LIBCLC}
+  VERBATIM)
+list(APPEND DEVICE_LIBRARIES ${library})
+
+add_custom_target(device_libraries DEPENDS ${DEVICE_LIBRARIES})
+set(DEVICE_LIBRARIES ${DEVICE_LIBRARIES} PARENT_SCOPE)

@@ -1,0 +1,97 @@
+// Reductions over the threads of a team, and over all teams.
+//
+// Clang passes the private copies as a list of pointers, with functions that know their types.
+// Partial results always meet in the same order, so a launch of one shape always rounds alike.
+#include "device/openmp/thread.h"
+
+// Fetches each copy from the work-item `distance` further on, through __kmpc_shuffle_int*(). With
+// algorithm 2 it then combines them, if `lane` is even.
+typedef void shuffle_function(void *copies, int16_t lane, int16_t distance, int16_t algorithm);
+typedef void record_function(void *records, int32_t index, void *copies);
+
+enum { COMBINE_IN_EVEN_LANES = 2 };
+
+// Ferry calls the shuffle function with distances that span the group, not only one warp. So it
+// needs no other help from clang, and assumes no width. Past a sub-group's width, only the first
+// lane of each has anything left to give.
+int64_t __kmpc_shuffle_int64(int64_t value, int16_t distance, int16_t width) {
+    uint64_t bits = (uint64_t)value;
+    uint32_t lanes = __ferry_lanes(), steps = (uint32_t)distance;
+    if (steps < lanes)
+        return (int64_t)((uint64_t)__ferry_shuffle_down((uint32_t)(bits >> 32), steps) << 32 |
+                         __ferry_shuffle_down((uint32_t)bits, steps));
+    uint32_t item = local_id(0);
+    group_barrier();
+    if (item % lanes == 0)
+        __ferry_exchange[item / lanes] = bits;
+    group_barrier();
+    return item + steps < local_size(0) ? (int64_t)__ferry_exchange[(item + steps) / lanes] : value;
+}
+
+int32_t __kmpc_shuffle_int32(int32_t value, int16_t distance, int16_t width) {
+    return (int32_t)__kmpc_shuffle_int64(value, distance, width);
+}
+
+int32_t __kmpc_get_warp_size(void) {
+    return (int32_t)__ferry_lanes();
+}
+
+// Leaves the result of the group's first `count` work-items in its first. All must call it.
+static inline void reduce_group(void *copies, uint32_t count, shuffle_function *shuffle) {
+    uint32_t item = local_id(0);
+#pragma nounroll
+    for (uint32_t distance = 1; distance < count; distance *= 2) {
+        bool combines = (item & (2 * distance - 1)) == 0 && item + distance < count;
+        shuffle(copies, combines ? 0 : 1, (int16_t)distance, COMBINE_IN_EVEN_LANES);
+    }
+}
+
+// Returns 1 in the one thread that must add its copies to the original variables.
+int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(source_location *where, uint64_t bytes, void *copies,
+                                               shuffle_function *shuffle, void *across_warps) {
+    if (region_is_group())
+        reduce_group(copies, local_size(0), shuffle);
+    return self()->number == 0;
+}
+
+void *__kmpc_reduction_get_fixed_buffer(void) {
+    return __ferry_header()->scratch->records;
+}
+
+// Stores the group's result, and tells the whole group whether it was the last to do so.
+static inline bool arrive(void *records, void *copies, record_function *store) {
+    static LOCAL_VARIABLE bool is_last;
+    if (local_id(0) == 0) {
+        const launch_header *header = __ferry_header();
+        store(records, (int32_t)__ferry_group_id(0), copies);
+        __ferry_device_fence();
+        uint32_t before = __scoped_atomic_fetch_add(&header->scratch->arrived, 1, __ATOMIC_RELAXED,
+                                                    __MEMORY_SCOPE_DEVICE);
+        is_last = before == header->groups[0] - 1;
+        if (is_last) {
+            header->scratch->arrived = 0;
+            __ferry_device_fence();
+        }
+    }
+    group_barrier();
+    return is_last;
+}
+
+// Every work-item has the team's copies, whether it is a team or a thread of one, so all take part.
+// No group waits for another: the last to arrive combines the results of all.
+int32_t __kmpc_nvptx_teams_reduce_nowait_v2(source_location *where, void *records,
+                                            uint32_t record_count, uint64_t bytes, void *copies,
+                                            shuffle_function *shuffle, void *across_warps,
+                                            record_function *store, record_function *add_to_record,
+                                            record_function *load, record_function *add_record) {
+    uint32_t item = local_id(0), size = local_size(0), groups = __ferry_header()->groups[0];
+    reduce_group(copies, size, shuffle);
+    if (!arrive(records, copies, store))
+        return 0;
+    if (item < groups)
+        load(records, (int32_t)item, copies);
+    for (uint32_t group = item + size; group < groups; group += size)
+        add_record(records, (int32_t)group, copies);
+    reduce_group(copies, groups < size ? groups : size, shuffle);
+    return item == 0;
+}

@@ -1,0 +1,23 @@
+// Schedule numbers, as clang passes them to the loop functions and as the compiler rewrites them.
+#ifndef FERRY_DEVICE_OPENMP_SCHEDULE_H
+#define FERRY_DEVICE_OPENMP_SCHEDULE_H
+
+enum {
+    // From LLVM's OMPScheduleType. The bits above the mask are the monotonic modifiers.
+    SCHEDULE_MASK = (1 << 29) - 1,
+    SCHEDULE_STATIC_CHUNKED = 33,
+    SCHEDULE_STATIC = 34,
+    DISTRIBUTE_CHUNKED = 91,
+    DISTRIBUTE_STATIC = 92,
+
+    // Clang's default for `distribute parallel for`: chunks of the team's size, which Ferry may
+    // change...
+    DISTRIBUTE_FREE = 1000,
+    // ...and the same where the inner loop deals out single iterations.
+    DISTRIBUTE_SPREAD = 1001,
+};
+
+// From LLVM's OMPTgtExecModeFlags.
+enum { EXECUTION_MODE_SPMD = 2 };
+
+#endif
