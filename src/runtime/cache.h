@@ -1,0 +1,12 @@
+// The kernel cache on disk, which many processes share. It only ever saves time: whatever goes
+// wrong with it is logged and then treated as a miss.
+#ifndef FERRY_RUNTIME_CACHE_H
+#define FERRY_RUNTIME_CACHE_H
+
+#include "format/container.h"
+
+// Appends the entry's contents, if there is a sound one.
+bool cache_load(digest key, buffer *contents);
+void cache_store(digest key, span contents);
+
+#endif

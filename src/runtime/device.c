@@ -1,0 +1,175 @@
+// Finds devices, and chooses among them.
+#include "runtime/device.h"
+
+#include "runtime/programs.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// In order of preference. Each is asked only when needed, since a driver takes long to start.
+static const back_end *const back_ends[] = {&cuda_back_end, &cpu_back_end};
+
+// Names that FERRY_DEVICE keeps for back ends that do not exist yet.
+static const char *const planned[] = {"hip", "level-zero", "opencl", "musa", "check"};
+
+enum { MAX_PROBLEMS = 16, PROBLEM_BYTES = 256, NAME_BYTES = 64 };
+
+static struct {
+    bool discovered[LENGTH(back_ends)];
+    device devices[MAX_DEVICES];
+    unsigned count;
+    char problems[MAX_PROBLEMS][PROBLEM_BYTES];
+    unsigned problem_count;
+} known;
+
+void note_problem(const back_end *owner, const char *format, ...) {
+    if (known.problem_count == MAX_PROBLEMS)
+        return;
+    char *text = known.problems[known.problem_count++];
+    int length = snprintf(text, PROBLEM_BYTES, "%s: ", owner->name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + length, PROBLEM_BYTES - (size_t)length, format, arguments);
+    va_end(arguments);
+    LOG("%s", text);
+}
+
+static unsigned devices_of(const back_end *owner, device *found[MAX_DEVICES]) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < known.count; i++)
+        if (known.devices[i].back_end == owner)
+            found[count++] = &known.devices[i];
+    return count;
+}
+
+void add_device(const back_end *owner, const device *found) {
+    // The last place is the CPU's.
+    if (known.count >= MAX_DEVICES - (owner != &cpu_back_end)) {
+        note_problem(owner, "%s is past the limit of %d devices", found->name, MAX_DEVICES);
+        return;
+    }
+    device *siblings[MAX_DEVICES];
+    unsigned number = devices_of(owner, siblings);
+    device *added = memcpy(&known.devices[known.count], found, sizeof *found);
+    added->back_end = owner;
+    added->index = known.count++;
+    snprintf(added->id, sizeof added->id, "%s:%u", owner->name, number);
+    added->info.id = added->id;
+    added->info.name = added->name;
+    added->info.target = added->target;
+}
+
+static unsigned discover(size_t which, device *found[MAX_DEVICES]) {
+    lock(LOCK_DEVICES);
+    if (!known.discovered[which])
+        back_ends[which]->discover();
+    known.discovered[which] = true;
+    unsigned count = devices_of(back_ends[which], found);
+    unlock(LOCK_DEVICES);
+    return count;
+}
+
+static const char *problem_at(size_t index) {
+    lock(LOCK_DEVICES);
+    const char *problem = index < known.problem_count ? known.problems[index] : NULL;
+    unlock(LOCK_DEVICES);
+    return problem;
+}
+
+static ferry_status select_from(size_t which, const char *number, device *chosen[MAX_DEVICES],
+                                unsigned *count) {
+    const char *name = back_ends[which]->name;
+    *count = discover(which, chosen);
+    for (size_t i = 0; *count == 0 && problem_at(i); i++)
+        if (starts_with(problem_at(i), name))
+            return fail(FERRY_ERROR_NO_DEVICE, "%s", problem_at(i));
+    if (*count == 0)
+        return fail(FERRY_ERROR_NO_DEVICE, "%s has no device", name);
+    if (!number)
+        return FERRY_OK;
+    char *end;
+    unsigned long wanted = strtoul(number, &end, 10);
+    if (!isdigit((unsigned char)*number) || *end)
+        return fail(FERRY_ERROR_NO_DEVICE, "'%s' is not a device's number", number);
+    if (wanted >= *count)
+        return fail(FERRY_ERROR_NO_DEVICE, "the last device of %s is %s:%u", name, name,
+                    *count - 1);
+    chosen[0] = chosen[wanted];
+    *count = 1;
+    return FERRY_OK;
+}
+
+static ferry_status select_named(const char *name, device *chosen[MAX_DEVICES], unsigned *count) {
+    size_t length = strcspn(name, ":");
+    for (size_t i = 0; i < LENGTH(back_ends); i++)
+        if (strlen(back_ends[i]->name) == length &&
+            strncasecmp(name, back_ends[i]->name, length) == 0)
+            return select_from(i, name[length] ? name + length + 1 : NULL, chosen, count);
+    for (size_t i = 0; i < LENGTH(planned); i++)
+        if (strlen(planned[i]) == length && strncasecmp(name, planned[i], length) == 0)
+            return fail(FERRY_ERROR_NO_DEVICE, "Ferry has no %s back end yet", planned[i]);
+    return fail(FERRY_ERROR_NO_DEVICE, "a device is 'cuda' or 'cpu', with an optional ':N'");
+}
+
+ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count) {
+    char storage[NAME_BYTES];
+    const char *wanted = name ? name : setting("FERRY_DEVICE", storage, sizeof storage);
+    if (wanted) {
+        ferry_status status = select_named(wanted, chosen, count);
+        if (status != FERRY_OK)
+            set_error("the device '%s'%s is not there: %s", wanted,
+                      name ? "" : ", which FERRY_DEVICE names,", ferry_last_error());
+        return status;
+    }
+    *count = 0;
+    for (size_t i = 0; i < LENGTH(back_ends) && *count == 0; i++)
+        *count = discover(i, chosen);
+    return *count ? FERRY_OK : select_named(cpu_back_end.name, chosen, count);
+}
+
+ferry_status device_open(device *self) {
+    if (self->is_open)
+        return FERRY_OK;
+    lock(LOCK_DEVICES);
+    ferry_status status = self->is_open ? FERRY_OK : self->back_end->open(self);
+    if (status == FERRY_OK && !self->is_open) {
+        LOG("using %s, %s", self->id, self->name);
+        programs_watch_for_exit();
+        self->is_open = true;
+    }
+    unlock(LOCK_DEVICES);
+    return status;
+}
+
+void devices_after_fork(void) {
+    for (size_t i = 0; i < LENGTH(back_ends); i++)
+        if (known.discovered[i])
+            back_ends[i]->after_fork();
+}
+
+const ferry_device *ferry_device_at(size_t index) {
+    device *found[MAX_DEVICES];
+    for (size_t i = 0; i < LENGTH(back_ends); i++) {
+        unsigned count = discover(i, found);
+        if (index < count)
+            return &found[index]->info;
+        index -= count;
+    }
+    return fail(NULL, "there is no device with so high an index");
+}
+
+size_t ferry_device_count(void) {
+    device *found[MAX_DEVICES];
+    size_t count = 0;
+    for (size_t i = 0; i < LENGTH(back_ends); i++)
+        count += discover(i, found);
+    return count;
+}
+
+const char *ferry_back_end_problem(size_t index) {
+    ferry_device_count();
+    return problem_at(index);
+}

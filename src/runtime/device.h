@@ -1,0 +1,99 @@
+// What a vendor's back end provides, and the devices that it finds.
+#ifndef FERRY_RUNTIME_DEVICE_H
+#define FERRY_RUNTIME_DEVICE_H
+
+#include "format/abi.h"
+#include "format/image.h"
+#include "format/launch.h"
+#include "runtime/error.h"
+#include "runtime/locks.h"
+
+typedef struct back_end back_end;
+
+typedef enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_SHARED, MEMORY_KINDS } memory_kind;
+
+enum { MEMORY_ALIGNMENT = 256, KERNEL_NAME_BYTES = 128 };
+
+typedef struct device {
+    ferry_device info; // its strings are those below
+    char id[32], name[128], target[16];
+    char
+        fingerprint[256]; // what else decides its code: the driver's version, the processor's model
+    uint32_t max_groups[3]; // of one launch
+    uint32_t max_group_depth;
+
+    const back_end *back_end;
+    unsigned index; // among all devices
+    _Atomic bool is_open;
+    int ordinal;   // the back end's own
+    void *context; // the back end's own
+} device;
+
+typedef struct launch_block {
+    launch_header header;
+    uint8_t arguments[MAX_ARGUMENT_BYTES];
+} launch_block;
+
+typedef struct launch {
+    const char *name; // has KERNEL_NAME_BYTES bytes
+    void *module;
+    uint32_t groups[3], group_size[3];
+    uint32_t local_bytes; // beyond the image's own
+    const launch_block *block;
+    size_t block_bytes;
+} launch;
+
+// Streams, events and modules are the back end's own. Whatever takes a stream is asynchronous, and
+// may be called by several threads at once.
+struct back_end {
+    const char *name;
+
+    // Calls add_device() for each, and note_problem() for whatever it finds wrong.
+    void (*discover)(void);
+    ferry_status (*open)(device *self);
+
+    // Runs in a forked child, with all locks held.
+    void (*after_fork)(void);
+
+    ferry_status (*allocate)(device *self, memory_kind kind, size_t bytes, void **memory);
+    void (*release)(device *self, memory_kind kind, void *memory, size_t bytes);
+
+    // Optional: turns the compiler's code into what loads fastest, for the cache to keep.
+    ferry_status (*finish_code)(device *self, span code, buffer *finished);
+
+    // `addresses` goes into the image's VARIABLE_TABLE, unless it is NULL.
+    ferry_status (*load)(device *self, const image *compiled, void *const *addresses,
+                         void **module);
+
+    // Waits for all launches that may still use the module.
+    void (*unload)(device *self, void *module);
+
+    ferry_status (*create_stream)(device *self, void **stream);
+    void (*destroy_stream)(void *stream);
+    ferry_status (*launch)(void *stream, const launch *work);
+    ferry_status (*copy)(void *stream, void *to, const void *from, size_t bytes);
+    ferry_status (*fill)(void *stream, void *to, span pattern, size_t bytes);
+    ferry_status (*wait)(void *stream);
+
+    ferry_status (*record_event)(void *stream, void **event);
+    ferry_status (*await_event)(void *stream, void *event);
+    bool (*has_passed)(device *self, void *event);
+    ferry_status (*wait_event)(device *self, void *event);
+    ferry_status (*time_events)(device *self, void *start, void *stop, double *seconds);
+    void (*destroy_event)(device *self, void *event);
+};
+
+extern const back_end cuda_back_end, cpu_back_end;
+
+// For discover(). The device's `id` and `info`'s strings are filled in here.
+void add_device(const back_end *owner, const device *found);
+void note_problem(const back_end *owner, const char *format, ...) PRINTF_LIKE(2);
+
+// Lists the devices that a name such as "cuda" or "cuda:1" stands for: at least one. NULL stands
+// for FERRY_DEVICE, or else for the devices of the first back end that has any.
+ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count);
+
+ferry_status device_open(device *self);
+void devices_after_fork(void);
+
+#endif

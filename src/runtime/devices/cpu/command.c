@@ -1,0 +1,171 @@
+#include "runtime/devices/cpu/command.h"
+
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xmmintrin.h>
+
+enum {
+    MIN_STACK_BYTES = 2 << 20,
+    SIGNAL_STACK_BYTES = 64 << 10,
+    // Round to nearest, keep subnormals, mask all exceptions: as on a GPU, whatever the host has
+    // set.
+    DEFAULT_MXCSR = 0x1f80,
+};
+
+static const struct {
+    int number;
+    const char *cause;
+} faults[] = {
+    {SIGSEGV, "an invalid memory access"},
+    {SIGBUS, "an invalid memory access"},
+    {SIGFPE, "an integer division by zero, or one that overflowed,"},
+    {SIGILL, "a trap"},
+};
+
+typedef struct thread_state {
+    uint8_t *workspace;
+    size_t workspace_bytes;
+    sigjmp_buf escape;
+    volatile sig_atomic_t is_guarded, fault;
+    void *volatile fault_address;
+    bool owns_signal_stack;
+    uint8_t signal_stack[SIGNAL_STACK_BYTES];
+} thread_state;
+
+static struct sigaction earlier_actions[LENGTH(faults)];
+static pthread_key_t state_key;
+
+static void pass_on(const struct sigaction *earlier, int number, siginfo_t *info, void *context) {
+    if (earlier->sa_flags & SA_SIGINFO) {
+        earlier->sa_sigaction(number, info, context);
+    } else if (earlier->sa_handler != SIG_DFL && earlier->sa_handler != SIG_IGN) {
+        earlier->sa_handler(number);
+    } else {
+        // A real fault repeats on return, where a debugger or a core file then shows it.
+        sigaction(number, earlier, NULL);
+        if (info->si_code <= 0)
+            raise(number);
+    }
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+    int which = 0;
+    while (faults[which].number != number)
+        which++;
+    thread_state *state = pthread_getspecific(state_key);
+    if (!state || !state->is_guarded || info->si_code <= 0) {
+        pass_on(&earlier_actions[which], number, info, context);
+        return;
+    }
+    state->fault = which;
+    state->fault_address = info->si_addr;
+    siglongjmp(state->escape, 1);
+}
+
+static void free_state(void *pointer) {
+    thread_state *state = pointer;
+    if (state->owns_signal_stack)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    free(state->workspace);
+    free(state);
+}
+
+// With SA_NODEFER the signal mask never changes, so the jumps need no system call to restore it.
+void commands_catch_faults(void) {
+    pthread_key_create(&state_key, free_state);
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
+    for (size_t i = 0; i < LENGTH(faults); i++)
+        sigaction(faults[i].number, &action, &earlier_actions[i]);
+}
+
+static bool has_room_on_stack(void) {
+    static _Thread_local uintptr_t bottom;
+    pthread_attr_t attributes;
+    if (!bottom && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        void *lowest;
+        size_t bytes;
+        pthread_attr_getstack(&attributes, &lowest, &bytes);
+        pthread_attr_destroy(&attributes);
+        bottom = (uintptr_t)lowest;
+    }
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return bottom && here > bottom && here - bottom >= MIN_STACK_BYTES;
+}
+
+bool commands_adopt_thread(void) {
+    if (!has_room_on_stack())
+        return false;
+    if (pthread_getspecific(state_key))
+        return true;
+    thread_state *state = calloc(1, sizeof *state);
+    if (!state || pthread_setspecific(state_key, state) != 0) {
+        free(state);
+        return false;
+    }
+    // The handler needs a stack of its own to report that the thread's has overflowed.
+    stack_t current, own = {.ss_sp = state->signal_stack, .ss_size = sizeof state->signal_stack};
+    state->owns_signal_stack = sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_DISABLE &&
+                               sigaltstack(&own, NULL) == 0;
+    return true;
+}
+
+static ferry_status run_groups(thread_state *state, const command *work, uint64_t first,
+                               uint64_t count) {
+    size_t bytes = round_up(work->kernel.workspace_bytes, WORKSPACE_ALIGNMENT);
+    if (bytes > state->workspace_bytes) {
+        free(state->workspace);
+        state->workspace = aligned_alloc(WORKSPACE_ALIGNMENT, bytes);
+        state->workspace_bytes = state->workspace ? bytes : 0;
+        if (!state->workspace)
+            return fail(FERRY_ERROR_MEMORY,
+                        "a group of %s needs %zu bytes, and the host is out of memory",
+                        work->kernel.name, bytes);
+    }
+    const uint32_t *size = work->kernel.group_size;
+    cpu_groups groups = {first, count, {size[0], size[1], size[2]}};
+    if (work->kernel.entry(&work->block.header, &groups, state->workspace) == CPU_DIVERGENT_BARRIER)
+        return fail(FERRY_ERROR_FAULT,
+                    "%s faulted: only some work-items of a group reached a barrier",
+                    work->kernel.name);
+    return FERRY_OK;
+}
+
+static void run_transfer(const command *work, uint64_t first, uint64_t count) {
+    size_t start = first * TRANSFER_UNIT_BYTES;
+    size_t bytes = smaller(count * TRANSFER_UNIT_BYTES, work->transfer.bytes - start);
+    uint8_t *to = work->transfer.to + start, pattern[PATTERN_BYTES];
+    if (work->kind == RUN_COPY) {
+        memcpy(to, work->transfer.from + start, bytes);
+        return;
+    }
+    memcpy(pattern, work->transfer.pattern, sizeof pattern);
+    for (; bytes >= sizeof pattern; bytes -= sizeof pattern, to += sizeof pattern)
+        memcpy(to, pattern, sizeof pattern);
+    memcpy(to, pattern, bytes);
+}
+
+static ferry_status run_guarded(thread_state *state, const command *work, uint64_t first,
+                                uint64_t count) {
+    if (sigsetjmp(state->escape, 0))
+        return fail(FERRY_ERROR_FAULT, "%s faulted: %s at %p",
+                    work->kind == RUN_KERNEL ? work->kernel.name : "a copy or fill",
+                    faults[state->fault].cause, state->fault_address);
+    state->is_guarded = true;
+    if (work->kind == RUN_KERNEL)
+        return run_groups(state, work, first, count);
+    run_transfer(work, first, count);
+    return FERRY_OK;
+}
+
+ferry_status command_run(const command *work, uint64_t first, uint64_t count) {
+    thread_state *state = pthread_getspecific(state_key);
+    unsigned environment = _mm_getcsr();
+    _mm_setcsr(DEFAULT_MXCSR);
+    ferry_status status = run_guarded(state, work, first, count);
+    state->is_guarded = false;
+    _mm_setcsr(environment);
+    return status;
+}

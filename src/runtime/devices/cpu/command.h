@@ -1,0 +1,41 @@
+// One piece of a CPU stream's work, and how a thread runs a part of it.
+#ifndef FERRY_RUNTIME_DEVICES_CPU_COMMAND_H
+#define FERRY_RUNTIME_DEVICES_CPU_COMMAND_H
+
+#include "runtime/devices/cpu/loader.h"
+
+typedef enum command_kind { RUN_KERNEL, RUN_COPY, RUN_FILL, PASS_EVENT, AWAIT_EVENT } command_kind;
+
+// Copies and fills are divided into units of this size; a kernel's units are its groups.
+enum { TRANSFER_UNIT_BYTES = 256 << 10, PATTERN_BYTES = 16 };
+
+typedef struct command {
+    command_kind kind;
+    uint64_t units;
+    union {
+        struct {
+            cpu_entry *entry;
+            size_t workspace_bytes;
+            uint32_t group_size[3];
+            char name[KERNEL_NAME_BYTES];
+        } kernel;
+        struct {
+            uint8_t *to;
+            const uint8_t *from;
+            size_t bytes;
+            uint8_t pattern[PATTERN_BYTES];
+        } transfer;
+        struct cpu_event *event;
+    };
+    launch_block block; // last, so that only its used part need be copied
+} command;
+
+// Makes faults inside commands into errors. Others go to the handlers that were there before.
+void commands_catch_faults(void);
+
+// Readies the calling thread. False if it cannot run commands, as when its stack is small.
+bool commands_adopt_thread(void);
+
+ferry_status command_run(const command *work, uint64_t first, uint64_t count);
+
+#endif

@@ -1,0 +1,348 @@
+#include "runtime/devices/cpu/scheduler.h"
+
+#include <immintrin.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    RING_COMMANDS = 32, // a stream with more waiting makes its submitter help
+    PIECES_PER_THREAD = 16,
+    WORKER_STACK_BYTES = 8 << 20,
+    SPINS_PER_YIELD = 64,
+};
+
+// How long a thread stays awake for more work. Waking one takes tens of microseconds.
+static const double spin_seconds = 500e-6;
+
+// Each thread starts on its own share of a command, so that it meets the same memory each time, and
+// then helps with the others'.
+typedef struct share {
+    _Alignas(64) _Atomic uint64_t next;
+    uint64_t end;
+} share;
+
+struct cpu_stream {
+    cpu_stream *next_active;
+    uint64_t submitted, finished;
+    bool is_started, is_open; // the oldest command: has its shares; can use more threads
+    uint64_t joined, working;
+    _Atomic ferry_status fault;
+    char message[MESSAGE_BYTES];
+    command ring[RING_COMMANDS];
+    share shares[];
+};
+
+struct cpu_event {
+    unsigned references;
+    cpu_stream *stream; // until it has passed
+    ferry_status fault;
+    double time;
+};
+
+// All of this, and all of the streams and events but the shares, is under LOCK_SCHEDULER.
+static struct {
+    cpu_set_t processors;
+    unsigned threads, workers;
+    cpu_stream *active;     // those with unfinished commands
+    _Atomic uint64_t epoch; // changes whenever there may be something new to do
+    pthread_cond_t changed;
+    unsigned sleepers;
+} pool = {.changed = PTHREAD_COND_INITIALIZER};
+
+// Before libomp can bind the main thread to a single one.
+__attribute__((constructor)) static void note_processors(void) {
+    sched_getaffinity(0, sizeof pool.processors, &pool.processors);
+}
+
+unsigned scheduler_processors(void) {
+    return (unsigned)larger((unsigned)CPU_COUNT(&pool.processors), 1);
+}
+
+void scheduler_start(unsigned threads) {
+    pool.threads = threads;
+    commands_catch_faults();
+}
+
+static command *oldest(cpu_stream *stream) {
+    return &stream->ring[stream->finished % RING_COMMANDS];
+}
+
+static void drop_reference(cpu_event *event) {
+    if (--event->references == 0)
+        free(event);
+}
+
+static void set_fault(cpu_stream *stream, ferry_status status, const char *message) {
+    if (stream->fault == FERRY_OK) {
+        snprintf(stream->message, sizeof stream->message, "%s", message);
+        stream->fault = status;
+    }
+}
+
+static void start_command(cpu_stream *stream, uint64_t units) {
+    for (unsigned i = 0; i < pool.threads; i++) {
+        stream->shares[i].next = i ? stream->shares[i - 1].end : 0;
+        stream->shares[i].end =
+            stream->shares[i].next + units / pool.threads + (i < units % pool.threads);
+    }
+    stream->is_started = stream->is_open = true;
+    stream->joined = 0;
+}
+
+// Finishes the oldest command if it needs no thread. Otherwise it starts it, or leaves it waiting.
+static bool finish_at_once(cpu_stream *stream) {
+    command *work = oldest(stream);
+    if (work->kind == PASS_EVENT) {
+        *work->event = (cpu_event){work->event->references, NULL, stream->fault, seconds_now()};
+    } else if (work->kind == AWAIT_EVENT) {
+        if (work->event->stream)
+            return false;
+        if (work->event->fault != FERRY_OK)
+            set_fault(stream, work->event->fault,
+                      "work on another queue, which this one waited for, failed");
+    } else {
+        if (!stream->is_started && stream->fault == FERRY_OK)
+            start_command(stream, work->units);
+        return !stream->is_started;
+    }
+    drop_reference(work->event);
+    return true;
+}
+
+// Moves every stream on as far as it goes without a thread, and wakes those who wait.
+static void settle(void) {
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (cpu_stream **link = &pool.active; *link;) {
+            cpu_stream *stream = *link;
+            for (; stream->finished < stream->submitted && finish_at_once(stream); moved = true)
+                stream->finished++;
+            if (stream->finished == stream->submitted)
+                *link = stream->next_active;
+            else
+                link = &stream->next_active;
+        }
+    }
+    pool.epoch++;
+    if (pool.sleepers)
+        pthread_cond_broadcast(&pool.changed);
+}
+
+static ferry_status run_shares(cpu_stream *stream, const command *work, unsigned home) {
+    uint64_t piece = larger(work->units / pool.threads / PIECES_PER_THREAD, 1);
+    for (unsigned i = 0; i < pool.threads; i++) {
+        share *part = &stream->shares[(home + i) % pool.threads];
+        while (part->next < part->end && stream->fault == FERRY_OK) {
+            uint64_t first = atomic_fetch_add(&part->next, piece);
+            if (first < part->end)
+                TRY(command_run(work, first, smaller(piece, part->end - first)));
+        }
+    }
+    return FERRY_OK;
+}
+
+static void work_on(cpu_stream *stream, unsigned home) {
+    const command *work = oldest(stream);
+    stream->working++;
+    stream->is_open = ++stream->joined < work->units;
+    unlock(LOCK_SCHEDULER);
+    ferry_status status = run_shares(stream, work, home);
+    lock(LOCK_SCHEDULER);
+    if (status != FERRY_OK)
+        set_fault(stream, status, ferry_last_error());
+    stream->is_open = false;
+    if (--stream->working == 0) {
+        stream->is_started = false;
+        stream->finished++;
+        settle();
+    }
+}
+
+static void wait_for_change(void) {
+    uint64_t seen = pool.epoch;
+    unlock(LOCK_SCHEDULER);
+    for (double end = seconds_now() + spin_seconds; pool.epoch == seen && seconds_now() < end;) {
+        for (int i = 0; i < SPINS_PER_YIELD && pool.epoch == seen; i++)
+            _mm_pause();
+        if (pool.epoch == seen)
+            sched_yield();
+    }
+    lock(LOCK_SCHEDULER);
+    pool.sleepers++;
+    while (pool.epoch == seen)
+        wait_unlocked(&pool.changed, LOCK_SCHEDULER);
+    pool.sleepers--;
+}
+
+static void *run_worker(void *number) {
+    sched_setaffinity(0, sizeof pool.processors, &pool.processors);
+    pthread_setname_np(pthread_self(), "ferry-cpu");
+    if (!commands_adopt_thread())
+        return NULL;
+    lock(LOCK_SCHEDULER);
+    for (;;) {
+        cpu_stream *stream = pool.active;
+        while (stream && !stream->is_open)
+            stream = stream->next_active;
+        if (stream)
+            work_on(stream, (unsigned)(uintptr_t)number);
+        else
+            wait_for_change();
+    }
+}
+
+// Workers leave the program's signals to its own threads. Fewer than wanted will do, but not none.
+static ferry_status start_workers(void) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < LENGTH(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    int error = pthread_attr_setsigmask_np(&attributes, &blocked);
+    while (!error && pool.workers < larger(pool.threads - 1, 1)) {
+        pthread_t worker;
+        error =
+            pthread_create(&worker, &attributes, run_worker, (void *)(uintptr_t)(pool.workers + 1));
+        pool.workers += !error;
+    }
+    pthread_attr_destroy(&attributes);
+    return pool.workers ? FERRY_OK
+                        : fail(FERRY_ERROR_DRIVER, "cannot start a thread: %s", strerror(error));
+}
+
+// The child has no workers, and what they were doing is half done.
+void scheduler_after_fork(void) {
+    pool.workers = pool.sleepers = 0;
+    pool.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    for (cpu_stream *stream = pool.active; stream; stream = stream->next_active) {
+        set_fault(stream, FERRY_ERROR_FAULT, "the process forked while this queue still had work");
+        stream->is_started = stream->is_open = false;
+        stream->working = 0;
+    }
+    settle();
+}
+
+static void help_or_wait(cpu_stream *stream, bool can_help) {
+    if (can_help && stream->is_open)
+        work_on(stream, 0);
+    else
+        wait_for_change();
+}
+
+void scheduler_drain(void) {
+    lock(LOCK_SCHEDULER);
+    while (pool.active)
+        wait_for_change();
+    unlock(LOCK_SCHEDULER);
+}
+
+ferry_status stream_create(cpu_stream **stream) {
+    *stream = aligned_alloc(_Alignof(cpu_stream), sizeof **stream + pool.threads * sizeof(share));
+    if (!*stream)
+        return out_of_host_memory();
+    memset(*stream, 0, offsetof(cpu_stream, ring));
+    return FERRY_OK;
+}
+
+void stream_destroy(cpu_stream *stream) {
+    free(stream);
+}
+
+ferry_status stream_submit(cpu_stream *stream, const command *work, const launch_block *block,
+                           size_t block_bytes) {
+    bool can_help = commands_adopt_thread();
+    lock(LOCK_SCHEDULER);
+    ferry_status status = pool.workers ? FERRY_OK : start_workers();
+    if (status == FERRY_OK) {
+        while (stream->submitted - stream->finished == RING_COMMANDS)
+            help_or_wait(stream, can_help);
+        command *slot = &stream->ring[stream->submitted % RING_COMMANDS];
+        memcpy(slot, work, offsetof(command, block));
+        if (block)
+            memcpy(&slot->block, block, block_bytes);
+        if (work->kind == PASS_EVENT || work->kind == AWAIT_EVENT)
+            work->event->references++;
+        if (stream->submitted++ == stream->finished) {
+            stream->next_active = pool.active;
+            pool.active = stream;
+            settle();
+        }
+    }
+    unlock(LOCK_SCHEDULER);
+    return status;
+}
+
+ferry_status stream_wait(cpu_stream *stream) {
+    bool can_help = commands_adopt_thread();
+    lock(LOCK_SCHEDULER);
+    for (uint64_t end = stream->submitted; stream->finished < end;)
+        help_or_wait(stream, can_help);
+    // Another thread's command may be the one that faulted. It must stop before the fault is
+    // cleared.
+    while (stream->fault != FERRY_OK && stream->is_started)
+        help_or_wait(stream, can_help);
+    ferry_status status = atomic_exchange(&stream->fault, FERRY_OK);
+    if (status != FERRY_OK)
+        set_error("%s", stream->message);
+    unlock(LOCK_SCHEDULER);
+    return status;
+}
+
+static ferry_status submit_event(cpu_stream *stream, command_kind kind, cpu_event *event) {
+    command work;
+    work.kind = kind;
+    work.event = event;
+    return stream_submit(stream, &work, NULL, 0);
+}
+
+ferry_status event_record(cpu_stream *stream, cpu_event **event) {
+    *event = malloc(sizeof **event);
+    if (!*event)
+        return out_of_host_memory();
+    **event = (cpu_event){.references = 1, .stream = stream};
+    ferry_status status = submit_event(stream, PASS_EVENT, *event);
+    if (status != FERRY_OK)
+        free(*event);
+    return status;
+}
+
+ferry_status event_await(cpu_stream *stream, cpu_event *event) {
+    return submit_event(stream, AWAIT_EVENT, event);
+}
+
+bool event_has_passed(cpu_event *event) {
+    lock(LOCK_SCHEDULER);
+    bool has_passed = !event->stream;
+    unlock(LOCK_SCHEDULER);
+    return has_passed;
+}
+
+ferry_status event_wait(cpu_event *event) {
+    bool can_help = commands_adopt_thread();
+    lock(LOCK_SCHEDULER);
+    while (event->stream)
+        help_or_wait(event->stream, can_help);
+    unlock(LOCK_SCHEDULER);
+    if (event->fault != FERRY_OK)
+        return fail(event->fault,
+                    "work before the event failed: ferry_wait() on its queue says why");
+    return FERRY_OK;
+}
+
+double event_time(const cpu_event *event) {
+    return event->time;
+}
+
+void event_release(cpu_event *event) {
+    lock(LOCK_SCHEDULER);
+    drop_reference(event);
+    unlock(LOCK_SCHEDULER);
+}

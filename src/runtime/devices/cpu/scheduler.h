@@ -1,0 +1,38 @@
+// Runs the CPU device's streams on a pool of threads.
+//
+// There is one worker fewer than there are processors: a thread that waits for a stream works on it
+// instead of sleeping, and one that does not wait presumably has a use for its processor.
+#ifndef FERRY_RUNTIME_DEVICES_CPU_SCHEDULER_H
+#define FERRY_RUNTIME_DEVICES_CPU_SCHEDULER_H
+
+#include "runtime/devices/cpu/command.h"
+
+typedef struct cpu_stream cpu_stream;
+typedef struct cpu_event cpu_event;
+
+// The processors that the process could use when it started.
+unsigned scheduler_processors(void);
+void scheduler_start(unsigned threads);
+void scheduler_after_fork(void);
+
+// Waits for all that has been submitted to any stream.
+void scheduler_drain(void);
+
+ferry_status stream_create(cpu_stream **stream);
+void stream_destroy(cpu_stream *stream);
+
+// Copies the command, with the first `block_bytes` of `block` in place of its own.
+ferry_status stream_submit(cpu_stream *stream, const command *work, const launch_block *block,
+                           size_t block_bytes);
+
+// Returns and clears the stream's first fault. Until then its kernels and transfers are skipped.
+ferry_status stream_wait(cpu_stream *stream);
+
+ferry_status event_record(cpu_stream *stream, cpu_event **event);
+ferry_status event_await(cpu_stream *stream, cpu_event *event);
+bool event_has_passed(cpu_event *event);
+ferry_status event_wait(cpu_event *event);
+double event_time(const cpu_event *event);
+void event_release(cpu_event *event);
+
+#endif

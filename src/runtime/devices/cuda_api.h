@@ -1,0 +1,99 @@
+// The part of the CUDA driver API that Ferry uses, so that building needs no SDK. Names, numbers
+// and signatures are those of cuda.h. A CUdeviceptr is a 64-bit integer, passed as a pointer is.
+#ifndef FERRY_RUNTIME_DEVICES_CUDA_API_H
+#define FERRY_RUNTIME_DEVICES_CUDA_API_H
+
+#include <stddef.h>
+
+enum {
+    CUDA_SUCCESS = 0,
+    CUDA_ERROR_OUT_OF_MEMORY = 2,
+    CUDA_ERROR_NOT_READY = 600,
+    CUDA_ERROR_ILLEGAL_ADDRESS = 700,
+    CUDA_ERROR_LAUNCH_TIMEOUT = 702,
+    CUDA_ERROR_ASSERT = 710,
+    CUDA_ERROR_HARDWARE_STACK_ERROR = 714,
+    CUDA_ERROR_LAUNCH_FAILED = 719,
+};
+
+enum {
+    CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
+    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z = 4,
+    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X = 5, // Y and Z follow
+    CU_DEVICE_ATTRIBUTE_WARP_SIZE = 10,
+    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+};
+
+enum {
+    CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+    CU_JIT_ERROR_LOG_BUFFER = 5,
+    CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
+    CU_JIT_INPUT_PTX = 1,
+    CU_MEMHOSTALLOC_PORTABLE = 1,
+    CU_MEMHOSTALLOC_DEVICEMAP = 2,
+    CU_MEM_ATTACH_GLOBAL = 1,
+    CU_STREAM_NON_BLOCKING = 1,
+};
+
+// Each is the function's name without "cu", the suffix of its symbol, and its parameters.
+#define CUDA_FUNCTIONS(X)                                                                        \
+    X(Init, "", (unsigned flags))                                                                \
+    X(DriverGetVersion, "", (int *version))                                                      \
+    X(GetErrorName, "", (int error, const char **name))                                          \
+    X(GetErrorString, "", (int error, const char **text))                                        \
+    X(DeviceGetCount, "", (int *count))                                                          \
+    X(DeviceGet, "", (int *device, int ordinal))                                                 \
+    X(DeviceGetName, "", (char *name, int length, int device))                                   \
+    X(DeviceGetAttribute, "", (int *value, int attribute, int device))                           \
+    X(DeviceTotalMem, "_v2", (size_t *bytes, int device))                                        \
+    X(DevicePrimaryCtxRetain, "", (void **context, int device))                                  \
+    X(CtxSetCurrent, "", (void *context))                                                        \
+    X(CtxSynchronize, "", (void))                                                                \
+    X(MemAlloc, "_v2", (void **memory, size_t bytes))                                            \
+    X(MemAllocManaged, "", (void **memory, size_t bytes, unsigned flags))                        \
+    X(MemHostAlloc, "", (void **memory, size_t bytes, unsigned flags))                           \
+    X(MemFree, "_v2", (void *memory))                                                            \
+    X(MemFreeHost, "", (void *memory))                                                           \
+    X(MemcpyHtoD, "_v2", (void *to, const void *from, size_t bytes))                             \
+    X(MemcpyAsync, "", (void *to, const void *from, size_t bytes, void *stream))                 \
+    X(MemsetD8Async, "", (void *to, unsigned char value, size_t count, void *stream))            \
+    X(MemsetD16Async, "", (void *to, unsigned short value, size_t count, void *stream))          \
+    X(MemsetD32Async, "", (void *to, unsigned value, size_t count, void *stream))                \
+    X(LinkCreate, "_v2", (unsigned count, int *options, void **values, void **state))            \
+    X(LinkAddData, "_v2",                                                                        \
+      (void *state, int type, void *data, size_t bytes, const char *name, unsigned count,        \
+       int *options, void **values))                                                             \
+    X(LinkComplete, "", (void *state, void **cubin, size_t *bytes))                              \
+    X(LinkDestroy, "", (void *state))                                                            \
+    X(ModuleLoadData, "", (void **module, const void *image))                                    \
+    X(ModuleUnload, "", (void *module))                                                          \
+    X(ModuleGetFunction, "", (void **function, void *module, const char *name))                  \
+    X(ModuleGetGlobal, "_v2", (void **address, size_t *bytes, void *module, const char *name))   \
+    X(FuncGetAttribute, "", (int *value, int attribute, void *function))                         \
+    X(FuncSetAttribute, "", (void *function, int attribute, int value))                          \
+    X(LaunchKernel, "",                                                                          \
+      (void *function, unsigned groups_x, unsigned groups_y, unsigned groups_z, unsigned size_x, \
+       unsigned size_y, unsigned size_z, unsigned shared_bytes, void *stream,                    \
+       const void **parameters, void **extra))                                                   \
+    X(StreamCreate, "", (void **stream, unsigned flags))                                         \
+    X(StreamDestroy, "_v2", (void *stream))                                                      \
+    X(StreamSynchronize, "", (void *stream))                                                     \
+    X(StreamWaitEvent, "", (void *stream, void *event, unsigned flags))                          \
+    X(EventCreate, "", (void **event, unsigned flags))                                           \
+    X(EventRecord, "", (void *event, void *stream))                                              \
+    X(EventQuery, "", (void *event))                                                             \
+    X(EventSynchronize, "", (void *event))                                                       \
+    X(EventElapsedTime, "", (float *milliseconds, void *start, void *stop))                      \
+    X(EventDestroy, "_v2", (void *event))
+
+typedef struct cuda_driver {
+#define DECLARE(name, suffix, parameters) int(*name) parameters; // NOLINT(bugprone-macro-*)
+    CUDA_FUNCTIONS(DECLARE)
+#undef DECLARE
+} cuda_driver;
+
+#endif

@@ -1,0 +1,77 @@
+#include "runtime/error.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static _Thread_local char last_error[MESSAGE_BYTES];
+
+void set_error(const char *format, ...) {
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(last_error, message, strlen(message) + 1);
+}
+
+const char *ferry_last_error(void) {
+    return last_error;
+}
+
+const char *ferry_status_name(ferry_status status) {
+#define NAME(status) [status] = #status
+    static const char *const names[] = {
+        NAME(FERRY_OK),           NAME(FERRY_ERROR_ARGUMENT), NAME(FERRY_ERROR_NO_DEVICE),
+        NAME(FERRY_ERROR_MEMORY), NAME(FERRY_ERROR_COMPILE),  NAME(FERRY_ERROR_FAULT),
+        NAME(FERRY_ERROR_DRIVER), NAME(FERRY_ERROR_SKIPPED),
+    };
+    return (size_t)status < LENGTH(names) ? names[status] : "an unknown status";
+}
+
+const char *setting(const char *name, char *storage, size_t size) {
+    const char *value = getenv(name);
+    while (value && isspace((unsigned char)*value))
+        value++;
+    if (!value || !*value)
+        return NULL;
+    snprintf(storage, size, "%s", value);
+    for (size_t length = strlen(storage); isspace((unsigned char)storage[length - 1]);)
+        storage[--length] = 0;
+    return storage;
+}
+
+bool log_is_on(void) {
+    enum { UNKNOWN, OFF, ON };
+    static atomic_int known;
+    int state = atomic_load_explicit(&known, memory_order_relaxed);
+    if (state == UNKNOWN) {
+        static const char *const negatives[] = {"0", "off", "no", "false"};
+        char storage[16];
+        const char *value = setting("FERRY_LOG", storage, sizeof storage);
+        state = value ? ON : OFF;
+        for (size_t i = 0; value && i < LENGTH(negatives); i++)
+            state = strcasecmp(value, negatives[i]) == 0 ? OFF : state;
+        atomic_store_explicit(&known, state, memory_order_relaxed);
+    }
+    return state == ON;
+}
+
+void log_line(const char *format, ...) {
+    char line[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "ferry: %s\n", line);
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

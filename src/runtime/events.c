@@ -1,0 +1,62 @@
+// The events of <ferry/runtime.h>.
+#include "runtime/queue.h"
+
+#include <stdlib.h>
+
+struct ferry_event {
+    device *device;
+    void *native;
+};
+
+static ferry_status record(ferry_queue *queue, ferry_event *event) {
+    if (!event)
+        return out_of_host_memory();
+    event->device = queue->device;
+    return queue->back_end->record_event(queue->stream, &event->native);
+}
+
+ferry_event *ferry_event_record(ferry_queue *queue) {
+    if (queue_check_ready(queue) != FERRY_OK)
+        return NULL;
+    ferry_event *event = malloc(sizeof *event);
+    if (queue_keep(queue, record(queue, event)) == FERRY_OK)
+        return event;
+    free(event);
+    return NULL;
+}
+
+bool ferry_event_done(ferry_event *event) {
+    return !event || event->device->back_end->has_passed(event->device, event->native);
+}
+
+ferry_status ferry_event_wait(ferry_event *event) {
+    if (!event)
+        return fail(FERRY_ERROR_ARGUMENT, "the event is NULL: recording it may have failed");
+    return event->device->back_end->wait_event(event->device, event->native);
+}
+
+ferry_status ferry_queue_after(ferry_queue *queue, ferry_event *event) {
+    TRY(queue_check_ready(queue));
+    // Two vendors' drivers know nothing of each other, so then the host waits.
+    if (!event || event->device->back_end != queue->back_end)
+        return queue_keep(queue, ferry_event_wait(event));
+    return queue_keep(queue, queue->back_end->await_event(queue->stream, event->native));
+}
+
+ferry_status ferry_event_seconds(ferry_event *start, ferry_event *stop, double *seconds) {
+    TRY(ferry_event_wait(start));
+    TRY(ferry_event_wait(stop));
+    if (start->device != stop->device)
+        return fail(FERRY_ERROR_ARGUMENT, "%s and %s have no common clock", start->device->id,
+                    stop->device->id);
+    if (!seconds)
+        return fail(FERRY_ERROR_ARGUMENT, "the place for the seconds is NULL");
+    return start->device->back_end->time_events(start->device, start->native, stop->native,
+                                                seconds);
+}
+
+void ferry_event_free(ferry_event *event) {
+    if (event)
+        event->device->back_end->destroy_event(event->device, event->native);
+    free(event);
+}

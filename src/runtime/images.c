@@ -1,0 +1,124 @@
+#include "runtime/images.h"
+
+#include "runtime/cache.h"
+#include "support/process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char compiler_path[PATH_MAX];
+
+// At load time, since the library's path may be relative and the program may change its folder.
+__attribute__((constructor)) static void find_compiler(void) {
+    Dl_info self;
+    char library[PATH_MAX];
+    if (dladdr(compiler_path, &self) && realpath(self.dli_fname, library))
+        snprintf(compiler_path, sizeof compiler_path, "%s/bin/ferry", dirname(dirname(library)));
+}
+
+void images_free(obtained_image *result) {
+    free((void *)result->image.variables);
+    buffer_free(&result->bytes);
+    *result = (obtained_image){0};
+}
+
+static ferry_status explain_failure(const char *name, const device *target, int status,
+                                    buffer *errors) {
+    while (errors->size && errors->data[errors->size - 1] == '\n')
+        errors->data[--errors->size] = 0;
+    const char *text = buffer_text(errors);
+    if (starts_with(text, "ferry: "))
+        return fail(FERRY_ERROR_COMPILE, "%s", text + strlen("ferry: "));
+    bool was_killed = status != -1 && WIFSIGNALED(status);
+    return fail(FERRY_ERROR_COMPILE, "the compiler failed on %s for %s%s%s%s%s", name,
+                target->target, was_killed ? ": " : "",
+                was_killed ? strsignal(WTERMSIG(status)) : "", *text ? "\n" : "", text);
+}
+
+// The answer decides, not the exit status: a program that reaps its own children may take that.
+static ferry_status run_compiler(const device *target, process_files files, const char *name,
+                                 obtained_image *result) {
+    if (files.input < 0 || files.output < 0 || files.error < 0)
+        return fail(FERRY_ERROR_DRIVER, "cannot pass %s to the compiler: %s", name,
+                    strerror(errno));
+    pid_t child = process_start((const char *const[]){compiler_path, "compile", NULL}, files);
+    if (child < 0)
+        return fail(FERRY_ERROR_COMPILE, "cannot run '%s' to compile %s: %s", compiler_path, name,
+                    strerror(errno));
+    int status = process_wait(child);
+    if (memory_file_read(&result->bytes, files.output) &&
+        !image_read(buffer_span(&result->bytes), &result->image))
+        return FERRY_OK;
+    buffer errors = {0};
+    memory_file_read(&errors, files.error);
+    ferry_status failure = explain_failure(name, target, status, &errors);
+    buffer_free(&errors);
+    return failure;
+}
+
+static ferry_status compile(const device *target, span question, const char *name,
+                            obtained_image *result) {
+    int files[] = {memory_file(question), memory_file((span){0}), memory_file((span){0})};
+    ferry_status status =
+        run_compiler(target, (process_files){files[0], files[1], files[2]}, name, result);
+    for (size_t i = 0; i < LENGTH(files); i++)
+        if (files[i] >= 0)
+            close(files[i]);
+    return status;
+}
+
+static ferry_status finish_code(device *target, const char *name, obtained_image *result) {
+    buffer code = {0}, rewritten = {0};
+    ferry_status status = target->back_end->finish_code(target, result->image.code, &code);
+    if (status == FERRY_OK) {
+        result->image.code = buffer_span(&code);
+        image_write(&result->image, &rewritten);
+        images_free(result);
+        result->bytes = rewritten;
+        if (code.failed || rewritten.failed || image_read(buffer_span(&rewritten), &result->image))
+            status = out_of_host_memory();
+    } else {
+        set_error("cannot finish the code of %s: %s", name, ferry_last_error());
+    }
+    buffer_free(&code);
+    return status;
+}
+
+static ferry_status obtain(device *target, span question, digest key, const char *name,
+                           obtained_image *result) {
+    if (cache_load(key, &result->bytes) &&
+        !image_read(buffer_span(&result->bytes), &result->image)) {
+        LOG("%s for %s: found in the cache", name, target->target);
+        return FERRY_OK;
+    }
+    images_free(result);
+    double start = seconds_now();
+    TRY(compile(target, question, name, result));
+    double compiled = seconds_now();
+    if (target->back_end->finish_code)
+        TRY(finish_code(target, name, result));
+    LOG("%s for %s: compiled in %.1f ms, and %.1f ms in the driver", name, target->target,
+        1e3 * (compiled - start), 1e3 * (seconds_now() - compiled));
+    cache_store(key, buffer_span(&result->bytes));
+    return FERRY_OK;
+}
+
+ferry_status images_obtain(device *target, const request *job, const char *name,
+                           obtained_image *result) {
+    buffer inputs = {0};
+    request_write(job, &inputs);
+    size_t request_bytes = inputs.size;
+    put_string(&inputs, target->fingerprint);
+    ferry_status status = inputs.failed ? out_of_host_memory()
+                                        : obtain(target, (span){inputs.data, request_bytes},
+                                                 digest_of(buffer_span(&inputs)), name, result);
+    buffer_free(&inputs);
+    return status;
+}

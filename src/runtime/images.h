@@ -1,0 +1,17 @@
+// Gets an image: from the cache, or else from the compiler, which runs as a child process.
+#ifndef FERRY_RUNTIME_IMAGES_H
+#define FERRY_RUNTIME_IMAGES_H
+
+#include "runtime/device.h"
+
+typedef struct obtained_image {
+    buffer bytes;
+    image image; // points into them
+} obtained_image;
+
+// `result` starts out zeroed. images_free() follows whether or not this succeeds.
+ferry_status images_obtain(device *target, const request *job, const char *name,
+                           obtained_image *result);
+void images_free(obtained_image *result);
+
+#endif

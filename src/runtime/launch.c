@@ -1,0 +1,184 @@
+// ferry_launch(): checks a range, divides it into groups, and submits them.
+#include "runtime/launch.h"
+
+#include <ferry/launch.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    GPU_GROUP_SIZE = 256,
+    GPU_ROW = 64, // the widest row of a group that has several
+    CPU_GROUPS_PER_THREAD = 16,
+    CPU_ROW_MULTIPLE = 16, // so that vector loops end evenly
+};
+
+// What the calling thread's latest stub left for ferry_submit_().
+static _Thread_local struct {
+    kernel_handle *handle;
+    launch_block block;
+} pending;
+
+EXPORT void *ferry_arguments_(kernel_handle *handle) {
+    pending.handle = handle;
+    return pending.block.arguments;
+}
+
+EXPORT void ferry_device_only_(const char *function) {
+    fprintf(stderr, "ferry: %s() was called on the host, but it works only inside a kernel\n",
+            function);
+    abort();
+}
+
+void ferry_prepare_(ferry_queue *queue) {
+    if (pending.handle)
+        queue_keep(queue, fail(FERRY_ERROR_ARGUMENT, "a kernel was called like a function, and so "
+                                                     "did not run: use ferry_launch()"));
+    pending.handle = NULL;
+}
+
+ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block *block,
+                           const uint32_t group_size[3], size_t local_bytes) {
+    const device *target = queue->device;
+    size_t room = target->info.local_memory_bytes;
+    if (local_bytes > room || code->traits.local_bytes > room - local_bytes)
+        return fail(
+            FERRY_ERROR_ARGUMENT,
+            "%s needs %zu bytes for its local variables and %zu more for this launch, but a "
+            "group on %s has %zu",
+            code->source->name, (size_t)code->traits.local_bytes, local_bytes, target->id, room);
+    launch_header *header = &block->header;
+    LOG("launch %s on %s: %u x %u x %u groups of %u x %u x %u", code->source->name, target->id,
+        header->groups[0], header->groups[1], header->groups[2], group_size[0], group_size[1],
+        group_size[2]);
+    launch work = {
+        .name = code->source->name,
+        .module = code->module,
+        .groups = {header->groups[0]},
+        .group_size = {group_size[0], group_size[1], group_size[2]},
+        .local_bytes = (uint32_t)local_bytes,
+        .block = block,
+        .block_bytes = sizeof *header + code->source->argument_bytes,
+    };
+    uint32_t *first = header->first_group;
+    for (first[2] = 0; first[2] < header->groups[2]; first[2] += work.groups[2]) {
+        work.groups[2] = (uint32_t)smaller(header->groups[2] - first[2], target->max_groups[2]);
+        for (first[1] = 0; first[1] < header->groups[1]; first[1] += work.groups[1]) {
+            work.groups[1] = (uint32_t)smaller(header->groups[1] - first[1], target->max_groups[1]);
+            TRY(queue->back_end->launch(queue->stream, &work));
+        }
+    }
+    return FERRY_OK;
+}
+
+// Doubles a side of the group while the range is longer and `limit` allows.
+static void widen(uint32_t group[3], unsigned d, size_t extent, uint32_t limit) {
+    while (group[d] < extent && group[d] < limit && group[0] * group[1] * group[2] < GPU_GROUP_SIZE)
+        group[d] *= 2;
+}
+
+// Few shapes come out of this, so each can have its own variant.
+static group_bounds choose_for_gpu(const device *target, const size_t size[3], uint32_t group[3]) {
+    bool is_line = size[1] == 1 && size[2] == 1;
+    widen(group, 0, is_line ? GPU_GROUP_SIZE : size[0], GPU_ROW);
+    widen(group, 1, size[1], GPU_GROUP_SIZE);
+    widen(group, 2, size[2], target->max_group_depth);
+    widen(group, 0, GPU_GROUP_SIZE, GPU_GROUP_SIZE);
+    return (group_bounds){{group[0], group[1], group[2]}, GPU_GROUP_SIZE};
+}
+
+// Long rows, unless that would leave too few groups to keep all threads busy.
+static group_bounds choose_for_cpu(const device *target, const size_t size[3], uint32_t group[3]) {
+    uint64_t items =
+        size[0] * size[1] * size[2] / CPU_GROUPS_PER_THREAD / target->info.compute_units;
+    items = smaller(larger(items, 1), MAX_GROUP_SIZE);
+    if (items > CPU_ROW_MULTIPLE)
+        items -= items % CPU_ROW_MULTIPLE;
+    for (int d = 0; d < 3; d++) {
+        group[d] = (uint32_t)smaller(items, size[d]);
+        items /= group[d];
+    }
+    return (group_bounds){.limit = MAX_GROUP_SIZE};
+}
+
+static ferry_status accept_groups(const device *target, const size_t wanted[3], uint32_t group[3],
+                                  group_bounds *bounds) {
+    uint64_t total = 1;
+    for (int d = 0; d < 3; d++) {
+        group[d] = (uint32_t)smaller(wanted[d], MAX_GROUP_SIZE + 1);
+        total *= group[d];
+    }
+    if (total == 0 || total > target->info.max_group_size || group[2] > target->max_group_depth)
+        return fail(
+            FERRY_ERROR_ARGUMENT,
+            "groups of %zu x %zu x %zu do not fit %s, whose groups have 1 to %zu work-items "
+            "and are at most %u deep",
+            wanted[0], wanted[1], wanted[2], target->id, target->info.max_group_size,
+            target->max_group_depth);
+    *bounds = (group_bounds){{group[0], group[1], group[2]}, (uint32_t)total};
+    return FERRY_OK;
+}
+
+static ferry_status check_whole_groups(const variant *code, const ferry_shape *range) {
+    const size_t *size = range->size, *group = range->group;
+    if (!group[0])
+        return fail(FERRY_ERROR_ARGUMENT,
+                    "%s uses barriers or local memory, so its launch needs a group size\n"
+                    "  Give one with ferry_with_groups().",
+                    code->source->name);
+    if (size[0] % group[0] || size[1] % group[1] || size[2] % group[2])
+        return fail(
+            FERRY_ERROR_ARGUMENT,
+            "%s uses barriers or local memory, so its groups of %zu x %zu x %zu must divide "
+            "its range of %zu x %zu x %zu\n  Round the range up, and test the id in the kernel.",
+            code->source->name, group[0], group[1], group[2], size[0], size[1], size[2]);
+    return FERRY_OK;
+}
+
+static ferry_status refuse_range(const device *target, const size_t size[3]) {
+    return fail(FERRY_ERROR_ARGUMENT,
+                "a range of %zu x %zu x %zu is too large for %s; was a size negative?", size[0],
+                size[1], size[2], target->id);
+}
+
+static ferry_status submit(ferry_queue *queue, const ferry_shape *range, kernel_handle *handle,
+                           launch_block *block) {
+    if (!handle)
+        return fail(
+            FERRY_ERROR_ARGUMENT,
+            "ferry_launch() was given a function whose definition is not marked FERRY_KERNEL");
+    device *target = queue->device;
+    const size_t *size = range->size;
+    if (!size[0] || !size[1] || !size[2])
+        return FERRY_OK;
+    int64_t items;
+    if (__builtin_mul_overflow(size[0], size[1], &items) ||
+        __builtin_mul_overflow(items, size[2], &items))
+        return refuse_range(target, size);
+
+    uint32_t group[3] = {1, 1, 1};
+    group_bounds bounds;
+    if (range->group[0] || range->group[1] || range->group[2])
+        TRY(accept_groups(target, range->group, group, &bounds));
+    else
+        bounds = (target->info.is_gpu ? choose_for_gpu : choose_for_cpu)(target, size, group);
+    block->header = (launch_header){.size = {size[0], size[1], size[2]}};
+    for (int d = 0; d < 3; d++) {
+        uint64_t groups = divide_up(size[d], group[d]);
+        if (groups > INT32_MAX)
+            return refuse_range(target, size);
+        block->header.groups[d] = (uint32_t)groups;
+    }
+
+    const variant *code;
+    TRY(kernels_find(handle, target, (known_values){.group = bounds}, &code));
+    if (code->traits.cooperative)
+        TRY(check_whole_groups(code, range));
+    return launch_groups(queue, code, block, group, range->local_bytes);
+}
+
+ferry_status ferry_submit_(ferry_queue *queue, const ferry_shape *range) {
+    kernel_handle *handle = pending.handle;
+    pending.handle = NULL;
+    TRY(queue_check_ready(queue));
+    return queue_keep(queue, submit(queue, range, handle, &pending.block));
+}

@@ -1,0 +1,41 @@
+#include "runtime/locks.h"
+
+#include "runtime/device.h"
+
+// Adaptive locks spin briefly before they sleep, which suits sections this short.
+static struct {
+    _Alignas(64) pthread_mutex_t mutex;
+} locks[LOCK_COUNT];
+
+void lock(unsigned name) {
+    pthread_mutex_lock(&locks[name].mutex);
+}
+
+void unlock(unsigned name) {
+    pthread_mutex_unlock(&locks[name].mutex);
+}
+
+void wait_unlocked(pthread_cond_t *condition, unsigned name) {
+    pthread_cond_wait(condition, &locks[name].mutex);
+}
+
+static void lock_all(void) {
+    for (unsigned name = 0; name < LOCK_COUNT; name++)
+        lock(name);
+}
+
+static void unlock_all(void) {
+    for (unsigned name = 0; name < LOCK_COUNT; name++)
+        unlock(name);
+}
+
+static void start_child(void) {
+    devices_after_fork();
+    unlock_all();
+}
+
+__attribute__((constructor)) static void set_up_locks(void) {
+    for (unsigned name = 0; name < LOCK_COUNT; name++)
+        locks[name].mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    pthread_atfork(lock_all, unlock_all, start_child);
+}

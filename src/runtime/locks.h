@@ -1,0 +1,27 @@
+// All of the runtime's locks. Keeping them in one place fixes their order, and lets fork() take
+// them all, so that a child never finds one held by a thread that it does not have.
+#ifndef FERRY_RUNTIME_LOCKS_H
+#define FERRY_RUNTIME_LOCKS_H
+
+#include <pthread.h>
+
+enum { MAX_DEVICES = 64 };
+
+// A thread that holds one may take only those after it.
+typedef enum lock_name {
+    LOCK_OPENMP,                                // the list of OpenMP's devices
+    LOCK_MAPPINGS,                              // the first of one for each of them
+    LOCK_KERNELS = LOCK_MAPPINGS + MAX_DEVICES, // compiling and loading
+    LOCK_DEVICES,                               // discovering and opening
+    LOCK_MEMORY,
+    // Constructors take this one with the dynamic loader's lock held: never call dl*() under it.
+    LOCK_PROGRAMS,
+    LOCK_SCHEDULER, // the CPU device's
+    LOCK_COUNT,
+} lock_name;
+
+void lock(unsigned name);
+void unlock(unsigned name);
+void wait_unlocked(pthread_cond_t *condition, unsigned name);
+
+#endif

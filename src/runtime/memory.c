@@ -1,0 +1,165 @@
+#include "runtime/memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+// Sizes are rounded up to four steps in each doubling, and from LARGE on to whole huge pages. Free
+// blocks wait in a list for each step; all the large ones share the last.
+enum { STEPS = 4, LARGE = 64 << 20, HUGE_PAGE = 2 << 20, SIZE_CLASSES = 80 };
+
+// Free device memory is kept up to this part of the device's, and of the other kinds up to a size.
+enum { DEVICE_SHARE = 16, MAX_KEPT_HOST_BYTES = 256 << 20 };
+
+typedef struct block {
+    uint8_t *start;
+    size_t bytes, capacity;
+    device *owner;
+    memory_kind kind;
+    struct block *next;
+} block;
+
+typedef struct pool {
+    block *free[SIZE_CLASSES];
+    size_t free_bytes;
+} pool;
+
+static pool pools[MAX_DEVICES][MEMORY_KINDS];
+static void *live_blocks; // a search tree, by address
+
+static int compare_blocks(const void *left, const void *right) {
+    const block *a = left, *b = right;
+    if ((uintptr_t)a->start + a->capacity <= (uintptr_t)b->start)
+        return -1;
+    return (uintptr_t)b->start + b->capacity <= (uintptr_t)a->start;
+}
+
+static size_t size_class(size_t bytes, size_t *capacity) {
+    size_t index = 0, step = MEMORY_ALIGNMENT;
+    for (*capacity = step; *capacity < bytes && *capacity < LARGE; index++) {
+        if (*capacity == 2 * STEPS * step)
+            step *= 2;
+        *capacity += step;
+    }
+    if (bytes <= *capacity)
+        return index;
+    *capacity = round_up(bytes, HUGE_PAGE);
+    return SIZE_CLASSES - 1;
+}
+
+static void release(block *unused) {
+    unused->owner->back_end->release(unused->owner, unused->kind, unused->start, unused->capacity);
+    free(unused);
+}
+
+static void empty_pool(pool *kept) {
+    for (size_t i = 0; i < SIZE_CLASSES; i++) {
+        while (kept->free[i]) {
+            block *unused = kept->free[i];
+            kept->free[i] = unused->next;
+            release(unused);
+        }
+    }
+    kept->free_bytes = 0;
+}
+
+static ferry_status obtain(device *owner, memory_kind kind, size_t bytes, block **result) {
+    pool *kept = &pools[owner->index][kind];
+    size_t capacity;
+    for (block **link = &kept->free[size_class(bytes, &capacity)]; *link; link = &(*link)->next) {
+        if ((*link)->capacity == capacity) {
+            *result = *link;
+            *link = (*link)->next;
+            kept->free_bytes -= capacity;
+            return FERRY_OK;
+        }
+    }
+    void *start;
+    ferry_status status = owner->back_end->allocate(owner, kind, capacity, &start);
+    if (status == FERRY_ERROR_MEMORY && kept->free_bytes) {
+        empty_pool(kept);
+        status = owner->back_end->allocate(owner, kind, capacity, &start);
+    }
+    TRY(status);
+    *result = malloc(sizeof **result);
+    if (!*result) {
+        owner->back_end->release(owner, kind, start, capacity);
+        return out_of_host_memory();
+    }
+    **result = (block){.start = start, .capacity = capacity, .owner = owner, .kind = kind};
+    return FERRY_OK;
+}
+
+ferry_status memory_allocate(device *owner, memory_kind kind, size_t bytes, void **memory) {
+    static const char *const kinds[] = {"device", "pinned", "shared"};
+    *memory = NULL;
+    block *found = NULL;
+    lock(LOCK_MEMORY);
+    ferry_status status = bytes > PTRDIFF_MAX ? fail(FERRY_ERROR_MEMORY, "no machine has so much")
+                                              : obtain(owner, kind, bytes, &found);
+    if (status == FERRY_OK && !tsearch(found, &live_blocks, compare_blocks)) {
+        release(found);
+        status = out_of_host_memory();
+    }
+    if (status == FERRY_OK) {
+        found->bytes = bytes;
+        *memory = found->start;
+    }
+    unlock(LOCK_MEMORY);
+    if (status != FERRY_OK)
+        set_error("cannot allocate %zu bytes of %s memory on %s: %s", bytes, kinds[kind], owner->id,
+                  ferry_last_error());
+    return status;
+}
+
+static block *find_block(const void *address) {
+    block key = {.start = (uint8_t *)(uintptr_t)address, .capacity = 1};
+    block **found = (block **)tfind(&key, &live_blocks, compare_blocks);
+    return found ? *found : NULL;
+}
+
+static void keep(block *unused) {
+    pool *kept = &pools[unused->owner->index][unused->kind];
+    size_t limit = unused->kind == MEMORY_DEVICE ? unused->owner->info.memory_bytes / DEVICE_SHARE
+                                                 : MAX_KEPT_HOST_BYTES;
+    if (unused->capacity > limit) {
+        release(unused);
+        return;
+    }
+    if (kept->free_bytes + unused->capacity > limit)
+        empty_pool(kept);
+    size_t capacity;
+    block **list = &kept->free[size_class(unused->capacity, &capacity)];
+    unused->next = *list;
+    *list = unused;
+    kept->free_bytes += capacity;
+}
+
+ferry_status memory_free(device *owner, void *memory) {
+    lock(LOCK_MEMORY);
+    block *found = find_block(memory);
+    bool is_valid = found && found->start == memory && found->owner == owner;
+    if (is_valid) {
+        tdelete(found, &live_blocks, compare_blocks);
+        keep(found);
+    }
+    unlock(LOCK_MEMORY);
+    return is_valid ? FERRY_OK
+                    : fail(FERRY_ERROR_ARGUMENT,
+                           "cannot free %p: it was not allocated on %s, or is already free", memory,
+                           owner->id);
+}
+
+ferry_status memory_locate(const void *start, size_t bytes, device **owner, memory_kind *kind) {
+    lock(LOCK_MEMORY);
+    const block *found = find_block(start);
+    block copy = found ? *found : (block){0};
+    unlock(LOCK_MEMORY);
+    *owner = copy.owner;
+    *kind = copy.kind;
+    size_t offset = (uintptr_t)start - (uintptr_t)copy.start;
+    if (found && (offset > copy.bytes || bytes > copy.bytes - offset))
+        return fail(FERRY_ERROR_ARGUMENT,
+                    "%zu bytes at offset %zu run past the end of an allocation of %zu bytes", bytes,
+                    offset, copy.bytes);
+    return FERRY_OK;
+}

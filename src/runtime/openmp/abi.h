@@ -1,0 +1,56 @@
+// What clang's host code calls and passes. The structures and numbers are LLVM's.
+#ifndef FERRY_RUNTIME_OPENMP_ABI_H
+#define FERRY_RUNTIME_OPENMP_ABI_H
+
+#include <stdint.h>
+
+// ident_t. With -g, the text is ";file;function;line;column;;".
+typedef struct source_location {
+    int32_t reserved[4];
+    const char *text;
+} source_location;
+
+// OpenMPOffloadMappingFlags
+enum {
+    MAP_TO = 0x01,
+    MAP_FROM = 0x02,
+    MAP_ALWAYS = 0x04,
+    MAP_DELETE = 0x08,
+    MAP_POINTER_AND_OBJECT = 0x10, // the base is the address of a pointer, which is to be attached
+    MAP_PARAMETER = 0x20,
+    MAP_RETURN = 0x40, // use_device_ptr and use_device_addr
+    MAP_PRIVATE = 0x80,
+    MAP_LITERAL = 0x100,
+    MAP_IMPLICIT = 0x200,
+    MAP_PRESENT = 0x1000,
+    MAP_ATTACH = 0x4000, // the base is the address of a pointer, and nothing is mapped
+};
+#define MAP_NON_CONTIGUOUS UINT64_C(0x100000000000)
+#define MAP_MEMBER_OF UINT64_C(0xffff000000000000)
+
+enum { DEFAULT_DEVICE = -1, KERNEL_ARGUMENTS_VERSION = 3 };
+
+// The list items of one construct. With -g, each name is ";name;file;line;column;;".
+typedef struct map_list {
+    uint32_t count;
+    void **bases, **begins;
+    const int64_t *sizes;
+    const uint64_t *types;
+    const char *const *names;
+} map_list;
+
+// KernelArgsTy
+typedef struct kernel_arguments {
+    uint32_t version, count;
+    void **bases, **begins;
+    const int64_t *sizes;
+    const uint64_t *types;
+    const char *const *names;
+    void **mappers;
+    uint64_t trip_count; // of the `distribute` loop, or 0
+    uint64_t flags;
+    int32_t teams[3], thread_limit[3]; // 0 if not given; teams is -1 without a `teams` construct
+    uint32_t group_memory;
+} kernel_arguments;
+
+#endif

@@ -1,0 +1,204 @@
+#include "runtime/openmp/environment.h"
+
+#include "runtime/kernels.h"
+
+#include <dlfcn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// From libomp's kmp_target_offload_kind.
+enum { OFFLOAD_DISABLED = 0 };
+
+static struct {
+    _Atomic bool is_ready;
+    int count;
+    environment devices[MAX_DEVICES];
+    int (*default_device)(void);
+    pthread_key_t lanes; // to an array of one for each device
+} openmp;
+
+// Not exit(): its handlers might run target regions, on a device that has just failed or is locked.
+void terminate(const char *format, ...) {
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    fprintf(stderr, "ferry: %s\n", message);
+    _exit(EXIT_FAILURE);
+}
+
+void require(ferry_status status) {
+    if (status != FERRY_OK)
+        terminate("%s", ferry_last_error());
+}
+
+static void retire_lanes(void *pointer) {
+    lane **lanes = (lane **)pointer;
+    for (int i = 0; i < openmp.count; i++) {
+        if (!lanes[i])
+            continue;
+        lock(LOCK_MAPPINGS + (unsigned)i);
+        lanes[i]->next_idle = openmp.devices[i].idle_lanes;
+        openmp.devices[i].idle_lanes = lanes[i];
+        unlock(LOCK_MAPPINGS + (unsigned)i);
+    }
+    free(pointer);
+}
+
+// libomp owns the control variables, and reads OMP_DEFAULT_DEVICE and OMP_TARGET_OFFLOAD.
+static uintptr_t from_libomp(const char *name) {
+    void *library = dlopen("libomp.so.5", RTLD_LAZY);
+    void *function = library ? dlsym(library, name) : NULL;
+    if (!function)
+        terminate("OpenMP needs LLVM's libomp: %s", dlerror());
+    return (uintptr_t)function;
+}
+
+static void refuse_other_runtime(void) {
+    Dl_info first;
+    void *in_use = dlsym(RTLD_DEFAULT, "GOMP_parallel");
+    if (in_use && (uintptr_t)in_use != from_libomp("GOMP_parallel") && dladdr(in_use, &first))
+        terminate("'%s' comes before libomp in this program, which makes thread numbers wrong\n"
+                  "  Link with ferry-cc, or without -fopenmp and -lgomp.",
+                  first.dli_fname);
+}
+
+static void start(void) {
+    refuse_other_runtime();
+    int (*default_number)(void) = (int (*)(void))from_libomp("omp_get_default_device");
+    int policy = ((int (*)(void))from_libomp("__kmpc_get_target_offload"))();
+    lock(LOCK_OPENMP);
+    if (!openmp.is_ready) {
+        device *chosen[MAX_DEVICES];
+        unsigned count = 0;
+        if (policy == OFFLOAD_DISABLED)
+            LOG("OMP_TARGET_OFFLOAD is disabled: target regions run on the host");
+        else
+            require(devices_select(NULL, chosen, &count));
+        for (unsigned i = 0; i < count; i++)
+            openmp.devices[i] = (environment){.device = chosen[i], .number = (int)i};
+        openmp.count = (int)count;
+        openmp.default_device = default_number;
+        if (pthread_key_create(&openmp.lanes, retire_lanes) != 0)
+            require(out_of_host_memory());
+        openmp.is_ready = true;
+    }
+    unlock(LOCK_OPENMP);
+}
+
+int device_count(void) {
+    if (!openmp.is_ready)
+        start();
+    return openmp.count;
+}
+
+int default_device(void) {
+    return device_count() ? openmp.default_device() : 0;
+}
+
+static void *zeroed(size_t bytes) {
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        require(out_of_host_memory());
+    return memory;
+}
+
+static lane *take_lane(environment *home) {
+    lock(LOCK_MAPPINGS + (unsigned)home->number);
+    lane *path = home->idle_lanes;
+    if (path)
+        home->idle_lanes = path->next_idle;
+    unlock(LOCK_MAPPINGS + (unsigned)home->number);
+    if (!path) {
+        path = zeroed(sizeof *path);
+        path->home = home;
+        require(queue_create(home->device, &path->queue));
+    }
+    return path;
+}
+
+lane *lane_to(int64_t number) {
+    if (number < 0 || number >= device_count())
+        return NULL;
+    lane **lanes = (lane **)pthread_getspecific(openmp.lanes);
+    if (!lanes) {
+        lanes = (lane **)zeroed((size_t)openmp.count * sizeof *lanes);
+        pthread_setspecific(openmp.lanes, (void *)lanes);
+    }
+    if (!lanes[number])
+        lanes[number] = take_lane(&openmp.devices[number]);
+    return lanes[number];
+}
+
+void lane_wait(lane *path) {
+    require(queue_finish(path->queue));
+    path->round++;
+}
+
+static ferry_status declare(void *context, host_variable on_host, void *on_device) {
+    mapping_table *table = context;
+    uintptr_t begin = (uintptr_t)on_host.address;
+    if (!on_host.size)
+        return FERRY_OK;
+    mapping *known = table_find(table, begin, on_host.size);
+    if (!known) {
+        known = table_add(table, (mapping){.begin = begin,
+                                           .end = begin + on_host.size,
+                                           .base = begin,
+                                           .kind = MAPPING_DECLARED,
+                                           .next = table->declared});
+        if (!known)
+            return out_of_host_memory();
+        table->declared = known;
+    }
+    if (known->kind != MAPPING_DECLARED || known->begin != begin ||
+        known->end != begin + on_host.size)
+        return fail(FERRY_ERROR_ARGUMENT,
+                    "a 'declare target' variable at %p lies in memory that is still mapped",
+                    on_host.address);
+    known->on_device = on_device;
+    return FERRY_OK;
+}
+
+static ferry_status confirm(void *context, host_variable on_host, void *on_device) {
+    mapping_table *table = context;
+    mapping *known = table_find(table, (uintptr_t)on_host.address, on_host.size);
+    if (known && known->on_device == on_device)
+        known->counted_by = table->constructs;
+    return FERRY_OK;
+}
+
+// The variables of a closed shared object go first, since a new one may lie where they lay.
+static void update_declared_variables(environment *home) {
+    mapping_table *table = &home->table;
+    table->constructs++;
+    require(variables_visit_mapped(home->device, confirm, table));
+    for (mapping **link = &table->declared; *link;) {
+        mapping *known = *link;
+        if (known->counted_by == table->constructs) {
+            link = &known->next;
+        } else {
+            *link = known->next;
+            table_remove(table, known);
+        }
+    }
+    require(variables_visit_mapped(home->device, declare, table));
+}
+
+mapping_table *lane_lock(lane *path) {
+    environment *home = path->home;
+    lock(LOCK_MAPPINGS + (unsigned)home->number);
+    uint64_t generation = programs_generation();
+    if (home->programs_generation != generation)
+        update_declared_variables(home);
+    home->programs_generation = generation;
+    return &home->table;
+}
+
+void lane_unlock(lane *path) {
+    unlock(LOCK_MAPPINGS + (unsigned)path->home->number);
+}

@@ -1,0 +1,280 @@
+#include "runtime/openmp/maps.h"
+
+#include "runtime/memory.h"
+#include "runtime/openmp/motion.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct item {
+    uintptr_t base, begin;
+    size_t bytes;
+    uint64_t type;
+} item;
+
+static mapping_table *table_of(const construct *self) {
+    return &self->path->home->table;
+}
+
+// Field number `index` of ";first;second;...".
+static int field(const char *text, int index, const char **start) {
+    for (int i = 0; i <= index && text; i++)
+        text = (text = strchr(text, ';')) ? text + 1 : NULL;
+    *start = text ? text : "";
+    return (int)strcspn(*start, ";");
+}
+
+static _Noreturn void refuse(const construct *self, uint32_t index, const char *problem) {
+    const map_list *items = &self->items;
+    const char *name, *file, *line, *where = self->where ? self->where->text : NULL;
+    int name_length = field(items->names ? items->names[index] : NULL, 0, &name);
+    int file_length = field(where, 0, &file), line_length = field(where, 2, &line);
+    char place[MESSAGE_BYTES / 2] = "Build with -g to see its name and line.";
+    if (name_length)
+        snprintf(place, sizeof place, "It is '%.*s', at %.*s:%.*s.", name_length, name, file_length,
+                 file, line_length, line);
+    terminate("cannot map %td bytes at %p on %s: %s\n  %s", (ptrdiff_t)items->sizes[index],
+              items->begins[index], self->path->home->device->id, problem, place);
+}
+
+static item item_at(const construct *self, uint32_t index) {
+    const map_list *items = &self->items;
+    item next = {(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
+                 (size_t)items->sizes[index], items->types[index]};
+    if (next.type & MAP_NON_CONTIGUOUS)
+        refuse(self, index, "Ferry does not support sections with a stride or with gaps yet");
+    if (items->sizes[index] < 0)
+        refuse(self, index, "the length is negative");
+    return next;
+}
+
+// A pointer that a region merely uses is looked up, but holds on to nothing.
+static bool is_counted(item next) {
+    return !(next.type & (MAP_LITERAL | MAP_PRIVATE | MAP_ATTACH)) &&
+           (next.bytes || !(next.type & (MAP_IMPLICIT | MAP_RETURN)));
+}
+
+// For a pointer that is not part of a struct which the construct maps anyway.
+static bool counts_its_pointer(item next) {
+    return next.type & MAP_POINTER_AND_OBJECT && !(next.type & MAP_MEMBER_OF);
+}
+
+static uintptr_t object_base(item next) {
+    return next.type & MAP_POINTER_AND_OBJECT ? *(const uintptr_t *)next.base : next.base;
+}
+
+static mapping *find_range(const construct *self, uintptr_t begin, size_t bytes) {
+    return when_filled(self->path, table_find(table_of(self), begin, larger(bytes, 1)));
+}
+
+static mapping *find_pointee(const construct *self, uintptr_t pointer) {
+    return when_filled(self->path, table_find_pointee(table_of(self), pointer));
+}
+
+// Of a variable that is mapped implicitly, a part may be present; then the region uses that part.
+static mapping *find_item(const construct *self, uint32_t index, item next) {
+    mapping *found = find_range(self, next.begin, next.bytes);
+    if (found && !mapping_holds(found, next.begin, next.bytes) && !(next.type & MAP_IMPLICIT)) {
+        set_error("it overlaps the %zu bytes that are mapped at %p, but does not lie within them",
+                  (size_t)(found->end - found->begin), (void *)found->begin);
+        refuse(self, index, ferry_last_error());
+    }
+    if (!found && next.type & MAP_PRESENT)
+        refuse(self, index, "it is not present");
+    return found;
+}
+
+// The base keeps the best alignment, since code may rely on that of a struct for a member.
+static mapping *create(const construct *self, uint32_t index, uintptr_t base, uintptr_t begin,
+                       size_t bytes) {
+    if (!begin)
+        refuse(self, index, "the pointer is NULL");
+    device *target = self->path->home->device;
+    size_t padding = (begin - base) % MEMORY_ALIGNMENT;
+    void *memory;
+    if (memory_allocate(target, MEMORY_DEVICE, padding + bytes, &memory) != FERRY_OK)
+        refuse(self, index, ferry_last_error());
+    LOG("map %zu bytes at %p on %s", bytes, (void *)begin, target->id);
+    mapping *created = table_add(table_of(self), (mapping){.begin = begin,
+                                                           .end = begin + bytes,
+                                                           .base = base,
+                                                           .on_device = (uint8_t *)memory + padding,
+                                                           .allocation = memory,
+                                                           .created_by = self->number});
+    if (!created)
+        require(out_of_host_memory());
+    return created;
+}
+
+// However many of a construct's items lie in one mapping, its count changes by one.
+static bool counts_first_time(const construct *self, mapping *found) {
+    if (!found || found->kind != MAPPING_COUNTED || found->counted_by == self->number)
+        return false;
+    found->counted_by = self->number;
+    return true;
+}
+
+static void hold(construct *self, mapping *found) {
+    if (counts_first_time(self, found))
+        found->references++;
+    self->has_counted |= found != NULL;
+}
+
+static void enter_item(construct *self, uint32_t index, item next) {
+    if (counts_its_pointer(next)) {
+        mapping *pointer = find_range(self, next.base, sizeof(void *));
+        hold(self, pointer ? pointer : create(self, index, next.base, next.base, sizeof(void *)));
+    }
+    mapping *found = find_item(self, index, next);
+    if (!found && next.bytes)
+        found = create(self, index, object_base(next), next.begin, next.bytes);
+    hold(self, found);
+    if (next.bytes && next.type & MAP_TO &&
+        (found->created_by == self->number || next.type & MAP_ALWAYS))
+        copy_to_device(self->path, found, next.begin, next.bytes);
+}
+
+// An attach item takes effect only if this construct brought the pointer or the object. The other
+// kind is for `link` variables, references in structs, and what a lambda has captured.
+static void attach_item(const construct *self, item next) {
+    mapping *pointer = find_range(self, next.base, sizeof(void *));
+    mapping *object = pointer ? find_pointee(self, next.begin) : NULL;
+    if (!object || !mapping_holds(pointer, next.base, sizeof(void *)))
+        return;
+    if (next.type & (MAP_POINTER_AND_OBJECT | MAP_ALWAYS) || pointer->created_by == self->number ||
+        object->created_by == self->number)
+        attach_pointer(self->path, pointer, next.base,
+                       mapping_translate(object, *(const uintptr_t *)next.base));
+}
+
+void maps_enter(construct *self) {
+    self->number = ++table_of(self)->constructs;
+    for (uint32_t i = 0; i < self->items.count; i++) {
+        item next = item_at(self, i);
+        if (is_counted(next))
+            enter_item(self, i, next);
+        else if (next.type & MAP_PRESENT && !(next.type & MAP_ATTACH))
+            find_item(self, i, next);
+    }
+    // Only now is all there that may be attached, and no copy can overwrite the pointers any more.
+    for (uint32_t i = 0; i < self->items.count; i++)
+        if (self->items.types[i] & (MAP_ATTACH | MAP_POINTER_AND_OBJECT))
+            attach_item(self, item_at(self, i));
+}
+
+void *maps_translate(const construct *self, uint32_t index) {
+    item next = item_at(self, index);
+    const mapping *found =
+        next.bytes ? find_range(self, next.begin, next.bytes) : find_pointee(self, next.begin);
+    return found ? mapping_translate(found, object_base(next)) : (void *)object_base(next);
+}
+
+void maps_update(construct *self) {
+    for (uint32_t i = 0; i < self->items.count; i++) {
+        item next = item_at(self, i);
+        mapping *found = is_counted(next) ? find_item(self, i, next) : NULL;
+        if (found && next.bytes && next.type & MAP_TO)
+            copy_to_device(self->path, found, next.begin, next.bytes);
+        if (found && next.bytes && next.type & MAP_FROM)
+            copy_from_device(self->path, found, next.begin, next.bytes);
+    }
+}
+
+void maps_choose_early(construct *self) {
+    lane *path = self->path;
+    size_t used = 0;
+    for (uint32_t i = 0; i < self->items.count && self->early_count < MAX_EARLY_RESULTS; i++) {
+        item next = item_at(self, i);
+        if (!is_counted(next) || !(next.type & MAP_FROM) || !next.bytes ||
+            next.bytes > STAGING_BYTES - used)
+            continue;
+        const mapping *found = find_range(self, next.begin, next.bytes);
+        if (found->created_by != self->number || found->attachments ||
+            !mapping_holds(found, next.begin, next.bytes))
+            continue;
+        if (!path->staging)
+            require(memory_allocate(path->home->device, MEMORY_PINNED, STAGING_BYTES,
+                                    (void **)&path->staging));
+        self->early[self->early_count++] =
+            (early_result){i, mapping_translate(found, next.begin), path->staging + used};
+        used += round_up(next.bytes, MEMORY_ALIGNMENT);
+    }
+}
+
+void maps_fetch_early(const construct *self) {
+    for (const early_result *result = self->early; result < self->early + self->early_count;
+         result++)
+        lane_copy(self->path, result->staged, result->on_device,
+                  (size_t)self->items.sizes[result->item]);
+}
+
+// An early result is still good if no other construct has used its mapping since.
+static void drop_overtaken_results(construct *self) {
+    for (early_result *result = self->early; result < self->early + self->early_count; result++) {
+        const mapping *found = find_range(self, (uintptr_t)self->items.begins[result->item], 1);
+        if (!found || found->counted_by != self->number)
+            result->staged = NULL;
+    }
+}
+
+static bool take_early_result(const construct *self, uint32_t index, item next) {
+    for (const early_result *result = self->early; result < self->early + self->early_count;
+         result++) {
+        if (result->item == index && result->staged) {
+            LOG("copy %zu bytes at %p from %s", next.bytes, (void *)next.begin,
+                self->path->home->device->id);
+            memcpy((void *)next.begin, result->staged, next.bytes);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void let_go(const construct *self, mapping *found, bool deletes, mapping **unused) {
+    bool was_held = found && found->references > 0;
+    if (counts_first_time(self, found))
+        found->references--;
+    if (was_held && deletes)
+        found->references = 0;
+    if (was_held && found->references == 0) {
+        found->next = *unused;
+        *unused = found;
+    }
+}
+
+void maps_exit(construct *self) {
+    drop_overtaken_results(self);
+    self->number = ++table_of(self)->constructs;
+    mapping *unused = NULL;
+    for (uint32_t i = 0; i < self->items.count; i++) {
+        item next = item_at(self, i);
+        if (!is_counted(next))
+            continue;
+        let_go(self, find_item(self, i, next), next.type & MAP_DELETE, &unused);
+        if (counts_its_pointer(next))
+            let_go(self, find_range(self, next.base, sizeof(void *)), false, &unused);
+    }
+    bool is_copying = false;
+    for (uint32_t i = 0; i < self->items.count; i++) {
+        item next = item_at(self, i);
+        const mapping *found = is_counted(next) && next.bytes && next.type & MAP_FROM
+                                   ? find_range(self, next.begin, next.bytes)
+                                   : NULL;
+        bool is_last = found && found->kind == MAPPING_COUNTED && found->references == 0;
+        if (found && (is_last || next.type & MAP_ALWAYS) && !take_early_result(self, i, next)) {
+            copy_from_device(self->path, found, next.begin, next.bytes);
+            is_copying = true;
+        }
+    }
+    // Under the lock, or another thread could map the host's memory again before it is up to date.
+    if (is_copying)
+        lane_wait(self->path);
+    while (unused) {
+        mapping *gone = unused;
+        unused = gone->next;
+        LOG("unmap %zu bytes at %p on %s", (size_t)(gone->end - gone->begin), (void *)gone->begin,
+            self->path->home->device->id);
+        require(memory_free(self->path->home->device, gone->allocation));
+        table_remove(table_of(self), gone);
+    }
+}

@@ -1,0 +1,42 @@
+// The `map` clause and its kin, as OpenMP 5.2 has them in section 5.8.3.
+#ifndef FERRY_RUNTIME_OPENMP_MAPS_H
+#define FERRY_RUNTIME_OPENMP_MAPS_H
+
+#include "runtime/openmp/abi.h"
+#include "runtime/openmp/environment.h"
+
+enum { MAX_EARLY_RESULTS = 8 };
+
+// A small result that was fetched right behind the kernel, to save a second wait for the device.
+typedef struct early_result {
+    uint32_t item;
+    const void *on_device;
+    uint8_t *staged;
+} early_result;
+
+typedef struct construct {
+    lane *path;
+    const source_location *where;
+    map_list items;
+    uint64_t number;  // set by maps_enter()
+    bool has_counted; // any reference
+    early_result early[MAX_EARLY_RESULTS];
+    unsigned early_count;
+} construct;
+
+// The caller of these holds the table. Copies are complete after lane_wait().
+void maps_enter(construct *self);
+void maps_update(construct *self);
+
+// What an item's base address is on the device. A pointer to nothing that is mapped stays as it is.
+void *maps_translate(const construct *self, uint32_t item);
+
+// Chooses, after maps_enter(), the results that maps_fetch_early() gets once the kernel is
+// launched.
+void maps_choose_early(construct *self);
+void maps_fetch_early(const construct *self);
+
+// Waits for its copies itself.
+void maps_exit(construct *self);
+
+#endif

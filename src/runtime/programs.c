@@ -1,0 +1,167 @@
+#include "runtime/programs.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char no_memory[] = "the host is out of memory";
+
+static program *programs;
+static _Atomic uint64_t generation;
+static atomic_bool is_exiting;
+
+uint64_t programs_generation(void) {
+    return generation;
+}
+
+static void note_exit(void) {
+    is_exiting = true;
+}
+
+// The handler runs before the objects' destructors, which the C library registered first of all.
+void programs_watch_for_exit(void) {
+    static atomic_bool is_watching;
+    if (!atomic_exchange(&is_watching, true))
+        atexit(note_exit);
+}
+
+static program *program_for(const void *library) {
+    for (program *known = programs; known; known = known->next)
+        if (known->library == library && !known->is_read && !known->is_closed)
+            return known;
+    program *added = calloc(1, sizeof *added);
+    if (added) {
+        *added = (program){.next = programs, .library = library, .last_unit = &added->units};
+        programs = added;
+    }
+    return added;
+}
+
+// Start-up pays for no more than this. Without memory, the unit's launches will fail.
+EXPORT void ferry_register_(unit_descriptor *descriptor) {
+    lock(LOCK_PROGRAMS);
+    program *owner = program_for(descriptor->library);
+    program_unit *added = owner ? calloc(1, sizeof *added) : NULL;
+    if (added) {
+        added->descriptor = descriptor;
+        descriptor->program = owner;
+        *owner->last_unit = added;
+        owner->last_unit = &added->next;
+        generation++;
+    }
+    unlock(LOCK_PROGRAMS);
+}
+
+static void *duplicate(const void *bytes, size_t size) {
+    void *copy = malloc(larger(size, 1));
+    return copy && size ? memcpy(copy, bytes, size) : copy;
+}
+
+static const char *read_unit(program *owner, program_unit *entry) {
+    const unit_descriptor *descriptor = entry->descriptor;
+    entry->bytes = duplicate(descriptor->bytes, descriptor->size);
+    if (!entry->bytes)
+        return no_memory;
+    const char *problem = unit_read(&(span){entry->bytes, descriptor->size}, &entry->code);
+    if (problem)
+        return problem;
+    const unit *code = &entry->code;
+    entry->variables =
+        duplicate(descriptor->variables, code->variable_count * sizeof(host_variable));
+    entry->kernels = calloc(larger(code->kernel_count, 1), sizeof(kernel));
+    if (!entry->variables || !entry->kernels || !symbols_add(&owner->symbols, code))
+        return no_memory;
+    for (size_t i = 0; i < code->kernel_count; i++) {
+        kernel *added = &entry->kernels[i];
+        *added = (kernel){owner, code, i, code->kernels[i].argument_bytes, "", NULL};
+        snprintf(added->name, sizeof added->name, "%s", code->kernels[i].name);
+    }
+    return NULL;
+}
+
+static ferry_status read_program(program *owner) {
+    for (program_unit *entry = owner->units; entry && !owner->is_read && !owner->problem;
+         entry = entry->next)
+        owner->problem = read_unit(owner, entry);
+    owner->is_read = true;
+    if (owner->problem)
+        return fail(owner->problem == no_memory ? FERRY_ERROR_MEMORY : FERRY_ERROR_COMPILE,
+                    "cannot read the program's device code: %s", owner->problem);
+    return FERRY_OK;
+}
+
+static void publish_kernels(const program_unit *entry, bool is_open) {
+    for (size_t i = 0; entry->kernels && i < entry->code.kernel_count; i++)
+        entry->descriptor->kernels[i].resolved = is_open ? &entry->kernels[i] : NULL;
+}
+
+// The first of a program's destructors closes all its units, while they are all still in memory.
+EXPORT void ferry_unregister_(unit_descriptor *descriptor) {
+    lock(LOCK_PROGRAMS);
+    program *owner = descriptor->program;
+    // Even now it may be dlclose() that calls, and the descriptors are about to go.
+    if (owner && is_exiting) {
+        (void)read_program(owner);
+    } else if (owner) {
+        for (program_unit *entry = owner->units; entry; entry = entry->next) {
+            publish_kernels(entry, false);
+            entry->descriptor->program = NULL;
+        }
+        owner->is_closed = true;
+        generation++;
+    }
+    unlock(LOCK_PROGRAMS);
+}
+
+ferry_status programs_resolve(kernel_handle *handle, kernel **found) {
+    lock(LOCK_PROGRAMS);
+    program *owner = handle->owner->program;
+    ferry_status status =
+        owner ? read_program(owner)
+              : fail(FERRY_ERROR_ARGUMENT, "a kernel was launched before its file's constructors "
+                                           "had run, or after its destructors");
+    if (status == FERRY_OK && !handle->resolved)
+        for (const program_unit *entry = owner->units; entry; entry = entry->next)
+            publish_kernels(entry, true);
+    *found = handle->resolved;
+    unlock(LOCK_PROGRAMS);
+    return status;
+}
+
+ferry_status programs_next(program **current) {
+    lock(LOCK_PROGRAMS);
+    program *next = *current ? (*current)->next : programs;
+    while (next && next->is_closed)
+        next = next->next;
+    ferry_status status = next ? read_program(next) : FERRY_OK;
+    unlock(LOCK_PROGRAMS);
+    *current = next;
+    return status;
+}
+
+program *programs_take_closed(void) {
+    lock(LOCK_PROGRAMS);
+    program **link = &programs;
+    while (*link && !(*link)->is_closed)
+        link = &(*link)->next;
+    program *closed = *link;
+    if (closed)
+        *link = closed->next;
+    unlock(LOCK_PROGRAMS);
+    return closed;
+}
+
+void program_free(program *closed) {
+    symbols_free(&closed->symbols);
+    while (closed->units) {
+        program_unit *entry = closed->units;
+        closed->units = entry->next;
+        unit_free(&entry->code);
+        free(entry->variables);
+        free(entry->kernels);
+        free(entry->bytes);
+        free(entry);
+    }
+    free(closed);
+}
