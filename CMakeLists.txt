@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+
+set(FERRY_LLVM_MAJOR 22)
+find_program(FERRY_LLVM_CONFIG llvm-config-${FERRY_LLVM_MAJOR} REQUIRED)
+
+# Sets `result` to the words that llvm-config prints for the other arguments.
+function(ask_llvm result)
+  execute_process(COMMAND ${FERRY_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE text
+                  COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(text UNIX_COMMAND "${text}")
+  set(${result} ${text} PARENT_SCOPE)
+endfunction()
+
+ask_llvm(LLVM_BIN --bindir)
+if(NOT DEFINED CMAKE_C_COMPILER)
+  set(CMAKE_C_COMPILER ${LLVM_BIN}/clang)
+endif()
+
+project(Ferry VERSION 0.1.0 LANGUAGES C)
+
+option(FERRY_WERROR "Treat warnings as errors" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(FERRY_WARNINGS
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wcast-qual -Wformat=2 -Wundef
+    -Wstrict-prototypes -Wimplicit-fallthrough -Wvla -Wwrite-strings -Wdouble-promotion
+    -Wno-overlength-strings)
+if(FERRY_WERROR)
+  list(APPEND FERRY_WARNINGS -Werror)
+endif()
+
+add_subdirectory(src)

@@ -1,0 +1,18 @@
+// The subcommands of `ferry`. Each takes the words after its name; a failure ends the process.
+#ifndef FERRY_CLI_COMMANDS_H
+#define FERRY_CLI_COMMANDS_H
+
+#include "support/tool.h"
+
+void command_run(const list *words);
+void command_devices(const list *words);
+void command_show(const list *words);
+void command_compile(const list *words);
+
+// Builds as `ferry-cc -O3 -fopenmp` with these words would, into a temporary file, whose path it
+// returns.
+const char *build_temporary(const list *words, bool as_object);
+
+void print_bytes(const buffer *bytes);
+
+#endif

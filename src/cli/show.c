@@ -1,0 +1,119 @@
+// ferry show
+#include "cli/commands.h"
+#include "compiler/compiler.h"
+#include "compiler/embedded.h"
+#include "driver/driver.h"
+#include "format/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct view {
+    const char *kernel; // text that its name must hold
+    request job;
+    bool as_ir, neutral;
+    list rest;
+} view;
+
+static group_bounds parse_group(const char *text) {
+    group_bounds group = {{1, 1, 1}, 1};
+    const char *next = text;
+    for (int d = 0; d < 3; d++) {
+        char *end;
+        unsigned long size = strtoul(next, &end, 10);
+        if (size == 0 || size > MAX_GROUP_SIZE / group.limit)
+            break;
+        group.size[d] = (uint32_t)size;
+        group.limit *= group.size[d];
+        if (!*end)
+            return group;
+        if (*end != ',')
+            break;
+        next = end + 1;
+    }
+    die("'%s' is no group size\n  Give one to three numbers, such as 16,16, for at most %d "
+        "work-items.",
+        text, MAX_GROUP_SIZE);
+}
+
+// The value of `--name VALUE` or `--name=VALUE`, if that is the word at `*index`.
+static const char *value_of(const list *words, size_t *index, const char *name) {
+    const char *word = words->items[*index];
+    if (starts_with(word, name) && word[strlen(name)] == '=')
+        return word + strlen(name) + 1;
+    if (strcmp(word, name) != 0)
+        return NULL;
+    if (++*index == words->count)
+        die("'%s' needs a value after it", name);
+    return words->items[*index];
+}
+
+static view parse_view(const list *words) {
+    view wanted = {.kernel = "", .job = {.target = "cpu", .known.group = parse_group("256")}};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *target = value_of(words, &i, "--target");
+        const char *kernel = target ? NULL : value_of(words, &i, "--kernel");
+        const char *group = target || kernel ? NULL : value_of(words, &i, "--group");
+        if (target)
+            wanted.job.target = target;
+        else if (kernel)
+            wanted.kernel = kernel;
+        else if (group)
+            wanted.job.known.group = parse_group(group);
+        else if (strcmp(words->items[i], "--ir") == 0)
+            wanted.as_ir = true;
+        else if (strcmp(words->items[i], "--neutral") == 0)
+            wanted.neutral = true;
+        else
+            list_add(&wanted.rest, words->items[i]);
+    }
+    return wanted;
+}
+
+static size_t show_kernels(view *wanted, const embedded_code *program, const unit *code) {
+    size_t shown = 0;
+    for (size_t i = 0; i < code->kernel_count; i++) {
+        if (!strstr(code->kernels[i].name, wanted->kernel))
+            continue;
+        if (!symbols_select_kernel(&program->symbols, code, i, &wanted->job))
+            die("out of memory");
+        buffer text = {0};
+        buffer_printf(&text, "%s %s\n", wanted->as_ir ? ";" : "//", code->kernels[i].name);
+        compile_text(&wanted->job, wanted->as_ir, &text);
+        print_bytes(&text);
+        buffer_free(&text);
+        free(wanted->job.modules);
+        shown++;
+    }
+    return shown;
+}
+
+static size_t show_neutral(const unit *code) {
+    buffer text = {0};
+    for (size_t i = 0; i < code->part_count; i++)
+        print_neutral_ir(code->parts[i].bitcode, &text);
+    print_bytes(&text);
+    buffer_free(&text);
+    return code->part_count;
+}
+
+void command_show(const list *words) {
+    view wanted = parse_view(words);
+    if (!wanted.rest.count)
+        die("'ferry show' needs a source, an object or a binary");
+    const char *name = wanted.rest.items[wanted.rest.count - 1];
+    bool is_source = wanted.rest.count > 1 || source_family(name);
+    each_item(const char *, word, &wanted.rest)
+        name = source_family(word) ? word : name;
+    embedded_code program;
+    if (!embedded_read(is_source ? build_temporary(&wanted.rest, true) : name, &program))
+        die("'%s' is neither a C or C++ source nor an ELF object or binary", name);
+    size_t shown = 0;
+    for (const unit *code = program.units; code < program.units + program.count; code++)
+        shown += wanted.neutral ? show_neutral(code) : show_kernels(&wanted, &program, code);
+    if (!shown)
+        die("'%s' has no kernel%s%s", name, *wanted.kernel ? " whose name holds " : "",
+            wanted.kernel);
+    embedded_free(&program);
+    list_free(&wanted.rest);
+}

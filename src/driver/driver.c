@@ -1,0 +1,144 @@
+#include "driver/driver.h"
+
+#include "compiler/embedded.h"
+#include "driver/clang.h"
+#include "driver/source.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// An output that must not outlive a failure, or `make` would take it for up to date.
+static const char *unfinished_output;
+
+static bool is_regular_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static void remove_unfinished_output(void) {
+    if (unfinished_output && is_regular_file(unfinished_output))
+        unlink(unfinished_output);
+}
+
+static void refuse_to_overwrite_inputs(const options *given) {
+    struct stat output, input;
+    if (!given->output || stat(given->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return;
+    each_item(const argument *, entry, &given->arguments)
+        if (entry->is_input && stat(entry->word, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            die("'%s' is both an input and the output", entry->word);
+}
+
+// For work without device code: all of the command line, or with `only`, one input of it.
+static void leave_to_clang(options *given, const argument *only) {
+    list command = clang_command(given);
+    each_item(const argument *, entry, &given->arguments) {
+        if (!entry->is_input)
+            list_add(&command, entry->word);
+        else if (!only || entry == only)
+            add_input(&command, entry);
+    }
+    if (given->goal == GOAL_OBJECT || given->goal == GOAL_ASSEMBLY)
+        list_add(&command, given->goal == GOAL_OBJECT ? "-c" : "-S");
+    if (given->output)
+        add_words(&command, "-o", given->output);
+    clang_run(&command);
+}
+
+static void compile_each(options *given) {
+    if (given->output && given->input_count > 1)
+        die("-o names one output, but %zu inputs are given with -c or -S", given->input_count);
+    const char *const extensions[2][2] = {{".o", ".s"}, {".bc", ".ll"}};
+    const char *extension =
+        extensions[options_have_exactly(given, "-emit-llvm")][given->goal == GOAL_ASSEMBLY];
+    each_item(const argument *, entry, &given->arguments) {
+        if (!entry->is_input)
+            continue;
+        if (!input_family(given, entry)) {
+            leave_to_clang(given, entry);
+            continue;
+        }
+        const char *output =
+            given->output ? given->output : derived_name(&given->memory, entry->word, extension);
+        unfinished_output = strcmp(output, "-") == 0 ? NULL : output;
+        compile_source(given, entry, output);
+        unfinished_output = NULL;
+    }
+}
+
+static bool is_header(const argument *input) {
+    static const char *const extensions[] = {".h", ".hh", ".hpp", ".hxx", ".H"};
+    for (size_t i = 0; i < LENGTH(extensions) && !input->language; i++)
+        if (ends_with(input->word, extensions[i]))
+            return true;
+    return input->language && ends_with(input->language, "-header");
+}
+
+static bool has_only_headers(const options *given) {
+    each_item(const argument *, entry, &given->arguments)
+        if (entry->is_input && !is_header(entry))
+            return false;
+    return true;
+}
+
+// libferry.so is a linker script that brings libomp along. A program that uses neither needs
+// neither.
+static void add_runtime(options *given, list *command) {
+    if (options_have_exactly(given, "-static") || options_have_exactly(given, "-static-pie") ||
+        options_have_exactly(given, "-r"))
+        return;
+    const char *folder = installed_folder(&given->memory, "lib");
+    add_words(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
+              "-Wl,--push-state,--as-needed,-Bdynamic", "-lferry", "-Wl,--pop-state");
+}
+
+static void link_program(options *given) {
+    list command = clang_command(given);
+    each_item(const argument *, entry, &given->arguments) {
+        if (entry->is_input && input_family(given, entry)) {
+            const char *object = scratch_path(derived_name(&given->memory, entry->word, ".o"));
+            compile_source(given, entry, object);
+            list_add(&command, object);
+        } else if (entry->is_input) {
+            add_input(&command, entry);
+        } else if (entry->uses & FOR_LINK) {
+            bool is_gnu_openmp = given->openmp && strcmp(entry->word, "-lgomp") == 0;
+            list_add(&command, is_gnu_openmp ? "-lomp" : entry->word);
+        }
+    }
+    const char *output = given->output ? given->output : "a.out";
+    add_words(&command, "-o", output);
+    add_runtime(given, &command);
+    clang_run(&command);
+
+    embedded_code code;
+    unfinished_output = output;
+    if (!options_have_exactly(given, "-r") && is_regular_file(output) &&
+        embedded_read(output, &code)) {
+        embedded_check(&code);
+        embedded_free(&code);
+    }
+    unfinished_output = NULL;
+}
+
+void driver_run(const list *words, bool is_cplusplus) {
+    // An ignored SIGCHLD is inherited, and would hide how clang ended.
+    signal(SIGCHLD, SIG_DFL);
+    atexit(remove_unfinished_output);
+    options given = {.is_cplusplus = is_cplusplus};
+    options_parse(&given, words);
+    refuse_to_overwrite_inputs(&given);
+    bool links_libraries = options_have(&given, "-l") || options_have(&given, "-Wl,");
+    if (given.goal == GOAL_CLANG_ALONE ||
+        (has_only_headers(&given) && (given.input_count || !links_libraries)))
+        leave_to_clang(&given, NULL);
+    else if (given.goal == GOAL_LINK)
+        link_program(&given);
+    else
+        compile_each(&given);
+    options_free(&given);
+}

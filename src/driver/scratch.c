@@ -1,0 +1,56 @@
+// Temporary files.
+#include "driver/driver.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct scratch_file {
+    struct scratch_file *next;
+    char path[];
+} scratch_file;
+
+// Global, so that a signal handler can find them.
+static char folder[PATH_MAX];
+static scratch_file *volatile files;
+static unsigned file_count;
+
+void scratch_remove(void) {
+    for (const scratch_file *file = files; file; file = file->next)
+        unlink(file->path);
+    rmdir(folder);
+}
+
+static void on_signal(int number) {
+    scratch_remove();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void create_folder(void) {
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
+    snprintf(folder, sizeof folder, "%s/ferry-XXXXXX", parent);
+    if (!mkdtemp(folder))
+        die("cannot create a temporary folder in '%s': %s", parent, strerror(errno));
+    atexit(scratch_remove);
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < LENGTH(signals); i++)
+        if (signal(signals[i], on_signal) == SIG_IGN)
+            signal(signals[i], SIG_IGN);
+}
+
+const char *scratch_path(const char *name) {
+    if (!folder[0])
+        create_folder();
+    size_t size = strlen(folder) + strlen(name) + sizeof "/4294967295-";
+    scratch_file *file = allocate(1, sizeof *file + size);
+    snprintf(file->path, size, "%s/%u-%s", folder, file_count++, name);
+    file->next = files;
+    files = file;
+    return file->path;
+}

@@ -1,0 +1,12 @@
+// Compiles one C or C++ source, with its device code.
+#ifndef FERRY_DRIVER_SOURCE_H
+#define FERRY_DRIVER_SOURCE_H
+
+#include "driver/options.h"
+
+void compile_source(options *given, const argument *input, const char *output);
+
+// The file's name without its folder, and with another extension.
+const char *derived_name(arena *memory, const char *path, const char *extension);
+
+#endif
