@@ -36,3 +36,7 @@ if(FERRY_WERROR)
 endif()
 
 add_subdirectory(src)
+
+include(cmake/programs.cmake)
+enable_testing()
+add_subdirectory(tests)

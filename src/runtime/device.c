@@ -64,8 +64,13 @@ void add_device(const back_end *owner, const device *found) {
 
 static unsigned discover(size_t which, device *found[MAX_DEVICES]) {
     lock(LOCK_DEVICES);
-    if (!known.discovered[which])
+    if (!known.discovered[which]) {
+        // What goes wrong here is a problem to be listed, not an error of the caller's.
+        char earlier[MESSAGE_BYTES];
+        snprintf(earlier, sizeof earlier, "%s", ferry_last_error());
         back_ends[which]->discover();
+        set_error("%s", earlier);
+    }
     known.discovered[which] = true;
     unsigned count = devices_of(back_ends[which], found);
     unlock(LOCK_DEVICES);

@@ -33,7 +33,7 @@ static void define_device_only_functions(ir *code) {
             !library_defines(&library, name))
             continue;
         ir_internalize(function);
-        ir_remove_attribute(function, IR_FUNCTION, "memory");
+        LLVMGlobalClearMetadata(function);
         ir_at_end(code, ir_add_block(code, function));
         LLVMValueRef text = LLVMBuildGlobalString(code->builder, name, "");
         ir_call_named(code, "ferry_device_only_", code->void_type, &text, 1);

@@ -166,35 +166,22 @@ static void lower_parallel(ir *code, LLVMValueRef parallel) {
 
 // Clang asks for shared memory for any variable whose address is passed on, in case other threads
 // get to see it. In both of Ferry's forms, each work-item runs all the code around its own threads.
+// The size is a constant, since clang refuses arrays of variable length in its device pass.
 static void lower_shared_variables(ir *code) {
     list allocations = ir_calls_of(code, ALLOCATE), releases = ir_calls_of(code, RELEASE);
-    map stack_marks = {0};
+    each_item(LLVMValueRef, call, &releases)
+        LLVMInstructionEraseFromParent(call);
     each_item(LLVMValueRef, call, &allocations) {
-        LLVMValueRef bytes = LLVMGetOperand(call, 0), slot;
+        LLVMValueRef bytes = LLVMIsAConstantInt(LLVMGetOperand(call, 0));
+        if (!bytes)
+            continue;
         LLVMAttributeRef aligned = LLVMGetCallSiteEnumAttribute(call, LLVMAttributeReturnIndex,
                                                                 ir_attribute_kind("align"));
         unsigned alignment =
             aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : SHARED_ALIGNMENT;
-        if (LLVMIsAConstantInt(bytes)) {
-            LLVMTypeRef type = LLVMArrayType2(code->i8, LLVMConstIntGetZExtValue(bytes));
-            slot = ir_entry_alloca(code, ir_function_of(call), type, alignment);
-        } else {
-            ir_before(code, call);
-            LLVMValueRef mark = ir_call_named(code, "llvm.stacksave.p0", code->pointer, NULL, 0);
-            slot = LLVMBuildArrayAlloca(code->builder, code->i8, bytes, "");
-            LLVMSetAlignment(slot, alignment);
-            map_put(&stack_marks, slot, mark);
-        }
-        ir_replace(call, slot);
+        LLVMTypeRef type = LLVMArrayType2(code->i8, LLVMConstIntGetZExtValue(bytes));
+        ir_replace(call, ir_entry_alloca(code, ir_function_of(call), type, alignment));
     }
-    each_item(LLVMValueRef, call, &releases) {
-        LLVMValueRef mark = map_get(&stack_marks, LLVMGetOperand(call, 0));
-        ir_before(code, call);
-        if (mark)
-            ir_call_named(code, "llvm.stackrestore.p0", code->void_type, &mark, 1);
-        LLVMInstructionEraseFromParent(call);
-    }
-    map_free(&stack_marks);
 }
 
 // A C kernel or a constructor may call a `declare target` function. It is then a team of its own.

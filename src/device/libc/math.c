@@ -22,6 +22,32 @@
         return name(x);                 \
     }
 
+// libclc indexes a table by (int)x, and counts on that conversion to saturate, as only a GPU's
+// does. Both types have overflowed long before the bound.
+#define BOUNDED(name, x) \
+    (__builtin_isnan(x) ? (x) : name((x) > 999 ? 999 : (x) < -999 ? -999 : (x)))
+#define HYPERBOLIC(name)                \
+    CLC float name(float);              \
+    CLC double name(double);            \
+    DEFINE(float, name##f, (float x)) { \
+        return BOUNDED(name, x);        \
+    }                                   \
+    DEFINE(double, name, (double x)) {  \
+        return BOUNDED(name, x);        \
+    }
+
+// libclc's float forms give zero for a subnormal result. Below `lowest` that is found as a square.
+#define EXPONENTIAL(name, lowest)                    \
+    CLC float name(float);                           \
+    CLC double name(double);                         \
+    DEFINE(float, name##f, (float x)) {              \
+        float root = name(x < (lowest) ? x / 2 : x); \
+        return x < (lowest) ? root * root : root;    \
+    }                                                \
+    DEFINE(double, name, (double x)) {               \
+        return name(x);                              \
+    }
+
 #define BINARY(name)                             \
     CLC float name(float, float);                \
     CLC double name(double, double);             \
@@ -30,6 +56,16 @@
     }                                            \
     DEFINE(double, name, (double x, double y)) { \
         return name(x, y);                       \
+    }
+
+// libclc's float forms lose subnormals.
+#define EXACT_IN_DOUBLE(name)                     \
+    CLC double name(double, double);              \
+    DEFINE(float, name##f, (float x, float y)) {  \
+        return (float)name((double)x, (double)y); \
+    }                                             \
+    DEFINE(double, name, (double x, double y)) {  \
+        return name(x, y);                        \
     }
 
 #define NATIVE_UNARY(name)              \
@@ -57,7 +93,6 @@
     }
 
 #define OF_EITHER_TYPE(type, f)                                     \
-    CLC type ldexp(type, int);                                      \
     CLC int ilogb(type);                                            \
     CLC_WRITING type frexp(type, int *);                            \
     CLC_WRITING type modf(type, type *);                            \
@@ -66,10 +101,10 @@
         return __builtin_fma##f(x, y, z);                           \
     }                                                               \
     DEFINE(type, ldexp##f, (type x, int n)) {                       \
-        return ldexp(x, n);                                         \
+        return (type)scale((double)x, n);                           \
     }                                                               \
     DEFINE(type, scalbn##f, (type x, int n)) {                      \
-        return ldexp(x, n);                                         \
+        return (type)scale((double)x, n);                           \
     }                                                               \
     DEFINE(int, ilogb##f, (type x)) {                               \
         return __builtin_isnan(x) ? GLIBC_ILOGB_NAN : ilogb(x);     \
@@ -91,6 +126,18 @@
 // FP_ILOGBNAN as the program's <math.h> has it. OpenCL's is INT_MAX.
 enum { GLIBC_ILOGB_NAN = -__INT_MAX__ - 1 };
 
+// x times 2 to the n, rounded once; libclc's ldexp() mistreats NaNs and subnormals. A step down
+// leaves 53 more to go, so if it reaches the subnormals, the result is zero either way.
+static double scale(double x, int n) {
+    enum { MOST = 2200, HIGHEST = 1023, LOWEST = -1022, STEP_DOWN = 969, FRACTION_BITS = 52 };
+    n = n > MOST ? MOST : n < -MOST ? -MOST : n;
+    for (; n > HIGHEST; n -= HIGHEST)
+        x *= 0x1p1023;
+    for (; n < LOWEST; n += STEP_DOWN)
+        x *= 0x1p-969;
+    return x * __builtin_bit_cast(double, (long)(n + HIGHEST) << FRACTION_BITS);
+}
+
 UNARY(acos)
 UNARY(acosh)
 UNARY(asin)
@@ -99,12 +146,11 @@ UNARY(atan)
 UNARY(atanh)
 UNARY(cbrt)
 UNARY(cos)
-UNARY(cosh)
+HYPERBOLIC(cosh)
 UNARY(erf)
-UNARY(erfc)
-UNARY(exp)
-UNARY(exp10)
-UNARY(exp2)
+EXPONENTIAL(exp, -87)
+EXPONENTIAL(exp10, -37.9F)
+EXPONENTIAL(exp2, -126)
 UNARY(expm1)
 UNARY(log)
 UNARY(log10)
@@ -112,17 +158,30 @@ UNARY(log1p)
 UNARY(log2)
 UNARY(logb)
 UNARY(sin)
-UNARY(sinh)
+HYPERBOLIC(sinh)
 UNARY(tan)
 UNARY(tanh)
 
+// The float form gives zero for a subnormal result.
+CLC float erfc(float);
+CLC double erfc(double);
+
+DEFINE(float, erfcf, (float x)) {
+    return x > 9 ? (float)erfc((double)x) : erfc(x);
+}
+
+DEFINE(double, erfc, (double x)) {
+    return erfc(x);
+}
+
 BINARY(atan2)
 BINARY(fdim)
-BINARY(fmod)
 BINARY(hypot)
 BINARY(nextafter)
 BINARY(pow)
-BINARY(remainder)
+
+EXACT_IN_DOUBLE(fmod)
+EXACT_IN_DOUBLE(remainder)
 
 NATIVE_UNARY(ceil)
 NATIVE_UNARY(fabs)

@@ -4,10 +4,8 @@
 #include "runtime/launch.h"
 #include "runtime/memory.h"
 #include "runtime/openmp/maps.h"
-#include "runtime/openmp/motion.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 // Measured best on an H100 for streaming loops. A reduction pays for each group, so it gets fewer.
 enum {
@@ -129,18 +127,8 @@ static bool is_private_copy(uint64_t type) {
     return type & MAP_PARAMETER && type & MAP_PRIVATE && !(type & MAP_LITERAL);
 }
 
-static void *make_private_copy(const construct *self, uint32_t index) {
-    const map_list *items = &self->items;
-    size_t bytes = (size_t)items->sizes[index];
-    void *copy;
-    require(memory_allocate(self->path->home->device, MEMORY_DEVICE, bytes, &copy));
-    if (items->types[index] & MAP_TO)
-        lane_copy(self->path, copy, items->begins[index], bytes);
-    return copy;
-}
-
 // A kernel takes a pointer that Ferry has no use for, and then 8 bytes for each parameter.
-static void pack_arguments(const construct *self, const kernel *source, void **slots) {
+static void pack_arguments(construct *self, const kernel *source, void **slots) {
     const map_list *items = &self->items;
     size_t wanted = source->argument_bytes / sizeof *slots, count = 1;
     slots[0] = NULL;
@@ -150,7 +138,7 @@ static void pack_arguments(const construct *self, const kernel *source, void **s
         if (items->types[i] & MAP_LITERAL)
             slots[count - 1] = items->bases[i];
         else if (is_private_copy(items->types[i]))
-            slots[count - 1] = make_private_copy(self, i);
+            slots[count - 1] = maps_privatize(self, i);
         else
             slots[count - 1] = maps_translate(self, i);
     }

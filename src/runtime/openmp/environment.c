@@ -100,7 +100,7 @@ int default_device(void) {
     return device_count() ? openmp.default_device() : 0;
 }
 
-static void *zeroed(size_t bytes) {
+void *host_memory(size_t bytes) {
     void *memory = calloc(1, bytes);
     if (!memory)
         require(out_of_host_memory());
@@ -114,7 +114,7 @@ static lane *take_lane(environment *home) {
         home->idle_lanes = path->next_idle;
     unlock(LOCK_MAPPINGS + (unsigned)home->number);
     if (!path) {
-        path = zeroed(sizeof *path);
+        path = host_memory(sizeof *path);
         path->home = home;
         require(queue_create(home->device, &path->queue));
     }
@@ -126,7 +126,7 @@ lane *lane_to(int64_t number) {
         return NULL;
     lane **lanes = (lane **)pthread_getspecific(openmp.lanes);
     if (!lanes) {
-        lanes = (lane **)zeroed((size_t)openmp.count * sizeof *lanes);
+        lanes = (lane **)host_memory((size_t)openmp.count * sizeof *lanes);
         pthread_setspecific(openmp.lanes, (void *)lanes);
     }
     if (!lanes[number])

@@ -34,6 +34,9 @@ _Noreturn void terminate(const char *format, ...) PRINTF_LIKE(1);
 // Terminates with the last error, unless the status is FERRY_OK.
 void require(ferry_status status);
 
+// Zeroed, for the caller to free. Terminates if there is none.
+void *host_memory(size_t bytes) __attribute__((returns_nonnull));
+
 // Also the number of the host.
 int device_count(void);
 int default_device(void);

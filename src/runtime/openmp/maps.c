@@ -4,6 +4,7 @@
 #include "runtime/openmp/motion.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct item {
@@ -180,24 +181,61 @@ void maps_update(construct *self) {
     }
 }
 
-void maps_choose_early(construct *self) {
+// Pinned memory until the construct ends, or NULL if there is not so much.
+static uint8_t *stage(construct *self, size_t bytes) {
     lane *path = self->path;
-    size_t used = 0;
+    if (bytes > STAGING_BYTES - self->staged_bytes)
+        return NULL;
+    if (!path->staging)
+        require(memory_allocate(path->home->device, MEMORY_PINNED, STAGING_BYTES,
+                                (void **)&path->staging));
+    uint8_t *start = path->staging + self->staged_bytes;
+    self->staged_bytes += round_up(bytes, MEMORY_ALIGNMENT);
+    return start;
+}
+
+// Further items name the pointers and references that a lambda has captured.
+static void translate_captures(const construct *self, item lambda, uint8_t *copy) {
+    for (uint32_t i = 0; i < self->items.count; i++) {
+        item next = item_at(self, i);
+        if (next.type & MAP_POINTER_AND_OBJECT && next.base - lambda.begin < lambda.bytes) {
+            void *translated = maps_translate(self, i);
+            memcpy(copy + (next.base - lambda.begin), (const void *)&translated, sizeof translated);
+        }
+    }
+}
+
+void *maps_privatize(construct *self, uint32_t index) {
+    item next = item_at(self, index);
+    void *on_device;
+    if (memory_allocate(self->path->home->device, MEMORY_DEVICE, next.bytes, &on_device) !=
+        FERRY_OK)
+        refuse(self, index, ferry_last_error());
+    if (!(next.type & MAP_TO))
+        return on_device;
+    uint8_t *staged = stage(self, next.bytes), *copy = staged ? staged : host_memory(next.bytes);
+    memcpy(copy, (const void *)next.begin, next.bytes);
+    translate_captures(self, next, copy);
+    lane_copy(self->path, on_device, copy, next.bytes);
+    if (!staged) {
+        lane_wait(self->path);
+        free(copy);
+    }
+    return on_device;
+}
+
+void maps_choose_early(construct *self) {
     for (uint32_t i = 0; i < self->items.count && self->early_count < MAX_EARLY_RESULTS; i++) {
         item next = item_at(self, i);
-        if (!is_counted(next) || !(next.type & MAP_FROM) || !next.bytes ||
-            next.bytes > STAGING_BYTES - used)
+        if (!is_counted(next) || !(next.type & MAP_FROM) || !next.bytes)
             continue;
         const mapping *found = find_range(self, next.begin, next.bytes);
-        if (found->created_by != self->number || found->attachments ||
-            !mapping_holds(found, next.begin, next.bytes))
-            continue;
-        if (!path->staging)
-            require(memory_allocate(path->home->device, MEMORY_PINNED, STAGING_BYTES,
-                                    (void **)&path->staging));
-        self->early[self->early_count++] =
-            (early_result){i, mapping_translate(found, next.begin), path->staging + used};
-        used += round_up(next.bytes, MEMORY_ALIGNMENT);
+        bool is_ours = found->created_by == self->number && !found->attachments &&
+                       mapping_holds(found, next.begin, next.bytes);
+        uint8_t *staged = is_ours ? stage(self, next.bytes) : NULL;
+        if (staged)
+            self->early[self->early_count++] =
+                (early_result){i, mapping_translate(found, next.begin), staged};
     }
 }
 

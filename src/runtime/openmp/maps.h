@@ -22,6 +22,7 @@ typedef struct construct {
     bool has_counted; // any reference
     early_result early[MAX_EARLY_RESULTS];
     unsigned early_count;
+    size_t staged_bytes; // of the lane's staging memory
 } construct;
 
 // The caller of these holds the table. Copies are complete after lane_wait().
@@ -30,6 +31,9 @@ void maps_update(construct *self);
 
 // What an item's base address is on the device. A pointer to nothing that is mapped stays as it is.
 void *maps_translate(const construct *self, uint32_t item);
+
+// Allocates a `firstprivate` item's copy, for the caller to free.
+void *maps_privatize(construct *self, uint32_t item);
 
 // Chooses, after maps_enter(), the results that maps_fetch_early() gets once the kernel is
 // launched.

@@ -43,13 +43,6 @@ static void patch(const mapping *within, uintptr_t begin, size_t bytes, uint8_t 
                    sizeof(void *));
 }
 
-static uint8_t *temporary(size_t bytes) {
-    uint8_t *memory = malloc(bytes);
-    if (!memory)
-        require(out_of_host_memory());
-    return memory;
-}
-
 void copy_to_device(lane *path, mapping *within, uintptr_t begin, size_t bytes) {
     bytes = clip(within, &begin, bytes);
     LOG("copy %zu bytes at %p to %s", bytes, (void *)begin, path->home->device->id);
@@ -57,7 +50,7 @@ void copy_to_device(lane *path, mapping *within, uintptr_t begin, size_t bytes) 
         write_into(path, within, begin, (const void *)begin, bytes);
         return;
     }
-    uint8_t *copy = memcpy(temporary(bytes), (const void *)begin, bytes);
+    uint8_t *copy = memcpy(host_memory(bytes), (const void *)begin, bytes);
     patch(within, begin, bytes, copy, true);
     write_into(path, within, begin, copy, bytes);
     lane_wait(path);
@@ -71,7 +64,7 @@ void copy_from_device(lane *path, const mapping *within, uintptr_t begin, size_t
         lane_copy(path, (void *)begin, mapping_translate(within, begin), bytes);
         return;
     }
-    uint8_t *copy = temporary(bytes);
+    uint8_t *copy = host_memory(bytes);
     lane_copy(path, copy, mapping_translate(within, begin), bytes);
     lane_wait(path);
     patch(within, begin, bytes, copy, false);
@@ -81,10 +74,8 @@ void copy_from_device(lane *path, const mapping *within, uintptr_t begin, size_t
 
 void attach_pointer(lane *path, mapping *within, uintptr_t place, void *value) {
     if (!within->attachments)
-        within->attachments =
-            calloc(divide_up(within->end - within->begin, sizeof(void *)), sizeof(attachment));
-    if (!within->attachments)
-        require(out_of_host_memory());
+        within->attachments = host_memory(divide_up(within->end - within->begin, sizeof(void *)) *
+                                          sizeof(attachment));
     attachment *slot = attachment_at(within, place);
     if (slot->place == place && slot->value == value)
         return;

@@ -1,0 +1,29 @@
+# Builds programs with the ferry-cc of this build.
+
+# ferry_program(output source flags...). The program finds libraries beside itself and in the lib/
+# of its build folder, wherever that is unpacked.
+function(ferry_program output source)
+  set(driver ${PROJECT_BINARY_DIR}/bin/ferry-cc)
+  if(source MATCHES "\\.cpp$")
+    set(driver ${PROJECT_BINARY_DIR}/bin/ferry-c++)
+  endif()
+  get_filename_component(folder ${output} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  file(RELATIVE_PATH to_lib ${folder} ${PROJECT_BINARY_DIR}/lib)
+  string(MAKE_C_IDENTIFIER ${output} name)
+  set(dependencies ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${driver} ${source} ${ARGN} -MD -MF ${dependencies} -o ${output}
+            "-Wl,-rpath,$ORIGIN:$ORIGIN/${to_lib}"
+    DEPENDS ${source} ferry
+    DEPFILE ${dependencies}
+    VERBATIM)
+  set_property(DIRECTORY APPEND PROPERTY FERRY_PROGRAMS ${output})
+endfunction()
+
+# A target for all the programs of the current folder.
+function(ferry_programs_target name)
+  get_property(programs DIRECTORY PROPERTY FERRY_PROGRAMS)
+  add_custom_target(${name} DEPENDS ${programs})
+endfunction()

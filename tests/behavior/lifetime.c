@@ -1,0 +1,116 @@
+// Kernels run before main(), after it, and around fork().
+#include "check.h"
+
+#include <pthread.h>
+
+FERRY_KERNEL void spin(int *cells, int rounds) {
+    int value = (int)ferry_global_id(0);
+    for (int i = 0; i < rounds; i++)
+        value = value % 1009 * 31 + i % 7;
+    cells[ferry_global_id(0)] = value;
+}
+
+static void run_both(const char *when) {
+    ferry_queue *queue = open_queue();
+    int *cells = zeroed_pinned(queue, 8 * sizeof *cells), sum = 0;
+    ferry_launch(queue, ferry_range(8), spin, cells, 1);
+    CHECK_OK(ferry_wait(queue));
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+    for (int i = 0; i < 100; i++)
+        sum += i;
+    CHECK(cells[7] == 7 * 31 && sum == 4950);
+    CHECK_OK(ferry_free(queue, cells));
+    CHECK_OK(ferry_queue_close(queue));
+    printf("%s ", when);
+}
+
+static bool is_asked(const char *what) {
+    const char *asked = getenv("LIFETIME_TEST");
+    return asked && strcmp(asked, what) == 0;
+}
+
+static void at_exit(void) {
+    run_both("handler");
+}
+
+__attribute__((constructor)) static void before_main(void) {
+    // Registered before any driver starts, it runs after that driver's own handlers.
+    if (is_asked("all") || is_asked("only late"))
+        atexit(at_exit);
+    if (is_asked("all"))
+        run_both("constructor");
+}
+
+__attribute__((destructor)) static void after_main(void) {
+    if (is_asked("all"))
+        run_both("destructor");
+}
+
+static void *launch_for_ever(void *unused) {
+    ferry_queue *queue = open_queue();
+    int *cells = ferry_alloc(queue, 4096 * sizeof *cells);
+    for (;;) {
+        ferry_launch(queue, ferry_range(4096), spin, cells, 100);
+        ferry_free(queue, ferry_alloc(queue, 1000));
+    }
+    return unused;
+}
+
+static void start_background(void) {
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, launch_for_ever, NULL) == 0);
+}
+
+static void leave_work_in_flight(void) {
+    ferry_queue *queue = open_queue();
+    int *cells = ferry_alloc(queue, 100000 * sizeof *cells);
+    for (int i = 0; i < 20; i++)
+        CHECK_OK(ferry_launch(queue, ferry_range(100000), spin, cells, 20000));
+    start_background();
+    usleep(100000);
+}
+
+// On the CPU a child goes on working. CUDA cannot, and says so.
+static void use_in_child(ferry_queue *queue, int *cells) {
+    alarm(60);
+    ferry_launch(queue, ferry_range(8), spin, cells, 1);
+    if (ferry_queue_device(queue)->is_gpu)
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_NO_DEVICE, "forked");
+    else
+        CHECK(ferry_wait(queue) == FERRY_OK && cells[7] == 7 * 31);
+    ferry_queue *cpu = ferry_queue_open("cpu");
+    int *own = zeroed_pinned(cpu, 8 * sizeof *own);
+    ferry_launch(cpu, ferry_range(8), spin, own, 1);
+    CHECK(ferry_wait(cpu) == FERRY_OK && own[7] == 7 * 31);
+    exit(0);
+}
+
+static void fork_while_busy(void) {
+    ferry_queue *queue = open_queue();
+    int *cells = zeroed_pinned(queue, 8 * sizeof *cells);
+    start_background();
+    for (int i = 0; i < 20; i++) {
+        pid_t id = fork();
+        if (id == 0)
+            use_in_child(queue, cells);
+        int status = -1;
+        CHECK(waitpid(id, &status, 0) == id && status == 0);
+    }
+    run_both("parent");
+}
+
+int main(int argc, char **argv) {
+    if (has_role(argc, argv, "run"))
+        run_both("main");
+    if (has_role(argc, argv, "in flight"))
+        leave_work_in_flight();
+    if (has_role(argc, argv, "fork"))
+        fork_while_busy();
+    if (argc > 1)
+        return 0;
+    expect_child("run", SETTINGS("LIFETIME_TEST=all"), 0, "constructor main handler destructor");
+    expect_child("run", SETTINGS("LIFETIME_TEST=only late"), 0, "main handler");
+    expect_child("idle", SETTINGS("LIFETIME_TEST=only late"), 0, "handler");
+    CHECK(*expect_child("in flight", NULL, 0, "") == 0);
+    expect_child("fork", NULL, 0, "parent");
+}
