@@ -49,7 +49,9 @@ static const char *value_of(const list *words, size_t *index, const char *name) 
 }
 
 static view parse_view(const list *words) {
-    view wanted = {.kernel = "", .job = {.target = "cpu", .known.group = parse_group("256")}};
+    view wanted = {
+        .kernel = "",
+        .job = {.target = "cpu", .known = {.group = parse_group("256"), .has_open_limit = true}}};
     for (size_t i = 0; i < words->count; i++) {
         const char *target = value_of(words, &i, "--target");
         const char *kernel = target ? NULL : value_of(words, &i, "--kernel");
@@ -59,7 +61,7 @@ static view parse_view(const list *words) {
         else if (kernel)
             wanted.kernel = kernel;
         else if (group)
-            wanted.job.known.group = parse_group(group);
+            wanted.job.known = (known_values){.group = parse_group(group)};
         else if (strcmp(words->items[i], "--ir") == 0)
             wanted.as_ir = true;
         else if (strcmp(words->items[i], "--neutral") == 0)

@@ -4,6 +4,7 @@
 
 #include "compiler/ir/ir.h"
 #include "compiler/library.h"
+#include "device/openmp/schedule.h"
 #include "format/image.h"
 
 typedef struct target target;
@@ -19,6 +20,7 @@ typedef struct compilation {
     LLVMValueRef kernel; // until it is inlined
     LLVMValueRef entry;  // runs one work-item; its first parameter points to the launch header
     bool whole_groups;   // the launch never leaves a group partly filled
+    team_form form;      // OpenMP's
     list variables;      // the names of the device variables in `result`
     list missing;        // what was undefined before the optimizer had a chance to remove it
 } compilation;
@@ -37,7 +39,7 @@ struct target {
     // Declares `entry`, and sets the symbol that the runtime launches.
     void (*declare_entry)(compilation *job, const char *symbol, uint64_t argument_bytes);
 
-    // Decides where local variables live, and measures them.
+    // Decides where these local variables live, and adds them to the image's `local_bytes`.
     void (*place_local_variables)(compilation *job, const list *variables);
 
     // The last step before the optimizer: everything that asks about the work-item is in `entry`.
@@ -46,7 +48,8 @@ struct target {
 
 extern const target cpu_target, nvptx_target;
 
-// The passes, in the order of the pipeline. Each file under passes/ says what its own do.
+// The passes, in the order of the pipeline. Each file under passes/ or openmp/ says what its own
+// do.
 void link_modules(compilation *job);
 void build_state_kernel(compilation *job);
 void lower_openmp(compilation *job);
@@ -58,6 +61,7 @@ void bind_variables(compilation *job);
 void bind_local_variables(compilation *job);
 void strip_restrict(compilation *job);
 void inline_work_item(compilation *job);
+void guard_serial_code(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);
 

@@ -56,6 +56,7 @@ static const pass checking_passes[] = {
 };
 
 static const pass finishing_passes[] = {
+    {"guard-serial-code", guard_serial_code},
     {"lower-for-target", lower_for_target},
     {"optimize", optimize},
 };

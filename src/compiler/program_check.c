@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { USUAL_GROUP_SIZE = 256 };
-
 // The parts, by their bitcode, that need something which nothing defines.
 static map find_incomplete_parts(const unit *units, size_t count, const symbol_table *symbols) {
     map incomplete = {0};
@@ -45,7 +43,7 @@ void embedded_check(const embedded_code *program) {
     map incomplete = find_incomplete_parts(units, count, symbols);
     if (!incomplete.count)
         return;
-    request job = {.target = "cpu", .known.group = {{USUAL_GROUP_SIZE, 1, 1}, USUAL_GROUP_SIZE}};
+    request job = {.target = "cpu", .known.group = {{1, 1, 1}, 1}};
     for (const unit *code = units; code < units + count; code++)
         for (size_t i = 0; i < code->kernel_count; i++)
             check_if_incomplete(&job, symbols_select_kernel(symbols, code, i, &job), &incomplete);

@@ -33,9 +33,6 @@ LOCAL void *__ferry_launch_local_memory(void);
 
 void __ferry_barrier(void);
 
-// Orders the work-item's accesses, as the whole device sees them.
-void __ferry_device_fence(void);
-
 // The width of a sub-group: a power of two.
 uint32_t __ferry_lanes(void);
 

@@ -8,7 +8,7 @@
 #define VARIABLE_TABLE "ferry_variables"
 
 typedef struct image_traits {
-    group_bounds group;       // may differ from the request, if `team_per_item` is set
+    group_bounds group;       // OpenMP may choose another than the request's
     bool cooperative;         // uses barriers or local memory, so needs whole groups
     bool team_per_item;       // OpenMP: each work-item is a whole team, not one thread of a team
     uint64_t local_bytes;     // of local variables, for each group

@@ -6,13 +6,18 @@
 
 enum { MAX_GROUP_SIZE = 1024 };
 
+// Why an OpenMP kernel trapped.
+typedef enum stop_reason { STOP_NONE, STOP_PARTIAL_BARRIER, STOP_LONG_LOOP } stop_reason;
+
 // The kernel's own arguments follow it directly.
 typedef struct launch_header {
     _Alignas(16) uint64_t size[3]; // of the range
     uint32_t groups[3];
     uint32_t first_group[3]; // not zero where a large range takes several launches
+                             // The rest is OpenMP's.
     struct reduction_scratch *scratch;
-    int32_t device_number, device_count; // OpenMP's
+    uint32_t *stop_reason; // in pinned memory, which outlives a fault
+    int32_t device_number, device_count;
 } launch_header;
 
 // Where the groups of one launch meet to finish a reduction. Each queue has its own.

@@ -25,6 +25,7 @@ void request_write(const request *job, buffer *bytes) {
     put_number(bytes, job->kernel);
     put_group_bounds(bytes, job->known.group);
     put_number(bytes, job->known.has_long_loop);
+    put_number(bytes, job->known.has_open_limit);
     put_number(bytes, job->module_count);
     for (size_t i = 0; i < job->module_count; i++)
         put_span(bytes, job->modules[i]);
@@ -43,6 +44,7 @@ const char *request_read(span bytes, request *job) {
     job->kernel = take_number(&from);
     job->known.group = take_group_bounds(&from);
     job->known.has_long_loop = take_number(&from) != 0;
+    job->known.has_open_limit = take_number(&from) != 0;
     job->modules = take_array(&from, sizeof *job->modules, &job->module_count);
     for (size_t i = 0; i < job->module_count; i++)
         job->modules[i] = take_span(&from);

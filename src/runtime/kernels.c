@@ -11,7 +11,7 @@ enum { MAX_SIZED_VARIANTS = 8 };
 // Returns NULL if there is none yet, and may then widen what is to be compiled for.
 static const variant *find_variant(const kernel *source, const device *target,
                                    known_values *wanted) {
-    const known_values any_size = {{.limit = MAX_GROUP_SIZE}, wanted->has_long_loop};
+    const known_values any_size = {{.limit = MAX_GROUP_SIZE}, wanted->has_long_loop, false};
     const variant *general = NULL;
     unsigned count = 0;
     for (const variant *known = source->variants; known; known = known->next) {
@@ -19,13 +19,14 @@ static const variant *find_variant(const kernel *source, const device *target,
             continue;
         // OpenMP's teams of one thread take no notice of the size that was asked for.
         if (memcmp(&known->wanted, wanted, sizeof *wanted) == 0 ||
-            (known->traits.team_per_item && known->wanted.group.limit > 1))
+            (known->traits.team_per_item && known->wanted.group.limit > 1 &&
+             !known->wanted.has_open_limit))
             return known;
         if (memcmp(&known->wanted, &any_size, sizeof any_size) == 0)
             general = known;
         count++;
     }
-    if (count < MAX_SIZED_VARIANTS)
+    if (count < MAX_SIZED_VARIANTS || wanted->has_open_limit)
         return NULL;
     *wanted = any_size;
     return general;

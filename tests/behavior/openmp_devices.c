@@ -97,6 +97,16 @@ static void misbehave(const char *how) {
 #pragma omp target enter data map(alloc : wild[ : huge])
     } else if (strcmp(how, "strided") == 0) {
 #pragma omp target update to(cells[0 : 4 : 2])
+    } else if (strcmp(how, "partial barrier") == 0) {
+#pragma omp target teams num_teams(1) thread_limit(8)
+        {
+            cells[0] = 1;
+#pragma omp parallel num_threads(4)
+            {
+#pragma omp barrier
+                cells[omp_get_thread_num()] = 2;
+            }
+        }
     } else if (strcmp(how, "fault") == 0) {
 #pragma omp target is_device_ptr(wild)
         *wild = 1;
@@ -120,6 +130,7 @@ int main(int argc, char **argv) {
     expect_child("overlap", NULL, 1, "overlaps the 16 bytes");
     expect_child("absent", NULL, 1, "it is not present");
     expect_child("huge", NULL, 1, "cannot allocate 70368744177664 bytes");
+    expect_child("partial barrier", NULL, 1, "fewer threads than its team");
     expect_child("strided", NULL, 1, "a stride");
     CHECK(strstr(expect_child("fault", NULL, 1, "memory access"), "region in 'misbehave'") != NULL);
     check_queries();

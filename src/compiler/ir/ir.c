@@ -358,3 +358,12 @@ LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction) {
     }
     return head;
 }
+
+void ir_make_conditional(const ir *code, LLVMValueRef condition, LLVMValueRef first,
+                         LLVMValueRef end) {
+    LLVMBasicBlockRef before = ir_split_before(code, first), inside = ir_split_before(code, end);
+    LLVMBasicBlockRef after = LLVMGetInstructionParent(end);
+    LLVMBuildBr(code->builder, after);
+    ir_at_end(code, before);
+    LLVMBuildCondBr(code->builder, condition, inside, after);
+}

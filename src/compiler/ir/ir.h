@@ -128,4 +128,9 @@ void ir_store(const ir *code, LLVMValueRef value, LLVMValueRef pointer, unsigned
 // has no terminator yet. Returns the new block.
 LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction);
 
+// Makes the instructions from `first` up to, but not including, `end` run only if the condition
+// holds. They lie in one block, and none of them has a use from `end` on.
+void ir_make_conditional(const ir *code, LLVMValueRef condition, LLVMValueRef first,
+                         LLVMValueRef end);
+
 #endif

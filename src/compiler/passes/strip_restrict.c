@@ -1,14 +1,14 @@
 // `restrict` promises that nothing else changes an object, and the optimizer would carry its value
 // across a barrier. But in a kernel people mean only that the arguments do not overlap, and other
 // work-items do write. So it holds only where work-items cannot signal to each other.
-#include "compiler/compilation.h"
 #include "compiler/ir/reach.h"
+#include "compiler/openmp/openmp.h"
 
 #include <string.h>
 
 static bool synchronizes(LLVMValueRef function) {
     if (strcmp(ir_name(function), "__ferry_barrier") == 0 ||
-        strcmp(ir_name(function), "__ferry_device_fence") == 0)
+        strcmp(ir_name(function), REGION_BEGINS) == 0)
         return true;
     each_instruction(instruction, function) {
         bool is_indirect = LLVMIsACallInst(instruction) && !ir_callee(instruction);

@@ -55,7 +55,8 @@ static LLVMValueRef build_local_address(ir *code, size_t index, void *offsets) {
 
 static void place_local_variables(compilation *job, const list *variables) {
     ir *code = &job->code;
-    uint64_t *offsets = arena_allocate(&code->memory, variables->count, sizeof *offsets), end = 0;
+    uint64_t *offsets = arena_allocate(&code->memory, variables->count, sizeof *offsets),
+             end = job->result.traits.local_bytes;
     for (size_t i = 0; i < variables->count; i++) {
         LLVMTypeRef type = LLVMGlobalGetValueType(variables->items[i]);
         offsets[i] = round_up(end, ir_alignment_of(code, variables->items[i], type));

@@ -57,7 +57,7 @@ static void declare_entry(compilation *job, const char *symbol, uint64_t argumen
 }
 
 static void measure_local_variables(compilation *job, const list *variables) {
-    uint64_t bytes = 0;
+    uint64_t bytes = job->result.traits.local_bytes;
     each_item(LLVMValueRef, variable, variables) {
         LLVMTypeRef type = LLVMGlobalGetValueType(variable);
         bytes = round_up(bytes, ir_alignment_of(&job->code, variable, type)) +

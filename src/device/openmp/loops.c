@@ -2,7 +2,6 @@
 //
 // Clang numbers iterations from 0 in steps of 1, in one of four integer types, and passes inclusive
 // bounds. All four are served in 64 unsigned bits; inlining narrows the arithmetic again.
-#include "device/openmp/schedule.h"
 #include "device/openmp/thread.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -50,16 +49,16 @@ INLINE share safe_chunk_share(uint64_t lower, uint64_t upper, uint64_t chunk, ui
 
 INLINE share distribute(int32_t schedule, uint64_t lower, uint64_t upper, uint64_t chunk,
                         uint64_t limit) {
-    if (schedule == DISTRIBUTE_SPREAD && !__ferry_team_per_item) {
+    if (schedule == DISTRIBUTE_SPREAD) {
         uint64_t all_threads = (uint64_t)team_count() * team_size();
         self()->spread = limit > UINT32_MAX || upper + all_threads <= limit;
         // The host has counted the iterations, and chose this image by them.
         if (!self()->spread && !__ferry_has_long_loop)
-            __builtin_trap();
+            stop_kernel(STOP_LONG_LOOP);
         if (self()->spread)
             return (share){lower, upper, upper + 1 - lower, true};
     }
-    if (schedule == DISTRIBUTE_CHUNKED || (schedule == DISTRIBUTE_FREE && !__ferry_team_per_item))
+    if (schedule == DISTRIBUTE_CHUNKED || (schedule == DISTRIBUTE_FREE && !team_is_item()))
         return safe_chunk_share(lower, upper, chunk, team_number(), team_count(), limit);
     return block_share(lower, upper, team_number(), team_count());
 }
@@ -77,8 +76,8 @@ INLINE share workshare(int32_t schedule, uint64_t lower, uint64_t upper, uint64_
     return safe_chunk_share(lower, upper, chunk, me->number, me->count, limit);
 }
 
-// The team's copy of a `lastprivate` variable exists once in each work-item. So of the last team,
-// only the work-item that ran the last iteration may hand its copy on.
+// In SPMD mode the team's copy of a `lastprivate` variable exists once in each work-item. So of the
+// last team, only the work-item that ran the last iteration may hand its copy on.
 INLINE void note_last_iteration(bool has_last) {
     if (self()->distribute_last)
         *self()->distribute_last = self()->team_has_last && has_last;
@@ -92,7 +91,7 @@ INLINE share begin_static(int32_t schedule, int32_t *last, uint64_t lower, uint6
     if (schedule >= DISTRIBUTE_CHUNKED) {
         mine = distribute(schedule, lower, upper, chunk, limit);
         self()->team_has_last = mine.has_last;
-        self()->distribute_last = __ferry_team_per_item ? NULL : last;
+        self()->distribute_last = __ferry_team_form == TEAM_IS_GROUP ? last : NULL;
     } else {
         mine = workshare(schedule, lower, upper, chunk, limit);
         note_last_iteration(mine.has_last);

@@ -15,7 +15,7 @@ bool __ferry_parallel_begin(thread *outer, int32_t condition, int32_t wanted) {
     thread *me = self();
     *outer = *me;
     bool outermost = me->level++ == 0;
-    me->number = outermost && !__ferry_team_per_item ? local_id(0) : 0;
+    me->number = outermost && !team_is_item() ? local_id(0) : 0;
     me->count = outermost && condition ? team_size() : 1;
     if (wanted > 0 && (uint32_t)wanted < me->count)
         me->count = (uint32_t)wanted;
@@ -33,6 +33,10 @@ void __ferry_parallel_end(const thread *outer) {
     *self() = *outer;
 }
 
+bool __ferry_is_first_item(void) {
+    return local_id(0) == 0;
+}
+
 // Clang hands the result back to the runtime, which has no use for it.
 int32_t __kmpc_global_thread_num(source_location *where) {
     return 0;
@@ -48,7 +52,7 @@ void __kmpc_barrier(source_location *where, int32_t id) {
 }
 
 void __kmpc_flush(source_location *where) {
-    __ferry_device_fence();
+    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
 }
 
 int32_t __kmpc_masked(source_location *where, int32_t id, int32_t filter) {

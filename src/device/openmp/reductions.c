@@ -58,35 +58,37 @@ void *__kmpc_reduction_get_fixed_buffer(void) {
     return __ferry_header()->scratch->records;
 }
 
-// Stores the group's result, and tells the whole group whether it was the last to do so.
+// Stores the group's result, and tells whether it was the last to do so.
 static inline bool arrive(void *records, void *copies, record_function *store) {
-    static LOCAL_VARIABLE bool is_last;
-    if (local_id(0) == 0) {
-        const launch_header *header = __ferry_header();
-        store(records, (int32_t)__ferry_group_id(0), copies);
-        __ferry_device_fence();
-        uint32_t before = __scoped_atomic_fetch_add(&header->scratch->arrived, 1, __ATOMIC_RELAXED,
-                                                    __MEMORY_SCOPE_DEVICE);
-        is_last = before == header->groups[0] - 1;
-        if (is_last) {
-            header->scratch->arrived = 0;
-            __ferry_device_fence();
-        }
-    }
-    group_barrier();
-    return is_last;
+    const launch_header *header = __ferry_header();
+    store(records, (int32_t)__ferry_group_id(0), copies);
+    __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
+    uint32_t before = __scoped_atomic_fetch_add(&header->scratch->arrived, 1, __ATOMIC_RELAXED,
+                                                __MEMORY_SCOPE_DEVICE);
+    if (before != header->groups[0] - 1)
+        return false;
+    header->scratch->arrived = 0;
+    __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
+    return true;
 }
 
-// Every work-item has the team's copies, whether it is a team or a thread of one, so all take part.
-// No group waits for another: the last to arrive combines the results of all.
+// No group waits for another: the last to arrive combines the results of all. A guarded group runs
+// this as the one thread that it seems to be. Elsewhere every work-item has copies, and takes part.
 int32_t __kmpc_nvptx_teams_reduce_nowait_v2(source_location *where, void *records,
                                             uint32_t record_count, uint64_t bytes, void *copies,
                                             shuffle_function *shuffle, void *across_warps,
                                             record_function *store, record_function *add_to_record,
                                             record_function *load, record_function *add_record) {
-    uint32_t item = local_id(0), size = local_size(0), groups = __ferry_header()->groups[0];
+    static LOCAL_VARIABLE bool is_last;
+    bool is_serial = __ferry_team_form == TEAM_IS_GUARDED_GROUP;
+    uint32_t item = is_serial ? 0 : local_id(0), size = is_serial ? 1 : local_size(0);
+    uint32_t groups = __ferry_header()->groups[0];
     reduce_group(copies, size, shuffle);
-    if (!arrive(records, copies, store))
+    if (item == 0)
+        is_last = arrive(records, copies, store);
+    if (!is_serial)
+        group_barrier();
+    if (!is_last)
         return 0;
     if (item < groups)
         load(records, (int32_t)item, copies);

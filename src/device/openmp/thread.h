@@ -1,10 +1,8 @@
 // The state of an OpenMP thread.
-//
-// A team is either a group, whose work-items all run the team's own code and are its threads, or,
-// if __ferry_team_per_item is set, a single work-item.
 #ifndef FERRY_DEVICE_OPENMP_THREAD_H
 #define FERRY_DEVICE_OPENMP_THREAD_H
 
+#include "device/openmp/schedule.h"
 #include "device/primitives.h"
 
 typedef struct source_location source_location;
@@ -25,33 +23,43 @@ typedef struct thread {
 
 _Static_assert(sizeof(thread) <= ITEM_STATE_BYTES, "a thread must fit its work-item's state");
 
-extern const bool __ferry_team_per_item;
+extern const team_form __ferry_team_form;
+
+static inline bool team_is_item(void) {
+    return __ferry_team_form == TEAM_IS_ITEM;
+}
+
+// Ends the kernel, and tells the host why.
+static inline _Noreturn void stop_kernel(stop_reason reason) {
+    __atomic_store_n(__ferry_header()->stop_reason, reason, __ATOMIC_RELAXED);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    __builtin_trap();
+}
 
 static inline thread *self(void) {
     return __ferry_item_state();
 }
 
 static inline uint32_t team_size(void) {
-    return __ferry_team_per_item ? 1 : local_size(0);
+    return team_is_item() ? 1 : local_size(0);
 }
 
 static inline uint32_t team_number(void) {
     uint32_t group = __ferry_group_id(0);
-    return __ferry_team_per_item ? group * local_size(0) + local_id(0) : group;
+    return team_is_item() ? group * local_size(0) + local_id(0) : group;
 }
 
 static inline uint32_t team_count(void) {
     uint32_t groups = __ferry_header()->groups[0];
-    return __ferry_team_per_item ? groups * local_size(0) : groups;
+    return team_is_item() ? groups * local_size(0) : groups;
 }
 
-// Whether the innermost region has threads that must wait for each other. Only a whole group can,
-// and the host sizes the group by the region, so anything else stops the kernel.
+// Whether the innermost region has threads that must wait for each other. Only a whole group can.
 static inline bool region_is_group(void) {
-    if (__ferry_team_per_item || self()->count == 1)
+    if (team_is_item() || self()->count == 1)
         return false;
     if (self()->count != local_size(0))
-        __builtin_trap();
+        stop_kernel(STOP_PARTIAL_BARRIER);
     return true;
 }
 

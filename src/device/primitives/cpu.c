@@ -21,10 +21,6 @@ PARAMETERS(local_id)
 PARAMETERS(local_size)
 PARAMETERS(group_id)
 
-void __ferry_device_fence(void) {
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
-}
-
 uint32_t __ferry_lanes(void) {
     return 1;
 }

@@ -34,10 +34,6 @@ void __ferry_barrier(void) {
     __syncthreads();
 }
 
-void __ferry_device_fence(void) {
-    __nvvm_membar_gl();
-}
-
 uint32_t __ferry_lanes(void) {
     return WARP_SIZE;
 }

@@ -163,15 +163,21 @@ static const variant *prepare_launch(lane *path, kernel_handle *region,
         threads =
             (uint32_t)smaller((uint32_t)arguments->thread_limit[0], target->info.max_group_size);
     const variant *code;
-    known_values known = {{{threads, 1, 1}, threads},
-                          arguments->trip_count > LONG_LOOP ||
-                              teams_wanted(arguments) * threads > LONG_LOOP};
+    known_values known = {
+        .group = {{threads, 1, 1}, threads},
+        .has_long_loop =
+            arguments->trip_count > LONG_LOOP || teams_wanted(arguments) * threads > LONG_LOOP,
+        .has_open_limit = arguments->thread_limit[0] <= 0,
+    };
     require(kernels_find(region, target, known, &code));
+    if (code->traits.group.size[0])
+        threads = code->traits.group.size[0];
     grid shape = plan_grid(target, code, arguments, threads);
     *header = (launch_header){
         .size = {(uint64_t)shape.groups * shape.size, 1, 1},
         .groups = {shape.groups, 1, 1},
         .scratch = scratch_for(path, shape.groups * code->traits.reduction_bytes),
+        .stop_reason = path->stop_reason,
         .device_number = path->home->number,
         .device_count = device_count(),
     };
@@ -210,6 +216,7 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
     lane_unlock(path);
 
     require(launch_groups(path->queue, code, &block, group_size, 0));
+    path->running = code->source->name;
     maps_fetch_early(&self);
     lane_wait(path);
 

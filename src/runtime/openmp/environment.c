@@ -1,6 +1,7 @@
 #include "runtime/openmp/environment.h"
 
 #include "runtime/kernels.h"
+#include "runtime/memory.h"
 
 #include <dlfcn.h>
 #include <stdarg.h>
@@ -117,6 +118,9 @@ static lane *take_lane(environment *home) {
         path = host_memory(sizeof *path);
         path->home = home;
         require(queue_create(home->device, &path->queue));
+        require(memory_allocate(home->device, MEMORY_PINNED, sizeof *path->stop_reason,
+                                (void **)&path->stop_reason));
+        *path->stop_reason = STOP_NONE;
     }
     return path;
 }
@@ -134,8 +138,23 @@ lane *lane_to(int64_t number) {
     return lanes[number];
 }
 
+void lane_require(const lane *path, ferry_status status) {
+    static const char *const reasons[] = {
+        [STOP_PARTIAL_BARRIER] =
+            "has a 'barrier' or a reduction in a 'parallel' region with fewer threads than its "
+            "team, which Ferry does not support yet\n  Give the 'teams' construct a 'thread_limit' "
+            "that equals 'num_threads'.",
+        [STOP_LONG_LOOP] =
+            "has a loop of over 2^30 iterations, but fewer when the host computes its bounds\n  "
+            "Update the host's copies of the variables in those bounds.",
+    };
+    if (status == FERRY_ERROR_FAULT && *path->stop_reason - 1 < LENGTH(reasons) - 1)
+        terminate("%s %s", path->running, reasons[*path->stop_reason]);
+    require(status);
+}
+
 void lane_wait(lane *path) {
-    require(queue_finish(path->queue));
+    lane_require(path, queue_finish(path->queue));
     path->round++;
 }
 

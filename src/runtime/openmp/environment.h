@@ -23,6 +23,8 @@ typedef struct lane {
     ferry_queue *queue;
     _Atomic uint64_t round; // how often it has waited for its queue
     uint8_t *staging;       // pinned
+    uint32_t *stop_reason;  // pinned
+    const char *running;    // the name of its latest kernel
     reduction_scratch *scratch;
     size_t scratch_bytes;
     struct lane *next_idle;
@@ -43,6 +45,8 @@ int default_device(void);
 
 // The calling thread's lane, or NULL if the number is no device's.
 lane *lane_to(int64_t number);
+// Terminates if work on the lane has failed.
+void lane_require(const lane *path, ferry_status status);
 void lane_wait(lane *path);
 
 // Takes the device's table, with the `declare target` variables of all programs in it.

@@ -11,7 +11,7 @@ mapping *when_filled(lane *path, mapping *found) {
 }
 
 void lane_copy(lane *path, void *to, const void *from, size_t bytes) {
-    require(path->queue->back_end->copy(path->queue->stream, to, from, bytes));
+    lane_require(path, path->queue->back_end->copy(path->queue->stream, to, from, bytes));
 }
 
 static void write_into(lane *path, mapping *within, uintptr_t place, const void *from,

@@ -1,25 +1,11 @@
-// Decides how a target region's teams and threads become groups and work-items, and rewrites the
-// few calls that the device library cannot serve as plain functions.
-#include "compiler/compilation.h"
-#include "compiler/ir/reach.h"
+// Rewrites the few OpenMP calls that the device library cannot serve as plain functions.
+#include "compiler/openmp/openmp.h"
 #include "device/item_state.h"
-#include "device/openmp/schedule.h"
 
 #include <string.h>
 
-#define PARALLEL "__kmpc_parallel_60"
-#define ALLOCATE "__kmpc_alloc_shared"
-#define RELEASE "__kmpc_free_shared"
-#define TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
-
-// Operands of those calls and of the loop functions, and fields of a kernel's configuration.
-enum { PARALLEL_IF = 2, PARALLEL_THREADS = 3, PARALLEL_REGION = 5, PARALLEL_CAPTURES = 7 };
-enum { TEAMS_REDUCE_BYTES = 3 };
+// Operands of the loop functions.
 enum { LOOP_SCHEDULE = 2, LOOP_STRIDE = 6, LOOP_CHUNK = 8 };
-enum { CONFIGURATION_MODE = 2, CONFIGURATION_REDUCTION_BYTES = 7 };
-
-// Of a group whose work-items are whole teams.
-enum { TEAMS_PER_GROUP = 128 };
 
 // Of what __kmpc_alloc_shared() returns, unless the call says otherwise.
 enum { SHARED_ALIGNMENT = 16 };
@@ -33,62 +19,6 @@ static LLVMValueRef find_call(LLVMValueRef function, const char *prefix) {
         if (ir_calls(instruction, prefix))
             return instruction;
     return NULL;
-}
-
-// The function by which the region could notice that a team has only one thread, or NULL.
-static LLVMValueRef find_observer(const compilation *job, const reach *found) {
-    static const char *const observers[] = {
-        "omp_get_thread_num",   "omp_get_num_threads",  "omp_get_max_threads", "omp_in_parallel",
-        "omp_get_thread_limit", "omp_get_active_level", "__kmpc_masked",
-    };
-    for (size_t i = 0; i < LENGTH(observers); i++)
-        if (reach_has(found, job->code.module, observers[i]))
-            return LLVMGetNamedFunction(job->code.module, observers[i]);
-    return NULL;
-}
-
-static bool has_local_variables(const reach *found) {
-    each_item(LLVMValueRef, symbol, &found->symbols)
-        if (ir_is_local_variable(symbol) && !starts_with(ir_name(symbol), "__openmp_nvptx_"))
-            return true;
-    return false;
-}
-
-static uint64_t configured(LLVMValueRef start, unsigned field) {
-    LLVMValueRef configuration = LLVMGetInitializer(LLVMGetOperand(start, 0));
-    return LLVMConstIntGetZExtValue(LLVMGetAggregateElement(configuration, field));
-}
-
-// In clang's SPMD mode every thread may run the team's own code, so a team can be a group.
-// Otherwise a team gets one thread, which OpenMP allows. On the CPU that is also the fastest form.
-static void choose_form(compilation *job, LLVMValueRef start) {
-    ir *code = &job->code;
-    image_traits *traits = &job->result.traits;
-    reach found = {0};
-    reach_from(&found, job->kernel);
-    bool is_parallel = reach_has(&found, code->module, PARALLEL);
-    bool is_spmd = configured(start, CONFIGURATION_MODE) & EXECUTION_MODE_SPMD;
-    LLVMValueRef observer = is_parallel ? find_observer(job, &found) : NULL;
-    if (observer && !is_spmd)
-        die("%s", reach_explain(code, &found, map_get(&found.users, observer),
-                                "has serial code around a 'parallel' construct that asks about its "
-                                "threads, which Ferry does not support yet",
-                                "Use a combined construct, such as 'target teams distribute "
-                                "parallel for' or 'target parallel'."));
-    traits->team_per_item =
-        !is_parallel || !is_spmd || traits->group.limit == 1 || (!job->target->is_gpu && !observer);
-    if (traits->team_per_item && job->target->is_gpu && !has_local_variables(&found))
-        traits->group = (group_bounds){{0, 1, 1}, TEAMS_PER_GROUP};
-    else if (traits->team_per_item)
-        traits->group = (group_bounds){{1, 1, 1}, 1};
-    reach_free(&found);
-
-    list reductions = ir_calls_of(code, TEAMS_REDUCE);
-    each_item(LLVMValueRef, call, &reductions)
-        traits->reduction_bytes =
-            larger(configured(start, CONFIGURATION_REDUCTION_BYTES),
-                   LLVMConstIntGetZExtValue(LLVMGetOperand(call, TEAMS_REDUCE_BYTES)));
-    job->whole_groups = true;
 }
 
 // After the last chunk, clang adds the stride to the chunk's upper bound once more. That sum is
@@ -105,7 +35,7 @@ static void allow_overflow(LLVMValueRef stride_variable) {
 }
 
 // Clang's default chunk, which is the team's size, shows that the program asked for no schedule.
-static void free_default_schedule(const ir *code, LLVMValueRef function) {
+static void free_default_schedule(const compilation *job, LLVMValueRef function) {
     LLVMValueRef distribute = find_call(function, "__kmpc_distribute_static_init_");
     if (!distribute)
         return;
@@ -119,11 +49,11 @@ static void free_default_schedule(const ir *code, LLVMValueRef function) {
         return;
     LLVMValueRef loop =
         find_call(LLVMGetOperand(parallel, PARALLEL_REGION), "__kmpc_for_static_init_");
-    bool spreads = loop &&
+    bool spreads = loop && job->form == TEAM_IS_GROUP &&
                    ir_is_constant(LLVMGetOperand(loop, LOOP_SCHEDULE), SCHEDULE_STATIC_CHUNKED) &&
                    ir_is_constant(LLVMGetOperand(loop, LOOP_CHUNK), 1);
     LLVMSetOperand(distribute, LOOP_SCHEDULE,
-                   ir_i32(code, spreads ? DISTRIBUTE_SPREAD : DISTRIBUTE_FREE));
+                   ir_i32(&job->code, spreads ? DISTRIBUTE_SPREAD : DISTRIBUTE_FREE));
 }
 
 // A region takes two pointers to thread ids, which nothing needs, and then its captures.
@@ -144,31 +74,38 @@ static void call_region(ir *code, LLVMValueRef parallel) {
     ir_call(code, region, arguments, count);
 }
 
-static void lower_parallel(ir *code, LLVMValueRef parallel) {
-    LLVMValueRef function = ir_function_of(parallel);
-    LLVMValueRef saved = ir_entry_alloca(code, function, LLVMArrayType2(code->i8, ITEM_STATE_BYTES),
-                                         ITEM_STATE_ALIGNMENT);
+static void mark_region(const compilation *job, const char *marker) {
+    if (job->form != TEAM_IS_GUARDED_GROUP)
+        return;
+    LLVMValueRef call = ir_call_named(&job->code, marker, job->code.void_type, NULL, 0);
+    ir_add_attribute(&job->code, ir_callee(call), IR_FUNCTION, "convergent", 0);
+}
+
+static void lower_parallel(compilation *job, LLVMValueRef parallel) {
+    ir *code = &job->code;
+    LLVMTypeRef state = LLVMArrayType2(code->i8, ITEM_STATE_BYTES);
+    LLVMValueRef saved =
+        ir_entry_alloca(code, ir_function_of(parallel), state, ITEM_STATE_ALIGNMENT);
     ir_before(code, parallel);
+    mark_region(job, REGION_BEGINS);
     LLVMValueRef arguments[] = {saved, LLVMGetOperand(parallel, PARALLEL_IF),
                                 LLVMGetOperand(parallel, PARALLEL_THREADS)};
     LLVMValueRef takes_part =
         ir_call_named(code, "__ferry_parallel_begin", code->i1, arguments, LENGTH(arguments));
     call_region(code, parallel);
     LLVMValueRef end = ir_call_named(code, "__ferry_parallel_end", code->void_type, &saved, 1);
+    mark_region(job, REGION_ENDS);
     LLVMInstructionEraseFromParent(parallel);
-
-    LLVMBasicBlockRef before = ir_split_before(code, LLVMGetNextInstruction(takes_part));
-    LLVMBasicBlockRef inside = ir_split_before(code, end), after = LLVMGetInstructionParent(end);
-    LLVMBuildBr(code->builder, after);
-    ir_at_end(code, before);
-    LLVMBuildCondBr(code->builder, takes_part, inside, after);
+    ir_make_conditional(code, takes_part, LLVMGetNextInstruction(takes_part), end);
 }
 
 // Clang asks for shared memory for any variable whose address is passed on, in case other threads
-// get to see it. In both of Ferry's forms, each work-item runs all the code around its own threads.
+// get to see it. That can happen only in a guarded group, to a variable of a function that forks.
 // The size is a constant, since clang refuses arrays of variable length in its device pass.
-static void lower_shared_variables(ir *code) {
+static void lower_shared_variables(compilation *job) {
+    ir *code = &job->code;
     list allocations = ir_calls_of(code, ALLOCATE), releases = ir_calls_of(code, RELEASE);
+    map forking = find_forking_functions(code);
     each_item(LLVMValueRef, call, &releases)
         LLVMInstructionEraseFromParent(call);
     each_item(LLVMValueRef, call, &allocations) {
@@ -179,9 +116,27 @@ static void lower_shared_variables(ir *code) {
                                                                 ir_attribute_kind("align"));
         unsigned alignment =
             aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : SHARED_ALIGNMENT;
+        LLVMValueRef function = ir_function_of(call),
+                     arguments[] = {bytes, ir_i32(code, alignment)};
         LLVMTypeRef type = LLVMArrayType2(code->i8, LLVMConstIntGetZExtValue(bytes));
-        ir_replace(call, ir_entry_alloca(code, ir_function_of(call), type, alignment));
+        ir_before(code, call);
+        if (job->form == TEAM_IS_GUARDED_GROUP && map_get(&forking, function))
+            ir_replace(call, ir_call_named(code, TEAM_VARIABLE, code->pointer, arguments,
+                                           LENGTH(arguments)));
+        else
+            ir_replace(call, ir_entry_alloca(code, function, type, alignment));
     }
+    map_free(&forking);
+}
+
+// By the time that the guards are built, the library's unused functions are gone.
+static void keep_guard_tools(compilation *job) {
+    ir *code = &job->code;
+    ir_before(code, ir_first_instruction(job->kernel));
+    LLVMValueRef tools[] = {ir_call_named(code, "__ferry_is_first_item", code->i1, NULL, 0),
+                            ir_add_function(code, "__ferry_barrier", code->void_type, NULL, 0)};
+    ir_add_attribute(code, tools[1], IR_FUNCTION, "convergent", 0);
+    ir_call_named(code, GUARD_TOOLS, code->void_type, tools, LENGTH(tools));
 }
 
 // A C kernel or a constructor may call a `declare target` function. It is then a team of its own.
@@ -204,15 +159,15 @@ void lower_openmp(compilation *job) {
         choose_form(job, starts.items[0]);
     else
         start_as_team(job);
-    define_constant(
-        job, "__ferry_team_per_item",
-        LLVMConstInt(code->i8, !starts.count || job->result.traits.team_per_item, false));
+    define_constant(job, "__ferry_team_form", ir_i32(code, job->form));
     define_constant(job, "__ferry_has_long_loop",
                     LLVMConstInt(code->i8, job->job->known.has_long_loop, false));
+    lower_shared_variables(job);
     each_function(function, code->module)
-        free_default_schedule(code, function);
+        free_default_schedule(job, function);
     list regions = ir_calls_of(code, PARALLEL);
     each_item(LLVMValueRef, parallel, &regions)
-        lower_parallel(code, parallel);
-    lower_shared_variables(code);
+        lower_parallel(job, parallel);
+    if (job->form == TEAM_IS_GUARDED_GROUP)
+        keep_guard_tools(job);
 }

@@ -1,0 +1,119 @@
+// Decides what a team is, and how many threads it has.
+#include "compiler/ir/reach.h"
+#include "compiler/openmp/openmp.h"
+#include "format/launch.h"
+
+#define TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
+
+// An operand of that call, and fields of a kernel's configuration.
+enum { TEAMS_REDUCE_BYTES = 3 };
+enum { CONFIGURATION_MODE = 2, CONFIGURATION_REDUCTION_BYTES = 7 };
+
+// From LLVM's OMPTgtExecModeFlags: every thread may run the team's own code.
+enum { EXECUTION_MODE_SPMD = 2 };
+
+enum {
+    TEAMS_PER_GROUP = 128,           // where each is one work-item
+    MAX_TEAM_VARIABLE_BYTES = 40000, // that every GPU's local memory holds, beside Ferry's own
+};
+
+static uint64_t configured(LLVMValueRef start, unsigned field) {
+    LLVMValueRef configuration = LLVMGetInitializer(LLVMGetOperand(start, 0));
+    return LLVMConstIntGetZExtValue(LLVMGetAggregateElement(configuration, field));
+}
+
+// Whether the program could notice how many threads it got.
+static bool observes_threads(const compilation *job, const reach *found) {
+    static const char *const observers[] = {
+        "omp_get_thread_num",   "omp_get_num_threads",  "omp_get_max_threads", "omp_in_parallel",
+        "omp_get_thread_limit", "omp_get_active_level", "__kmpc_masked",
+    };
+    for (size_t i = 0; i < LENGTH(observers); i++)
+        if (reach_has(found, job->code.module, observers[i]))
+            return true;
+    return false;
+}
+
+static bool has_local_variables(const reach *found) {
+    each_item(LLVMValueRef, symbol, &found->symbols)
+        if (ir_is_local_variable(symbol) && !starts_with(ir_name(symbol), "__openmp_nvptx_"))
+            return true;
+    return false;
+}
+
+map find_forking_functions(ir *code) {
+    list functions = {0};
+    map forking = {0};
+    if (LLVMGetNamedFunction(code->module, PARALLEL))
+        list_add(&functions, LLVMGetNamedFunction(code->module, PARALLEL));
+    reach_add_callers(&functions, &forking);
+    list_free(&functions);
+    return forking;
+}
+
+static uint64_t team_variable_bytes(ir *code) {
+    map forking = find_forking_functions(code);
+    list calls = ir_calls_of(code, ALLOCATE);
+    uint64_t bytes = 0;
+    each_item(LLVMValueRef, call, &calls)
+        if (map_get(&forking, ir_function_of(call)) && LLVMIsAConstantInt(LLVMGetOperand(call, 0)))
+            bytes += LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+    map_free(&forking);
+    return bytes;
+}
+
+// The most that a `num_threads` clause may ask for, or 0 if there is none.
+static uint32_t most_threads_wanted(const list *regions) {
+    int64_t most = 0;
+    each_item(LLVMValueRef, parallel, regions) {
+        LLVMValueRef wanted = LLVMIsAConstantInt(LLVMGetOperand(parallel, PARALLEL_THREADS));
+        int64_t count = wanted ? LLVMConstIntGetSExtValue(wanted) : MAX_GROUP_SIZE;
+        most = count > most ? count : most;
+    }
+    return (uint32_t)smaller((uint64_t)most, MAX_GROUP_SIZE);
+}
+
+// The host does not see a `num_threads` that has serial code around it. Where the program cannot
+// tell, the clause is dropped, since only a whole group can meet at a barrier.
+static void settle_threads(compilation *job, const list *regions, bool observes) {
+    uint32_t wanted = most_threads_wanted(regions);
+    if (observes && wanted && job->job->known.has_open_limit)
+        job->result.traits.group = (group_bounds){{wanted, 1, 1}, wanted};
+    each_item(LLVMValueRef, parallel, regions)
+        if (!observes)
+            LLVMSetOperand(parallel, PARALLEL_THREADS, LLVMConstAllOnes(job->code.i32));
+}
+
+// OpenMP lets a team have a single thread. On the CPU that is the fastest form.
+static team_form best_form(compilation *job, LLVMValueRef start, bool has_regions, bool observes) {
+    if (!has_regions || job->result.traits.group.limit == 1 || (!job->target->is_gpu && !observes))
+        return TEAM_IS_ITEM;
+    if (configured(start, CONFIGURATION_MODE) & EXECUTION_MODE_SPMD)
+        return TEAM_IS_GROUP;
+    bool fits = team_variable_bytes(&job->code) <= MAX_TEAM_VARIABLE_BYTES;
+    return fits || observes ? TEAM_IS_GUARDED_GROUP : TEAM_IS_ITEM;
+}
+
+void choose_form(compilation *job, LLVMValueRef start) {
+    ir *code = &job->code;
+    image_traits *traits = &job->result.traits;
+    reach found = {0};
+    reach_from(&found, job->kernel);
+    list regions = ir_calls_of(code, PARALLEL);
+    bool observes = observes_threads(job, &found);
+    settle_threads(job, &regions, observes);
+    job->form = best_form(job, start, regions.count > 0, observes);
+    traits->team_per_item = job->form == TEAM_IS_ITEM;
+    if (traits->team_per_item && job->target->is_gpu && !has_local_variables(&found))
+        traits->group = (group_bounds){{0, 1, 1}, TEAMS_PER_GROUP};
+    else if (traits->team_per_item)
+        traits->group = (group_bounds){{1, 1, 1}, 1};
+    reach_free(&found);
+
+    list reductions = ir_calls_of(code, TEAMS_REDUCE);
+    each_item(LLVMValueRef, call, &reductions)
+        traits->reduction_bytes =
+            larger(configured(start, CONFIGURATION_REDUCTION_BYTES),
+                   LLVMConstIntGetZExtValue(LLVMGetOperand(call, TEAMS_REDUCE_BYTES)));
+    job->whole_groups = true;
+}

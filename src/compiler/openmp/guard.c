@@ -1,0 +1,231 @@
+// Makes a group act as a team that has serial code around its parallel regions.
+//
+// All work-items run the serial code, and so compute the same values and take the same branches.
+// Only what has an effect is left to work-item 0, between two barriers. Unlike a team in which the
+// others wait for orders, this keeps the team's scalars in registers and all barriers uniform.
+#include "compiler/ir/flow.h"
+#include "compiler/openmp/openmp.h"
+
+// A larger variable is shared even if each work-item could have a copy.
+enum { MAX_COPIED_BYTES = 256 };
+
+typedef struct guarder {
+    compilation *job;
+    ir *code;
+    map serial; // the instructions outside all regions, and the outermost markers
+    list local; // the variables that were moved to local memory
+    LLVMValueRef is_first, barrier;
+} guarder;
+
+static void find_serial_code(guarder *state) {
+    map_free(&state->serial);
+    list blocks = {0};
+    map depths = {0}; // of regions at the start of a block, plus one
+    list_add(&blocks, LLVMGetEntryBasicBlock(state->job->entry));
+    map_put(&depths, blocks.items[0], (void *)1);
+    each_item(LLVMBasicBlockRef, block, &blocks) {
+        uintptr_t depth = (uintptr_t)map_get(&depths, block) - 1;
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        // The way to a trap may be shared with a region, and needs no order.
+        if (LLVMIsAUnreachableInst(last))
+            continue;
+        for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;
+             next = LLVMGetNextInstruction(next)) {
+            depth -= ir_calls(next, REGION_ENDS);
+            if (depth == 0)
+                map_add(&state->serial, next);
+            depth += ir_calls(next, REGION_BEGINS);
+        }
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++) {
+            if (!map_get(&depths, LLVMGetSuccessor(last, i))) {
+                map_put(&depths, LLVMGetSuccessor(last, i), (void *)(depth + 1));
+                list_add(&blocks, LLVMGetSuccessor(last, i));
+            }
+        }
+    }
+    list_free(&blocks);
+    map_free(&depths);
+}
+
+// The operand through which a store, or a copy or fill of memory, writes; or NULL.
+static LLVMValueRef written_pointer(LLVMValueRef instruction) {
+    if (LLVMIsAStoreInst(instruction))
+        return LLVMGetOperand(instruction, 1);
+    return LLVMIsAMemIntrinsic(instruction) ? LLVMGetOperand(instruction, 0) : NULL;
+}
+
+typedef struct usage {
+    bool in_serial_code, written_in_region;
+    bool escapes; // so that not all its accesses are known
+} usage;
+
+static void note_uses(const guarder *state, LLVMValueRef pointer, usage *found) {
+    each_use(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAGetElementPtrInst(user)) {
+            note_uses(state, user, found);
+        } else if (!ir_calls(user, "llvm.lifetime.")) {
+            bool is_serial = map_get(&state->serial, user);
+            bool is_stored = LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer;
+            found->in_serial_code |= is_serial;
+            found->written_in_region |= !is_serial && written_pointer(user) == pointer;
+            found->escapes |= is_stored || LLVMIsAtomic(user) ||
+                              (!LLVMIsALoadInst(user) && !written_pointer(user));
+        }
+    }
+}
+
+static usage usage_of(const guarder *state, LLVMValueRef variable) {
+    usage found = {0};
+    note_uses(state, variable, &found);
+    return found;
+}
+
+static LLVMTypeRef team_variable_type(const ir *code, LLVMValueRef call) {
+    return LLVMArrayType2(code->i8, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)));
+}
+
+static unsigned team_variable_alignment(LLVMValueRef call) {
+    return (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1));
+}
+
+// What only serial code writes is the same in every work-item, so each can have its own. Turning
+// one into registers may reveal that the address of another goes nowhere.
+static void copy_team_variables(guarder *state) {
+    ir *code = state->code;
+    for (bool changed = true; changed;) {
+        ir_run_passes(code->module, "function(sroa,early-cse)", NULL);
+        find_serial_code(state);
+        changed = false;
+        list calls = ir_calls_of(code, TEAM_VARIABLE);
+        each_item(LLVMValueRef, call, &calls) {
+            usage used = usage_of(state, call);
+            LLVMTypeRef type = team_variable_type(code, call);
+            if (map_get(&state->serial, call) && (used.escapes || used.written_in_region ||
+                                                  ir_size_of(code, type) > MAX_COPIED_BYTES))
+                continue;
+            ir_replace(call, ir_entry_alloca(code, state->job->entry, type,
+                                             team_variable_alignment(call)));
+            changed = true;
+        }
+    }
+}
+
+static LLVMValueRef add_local_variable(guarder *state, LLVMTypeRef type, unsigned alignment) {
+    const ir *code = state->code;
+    LLVMValueRef variable =
+        LLVMAddGlobalInAddressSpace(code->module, type, "team", LOCAL_ADDRESS_SPACE);
+    LLVMSetInitializer(variable, LLVMGetUndef(type));
+    LLVMSetAlignment(variable, (unsigned)larger(alignment, ir_alignment_of(code, NULL, type)));
+    ir_internalize(variable);
+    list_add(&state->local, variable);
+    return LLVMConstAddrSpaceCast(variable, code->pointer);
+}
+
+// A guarded write through an unknown pointer must be seen by all, so whatever serial code could
+// reach in that way is shared.
+static void share_variables(guarder *state) {
+    each_instruction(next, state->job->entry)
+        if (ir_calls(next, "llvm.lifetime."))
+            LLVMInstructionEraseFromParent(next);
+    each_instruction(next, state->job->entry) {
+        usage used = LLVMIsAAllocaInst(next) ? usage_of(state, next) : (usage){0};
+        if (ir_calls(next, TEAM_VARIABLE))
+            ir_replace(next, add_local_variable(state, team_variable_type(state->code, next),
+                                                team_variable_alignment(next)));
+        else if (used.in_serial_code && used.escapes)
+            ir_replace(next, add_local_variable(state, LLVMGetAllocatedType(next),
+                                                LLVMGetAlignment(next)));
+    }
+}
+
+// LLVM's `memory` attribute has two bits for each kind of location, of which the higher means
+// writing.
+static bool may_write(LLVMValueRef call) {
+    LLVMValueRef callee = ir_callee(call);
+    LLVMAttributeRef effects = callee ? ir_attribute(callee, IR_FUNCTION, "memory") : NULL;
+    return !effects || LLVMGetEnumAttributeValue(effects) & 0xaaaaaaaaU;
+}
+
+// Other teams may change what an atomic or volatile load reads, so work-items could disagree on it.
+static bool needs_guard(LLVMValueRef instruction) {
+    LLVMValueRef target = written_pointer(instruction);
+    while (target && LLVMIsAGetElementPtrInst(target))
+        target = LLVMGetOperand(target, 0);
+    if (target)
+        return !LLVMIsAAllocaInst(target);
+    if (LLVMIsACallInst(instruction))
+        return !ir_calls(instruction, "llvm.") && !ir_calls(instruction, "__ferry_") &&
+               may_write(instruction);
+    return LLVMIsAtomic(instruction) ||
+           (LLVMIsALoadInst(instruction) && LLVMGetVolatile(instruction));
+}
+
+// Extends a guard over the effects that follow, and moves the arithmetic between them ahead of it.
+static LLVMValueRef last_of_run(const ir *code, LLVMValueRef first) {
+    LLVMValueRef last = first;
+    while (!LLVMGetFirstUse(last)) {
+        LLVMValueRef next = LLVMGetNextInstruction(last);
+        if (needs_guard(next)) {
+            last = next;
+        } else if (is_pure(next)) {
+            LLVMInstructionRemoveFromParent(next);
+            ir_before(code, first);
+            LLVMInsertIntoBuilder(code->builder, next);
+        } else {
+            break;
+        }
+    }
+    return last;
+}
+
+// Returns the first instruction after the guard.
+static LLVMValueRef guard(guarder *state, LLVMValueRef first) {
+    const ir *code = state->code;
+    LLVMValueRef last = last_of_run(code, first), after = LLVMGetNextInstruction(last);
+    ir_before(code, after);
+    LLVMValueRef rejoin = ir_call(code, state->barrier, NULL, 0);
+    if (LLVMGetFirstUse(last)) {
+        LLVMValueRef result = add_local_variable(state, LLVMTypeOf(last), 1);
+        LLVMReplaceAllUsesWith(last, LLVMBuildLoad2(code->builder, LLVMTypeOf(last), result, ""));
+        ir_before(code, rejoin);
+        LLVMBuildStore(code->builder, last, result);
+    }
+    ir_before(code, first);
+    ir_call(code, state->barrier, NULL, 0);
+    ir_make_conditional(code, state->is_first, first, rejoin);
+    return after;
+}
+
+void guard_serial_code(compilation *job) {
+    if (job->form != TEAM_IS_GUARDED_GROUP)
+        return;
+    ir *code = &job->code;
+    guarder state = {.job = job, .code = code};
+    // A call that is left needs a guard, unless it is known not to write.
+    ir_run_passes(code->module, "cgscc(inline,function(sroa),function-attrs)", job->machine);
+    copy_team_variables(&state);
+    share_variables(&state);
+    LLVMValueRef tools = ir_calls_of(code, GUARD_TOOLS).items[0];
+    state.is_first = LLVMGetOperand(tools, 0);
+    state.barrier = LLVMGetOperand(tools, 1);
+    LLVMInstructionEraseFromParent(tools);
+
+    find_serial_code(&state);
+    for (LLVMValueRef next = ir_first_instruction(job->entry); next;) {
+        LLVMValueRef current = next;
+        bool is_serial = map_get(&state.serial, current);
+        next = ir_next_instruction(current);
+        if (ir_calls(current, REGION_BEGINS) || ir_calls(current, REGION_ENDS)) {
+            ir_before(code, current);
+            if (is_serial)
+                ir_call(code, state.barrier, NULL, 0);
+            LLVMInstructionEraseFromParent(current);
+        } else if (is_serial && needs_guard(current)) {
+            next = guard(&state, current);
+        }
+    }
+    job->target->place_local_variables(job, &state.local);
+    list_free(&state.local);
+    map_free(&state.serial);
+}
