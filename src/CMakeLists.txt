@@ -28,7 +28,8 @@ add_dependencies(common device_libraries)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 add_library(runtime SHARED ${runtime_sources})
 target_link_libraries(runtime PRIVATE common)
-set_target_properties(runtime PROPERTIES OUTPUT_NAME ferry SUFFIX .so.0 LIBRARY_OUTPUT_DIRECTORY ${LIB})
+set_target_properties(runtime PROPERTIES OUTPUT_NAME ferry SUFFIX .so.0 LIBRARY_OUTPUT_DIRECTORY ${LIB}
+                                         BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 # Its threads and signal handlers outlive any plug-in that brought it in.
 target_link_options(runtime PRIVATE LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections)
 

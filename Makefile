@@ -1,0 +1,41 @@
+# The front door. CMake and Ninja do the work, in build/.
+BUILD ?= build
+CMAKE_FLAGS ?=
+
+.PHONY: all packages configure demo test bench pack lint format clean
+
+all: configure
+	cmake --build $(BUILD)
+
+packages:
+	@scripts/packages build
+
+configure: packages
+	@cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS) --log-level=WARNING
+
+demo: all
+	cmake --build $(BUILD) --target examples
+	@$(BUILD)/bin/ferry devices
+	$(BUILD)/examples/heat
+
+test: all
+	cmake --build $(BUILD) --target test_programs examples
+	ctest --test-dir $(BUILD) --output-on-failure -j $$(nproc)
+
+bench: all
+	cmake --build $(BUILD) --target bench_programs
+	bench/run.py $(BUILD)
+
+pack: all
+	cmake --build $(BUILD) --target test_programs bench_programs examples
+	scripts/pack $(BUILD)
+
+lint: configure
+	@scripts/packages lint
+	scripts/lint $(BUILD)
+
+format:
+	scripts/lint --format
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,165 @@
+#!/usr/bin/env python3
+"""Measures Ferry on the device that it would choose, against a peer in the same run.
+
+Takes a build folder, or an unpacked archive from `make pack`. Every program checks its results.
+"""
+
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parent
+CLANG = "clang-22"
+LOOPS = ["copy", "triad", "dot", "stencil", "product"]
+TURNS = 3
+
+Times = dict[str, float]
+
+
+def run(*command: str | Path, **settings: str) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
+    return done
+
+
+def figures(output: str) -> Times:
+    """Reads lines of "name number". Of several with one name, the least counts."""
+    least: Times = {}
+    for line in output.splitlines():
+        name, number = line.split()
+        least[name] = min(float(number), least.get(name, float("inf")))
+    return least
+
+
+def wall_time(*command: str | Path, **settings: str) -> float:
+    start = time.perf_counter()
+    run(*command, **settings)
+    return time.perf_counter() - start
+
+
+class Bench:
+    def __init__(self, root: Path, scratch: Path) -> None:
+        self.root = root
+        self.scratch = scratch
+        self.programs = root / "bench" / "programs"
+        listing = run(root / "bin" / "ferry", "devices").stdout
+        self.device = next(line for line in listing.splitlines() if line.startswith("*"))[2:]
+        self.kind = "cpu" if self.device.startswith("cpu") else "gpu"
+
+    def build_peer(self) -> Path | None:
+        peer = self.scratch / "peer"
+        if self.kind == "gpu" and shutil.which("nvcc"):
+            run("nvcc", "-O3", "-arch=native", SOURCES / "loops_cuda.cu", "-o", peer)
+        elif self.kind == "cpu" and shutil.which(CLANG):
+            flags = ["-O3", "-march=native", "-fopenmp", "-DON_HOST"]
+            run(CLANG, *flags, SOURCES / "loops_openmp.c", "-o", peer)
+        return peer if peer.exists() else None
+
+    def loops(self) -> None:
+        peer = self.build_peer()
+        if not peer:
+            print("\nskipped: the loops, for want of their peer's compiler")
+            return
+        # Taking turns evens out a machine whose speed drifts.
+        programs = [peer, self.programs / "loops_c", self.programs / "loops_openmp"]
+        turns = [[figures(run(p, self.kind).stdout) for p in programs] for _ in range(TURNS)]
+        base, in_c, in_openmp = (
+            {name: statistics.median(turn[i][name] for turn in turns) for name in turns[0][i]}
+            for i in range(len(programs))
+        )
+        name = "CUDA" if self.kind == "gpu" else "host OpenMP"
+        print(f"\n{'Speed, times the peer':<28}{name:>14}{'C':>9}{'OpenMP':>9}")
+        for loop in LOOPS:
+            print(f"{loop:<28}{1e3 * base[loop]:>11.3f} ms"
+                  f"{base[loop] / in_c[loop]:>9.2f}{base[loop] / in_openmp[loop]:>9.2f}")
+        print(f"{'empty launch (times its time)':<28}{1e6 * base['empty']:>10.2f} us"
+              f"{in_c['empty'] / base['empty']:>9.2f}{in_openmp['empty'] / base['empty']:>9.2f}")
+
+    def starts(self) -> None:
+        print(f"\n{'First launch':<28}{'compiler':>14}{'warm start':>14}  children when warm")
+        for language in ["c", "openmp"]:
+            command = [self.programs / "startup", language, self.kind]
+            compiles, warm = [], []
+            for _ in range(5):
+                cache = tempfile.mkdtemp(dir=self.scratch)
+                log = run(*command, FERRY_CACHE_DIR=cache, FERRY_LOG="1").stderr
+                compiles.append(sum(map(float, re.findall(r"compiled in ([\d.]+) ms", log))))
+                warm.append(figures(run(*command, FERRY_CACHE_DIR=cache).stdout))
+            print(f"{language:<28}{statistics.median(compiles):>11.1f} ms"
+                  f"{1e3 * statistics.median(w['start'] for w in warm):>11.1f} ms"
+                  f"  {'some' if any(w['children'] for w in warm) else 'none'}")
+
+    def compile_times(self) -> None:
+        print(f"\n{'Compile time at -O3':<28}{'clang':>14}{'ferry-cc':>14}{'ratio':>9}")
+        for source, flags in [("loops_c.c", []), ("loops_openmp.c", ["-fopenmp"]),
+                              ("startup.c", []), ("startup.c", ["-fopenmp"])]:
+            rest: list[str | Path] = ["-O3", "-w", *flags, "-c", SOURCES / source]
+            rest += ["-o", self.scratch / "object.o"]
+            pairs = [(wall_time(CLANG, "-D__FERRY__", "-I", self.root / "include", *rest),
+                      wall_time(self.root / "bin" / "ferry-cc", *rest)) for _ in range(11)]
+            plain, ferry = (statistics.median(pair[i] for pair in pairs) for i in range(2))
+            print(f"{' '.join([source, *flags]):<28}{1e3 * plain:>11.0f} ms"
+                  f"{1e3 * ferry:>11.0f} ms{ferry / plain:>9.2f}")
+
+    def many_kernels(self, count: int) -> Times:
+        source, program = self.scratch / "many.c", self.scratch / "many"
+        kernels = "".join(f"FERRY_KERNEL void k{i}(long *sum) {{ *sum += {i}; }}\n"
+                          for i in range(count))
+        launches = "".join(f"ferry_launch(q, ferry_range(1), k{i}, sum);\n" for i in range(count))
+        source.write_text(
+            f"#include <ferry.h>\n{kernels}int main(void) {{\n"
+            "ferry_queue *q = ferry_queue_open(NULL);\n"
+            "long *sum = ferry_alloc_pinned(q, sizeof *sum);\n"
+            f"*sum = 0;\n{launches}"
+            f"return ferry_wait(q) != FERRY_OK || *sum != {sum(range(count))};\n}}\n")
+        cache = tempfile.mkdtemp(dir=self.scratch)
+        return {
+            "kernels, build": wall_time(self.root / "bin" / "ferry-cc", source, "-o", program),
+            "kernels, first run": wall_time(program, FERRY_CACHE_DIR=cache),
+            "kernels, second run": wall_time(program, FERRY_CACHE_DIR=cache),
+        }
+
+    def scaling(self) -> None:
+        small, large = (figures(run(self.programs / "scaling", n).stdout)
+                        for n in ["10000", "100000"])
+        print(f"\n{'Ten times the work':<28}{'a tenth':>14}{'all':>14}{'ratio':>9}")
+        print(f"{'1000000 launches, memory':<28}{small['kilobytes'] / 1024:>10.1f} MiB"
+              f"{large['kilobytes'] / 1024:>10.1f} MiB"
+              f"{large['kilobytes'] / small['kilobytes']:>9.2f}")
+        rows = [("1000000", "launches"), ("100000", "mappings")]
+        if shutil.which(CLANG):
+            kernels = self.many_kernels(1000)
+            small, large = small | self.many_kernels(100), large | kernels
+            rows += [("1000", name) for name in kernels]
+        for count, name in rows:
+            print(f"{count + ' ' + name:<28}{small[name]:>12.3f} s{large[name]:>12.3f} s"
+                  f"{large[name] / small[name]:>9.2f}")
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(f"usage: {sys.argv[0]} BUILD-FOLDER [loops] [starts] [compile] [scaling]")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["FERRY_CACHE_DIR"] = str(Path(scratch, "cache"))
+        bench = Bench(Path(sys.argv[1]).resolve(), Path(scratch))
+        print(bench.device)
+        parts = {"loops": bench.loops, "starts": bench.starts, "compile": bench.compile_times,
+                 "scaling": bench.scaling}
+        for name in sys.argv[2:] or parts:
+            if name not in parts:
+                sys.exit(f"there is no benchmark '{name}'")
+            if name == "compile" and not shutil.which(CLANG):
+                print("\nskipped: compile times and 1000 kernels, for want of clang")
+            else:
+                parts[name]()
+
+
+if __name__ == "__main__":
+    main()
