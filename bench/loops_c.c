@@ -3,13 +3,21 @@
 
 #include <ferry.h>
 
-enum { DOT_GROUP = 256, DOT_GROUPS_PER_UNIT = 8 };
+enum { SEVERAL = 4, DOT_GROUP = 256, DOT_GROUPS_PER_UNIT = 8 };
 
 FERRY_KERNEL void empty(void) {}
 
 FERRY_KERNEL void copy(const double *b, double *a) {
     size_t i = ferry_global_id(0);
     a[i] = b[i];
+}
+
+// Tuned as the CUDA version is, with several loads in flight.
+FERRY_KERNEL void copy_several(const double *restrict b, double *restrict a) {
+    for (size_t part = 0; part < SEVERAL; part++) {
+        size_t i = part * ferry_global_size(0) + ferry_global_id(0);
+        a[i] = b[i];
+    }
 }
 
 FERRY_KERNEL void triad(const double *b, const double *c, double *a) {
@@ -106,6 +114,9 @@ static void run_arrays(problem size) {
     double *d_a = on_device(out, bytes), *d_b = on_device(b, bytes), *d_c = on_device(c, bytes);
     double *sums = ferry_alloc_pinned(queue, groups * sizeof *sums), sum = 0;
     MEASURE("copy", size.rounds, RUN(ferry_range(n), copy, d_b, d_a));
+    check_copy(size, b, fetch(out, d_a, bytes));
+    ferry_copy(queue, d_a, d_c, bytes);
+    MEASURE("copy", size.rounds, RUN(ferry_range(n / SEVERAL), copy_several, d_b, d_a));
     check_copy(size, b, fetch(out, d_a, bytes));
     MEASURE("triad", size.rounds, RUN(ferry_range(n), triad, d_b, d_c, d_a));
     check_triad(size, b, c, fetch(out, d_a, bytes));

@@ -64,6 +64,17 @@ static void stencil(int n, const double *in, double *out) {
 }
 
 #ifndef ON_HOST
+// Another way for a GPU, with no division for each point.
+static void stencil_by_teams(int n, const double *in, double *out) {
+#pragma omp target teams distribute collapse(2)
+    for (int z = 1; z < n - 1; z++)
+        for (int y = 1; y < n - 1; y++) {
+#pragma omp parallel for
+            for (int i = (z * n + y) * n + 1; i < (z * n + y + 1) * n - 1; i++)
+                out[i] = STENCIL(in, i, n, n * n);
+        }
+}
+
 // A team for each tile of the result, and a thread for each element, as in CUDA.
 static void product_by_teams(int n, const float *a, const float *b, float *c) {
     int tiles = n / TILE;
@@ -127,6 +138,14 @@ static void run_arrays(problem size) {
     MEASURE("dot", size.rounds, sum = dot(n, b, c));
     check_dot(size, b, c, sum);
     MEASURE("stencil", size.rounds, stencil(size.side, b, a));
+#ifndef ON_HOST
+    if (is_gpu) {
+        TARGET(update from(a[:n]))
+        check_stencil(size, b, a);
+        copy(n, c, a);
+        MEASURE("stencil", size.rounds, stencil_by_teams(size.side, b, a));
+    }
+#endif
     TARGET(exit data map(from : a[:n]) map(release : b[:n], c[:n]))
     check_stencil(size, b, a);
     free(a);

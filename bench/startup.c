@@ -15,7 +15,8 @@ FERRY_KERNEL void saxpy(float a, const float *x, float *y) {
 
 // As any CUDA program begins: the driver, a context, a stream, and some memory.
 static void start_driver(void) {
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *context = NULL, *stream = NULL, *memory = NULL;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *context = NULL, *stream = NULL,
+         *memory = NULL;
     require(driver != NULL, "opening the driver");
     int (*init)(unsigned) = (int (*)(unsigned))dlsym(driver, "cuInit");
     int (*retain)(void **, int) = (int (*)(void **, int))dlsym(driver, "cuDevicePrimaryCtxRetain");

@@ -17,7 +17,8 @@ static void step(int n, const double *now, double *next) {
         next[i] = now[i] + RATE * (now[i - 1] + now[i + 1] + now[i - n] + now[i + n] - 4 * now[i]);
 }
 
-// The loop above runs over the left and right edges too, which is simpler and faster than skipping them.
+// The loop above runs over the left and right edges too, which is simpler and faster than skipping
+// them.
 static void cool_edges(int n, double *plate) {
 #pragma omp target teams distribute parallel for
     for (int y = 0; y < n; y++)
@@ -52,7 +53,8 @@ static const double *solve(int n, int steps, double *now, double *next) {
 }
 
 int main(int argc, char **argv) {
-    long side = argc > 1 ? strtol(argv[1], NULL, 10) : 4096, count = argc > 2 ? strtol(argv[2], NULL, 10) : 200;
+    long side = argc > 1 ? strtol(argv[1], NULL, 10) : 4096,
+         count = argc > 2 ? strtol(argv[2], NULL, 10) : 200;
     if (side < 3 || side > 30000 || count < 1 || count > 100000000) {
         fputs("usage: heat [points per side, 3 to 30000] [steps]\n", stderr);
         return 2;
@@ -73,8 +75,8 @@ int main(int argc, char **argv) {
     free(second);
 
     double updates = (double)n * n * steps;
-    printf("%d x %d points, %d steps: %.3f s, %.2f billion updates a second, %.0f GB/s\n", n, n, steps,
-           seconds, updates / seconds / 1e9, 2 * sizeof(double) * updates / seconds / 1e9);
+    printf("%d x %d points, %d steps: %.3f s, %.2f billion updates a second, %.0f GB/s\n", n, n,
+           steps, seconds, updates / seconds / 1e9, 2 * sizeof(double) * updates / seconds / 1e9);
     printf("largest error %.1e: %s\n", error, error < 1e-10 ? "correct" : "WRONG");
     return error < 1e-10 ? 0 : 1;
 }

@@ -4,7 +4,6 @@
 
 #include "compiler/ir/ir.h"
 #include "compiler/library.h"
-#include "device/openmp/schedule.h"
 #include "format/image.h"
 
 typedef struct target target;
@@ -20,7 +19,6 @@ typedef struct compilation {
     LLVMValueRef kernel; // until it is inlined
     LLVMValueRef entry;  // runs one work-item; its first parameter points to the launch header
     bool whole_groups;   // the launch never leaves a group partly filled
-    team_form form;      // OpenMP's
     list variables;      // the names of the device variables in `result`
     list missing;        // what was undefined before the optimizer had a chance to remove it
 } compilation;
@@ -61,6 +59,7 @@ void bind_variables(compilation *job);
 void bind_local_variables(compilation *job);
 void strip_restrict(compilation *job);
 void inline_work_item(compilation *job);
+void expose_remainders(compilation *job);
 void guard_serial_code(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);

@@ -50,6 +50,7 @@ static const pass checking_passes[] = {
     {"strip-restrict", strip_restrict},
     {"strip-debug-info", strip_debug_info},
     {"inline-work-item", inline_work_item},
+    {"expose-remainders", expose_remainders},
     {"simplify", simplify},
     {"bind-math", bind_math},
     {"refuse-missing-symbols", refuse_missing_symbols},

@@ -7,10 +7,12 @@ void image_write(const image *compiled, buffer *bytes) {
     put_string(bytes, compiled->entry);
     put_group_bounds(bytes, compiled->traits.group);
     put_number(bytes, compiled->traits.cooperative);
-    put_number(bytes, compiled->traits.team_per_item);
+    put_number(bytes, compiled->traits.is_openmp);
+    put_number(bytes, compiled->traits.form);
     put_number(bytes, compiled->traits.local_bytes);
     put_number(bytes, compiled->traits.item_bytes);
     put_number(bytes, compiled->traits.reduction_bytes);
+    put_number(bytes, compiled->traits.result_parameters);
     put_number(bytes, compiled->variable_count);
     for (size_t i = 0; i < compiled->variable_count; i++)
         put_string(bytes, compiled->variables[i]);
@@ -27,10 +29,12 @@ const char *image_read(span bytes, image *compiled) {
     compiled->entry = take_string(&from);
     compiled->traits.group = take_group_bounds(&from);
     compiled->traits.cooperative = take_number(&from);
-    compiled->traits.team_per_item = take_number(&from);
+    compiled->traits.is_openmp = take_number(&from);
+    compiled->traits.form = (team_form)smaller(take_number(&from), TEAM_IS_GUARDED_GROUP);
     compiled->traits.local_bytes = take_number(&from);
     compiled->traits.item_bytes = take_number(&from);
     compiled->traits.reduction_bytes = take_number(&from);
+    compiled->traits.result_parameters = take_number(&from);
     compiled->variables =
         (const char **)take_array(&from, sizeof *compiled->variables, &compiled->variable_count);
     for (size_t i = 0; i < compiled->variable_count; i++)

@@ -2,18 +2,21 @@
 #ifndef FERRY_FORMAT_IMAGE_H
 #define FERRY_FORMAT_IMAGE_H
 
+#include "format/launch.h"
 #include "format/request.h"
 
 // The array, in an image's code, that the loader fills with the addresses of `variables`.
 #define VARIABLE_TABLE "ferry_variables"
 
 typedef struct image_traits {
-    group_bounds group;       // OpenMP may choose another than the request's
-    bool cooperative;         // uses barriers or local memory, so needs whole groups
-    bool team_per_item;       // OpenMP: each work-item is a whole team, not one thread of a team
-    uint64_t local_bytes;     // of local variables, for each group
-    uint64_t item_bytes;      // on the CPU: what a group's work-items keep across barriers
-    uint64_t reduction_bytes; // OpenMP: the scratch memory that each group needs
+    group_bounds group; // OpenMP may choose another than the request's
+    bool cooperative;   // uses barriers or local memory, so needs whole groups
+    bool is_openmp;
+    team_form form;
+    uint64_t local_bytes;       // of local variables, for each group
+    uint64_t item_bytes;        // on the CPU: what a group's work-items keep across barriers
+    uint64_t reduction_bytes;   // OpenMP: the scratch memory that each group needs
+    uint64_t result_parameters; // OpenMP: a bit for each that points only to a reduction's result
 } image_traits;
 
 typedef struct image {

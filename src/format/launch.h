@@ -6,6 +6,20 @@
 
 enum { MAX_GROUP_SIZE = 1024 };
 
+// What an OpenMP team is.
+typedef enum team_form {
+    // A team has one thread, and a group may hold many teams.
+    TEAM_IS_ITEM,
+    // Clang's SPMD mode. Each work-item runs the team's own code, with its own copy of the
+    // variables.
+    TEAM_IS_GROUP,
+    // Clang's generic mode. The team's own code takes effect once, and its variables are shared.
+    TEAM_IS_GUARDED_GROUP,
+} team_form;
+
+// With more iterations, an OpenMP loop's 32-bit counter could overflow on a thread's last stride.
+enum { MAX_SHORT_LOOP = INT32_MAX - MAX_GROUP_SIZE };
+
 // Why an OpenMP kernel trapped.
 typedef enum stop_reason { STOP_NONE, STOP_PARTIAL_BARRIER, STOP_LONG_LOOP } stop_reason;
 
@@ -16,7 +30,8 @@ typedef struct launch_header {
     uint32_t first_group[3]; // not zero where a large range takes several launches
                              // The rest is OpenMP's.
     struct reduction_scratch *scratch;
-    uint32_t *stop_reason; // in pinned memory, which outlives a fault
+    uint32_t *stop_reason;        // in pinned memory, which outlives a fault
+    uint64_t iterations_per_team; // a hint
     int32_t device_number, device_count;
 } launch_header;
 

@@ -21,7 +21,7 @@ typedef struct group_bounds {
 // What a launch knows, and an image may rely on. It has no padding, so memcmp() can compare it.
 typedef struct known_values {
     group_bounds group;
-    uint32_t has_long_loop;  // OpenMP: a 32-bit counter could overflow on its last stride
+    uint32_t has_long_loop;  // OpenMP: of more than MAX_SHORT_LOOP iterations
     uint32_t has_open_limit; // OpenMP: the program left the group's size to Ferry
 } known_values;
 

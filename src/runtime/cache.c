@@ -168,12 +168,11 @@ static uint64_t trim(int folder, uint64_t room) {
     if (count)
         qsort(entries, count, sizeof *entries, compare_newest_first);
     uint64_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (kept + entries[i].bytes <= room)
-            kept += entries[i].bytes;
-        else
-            unlinkat(folder, entries[i].name, 0);
-    }
+    size_t next = 0;
+    for (; next < count && kept + entries[next].bytes <= room; next++)
+        kept += entries[next].bytes;
+    for (; next < count; next++)
+        unlinkat(folder, entries[next].name, 0);
     buffer_free(&all);
     return kept;
 }

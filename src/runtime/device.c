@@ -142,7 +142,7 @@ ferry_status device_open(device *self) {
     ferry_status status = self->is_open ? FERRY_OK : self->back_end->open(self);
     if (status == FERRY_OK && !self->is_open) {
         LOG("using %s, %s", self->id, self->name);
-        programs_watch_for_exit();
+        programs_watch_for_exit(self);
         self->is_open = true;
     }
     unlock(LOCK_DEVICES);

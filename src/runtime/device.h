@@ -17,8 +17,7 @@ enum { MEMORY_ALIGNMENT = 256, KERNEL_NAME_BYTES = 128 };
 typedef struct device {
     ferry_device info; // its strings are those below
     char id[32], name[128], target[16];
-    char
-        fingerprint[256]; // what else decides its code: the driver's version, the processor's model
+    char fingerprint[256];  // what else decides its code, such as the processor's features
     uint32_t max_groups[3]; // of one launch
     uint32_t max_group_depth;
 
@@ -48,6 +47,9 @@ typedef struct launch {
 struct back_end {
     const char *name;
 
+    // Its driver shuts down in an atexit() handler of its own.
+    bool stops_at_exit;
+
     // Calls add_device() for each, and note_problem() for whatever it finds wrong.
     void (*discover)(void);
     ferry_status (*open)(device *self);
@@ -57,9 +59,6 @@ struct back_end {
 
     ferry_status (*allocate)(device *self, memory_kind kind, size_t bytes, void **memory);
     void (*release)(device *self, memory_kind kind, void *memory, size_t bytes);
-
-    // Optional: turns the compiler's code into what loads fastest, for the cache to keep.
-    ferry_status (*finish_code)(device *self, span code, buffer *finished);
 
     // `addresses` goes into the image's VARIABLE_TABLE, unless it is NULL.
     ferry_status (*load)(device *self, const image *compiled, void *const *addresses,

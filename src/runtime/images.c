@@ -74,24 +74,7 @@ static ferry_status compile(const device *target, span question, const char *nam
     return status;
 }
 
-static ferry_status finish_code(device *target, const char *name, obtained_image *result) {
-    buffer code = {0}, rewritten = {0};
-    ferry_status status = target->back_end->finish_code(target, result->image.code, &code);
-    if (status == FERRY_OK) {
-        result->image.code = buffer_span(&code);
-        image_write(&result->image, &rewritten);
-        images_free(result);
-        result->bytes = rewritten;
-        if (code.failed || rewritten.failed || image_read(buffer_span(&rewritten), &result->image))
-            status = out_of_host_memory();
-    } else {
-        set_error("cannot finish the code of %s: %s", name, ferry_last_error());
-    }
-    buffer_free(&code);
-    return status;
-}
-
-static ferry_status obtain(device *target, span question, digest key, const char *name,
+static ferry_status obtain(const device *target, span question, digest key, const char *name,
                            obtained_image *result) {
     if (cache_load(key, &result->bytes) &&
         !image_read(buffer_span(&result->bytes), &result->image)) {
@@ -101,16 +84,12 @@ static ferry_status obtain(device *target, span question, digest key, const char
     images_free(result);
     double start = seconds_now();
     TRY(compile(target, question, name, result));
-    double compiled = seconds_now();
-    if (target->back_end->finish_code)
-        TRY(finish_code(target, name, result));
-    LOG("%s for %s: compiled in %.1f ms, and %.1f ms in the driver", name, target->target,
-        1e3 * (compiled - start), 1e3 * (seconds_now() - compiled));
+    LOG("%s for %s: compiled in %.1f ms", name, target->target, 1e3 * (seconds_now() - start));
     cache_store(key, buffer_span(&result->bytes));
     return FERRY_OK;
 }
 
-ferry_status images_obtain(device *target, const request *job, const char *name,
+ferry_status images_obtain(const device *target, const request *job, const char *name,
                            obtained_image *result) {
     buffer inputs = {0};
     request_write(job, &inputs);

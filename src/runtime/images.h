@@ -10,7 +10,7 @@ typedef struct obtained_image {
 } obtained_image;
 
 // `result` starts out zeroed. images_free() follows whether or not this succeeds.
-ferry_status images_obtain(device *target, const request *job, const char *name,
+ferry_status images_obtain(const device *target, const request *job, const char *name,
                            obtained_image *result);
 void images_free(obtained_image *result);
 

@@ -19,8 +19,8 @@ static const variant *find_variant(const kernel *source, const device *target,
             continue;
         // OpenMP's teams of one thread take no notice of the size that was asked for.
         if (memcmp(&known->wanted, wanted, sizeof *wanted) == 0 ||
-            (known->traits.team_per_item && known->wanted.group.limit > 1 &&
-             !known->wanted.has_open_limit))
+            (known->traits.is_openmp && known->traits.form == TEAM_IS_ITEM &&
+             known->wanted.group.limit > 1 && !known->wanted.has_open_limit))
             return known;
         if (memcmp(&known->wanted, &any_size, sizeof any_size) == 0)
             general = known;
@@ -41,6 +41,8 @@ static ferry_status load(const image *compiled, variant *loaded) {
     if (status == FERRY_OK)
         status = loaded->device->back_end->load(
             loaded->device, compiled, compiled->variable_count ? addresses : NULL, &loaded->module);
+    // The driver may just have loaded its compiler, which has exit handlers too.
+    programs_watch_for_exit(loaded->device);
     loaded->traits = compiled->traits;
     free((void *)addresses);
     return status;

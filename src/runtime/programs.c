@@ -19,11 +19,35 @@ static void note_exit(void) {
     is_exiting = true;
 }
 
-// The handler runs before the objects' destructors, which the C library registered first of all.
-void programs_watch_for_exit(void) {
+// From the C++ ABI, and part of the C library: runs the exit handlers of one executable or shared
+// object.
+void __cxa_finalize(const void *library);
+
+static const void *take_unfinished_library(void) {
+    lock(LOCK_PROGRAMS);
+    program *next = programs;
+    while (next && (next->is_closed || next->is_finishing))
+        next = next->next;
+    if (next)
+        next->is_finishing = true;
+    const void *library = next ? next->library : NULL;
+    unlock(LOCK_PROGRAMS);
+    return library;
+}
+
+// Handlers run newest first, so those from before a driver started would find it shut down.
+static void finish_programs(void) {
+    for (const void *library; (library = take_unfinished_library());)
+        __cxa_finalize(library);
+}
+
+// These handlers run before the objects' destructors, which the C library registered first of all.
+void programs_watch_for_exit(const device *started) {
     static atomic_bool is_watching;
     if (!atomic_exchange(&is_watching, true))
         atexit(note_exit);
+    if (started->back_end->stops_at_exit)
+        atexit(finish_programs);
 }
 
 static program *program_for(const void *library) {

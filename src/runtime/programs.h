@@ -35,6 +35,7 @@ struct program {
     bool is_read;
     const char *problem; // with reading it
     bool is_closed;
+    bool is_finishing; // its exit handlers have been run
     symbol_table symbols;
     struct program_state *states[MAX_DEVICES];
 };
@@ -42,8 +43,9 @@ struct program {
 // Changes whenever a program comes or goes.
 uint64_t programs_generation(void);
 
-// From then on, programs stay usable while the process exits: other threads may still launch.
-void programs_watch_for_exit(void);
+// From then on, programs stay usable while the process exits, since other threads may still launch,
+// and their exit handlers run before those that the device's driver has registered so far.
+void programs_watch_for_exit(const device *started);
 
 // The caller of the rest holds LOCK_KERNELS.
 

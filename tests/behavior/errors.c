@@ -27,7 +27,7 @@ FERRY_KERNEL void widen(double *cells) {
 }
 
 static size_t depth(size_t n) { // NOLINT(misc-no-recursion)
-    return n < 2 ? ferry_global_id(0) : depth(n - 1) + depth(n - 2);
+    return n < 2 ? ferry_global_size(0) : depth(n - 1) + depth(n - 2);
 }
 
 FERRY_KERNEL void recurse(size_t n, int *out) {

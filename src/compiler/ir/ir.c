@@ -336,6 +336,17 @@ void ir_store(const ir *code, LLVMValueRef value, LLVMValueRef pointer, unsigned
     LLVMSetAlignment(LLVMBuildStore(code->builder, value, pointer), alignment);
 }
 
+void ir_set_metadata(const ir *code, LLVMValueRef instruction, const char *kind,
+                     LLVMValueRef node) {
+    LLVMSetMetadata(instruction,
+                    LLVMGetMDKindIDInContext(code->context, kind, (unsigned)strlen(kind)), node);
+}
+
+void ir_mark_invariant(const ir *code, LLVMValueRef load) {
+    LLVMMetadataRef empty = LLVMMDNodeInContext2(code->context, NULL, 0);
+    ir_set_metadata(code, load, "invariant.load", LLVMMetadataAsValue(code->context, empty));
+}
+
 // The C API cannot change the incoming blocks of a phi. Moving the front of the block, not its
 // tail, leaves the successors' phis right as they are.
 LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction) {

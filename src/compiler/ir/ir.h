@@ -124,6 +124,10 @@ LLVMValueRef ir_offset(const ir *code, LLVMValueRef pointer, LLVMValueRef bytes)
 LLVMValueRef ir_load(const ir *code, LLVMTypeRef type, LLVMValueRef pointer, unsigned alignment);
 void ir_store(const ir *code, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment);
 
+// Promises that what a load reads never changes while the kernel runs.
+void ir_mark_invariant(const ir *code, LLVMValueRef load);
+void ir_set_metadata(const ir *code, LLVMValueRef instruction, const char *kind, LLVMValueRef node);
+
 // Moves all that precedes the instruction into a new block, which takes the old block's place and
 // has no terminator yet. Returns the new block.
 LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction);

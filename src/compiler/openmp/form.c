@@ -3,12 +3,6 @@
 #include "compiler/openmp/openmp.h"
 #include "format/launch.h"
 
-#define TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
-
-// An operand of that call, and fields of a kernel's configuration.
-enum { TEAMS_REDUCE_BYTES = 3 };
-enum { CONFIGURATION_MODE = 2, CONFIGURATION_REDUCTION_BYTES = 7 };
-
 // From LLVM's OMPTgtExecModeFlags: every thread may run the team's own code.
 enum { EXECUTION_MODE_SPMD = 2 };
 
@@ -17,7 +11,7 @@ enum {
     MAX_TEAM_VARIABLE_BYTES = 40000, // that every GPU's local memory holds, beside Ferry's own
 };
 
-static uint64_t configured(LLVMValueRef start, unsigned field) {
+uint64_t configured(LLVMValueRef start, configuration_field field) {
     LLVMValueRef configuration = LLVMGetInitializer(LLVMGetOperand(start, 0));
     return LLVMConstIntGetZExtValue(LLVMGetAggregateElement(configuration, field));
 }
@@ -102,18 +96,13 @@ void choose_form(compilation *job, LLVMValueRef start) {
     list regions = ir_calls_of(code, PARALLEL);
     bool observes = observes_threads(job, &found);
     settle_threads(job, &regions, observes);
-    job->form = best_form(job, start, regions.count > 0, observes);
-    traits->team_per_item = job->form == TEAM_IS_ITEM;
-    if (traits->team_per_item && job->target->is_gpu && !has_local_variables(&found))
+    traits->form = best_form(job, start, regions.count > 0, observes);
+    traits->is_openmp = true;
+    if (traits->form == TEAM_IS_ITEM && job->target->is_gpu && !has_local_variables(&found))
         traits->group = (group_bounds){{0, 1, 1}, TEAMS_PER_GROUP};
-    else if (traits->team_per_item)
+    else if (traits->form == TEAM_IS_ITEM)
         traits->group = (group_bounds){{1, 1, 1}, 1};
     reach_free(&found);
 
-    list reductions = ir_calls_of(code, TEAMS_REDUCE);
-    each_item(LLVMValueRef, call, &reductions)
-        traits->reduction_bytes =
-            larger(configured(start, CONFIGURATION_REDUCTION_BYTES),
-                   LLVMConstIntGetZExtValue(LLVMGetOperand(call, TEAMS_REDUCE_BYTES)));
     job->whole_groups = true;
 }

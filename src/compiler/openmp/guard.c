@@ -198,7 +198,7 @@ static LLVMValueRef guard(guarder *state, LLVMValueRef first) {
 }
 
 void guard_serial_code(compilation *job) {
-    if (job->form != TEAM_IS_GUARDED_GROUP)
+    if (job->result.traits.form != TEAM_IS_GUARDED_GROUP)
         return;
     ir *code = &job->code;
     guarder state = {.job = job, .code = code};

@@ -49,7 +49,7 @@ static void free_default_schedule(const compilation *job, LLVMValueRef function)
         return;
     LLVMValueRef loop =
         find_call(LLVMGetOperand(parallel, PARALLEL_REGION), "__kmpc_for_static_init_");
-    bool spreads = loop && job->form == TEAM_IS_GROUP &&
+    bool spreads = loop && job->result.traits.form == TEAM_IS_GROUP &&
                    ir_is_constant(LLVMGetOperand(loop, LOOP_SCHEDULE), SCHEDULE_STATIC_CHUNKED) &&
                    ir_is_constant(LLVMGetOperand(loop, LOOP_CHUNK), 1);
     LLVMSetOperand(distribute, LOOP_SCHEDULE,
@@ -75,7 +75,7 @@ static void call_region(ir *code, LLVMValueRef parallel) {
 }
 
 static void mark_region(const compilation *job, const char *marker) {
-    if (job->form != TEAM_IS_GUARDED_GROUP)
+    if (job->result.traits.form != TEAM_IS_GUARDED_GROUP)
         return;
     LLVMValueRef call = ir_call_named(&job->code, marker, job->code.void_type, NULL, 0);
     ir_add_attribute(&job->code, ir_callee(call), IR_FUNCTION, "convergent", 0);
@@ -120,7 +120,7 @@ static void lower_shared_variables(compilation *job) {
                      arguments[] = {bytes, ir_i32(code, alignment)};
         LLVMTypeRef type = LLVMArrayType2(code->i8, LLVMConstIntGetZExtValue(bytes));
         ir_before(code, call);
-        if (job->form == TEAM_IS_GUARDED_GROUP && map_get(&forking, function))
+        if (job->result.traits.form == TEAM_IS_GUARDED_GROUP && map_get(&forking, function))
             ir_replace(call, ir_call_named(code, TEAM_VARIABLE, code->pointer, arguments,
                                            LENGTH(arguments)));
         else
@@ -155,11 +155,13 @@ static void start_as_team(compilation *job) {
 void lower_openmp(compilation *job) {
     ir *code = &job->code;
     list starts = ir_calls_of(code, "__kmpc_target_init");
-    if (starts.count)
+    if (starts.count) {
         choose_form(job, starts.items[0]);
-    else
+        describe_reductions(job, starts.items[0]);
+    } else {
         start_as_team(job);
-    define_constant(job, "__ferry_team_form", ir_i32(code, job->form));
+    }
+    define_constant(job, "__ferry_team_form", ir_i32(code, job->result.traits.form));
     define_constant(job, "__ferry_has_long_loop",
                     LLVMConstInt(code->i8, job->job->known.has_long_loop, false));
     lower_shared_variables(job);
@@ -168,6 +170,6 @@ void lower_openmp(compilation *job) {
     list regions = ir_calls_of(code, PARALLEL);
     each_item(LLVMValueRef, parallel, &regions)
         lower_parallel(job, parallel);
-    if (job->form == TEAM_IS_GUARDED_GROUP)
+    if (job->result.traits.form == TEAM_IS_GUARDED_GROUP)
         keep_guard_tools(job);
 }

@@ -1,4 +1,5 @@
-// Lowers OpenMP's teams and threads onto groups and work-items. schedule.h lists the three forms.
+// Lowers OpenMP's teams and threads onto groups and work-items. format/launch.h lists the three
+// forms.
 #ifndef FERRY_COMPILER_OPENMP_OPENMP_H
 #define FERRY_COMPILER_OPENMP_OPENMP_H
 
@@ -17,7 +18,19 @@ enum { PARALLEL_IF = 2, PARALLEL_THREADS = 3, PARALLEL_REGION = 5, PARALLEL_CAPT
 #define TEAM_VARIABLE "__ferry_team_variable" // takes its bytes and alignment
 #define GUARD_TOOLS "__ferry_guard_tools"     // keeps alive whether this is item 0, and the barrier
 
-// form.c: sets the job's form and the image's traits. `start` calls __kmpc_target_init().
+typedef enum configuration_field {
+    CONFIGURATION_MODE = 2,
+    CONFIGURATION_REDUCTION_BYTES = 7,
+} configuration_field;
+
+// A field of LLVM's ConfigurationEnvironmentTy. `start` is the kernel's call of
+// __kmpc_target_init().
+uint64_t configured(LLVMValueRef start, configuration_field field);
+
+// reductions.c: sets what the image's traits say of them.
+void describe_reductions(compilation *job, LLVMValueRef start);
+
+// form.c: sets the job's form and the image's groups.
 void choose_form(compilation *job, LLVMValueRef start);
 
 // The functions from which a parallel region is reached.

@@ -18,6 +18,33 @@ static bool synchronizes(LLVMValueRef function) {
     return false;
 }
 
+// Lists the loads through a pointer, and tells whether that is all that it is used for.
+static bool is_only_read(LLVMValueRef pointer, list *loads) {
+    each_use(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsALoadInst(user) && !LLVMGetVolatile(user))
+            list_add(loads, user);
+        else if (!LLVMIsAGetElementPtrInst(user) || !is_only_read(user, loads))
+            return false;
+    }
+    return true;
+}
+
+// What a kernel only reads through a `restrict` pointer cannot change while it runs. NVIDIA's
+// assembler knows nothing of aliases, but may move such a load ahead of any store.
+static void mark_invariant_loads(compilation *job) {
+    for (unsigned i = 0; i < LLVMCountParams(job->kernel); i++) {
+        if (!ir_attribute(job->kernel, i + 1, "noalias"))
+            continue;
+        ir_run_passes(job->code.module, "function(sroa)", NULL);
+        list loads = {0};
+        if (is_only_read(LLVMGetParam(job->kernel, i), &loads))
+            each_item(LLVMValueRef, load, &loads)
+                ir_mark_invariant(&job->code, load);
+        list_free(&loads);
+    }
+}
+
 void strip_restrict(compilation *job) {
     list functions = {0};
     map seen = {0};
@@ -30,4 +57,7 @@ void strip_restrict(compilation *job) {
             ir_remove_attribute(function, i, "noalias");
     list_free(&functions);
     map_free(&seen);
+    // A kernel that others call as a function sees their memory.
+    if (!LLVMGetNextUse(LLVMGetFirstUse(job->kernel)))
+        mark_invariant_loads(job);
 }

@@ -68,13 +68,10 @@ void build_state_kernel(compilation *job) {
 }
 
 static LLVMValueRef load_from_table(ir *code, size_t index, void *table) {
-    static const char invariant[] = "invariant.load";
+
     LLVMValueRef slot = ir_offset(code, table, ir_i64(code, index * sizeof(void *)));
     LLVMValueRef address = ir_load(code, code->pointer, slot, sizeof(void *));
-    LLVMMetadataRef empty = LLVMMDNodeInContext2(code->context, NULL, 0);
-    LLVMSetMetadata(address,
-                    LLVMGetMDKindIDInContext(code->context, invariant, sizeof invariant - 1),
-                    LLVMMetadataAsValue(code->context, empty));
+    ir_mark_invariant(code, address);
     return address;
 }
 

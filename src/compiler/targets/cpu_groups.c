@@ -38,11 +38,6 @@ static bool are_items_independent(LLVMValueRef step) {
     return true;
 }
 
-static void attach(const ir *code, LLVMValueRef instruction, const char *kind, LLVMValueRef node) {
-    LLVMSetMetadata(instruction,
-                    LLVMGetMDKindIDInContext(code->context, kind, (unsigned)strlen(kind)), node);
-}
-
 // Tells the vectorizer that the iterations are independent. A short loop would be unrolled before
 // the vectorizer saw it. The nodes must be distinct, and only the parser makes such nodes.
 static void mark_parallel(const group_builder *state, LLVMValueRef call, LLVMValueRef latch) {
@@ -62,8 +57,8 @@ static void mark_parallel(const group_builder *state, LLVMValueRef call, LLVMVal
         die("internal error: %s", message);
     LLVMValueRef nodes[2];
     LLVMGetNamedMetadataOperands(module, "nodes", nodes);
-    attach(code, call, "llvm.access.group", nodes[0]);
-    attach(code, latch, "llvm.loop", nodes[1]);
+    ir_set_metadata(code, call, "llvm.access.group", nodes[0]);
+    ir_set_metadata(code, latch, "llvm.loop", nodes[1]);
     LLVMDisposeModule(module);
     LLVMDisposeMemoryBuffer(source);
 }
@@ -169,6 +164,9 @@ void build_group_loops(compilation *job, step_shape shape) {
     LLVMAddAttributeAtIndex(outermost, RUN_HEADER + 1,
                             ir_attribute(job->entry, STEP_HEADER + 1, "dereferenceable"));
     ir_add_attribute(code, outermost, RUN_HEADER + 1, "align", _Alignof(launch_header));
+    // Inlining would declare a scope in each iteration, which counts as an access that is not
+    // parallel.
+    ir_remove_attribute(job->entry, STEP_HEADER + 1, "noalias");
     build_start(&state);
     for (unsigned region = 0; region < shape.regions; region++)
         state.regions[region] = ir_add_block(code, state.function);

@@ -82,6 +82,12 @@ static void refuse_long_double(compilation *job) {
                 die("%s uses 'long double', which %s does not have", job->name, job->job->target);
 }
 
+// Alignment is not traced through a cast of address space, and without it no loads are merged.
+static void lower(compilation *job) {
+    refuse_long_double(job);
+    ir_run_passes(job->code.module, "function(infer-address-spaces)", job->machine);
+}
+
 const target nvptx_target = {
     .triple = "nvptx64-nvidia-cuda",
     .library = LIBRARY_NVPTX,
@@ -91,5 +97,5 @@ const target nvptx_target = {
     .select = select_nvptx,
     .declare_entry = declare_entry,
     .place_local_variables = measure_local_variables,
-    .lower = refuse_long_double,
+    .lower = lower,
 };

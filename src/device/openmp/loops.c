@@ -2,6 +2,7 @@
 //
 // Clang numbers iterations from 0 in steps of 1, in one of four integer types, and passes inclusive
 // bounds. All four are served in 64 unsigned bits; inlining narrows the arithmetic again.
+#include "device/openmp/schedule.h"
 #include "device/openmp/thread.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -47,17 +48,26 @@ INLINE share safe_chunk_share(uint64_t lower, uint64_t upper, uint64_t chunk, ui
     return chunk_share(lower, upper, chunk, taker, busy);
 }
 
+// One block each, of a size that the host has chosen to save every thread a division. Teams start
+// roughly in order, so the device works through memory as it would with an iteration a thread.
+INLINE share hinted_share(uint64_t lower, uint64_t upper) {
+    // This also tells the optimizer that 32 bits will do, which matters for the divisions of
+    // `collapse`.
+    self()->is_short = !__ferry_has_long_loop;
+    if (self()->is_short && upper >= MAX_SHORT_LOOP)
+        stop_kernel(STOP_LONG_LOOP);
+    uint64_t chunk = __ferry_header()->iterations_per_team, total = upper + 1 - lower;
+    if (__builtin_expect(chunk * team_count() < total, false))
+        chunk = total / team_count() + 1;
+    uint64_t skipped = team_number() * chunk, left = skipped < total ? total - skipped : 0;
+    uint64_t first = upper + 1 - left, last = first + chunk - 1;
+    return (share){first, last < upper ? last : upper, left, left > 0 && left <= chunk};
+}
+
 INLINE share distribute(int32_t schedule, uint64_t lower, uint64_t upper, uint64_t chunk,
                         uint64_t limit) {
-    if (schedule == DISTRIBUTE_SPREAD) {
-        uint64_t all_threads = (uint64_t)team_count() * team_size();
-        self()->spread = limit > UINT32_MAX || upper + all_threads <= limit;
-        // The host has counted the iterations, and chose this image by them.
-        if (!self()->spread && !__ferry_has_long_loop)
-            stop_kernel(STOP_LONG_LOOP);
-        if (self()->spread)
-            return (share){lower, upper, upper + 1 - lower, true};
-    }
+    if (schedule == DISTRIBUTE_SPREAD)
+        return hinted_share(lower, upper);
     if (schedule == DISTRIBUTE_CHUNKED || (schedule == DISTRIBUTE_FREE && !team_is_item()))
         return safe_chunk_share(lower, upper, chunk, team_number(), team_count(), limit);
     return block_share(lower, upper, team_number(), team_count());
@@ -66,9 +76,8 @@ INLINE share distribute(int32_t schedule, uint64_t lower, uint64_t upper, uint64
 INLINE share workshare(int32_t schedule, uint64_t lower, uint64_t upper, uint64_t chunk,
                        uint64_t limit) {
     const thread *me = self();
-    if (me->spread)
-        return chunk_share(lower, upper, 1, (uint64_t)team_number() * me->count + me->number,
-                           (uint64_t)team_count() * me->count);
+    if (me->is_short)
+        return chunk_share(lower, upper, 1, me->number, me->count);
     if (schedule == SCHEDULE_STATIC)
         return block_share(lower, upper, me->number, me->count);
     if (me->count == 1)
@@ -171,5 +180,5 @@ void __kmpc_dispatch_deinit(source_location *where, int32_t id) {}
 
 void __kmpc_distribute_static_fini(source_location *where, int32_t id) {
     self()->distribute_last = NULL;
-    self()->spread = false;
+    self()->is_short = false;
 }

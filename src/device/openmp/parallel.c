@@ -22,7 +22,7 @@ bool __ferry_parallel_begin(thread *outer, int32_t condition, int32_t wanted) {
     me->active_level += me->count > 1;
     if (!outermost) {
         me->distribute_last = NULL;
-        me->spread = false;
+        me->is_short = false;
     }
     if (me->distribute_last)
         *me->distribute_last = false;

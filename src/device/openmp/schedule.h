@@ -1,8 +1,7 @@
-// How work is laid onto work-items: what the compiler decides, and the device library acts on.
+// Schedule numbers, as clang passes them to the loop functions and as the compiler rewrites them.
 #ifndef FERRY_DEVICE_OPENMP_SCHEDULE_H
 #define FERRY_DEVICE_OPENMP_SCHEDULE_H
 
-// Schedule numbers, as clang passes them to the loop functions and as the compiler rewrites them.
 enum {
     // From LLVM's OMPScheduleType. The bits above the mask are the monotonic modifiers.
     SCHEDULE_MASK = (1 << 29) - 1,
@@ -17,15 +16,5 @@ enum {
     // ...and the same where the inner loop deals out single iterations.
     DISTRIBUTE_SPREAD = 1001,
 };
-
-typedef enum team_form {
-    // A team has one thread, and a group may hold many teams.
-    TEAM_IS_ITEM,
-    // Clang's SPMD mode. Each work-item runs the team's own code, with its own copy of the
-    // variables.
-    TEAM_IS_GROUP,
-    // Clang's generic mode. The team's own code takes effect once, and its variables are shared.
-    TEAM_IS_GUARDED_GROUP,
-} team_form;
 
 #endif

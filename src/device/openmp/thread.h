@@ -2,7 +2,6 @@
 #ifndef FERRY_DEVICE_OPENMP_THREAD_H
 #define FERRY_DEVICE_OPENMP_THREAD_H
 
-#include "device/openmp/schedule.h"
 #include "device/primitives.h"
 
 typedef struct source_location source_location;
@@ -15,7 +14,7 @@ typedef struct thread {
     // From a `distribute` to the worksharing loop that is combined with it.
     int32_t *distribute_last;
     bool team_has_last;
-    bool spread; // the team got the whole range, so the loop strides over all teams' threads
+    bool is_short; // the loop deals out single iterations, and its counter cannot overflow
 
     // Of a loop with a dynamic schedule.
     uint64_t next, left, chunk;

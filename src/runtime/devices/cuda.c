@@ -38,6 +38,9 @@ static bool is_fault(int error) {
 static ferry_status translate(int error, const char *function) {
     if (error == CUDA_SUCCESS)
         return FERRY_OK;
+    if (error == CUDA_ERROR_DEINITIALIZED)
+        return fail(FERRY_ERROR_NO_DEVICE,
+                    "the CUDA driver has shut down, since the process is exiting");
     const char *name = NULL, *text = NULL;
     cu.GetErrorName(error, &name);
     cu.GetErrorString(error, &text);
@@ -103,11 +106,11 @@ static ferry_status describe(int ordinal, device *found) {
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 1,
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 2,
     };
-    int values[COUNT], version;
+    int values[COUNT];
     TRY(CALL(DeviceGet, &found->ordinal, ordinal));
     TRY(CALL(DeviceGetName, found->name, sizeof found->name, found->ordinal));
     TRY(CALL(DeviceTotalMem, &found->info.memory_bytes, found->ordinal));
-    TRY(CALL(DriverGetVersion, &version));
+
     for (int i = 0; i < COUNT; i++)
         TRY(CALL(DeviceGetAttribute, &values[i], attributes[i], found->ordinal));
     int capability = 10 * values[MAJOR] + values[MINOR];
@@ -115,7 +118,7 @@ static ferry_status describe(int ordinal, device *found) {
         return fail(FERRY_ERROR_NO_DEVICE, "%s is sm_%d, and Ferry needs sm_%d or later",
                     found->name, capability, OLDEST_CAPABILITY);
     snprintf(found->target, sizeof found->target, "sm_%d", capability);
-    snprintf(found->fingerprint, sizeof found->fingerprint, "CUDA %d", version);
+
     found->info.is_gpu = true;
     found->info.local_memory_bytes = (size_t)values[SHARED];
     found->info.max_group_size = smaller((size_t)values[THREADS], MAX_GROUP_SIZE);
@@ -165,33 +168,26 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
         (kind == MEMORY_PINNED ? cu.MemFreeHost : cu.MemFree)(memory);
 }
 
-// With machine code in the cache, a warm start does not even load the driver's compiler.
-static ferry_status finish_code(device *self, span ptx, buffer *finished) {
-    TRY(enter(self));
+// The driver keeps its own cache of machine code. Its linker could give that code to Ferry's, but
+// compiles it as relocatable, which made a tiled matrix product 2.4 times as slow.
+static ferry_status load_ptx(span ptx, void **module) {
     char log[JIT_LOG_BYTES] = "";
     int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {log, (void *)(sizeof log - 1)}, *state, *cubin = NULL;
-    TRY(CALL(LinkCreate, LENGTH(options), options, values, &state));
+    void *values[] = {log, (void *)(sizeof log - 1)};
     buffer text = {0};
     buffer_append(&text, ptx.data, ptx.size);
-    size_t bytes = 0;
-    ferry_status status = text.failed ? out_of_host_memory()
-                                      : CALL(LinkAddData, state, CU_JIT_INPUT_PTX, text.data,
-                                             text.size + 1, "kernel", 0, NULL, NULL);
-    if (status == FERRY_OK)
-        status = CALL(LinkComplete, state, &cubin, &bytes);
-    if (status == FERRY_OK)
-        buffer_append(finished, cubin, bytes);
-    else if (*log)
-        status = fail(FERRY_ERROR_COMPILE, "%s\n%s", ferry_last_error(), log);
-    cu.LinkDestroy(state);
+    ferry_status status =
+        text.failed ? out_of_host_memory()
+                    : CALL(ModuleLoadDataEx, module, text.data, LENGTH(options), options, values);
     buffer_free(&text);
+    if (status != FERRY_OK && *log)
+        return fail(FERRY_ERROR_COMPILE, "%s\n%s", ferry_last_error(), log);
     return status;
 }
 
 static ferry_status prepare_module(cuda_module *module, const image *compiled,
                                    void *const *addresses) {
-    TRY(CALL(ModuleLoadData, &module->native, compiled->code.data));
+    TRY(load_ptx(compiled->code, &module->native));
     TRY(CALL(ModuleGetFunction, &module->function, module->native, compiled->entry));
     module->local_bytes = compiled->traits.local_bytes;
     if (!addresses)
@@ -357,12 +353,13 @@ static void destroy_event(device *self, void *event) {
 
 const back_end cuda_back_end = {
     .name = "cuda",
+    .stops_at_exit = true,
     .discover = discover,
     .open = open_device,
     .after_fork = after_fork,
     .allocate = allocate,
     .release = release,
-    .finish_code = finish_code,
+
     .load = load,
     .unload = unload,
     .create_stream = create_stream,

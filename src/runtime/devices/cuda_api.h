@@ -8,6 +8,7 @@
 enum {
     CUDA_SUCCESS = 0,
     CUDA_ERROR_OUT_OF_MEMORY = 2,
+    CUDA_ERROR_DEINITIALIZED = 4,
     CUDA_ERROR_NOT_READY = 600,
     CUDA_ERROR_ILLEGAL_ADDRESS = 700,
     CUDA_ERROR_LAUNCH_TIMEOUT = 702,
@@ -32,7 +33,7 @@ enum {
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     CU_JIT_ERROR_LOG_BUFFER = 5,
     CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
-    CU_JIT_INPUT_PTX = 1,
+
     CU_MEMHOSTALLOC_PORTABLE = 1,
     CU_MEMHOSTALLOC_DEVICEMAP = 2,
     CU_MEM_ATTACH_GLOBAL = 1,
@@ -42,7 +43,6 @@ enum {
 // Each is the function's name without "cu", the suffix of its symbol, and its parameters.
 #define CUDA_FUNCTIONS(X)                                                                        \
     X(Init, "", (unsigned flags))                                                                \
-    X(DriverGetVersion, "", (int *version))                                                      \
     X(GetErrorName, "", (int error, const char **name))                                          \
     X(GetErrorString, "", (int error, const char **text))                                        \
     X(DeviceGetCount, "", (int *count))                                                          \
@@ -63,13 +63,8 @@ enum {
     X(MemsetD8Async, "", (void *to, unsigned char value, size_t count, void *stream))            \
     X(MemsetD16Async, "", (void *to, unsigned short value, size_t count, void *stream))          \
     X(MemsetD32Async, "", (void *to, unsigned value, size_t count, void *stream))                \
-    X(LinkCreate, "_v2", (unsigned count, int *options, void **values, void **state))            \
-    X(LinkAddData, "_v2",                                                                        \
-      (void *state, int type, void *data, size_t bytes, const char *name, unsigned count,        \
-       int *options, void **values))                                                             \
-    X(LinkComplete, "", (void *state, void **cubin, size_t *bytes))                              \
-    X(LinkDestroy, "", (void *state))                                                            \
-    X(ModuleLoadData, "", (void **module, const void *image))                                    \
+    X(ModuleLoadDataEx, "",                                                                      \
+      (void **module, const void *image, unsigned count, int *options, void **values))           \
     X(ModuleUnload, "", (void *module))                                                          \
     X(ModuleGetFunction, "", (void **function, void *module, const char *name))                  \
     X(ModuleGetGlobal, "_v2", (void **address, size_t *bytes, void *module, const char *name))   \

@@ -7,16 +7,16 @@
 
 #include <inttypes.h>
 
-// Measured best on an H100 for streaming loops. A reduction pays for each group, so it gets fewer.
+// Measured best on an H200 for streaming loops. A reduction pays for each group, so it gets few.
 enum {
     GPU_THREADS = 256,
-    GPU_GROUPS_PER_UNIT = 128,
-    GPU_GROUPS_PER_UNIT_TO_REDUCE = 8,
+    GPU_GROUPS_PER_UNIT = 8, // fill it
+    GPU_ITERATIONS_PER_THREAD = 8,
     CPU_TEAMS_PER_THREAD = 16,
 };
 
-// Iterations and threads can each number this many without overflowing a 32-bit counter together.
-enum { LONG_LOOP = (1 << 30) - 1 };
+// That Ferry chooses by itself. Rounded up to whole groups, it still fits an int.
+enum { MAX_TEAMS = 1 << 30 };
 
 // What __tgt_target_kernel() answers. Clang's own host copy of the region bypasses mapping, so it
 // serves only where the program asks for the host.
@@ -81,23 +81,26 @@ static uint64_t teams_wanted(const kernel_arguments *arguments) {
     return arguments->teams[0] < 0 ? 1 : (uint64_t)arguments->teams[0];
 }
 
-// Enough teams for one iteration a thread, up to what fills the device well.
+// An iteration a thread until the device is full, and then several, before there are more teams.
+// Where a team has serial code, it is the team that takes the iterations.
 static uint64_t teams_to_use(const device *target, const variant *code,
                              const kernel_arguments *arguments, uint32_t threads) {
-    uint64_t units = target->info.compute_units, most = units * CPU_TEAMS_PER_THREAD;
-    if (target->info.is_gpu)
-        most = units * GPU_THREADS / threads *
-               (code->traits.reduction_bytes ? GPU_GROUPS_PER_UNIT_TO_REDUCE : GPU_GROUPS_PER_UNIT);
-    if (teams_wanted(arguments))
-        return teams_wanted(arguments);
-    return arguments->trip_count
-               ? smaller(divide_up(arguments->trip_count, threads), larger(most, 1))
-               : units;
+    uint64_t units = target->info.compute_units, trips = arguments->trip_count;
+    if (teams_wanted(arguments) || !trips)
+        return teams_wanted(arguments) ? teams_wanted(arguments) : units;
+    uint64_t all = code->traits.form == TEAM_IS_GROUP ? divide_up(trips, threads) : trips;
+    uint64_t enough = target->info.is_gpu ? units * GPU_GROUPS_PER_UNIT * GPU_THREADS / threads
+                                          : units * CPU_TEAMS_PER_THREAD;
+    if (target->info.is_gpu && !code->traits.reduction_bytes)
+        enough = larger(
+            enough,
+            divide_up(all, code->traits.form == TEAM_IS_ITEM ? 1 : GPU_ITERATIONS_PER_THREAD));
+    return smaller(smaller(all, enough), MAX_TEAMS);
 }
 
 static grid plan_grid(const device *target, const variant *code, const kernel_arguments *arguments,
                       uint32_t threads) {
-    if (!code->traits.team_per_item)
+    if (code->traits.form != TEAM_IS_ITEM)
         return (grid){(uint32_t)teams_to_use(target, code, arguments, threads), threads};
     // Teams share a group only once every compute unit has one, and groups must be whole.
     uint64_t teams = teams_to_use(target, code, arguments, 1);
@@ -135,12 +138,8 @@ static void pack_arguments(construct *self, const kernel *source, void **slots) 
     for (uint32_t i = 0; i < items->count; i++) {
         if (!(items->types[i] & MAP_PARAMETER) || count++ >= wanted)
             continue;
-        if (items->types[i] & MAP_LITERAL)
-            slots[count - 1] = items->bases[i];
-        else if (is_private_copy(items->types[i]))
-            slots[count - 1] = maps_privatize(self, i);
-        else
-            slots[count - 1] = maps_translate(self, i);
+        slots[count - 1] =
+            is_private_copy(items->types[i]) ? maps_privatize(self, i) : maps_translate(self, i);
     }
     if (count != wanted)
         terminate("%s uses other variables on the host than on the device", source->name);
@@ -165,8 +164,7 @@ static const variant *prepare_launch(lane *path, kernel_handle *region,
     const variant *code;
     known_values known = {
         .group = {{threads, 1, 1}, threads},
-        .has_long_loop =
-            arguments->trip_count > LONG_LOOP || teams_wanted(arguments) * threads > LONG_LOOP,
+        .has_long_loop = arguments->trip_count > MAX_SHORT_LOOP,
         .has_open_limit = arguments->thread_limit[0] <= 0,
     };
     require(kernels_find(region, target, known, &code));
@@ -178,6 +176,7 @@ static const variant *prepare_launch(lane *path, kernel_handle *region,
         .groups = {shape.groups, 1, 1},
         .scratch = scratch_for(path, shape.groups * code->traits.reduction_bytes),
         .stop_reason = path->stop_reason,
+        .iterations_per_team = round_up(divide_up(arguments->trip_count, shape.groups), threads),
         .device_number = path->home->number,
         .device_count = device_count(),
     };
@@ -208,6 +207,7 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
     uint32_t group_size[3];
     const variant *code = prepare_launch(path, region, arguments, &block.header, group_size);
 
+    self.result_parameters = code->traits.result_parameters;
     lane_lock(path);
     maps_enter(&self);
     pack_arguments(&self, code->source, slots);
@@ -220,6 +220,7 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
     maps_fetch_early(&self);
     lane_wait(path);
 
+    maps_deliver_direct(&self);
     free_private_copies(&self, slots);
     if (self.has_counted) {
         lane_lock(path);

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_DIRECT_BYTES = 64 };
+
 typedef struct item {
     uintptr_t base, begin;
     size_t bytes;
@@ -46,6 +48,11 @@ static item item_at(const construct *self, uint32_t index) {
         refuse(self, index, "Ferry does not support sections with a stride or with gaps yet");
     if (items->sizes[index] < 0)
         refuse(self, index, "the length is negative");
+    // To all else, a result without a mapping is just a value.
+    for (const early_result *result = self->early; result < self->early + self->early_count;
+         result++)
+        if (result->item == index && !result->on_device)
+            return (item){.base = (uintptr_t)result->staged, .type = MAP_PARAMETER | MAP_LITERAL};
     return next;
 }
 
@@ -148,7 +155,60 @@ static void attach_item(const construct *self, item next) {
                        mapping_translate(object, *(const uintptr_t *)next.base));
 }
 
+// Pinned memory until the construct ends, or NULL if there is not so much.
+static uint8_t *stage(construct *self, size_t bytes) {
+    lane *path = self->path;
+    if (bytes > STAGING_BYTES - self->staged_bytes)
+        return NULL;
+    if (!path->staging)
+        require(memory_allocate(path->home->device, MEMORY_PINNED, STAGING_BYTES,
+                                (void **)&path->staging));
+    uint8_t *start = path->staging + self->staged_bytes;
+    self->staged_bytes += round_up(bytes, MEMORY_ALIGNMENT);
+    return start;
+}
+
+static bool overlaps_another(const construct *self, uint32_t index) {
+    item own = item_at(self, index);
+    for (uint32_t i = 0; i < self->items.count; i++) {
+        item other = item_at(self, i);
+        if (i != index && !(other.type & MAP_LITERAL) && other.begin < own.begin + own.bytes &&
+            own.begin < other.begin + larger(other.bytes, 1))
+            return true;
+    }
+    return false;
+}
+
+// A reduction's variable that would live only for this construct, and that one thread touches once,
+// is not worth two copies.
+static void choose_direct_results(construct *self) {
+    uint64_t parameters = self->result_parameters;
+    for (uint32_t i = 0; i < self->items.count && parameters; i++) {
+        item next = item_at(self, i);
+        if (!(next.type & MAP_PARAMETER))
+            continue;
+        parameters >>= 1;
+        bool is_plain =
+            (next.type & ~(uint64_t)MAP_IMPLICIT) == (MAP_PARAMETER | MAP_TO | MAP_FROM);
+        if (!(parameters & 1) || !is_plain || next.base != next.begin ||
+            next.bytes > MAX_DIRECT_BYTES || self->early_count == MAX_EARLY_RESULTS ||
+            find_range(self, next.begin, next.bytes) || !next.bytes || overlaps_another(self, i))
+            continue;
+        uint8_t *staged = memcpy(stage(self, next.bytes), (const void *)next.begin, next.bytes);
+        self->early[self->early_count++] = (early_result){i, NULL, staged};
+    }
+}
+
+void maps_deliver_direct(const construct *self) {
+    for (const early_result *result = self->early; result < self->early + self->early_count;
+         result++)
+        if (!result->on_device)
+            memcpy(self->items.begins[result->item], result->staged,
+                   (size_t)self->items.sizes[result->item]);
+}
+
 void maps_enter(construct *self) {
+    choose_direct_results(self);
     self->number = ++table_of(self)->constructs;
     for (uint32_t i = 0; i < self->items.count; i++) {
         item next = item_at(self, i);
@@ -165,6 +225,8 @@ void maps_enter(construct *self) {
 
 void *maps_translate(const construct *self, uint32_t index) {
     item next = item_at(self, index);
+    if (next.type & MAP_LITERAL && next.type & MAP_PARAMETER)
+        return (void *)next.base;
     const mapping *found =
         next.bytes ? find_range(self, next.begin, next.bytes) : find_pointee(self, next.begin);
     return found ? mapping_translate(found, object_base(next)) : (void *)object_base(next);
@@ -179,19 +241,6 @@ void maps_update(construct *self) {
         if (found && next.bytes && next.type & MAP_FROM)
             copy_from_device(self->path, found, next.begin, next.bytes);
     }
-}
-
-// Pinned memory until the construct ends, or NULL if there is not so much.
-static uint8_t *stage(construct *self, size_t bytes) {
-    lane *path = self->path;
-    if (bytes > STAGING_BYTES - self->staged_bytes)
-        return NULL;
-    if (!path->staging)
-        require(memory_allocate(path->home->device, MEMORY_PINNED, STAGING_BYTES,
-                                (void **)&path->staging));
-    uint8_t *start = path->staging + self->staged_bytes;
-    self->staged_bytes += round_up(bytes, MEMORY_ALIGNMENT);
-    return start;
 }
 
 // Further items name the pointers and references that a lambda has captured.
@@ -242,15 +291,16 @@ void maps_choose_early(construct *self) {
 void maps_fetch_early(const construct *self) {
     for (const early_result *result = self->early; result < self->early + self->early_count;
          result++)
-        lane_copy(self->path, result->staged, result->on_device,
-                  (size_t)self->items.sizes[result->item]);
+        if (result->on_device)
+            lane_copy(self->path, result->staged, result->on_device,
+                      (size_t)self->items.sizes[result->item]);
 }
 
 // An early result is still good if no other construct has used its mapping since.
 static void drop_overtaken_results(construct *self) {
     for (early_result *result = self->early; result < self->early + self->early_count; result++) {
         const mapping *found = find_range(self, (uintptr_t)self->items.begins[result->item], 1);
-        if (!found || found->counted_by != self->number)
+        if (result->on_device && (!found || found->counted_by != self->number))
             result->staged = NULL;
     }
 }

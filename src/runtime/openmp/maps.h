@@ -7,10 +7,11 @@
 
 enum { MAX_EARLY_RESULTS = 8 };
 
-// A small result that was fetched right behind the kernel, to save a second wait for the device.
+// A small result that is in pinned memory when the kernel has ended, which saves a second wait for
+// the device: fetched right behind the kernel or, for a reduction, written there by the kernel.
 typedef struct early_result {
     uint32_t item;
-    const void *on_device;
+    const void *on_device; // NULL if the item has no mapping
     uint8_t *staged;
 } early_result;
 
@@ -18,8 +19,9 @@ typedef struct construct {
     lane *path;
     const source_location *where;
     map_list items;
-    uint64_t number;  // set by maps_enter()
-    bool has_counted; // any reference
+    uint64_t result_parameters; // from the kernel's traits
+    uint64_t number;            // set by maps_enter()
+    bool has_counted;           // any reference
     early_result early[MAX_EARLY_RESULTS];
     unsigned early_count;
     size_t staged_bytes; // of the lane's staging memory
@@ -39,6 +41,9 @@ void *maps_privatize(construct *self, uint32_t item);
 // launched.
 void maps_choose_early(construct *self);
 void maps_fetch_early(const construct *self);
+
+// After the kernel: delivers the results that have no mapping. It needs no table.
+void maps_deliver_direct(const construct *self);
 
 // Waits for its copies itself.
 void maps_exit(construct *self);

@@ -1,0 +1,69 @@
+// Finds out what the host must know of a kernel's reductions over teams.
+#include "compiler/openmp/openmp.h"
+
+#define TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
+
+enum { TEAMS_REDUCE_BYTES = 3, MAX_RESULT_PARAMETERS = 64, MAX_CALL_DEPTH = 4 };
+
+// The blocks that follow a reduction, which is the last thing that a team does.
+static map blocks_after(LLVMValueRef reduction) {
+    map after = {0};
+    list blocks = {0};
+    list_add(&blocks, LLVMGetInstructionParent(reduction));
+    each_item(LLVMBasicBlockRef, block, &blocks) {
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            if (map_add(&after, LLVMGetSuccessor(jump, i)))
+                list_add(&blocks, LLVMGetSuccessor(jump, i));
+    }
+    list_free(&blocks);
+    return after;
+}
+
+static bool is_only_used_in(const map *blocks, LLVMValueRef pointer, unsigned depth);
+
+static bool is_only_passed_to(const map *blocks, LLVMValueRef call, LLVMValueRef pointer,
+                              unsigned depth) {
+    LLVMValueRef callee = ir_callee(call);
+    if (!callee || LLVMIsDeclaration(callee) || depth == MAX_CALL_DEPTH ||
+        LLVMCountParams(callee) != LLVMGetNumArgOperands(call))
+        return false;
+    for (unsigned i = 0; i < LLVMCountParams(callee); i++)
+        if (LLVMGetOperand(call, i) == pointer &&
+            !is_only_used_in(blocks, LLVMGetParam(callee, i), depth + 1))
+            return false;
+    return true;
+}
+
+static bool is_only_used_in(const map *blocks, LLVMValueRef pointer, unsigned depth) {
+    each_use(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_access =
+            LLVMIsALoadInst(user) || (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer);
+        if (is_access ? LLVMIsAtomic(user) || !map_get(blocks, LLVMGetInstructionParent(user))
+                      : !is_only_passed_to(blocks, user, pointer, depth))
+            return false;
+    }
+    return true;
+}
+
+void describe_reductions(compilation *job, LLVMValueRef start) {
+    ir *code = &job->code;
+    image_traits *traits = &job->result.traits;
+    // A kernel has at most one 'teams' construct.
+    list calls = ir_calls_of(code, TEAMS_REDUCE);
+    LLVMValueRef reduction = list_at(&calls, 0);
+    if (!reduction)
+        return;
+    traits->reduction_bytes =
+        larger(configured(start, CONFIGURATION_REDUCTION_BYTES),
+               LLVMConstIntGetZExtValue(LLVMGetOperand(reduction, TEAMS_REDUCE_BYTES)));
+    ir_run_passes(code->module, "function(mem2reg)", NULL);
+    map after = blocks_after(reduction);
+    for (unsigned i = 1; i < smaller(LLVMCountParams(job->kernel), MAX_RESULT_PARAMETERS); i++) {
+        LLVMValueRef parameter = LLVMGetParam(job->kernel, i);
+        if (LLVMTypeOf(parameter) == code->pointer && is_only_used_in(&after, parameter, 0))
+            traits->result_parameters |= UINT64_C(1) << i;
+    }
+    map_free(&after);
+}
