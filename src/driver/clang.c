@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -28,10 +29,7 @@ void add_word_array(list *words, const char *const *more) {
 }
 
 void add_input(list *words, const argument *input) {
-    if (input->language)
-        add_words(words, "-x", input->language, input->word, "-x", "none");
-    else
-        list_add(words, input->word);
+    add_words(words, "-x", input->language ? input->language : "none", input->word);
 }
 
 list clang_command(options *given) {
@@ -53,7 +51,7 @@ const char *write_scratch_file(const char *name, span contents) {
     return path;
 }
 
-pid_t clang_start(list *command, process_files files) {
+static pid_t start(list *command, process_files files) {
     buffer quoted = {0}, reference = {0};
     for (size_t i = 1; i < command->count; i++)
         append_quoted(&quoted, command->items[i]);
@@ -74,8 +72,7 @@ pid_t clang_start(list *command, process_files files) {
     return child;
 }
 
-void clang_wait(pid_t child) {
-    int status = process_wait(child);
+static void require_success(int status) {
     if (status != -1 && WIFSIGNALED(status))
         die("clang was stopped by a signal: %s", strsignal(WTERMSIG(status)));
     if (status != 0)
@@ -83,5 +80,94 @@ void clang_wait(pid_t child) {
 }
 
 void clang_run(list *command) {
-    clang_wait(clang_start(command, (process_files){INHERITED, INHERITED, INHERITED}));
+    require_success(process_wait(start(command, (process_files){INHERITED, INHERITED, INHERITED})));
+}
+
+static int create_capture(void) {
+    int file = memory_file((span){0});
+    if (file < 0)
+        die("cannot create a file in memory: %s", strerror(errno));
+    return file;
+}
+
+static span take_capture(arena *memory, int file) {
+    buffer bytes = {0};
+    if (file != INHERITED && (!memory_file_read(&bytes, file) || close(file) != 0))
+        die("cannot read clang's output: %s", strerror(errno));
+    return arena_keep_buffer(memory, &bytes);
+}
+
+span clang_capture(arena *memory, list *command, int stream) {
+    int file = create_capture();
+    bool takes_errors = stream == STDERR_FILENO;
+    int status =
+        process_wait(start(command, (process_files){INHERITED, takes_errors ? INHERITED : file,
+                                                    takes_errors ? file : INHERITED}));
+    span text = take_capture(memory, file);
+    if (status != 0 && takes_errors)
+        write_all(STDERR_FILENO, text);
+    require_success(status);
+    return text;
+}
+
+// Empty input would be a valid, empty module. With this sent ahead, a waiting run fails instead if
+// this process is killed.
+static const uint8_t bitcode_magic[] = {'B', 'C', 0xc0, 0xde};
+
+static waiting_clang *all_waiting;
+
+void clang_cancel(waiting_clang *run) {
+    if (!run->child)
+        return;
+    kill(run->child, SIGKILL);
+    process_wait(run->child);
+    run->child = 0;
+    const int files[] = {run->input, run->output, run->errors};
+    for (size_t i = 0; i < LENGTH(files); i++)
+        if (files[i] != INHERITED)
+            close(files[i]);
+}
+
+static void cancel_all(void) {
+    for (waiting_clang *run = all_waiting; run; run = run->next)
+        clang_cancel(run);
+}
+
+static void cancel_at_exit(waiting_clang *run) {
+    for (const waiting_clang *known = all_waiting; known; known = known->next)
+        if (known == run)
+            return;
+    if (!all_waiting)
+        atexit(cancel_all);
+    run->next = all_waiting;
+    all_waiting = run;
+}
+
+// If the run dies early, writing to it fails, and its status says why.
+void clang_start_waiting(waiting_clang *run, list *command, bool captures) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        die("cannot create a pipe: %s", strerror(errno));
+    signal(SIGPIPE, SIG_IGN);
+    cancel_at_exit(run);
+    run->input = ends[1];
+    run->output = captures ? create_capture() : INHERITED;
+    run->errors = captures ? create_capture() : INHERITED;
+    run->child = start(command, (process_files){ends[0], run->output, run->errors});
+    close(ends[0]);
+    write_all(run->input, (span){bitcode_magic, sizeof bitcode_magic});
+}
+
+span clang_finish_waiting(arena *memory, waiting_clang *run, span bitcode) {
+    if (bitcode.size < sizeof bitcode_magic ||
+        memcmp(bitcode.data, bitcode_magic, sizeof bitcode_magic) != 0)
+        die("clang's output is not bitcode: a flag must have asked it for something else");
+    write_all(run->input,
+              (span){bitcode.data + sizeof bitcode_magic, bitcode.size - sizeof bitcode_magic});
+    close(run->input);
+    int status = process_wait(run->child);
+    run->child = 0;
+    write_all(STDERR_FILENO, take_capture(memory, run->errors));
+    require_success(status);
+    return take_capture(memory, run->output);
 }

@@ -17,12 +17,26 @@ void add_word_array(list *words, const char *const *more);
 // Adds an input, with the language that -x gave it.
 void add_input(list *words, const argument *input);
 
-// These free the command.
-pid_t clang_start(list *command, process_files files);
+// These free the command, and end the process if clang fails, which has then said why.
+
 void clang_run(list *command);
 
-// Ends the process if clang fails, which has then said why.
-void clang_wait(pid_t child);
+// Returns what clang wrote to one of its standard streams.
+span clang_capture(arena *memory, list *command, int stream);
+
+// Starting clang takes as long as compiling a small file. So a run that needs another's bitcode
+// starts beside that one, and waits for it on its standard input.
+typedef struct waiting_clang {
+    pid_t child; // 0 if there is none
+    int input, output, errors;
+    struct waiting_clang *next;
+} waiting_clang;
+
+// `run` has static storage. With `captures`, its output is returned, and its errors are shown only
+// once it is known to be needed.
+void clang_start_waiting(waiting_clang *run, list *command, bool captures);
+span clang_finish_waiting(arena *memory, waiting_clang *run, span bitcode);
+void clang_cancel(waiting_clang *run);
 
 const char *write_scratch_file(const char *name, span contents);
 

@@ -13,7 +13,7 @@
 // An output that must not outlive a failure, or `make` would take it for up to date.
 static const char *unfinished_output;
 
-static bool is_regular_file(const char *path) {
+bool is_regular_file(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
@@ -102,7 +102,7 @@ static void link_program(options *given) {
         if (entry->is_input && input_family(given, entry)) {
             const char *object = scratch_path(derived_name(&given->memory, entry->word, ".o"));
             compile_source(given, entry, object);
-            list_add(&command, object);
+            add_input(&command, &(argument){.word = object});
         } else if (entry->is_input) {
             add_input(&command, entry);
         } else if (entry->uses & FOR_LINK) {

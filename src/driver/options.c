@@ -176,7 +176,7 @@ static void add(options *given, argument entry) {
     list_add(&given->arguments, kept);
 }
 
-static void add_flag(options *given, const char *word, unsigned uses) {
+void options_add_flag(options *given, const char *word, unsigned uses) {
     // Clang 22 warns of this spelling, which -Werror would make an error.
     bool is_fast = strcmp(word, "-Ofast") == 0;
     if (uses)
@@ -242,19 +242,19 @@ void options_parse(options *given, const list *unexpanded) {
         }
         const struct flag *flag = find_flag(word);
         const char *value = word + strlen(flag->name);
-        add_flag(given, word, flag->uses);
+        options_add_flag(given, word, flag->uses);
         if (takes_next_word(flag, word)) {
             value = list_at(&words, ++i);
             if (!value)
                 die("'%s' needs a value after it", word);
-            add_flag(given, value, flag->uses);
+            options_add_flag(given, value, flag->uses);
         }
         apply(given, flag->effect, value, &language);
     }
     list_free(&words);
     keep_precompiled_headers_on_host(given);
     if (given->openmp)
-        add_flag(given, "-fopenmp", EVERYWHERE);
+        options_add_flag(given, "-fopenmp", EVERYWHERE);
 }
 
 void options_free(options *given) {

@@ -33,6 +33,7 @@ typedef struct options {
 } options;
 
 void options_parse(options *given, const list *words);
+void options_add_flag(options *given, const char *word, unsigned uses);
 void options_free(options *given);
 
 // Whether any flag starts with this text.

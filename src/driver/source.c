@@ -4,12 +4,10 @@
 
 #include "compiler/front/front.h"
 #include "driver/clang.h"
+#include "driver/driver.h"
 #include "driver/words.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,16 +16,7 @@ typedef struct source {
     const argument *input;
     const char *output;
     bool is_cplusplus;
-    int standard_input; // a copy that can be read again, or INHERITED
 } source;
-
-// The run of clang that waits for the finished bitcode. If this process fails first, it stops it.
-static pid_t waiting_generator;
-
-static void stop_generator(void) {
-    if (waiting_generator > 0)
-        kill(waiting_generator, SIGKILL);
-}
 
 static const char *with_extension(arena *memory, const char *path, const char *extension) {
     const char *dot = strrchr(basename(path), '.');
@@ -37,28 +26,6 @@ static const char *with_extension(arena *memory, const char *path, const char *e
 
 const char *derived_name(arena *memory, const char *path, const char *extension) {
     return with_extension(memory, basename(path), extension);
-}
-
-static int checked_memory_file(span contents) {
-    int file = memory_file(contents);
-    if (file < 0)
-        die("cannot create a file in memory: %s", strerror(errno));
-    return file;
-}
-
-// Runs clang, and returns what it wrote to its standard output, or else to its standard error.
-static span capture(const source *file, list *command, bool errors) {
-    if (file->standard_input != INHERITED)
-        lseek(file->standard_input, 0, SEEK_SET);
-    int answer = checked_memory_file((span){0});
-    clang_wait(
-        clang_start(command, (process_files){file->standard_input, errors ? INHERITED : answer,
-                                             errors ? answer : INHERITED}));
-    buffer bytes = {0};
-    if (!memory_file_read(&bytes, answer))
-        die("cannot read clang's output: %s", strerror(errno));
-    close(answer);
-    return arena_keep_buffer(&file->given->memory, &bytes);
 }
 
 static list parse_command(const source *file, unsigned use) {
@@ -72,9 +39,13 @@ static list parse_command(const source *file, unsigned use) {
     return command;
 }
 
-static span emit_bitcode(const source *file, list *command) {
+static void ask_for_bitcode(list *command) {
     add_words(command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-");
-    return capture(file, command, false);
+}
+
+static span emit_bitcode(const source *file, list *command) {
+    ask_for_bitcode(command);
+    return clang_capture(&file->given->memory, command, STDOUT_FILENO);
 }
 
 // Clang derives these names from its output's, which is not the real one here.
@@ -123,9 +94,13 @@ static void add_c_kernels(const source *file, host_module *host, span bitcode) {
 
 // A file with only `declare target` functions leaves no trace in its host bitcode.
 static bool declares_target(const source *file) {
-    list command = parse_command(file, FOR_REPARSE);
+    // Clang prints nothing for a file that it takes to be preprocessed already.
+    source as_text = *file;
+    as_text.input =
+        &(argument){.word = file->input->word, .language = file->is_cplusplus ? "c++" : "c"};
+    list command = parse_command(&as_text, FOR_REPARSE);
     add_words(&command, "-E", "-o", "-");
-    span text = capture(file, &command, false);
+    span text = clang_capture(&file->given->memory, &command, STDOUT_FILENO);
     const char *start = (const char *)text.data, *end = start + text.size;
     for (const char *line = start; line < end;) {
         const char *stop = memchr(line, '\n', (size_t)(end - line));
@@ -146,7 +121,8 @@ static void describe_host_processor(const source *file, list *command) {
         return;
     list query = parse_command(file, FOR_REPARSE), words = {0};
     add_words(&query, "-c", "-###");
-    split_words(&file->given->memory, capture(file, &query, true), &words);
+    split_words(&file->given->memory, clang_capture(&file->given->memory, &query, STDERR_FILENO),
+                &words);
     for (size_t i = 0; i + 1 < words.count; i++) {
         const char *word = words.items[i];
         if (strcmp(word, "-target-cpu") == 0 || strcmp(word, "-target-feature") == 0)
@@ -157,79 +133,80 @@ static void describe_host_processor(const source *file, list *command) {
 }
 
 // Of clang's device targets, NVPTX bakes the least into its IR. The macros that name it are undone.
-static span run_device_pass(const source *file, span host_bitcode) {
+static void start_device_pass(const source *file, waiting_clang *pass) {
     list command = parse_command(file, FOR_DEVICE);
     add_words(&command, "-Xclang", "-triple=nvptx64-nvidia-cuda", "-Xclang", "-aux-triple",
               "-Xclang", "x86_64-pc-linux-gnu", "-Xclang", "-target-cpu", "-Xclang", "sm_70",
               "-Xclang", "-target-feature", "-Xclang", "+ptx80", "-Xclang",
               "-fopenmp-is-target-device", "-Xclang", "-fopenmp-host-ir-file-path", "-Xclang",
-              write_scratch_file("host.bc", host_bitcode), "-fno-math-errno",
-              "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-U__NVPTX__", "-U__PTX__",
-              "-U__CUDA_ARCH__");
+              "/dev/stdin", "-fno-math-errno", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
+              "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__");
     ask_for_inline_bodies(file, &command);
     describe_host_processor(file, &command);
-    return emit_bitcode(file, &command);
+    ask_for_bitcode(&command);
+    clang_start_waiting(pass, &command, true);
 }
 
-static span embed_device_code(const source *file, span bitcode) {
+// Only a guess, to start the device pass early.
+static bool mentions_target(const source *file) {
+    buffer text = {0};
+    bool mentions = is_regular_file(file->input->word) &&
+                    buffer_read_path(&text, file->input->word) &&
+                    memmem(text.data, text.size, "target", strlen("target"));
+    buffer_free(&text);
+    return mentions;
+}
+
+static span embed_device_code(const source *file, span bitcode, waiting_clang *device_pass) {
+    arena *memory = &file->given->memory;
     if (!file->given->openmp && !front_may_use_ferry(bitcode))
         return bitcode;
     host_module *host = front_open(bitcode, file->is_cplusplus);
-    if (file->given->openmp && (front_has_offload_entries(host) || declares_target(file)))
-        front_add_openmp(host, run_device_pass(file, bitcode));
+    if (file->given->openmp && (front_has_offload_entries(host) || declares_target(file))) {
+        if (!device_pass->child)
+            start_device_pass(file, device_pass);
+        front_add_openmp(host, clang_finish_waiting(memory, device_pass, bitcode));
+    }
+    clang_cancel(device_pass);
     add_c_kernels(file, host, bitcode);
     buffer finished = {0};
     front_finish(host, &finished);
-    return arena_keep_buffer(&file->given->memory, &finished);
+    return arena_keep_buffer(memory, &finished);
 }
 
-// Starting clang takes as long as compiling a small file, so this run starts beside the parse.
-// Returns the pipe from which it reads.
-static int start_generator(const source *file) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        die("cannot create a pipe: %s", strerror(errno));
+static void start_generator(const source *file, waiting_clang *generator) {
     list command = clang_command(file->given);
     options_select(file->given, FOR_CODEGEN, &command);
     add_words(&command, file->given->goal == GOAL_ASSEMBLY ? "-S" : "-c", "-x", "ir", "-", "-o",
               file->output);
-    static bool registered;
-    if (!registered)
-        registered = atexit(stop_generator) == 0;
-    waiting_generator = clang_start(&command, (process_files){ends[0], INHERITED, INHERITED});
-    close(ends[0]);
-    return ends[1];
+    clang_start_waiting(generator, &command, false);
 }
 
-static int copy_standard_input(void) {
+// The standard input can be read only once. Its copy keeps its name and its place for #include.
+static const argument *copy_standard_input(options *given, const argument *input) {
     buffer text = {0};
     if (!buffer_read(&text, STDIN_FILENO))
         die("cannot read the standard input: %s", strerror(errno));
-    int copy = checked_memory_file(buffer_span(&text));
-    buffer_free(&text);
+    span rest = without_byte_order_mark(arena_keep_buffer(&given->memory, &text));
+    buffer_printf(&text, "#line 1 \"<stdin>\"\n");
+    buffer_append(&text, rest.data, rest.size);
+    argument *copy = arena_allocate(&given->memory, 1, sizeof *copy);
+    *copy = *input;
+    copy->word = write_scratch_file("stdin", arena_keep_buffer(&given->memory, &text));
+    options_add_flag(given, "-iquote.", FOR_PARSE | FOR_REPARSE | FOR_DEVICE);
     return copy;
 }
 
 void compile_source(options *given, const argument *input, const char *output) {
-    source file = {given, input, output, strcmp(input_family(given, input), "c++") == 0,
-                   strcmp(input->word, "-") == 0 ? copy_standard_input() : INHERITED};
-    // Empty input would be a valid, empty module. With bitcode's magic number sent ahead, the
-    // generator fails instead if this process is killed. If it has died, its status will say why.
-    static const uint8_t magic[] = {'B', 'C', 0xc0, 0xde};
-    signal(SIGPIPE, SIG_IGN);
-    int generator = start_generator(&file);
-    write_all(generator, (span){magic, sizeof magic});
-
+    source file = {given, strcmp(input->word, "-") == 0 ? copy_standard_input(given, input) : input,
+                   output, strcmp(input_family(given, input), "c++") == 0};
+    // Static, so that they can be stopped when the process exits.
+    static waiting_clang generator, device_pass;
+    start_generator(&file, &generator);
+    if (given->openmp && mentions_target(&file))
+        start_device_pass(&file, &device_pass);
     list command = parse_command(&file, FOR_PARSE);
     name_side_files(&file, &command);
-    span bitcode = embed_device_code(&file, emit_bitcode(&file, &command));
-    if (bitcode.size < sizeof magic || memcmp(bitcode.data, magic, sizeof magic) != 0)
-        die("clang gave no bitcode for '%s'", input->word);
-    write_all(generator, (span){bitcode.data + sizeof magic, bitcode.size - sizeof magic});
-    close(generator);
-    pid_t child = waiting_generator;
-    waiting_generator = 0;
-    clang_wait(child);
-    if (file.standard_input != INHERITED)
-        close(file.standard_input);
+    span bitcode = embed_device_code(&file, emit_bitcode(&file, &command), &device_pass);
+    clang_finish_waiting(&given->memory, &generator, bitcode);
 }

@@ -36,14 +36,18 @@ void append_quoted(buffer *text, const char *word) {
     buffer_append(text, "\"\n", 2);
 }
 
+span without_byte_order_mark(span text) {
+    static const uint8_t mark[] = {0xef, 0xbb, 0xbf};
+    size_t skip =
+        text.size >= sizeof mark && memcmp(text.data, mark, sizeof mark) == 0 ? sizeof mark : 0;
+    return (span){text.data + skip, text.size - skip};
+}
+
 static span read_response_file(arena *memory, const char *path) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     span text = arena_read_file(memory, path);
     if (memchr(text.data, 0, text.size))
         die("the response file '%s' holds zero bytes\n  Save it as UTF-8, not UTF-16.", path);
-    size_t skip =
-        starts_with((const char *)text.data, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    return (span){text.data + skip, text.size - skip};
+    return without_byte_order_mark(text);
 }
 
 static void expand(arena *memory, const list *words, unsigned depth, unsigned *files,

@@ -7,6 +7,8 @@
 void split_words(arena *memory, span text, list *words);
 void append_quoted(buffer *text, const char *word);
 
+span without_byte_order_mark(span text);
+
 // Replaces each @file by the words in that file, which may name more files.
 list expand_response_files(arena *memory, const list *words);
 

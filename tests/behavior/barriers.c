@@ -66,6 +66,16 @@ FERRY_KERNEL void reread(int *restrict cells, int *restrict out) {
     out[ferry_global_id(0)] = cells[group] - before;
 }
 
+// The last work-item's index wraps round, next to an unsigned one that does not.
+FERRY_KERNEL void rotate(int *out) {
+    FERRY_LOCAL int ring[65];
+    unsigned me = (unsigned)ferry_local_id(0), start = (unsigned)ferry_group_id(0) * 64 + 3;
+    ring[me] = (int)me;
+    ring[64] = -1;
+    ferry_barrier();
+    out[start + me] = ring[(me + 1) % 64];
+}
+
 static void check_product(ferry_queue *queue) {
     size_t bytes = sizeof(float) * SIDE * SIDE;
     float *a = zeroed_pinned(queue, bytes), *b = zeroed_pinned(queue, bytes),
@@ -110,6 +120,11 @@ int main(void) {
         for (int i = 0; i < ITEMS; i++)
             CHECK(out[i] == (int)per_item * GROUP - 1 - i % GROUP + 3);
     }
+
+    ferry_launch(queue, ferry_with_groups(ferry_range(128), 64), rotate, out);
+    CHECK_OK(ferry_wait(queue));
+    for (int i = 0; i < 128; i++)
+        CHECK(out[3 + i] == (i + 1) % 64);
 
     int *cells = ferry_alloc(queue, GROUPS * sizeof *cells);
     ferry_fill(queue, cells, &(int){10}, sizeof(int), GROUPS);

@@ -133,6 +133,17 @@ static void check_serial_code_around_parallel(int length) {
         CHECK(rows[row] == row + row * length * (length - 1) / 2 + 6);
 }
 
+// An index that wraps round, next to an unsigned one that does not.
+static void check_ring(unsigned row) {
+    int ring[65], out[200];
+    for (int i = 0; i < 65; i++)
+        ring[i] = i;
+#pragma omp target
+    for (unsigned i = 0, start = row * 64 + 3; i < 64; i++)
+        out[start + i] = ring[(i + 1) % 64];
+    CHECK(out[row * 64 + 3 + 62] == 63 && out[row * 64 + 3 + 63] == 0);
+}
+
 // The counter must not wrap on its way past the end.
 static void check_longest_loops(int n) {
     long count = 0;
@@ -154,6 +165,7 @@ int main(void) {
         check_partial(counts[i]);
     }
     check_collapse();
+    check_ring(1);
     check_geometry(1, 1);
     check_geometry(5, 37);
     check_geometry(60, 1024);

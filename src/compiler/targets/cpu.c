@@ -98,9 +98,12 @@ static void lower(compilation *job) {
     ir *code = &job->code;
     bind_parameters(job);
     // The less a work-item holds in memory and across barriers, the better its loops vectorize.
-    if (job->result.traits.group.limit > 1)
+    if ((job->result.traits.group.limit > 1 && !are_items_independent(job->entry)) ||
+        has_wrapping_indices(code))
         ir_run_passes(code->module, "thinlto-pre-link<O3>", job->machine);
-    build_group_loops(job, split_at_barriers(job));
+    step_shape shape = split_at_barriers(job);
+    hide_wrapping_indices(code);
+    build_group_loops(job, shape);
     job->entry = LLVMGetNamedFunction(code->module, job->result.entry);
     ir_remove_attribute(job->entry, IR_FUNCTION, "alwaysinline");
     each_function(function, code->module)

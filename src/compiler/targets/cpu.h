@@ -29,7 +29,15 @@ typedef struct step_shape {
 // cpu_barriers.c: makes the entry a step function, and sets the image's `item_bytes`.
 step_shape split_at_barriers(compilation *job);
 
-// cpu_groups.c: defines ferry_run_group() as loops around the step function.
+// cpu_wrapping.c: keeps the vectorizer from a miscompile, at some cost to what is optimized later.
+bool has_wrapping_indices(const ir *code);
+void hide_wrapping_indices(const ir *code);
+
+// cpu_groups.c
+
+bool are_items_independent(LLVMValueRef step);
+
+// Defines ferry_run_group() as loops around the step function.
 void build_group_loops(compilation *job, step_shape shape);
 
 #endif

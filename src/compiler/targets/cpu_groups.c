@@ -9,7 +9,8 @@
 // The parameters of ferry_run_group() in primitives/cpu.c.
 enum {
     RUN_HEADER,
-    RUN_WORKSPACE,
+    RUN_FRAMES,
+    RUN_LOCAL,
     RUN_GROUP_ID,
     RUN_SIZE = RUN_GROUP_ID + 3,
     RUN_COUNT = RUN_SIZE + 3
@@ -27,11 +28,12 @@ typedef struct group_builder {
 } group_builder;
 
 // Between two barriers, work-items may run in any order. That is no longer so for the optimizer if
-// they share a stack slot, or signal to each other.
-static bool are_items_independent(LLVMValueRef step) {
+// they share a stack slot or signal to each other, as a called function might.
+bool are_items_independent(LLVMValueRef step) {
     each_instruction(instruction, step) {
         bool is_access = LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction);
-        if (LLVMIsAAllocaInst(instruction) || LLVMIsAtomic(instruction) ||
+        bool is_call = LLVMIsACallInst(instruction) && !ir_calls(instruction, "llvm.");
+        if (LLVMIsAAllocaInst(instruction) || is_call || LLVMIsAtomic(instruction) ||
             (is_access && LLVMGetVolatile(instruction)))
             return false;
     }
@@ -39,7 +41,8 @@ static bool are_items_independent(LLVMValueRef step) {
 }
 
 // Tells the vectorizer that the iterations are independent. A short loop would be unrolled before
-// the vectorizer saw it. The nodes must be distinct, and only the parser makes such nodes.
+// the vectorizer saw it, so that waits until afterwards. The nodes must be distinct, and only the
+// parser makes such nodes.
 static void mark_parallel(const group_builder *state, LLVMValueRef call, LLVMValueRef latch) {
     ir *code = state->code;
     const char *text = arena_printf(&code->memory,
@@ -47,8 +50,10 @@ static void mark_parallel(const group_builder *state, LLVMValueRef call, LLVMVal
                                     "!0 = distinct !{}\n"
                                     "!1 = distinct !{!1, !2%s}\n"
                                     "!2 = !{!\"llvm.loop.parallel_accesses\", !0}\n"
-                                    "!3 = !{!\"llvm.loop.unroll.disable\"}\n",
-                                    state->job->result.traits.group.size[0] ? ", !3" : "");
+                                    "!3 = !{!\"llvm.loop.unroll.disable\"}\n"
+                                    "!4 = !{!\"llvm.loop.vectorize.followup_vectorized\", !5}\n"
+                                    "!5 = !{!\"llvm.loop.isvectorized\", i32 1}\n",
+                                    state->job->result.traits.group.size[0] ? ", !3, !4" : "");
     LLVMMemoryBufferRef source =
         LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", true);
     LLVMModuleRef module;
@@ -132,9 +137,11 @@ static void build_start(group_builder *state) {
     arguments[STEP_UNIFORM_IN] = ir_entry_alloca(code, function, slots, 1);
     arguments[STEP_UNIFORM_OUT] = ir_entry_alloca(code, function, slots, 1);
     arguments[STEP_HEADER] = LLVMGetParam(function, RUN_HEADER);
-    arguments[STEP_FRAMES] = LLVMGetParam(function, RUN_WORKSPACE);
-    arguments[STEP_LOCAL] =
-        ir_offset(code, arguments[STEP_FRAMES], ir_i64(code, state->job->result.traits.item_bytes));
+    arguments[STEP_FRAMES] = LLVMGetParam(function, RUN_FRAMES);
+    ir_add_attribute(code, function, RUN_FRAMES + 1, "noalias", 0);
+    ir_add_attribute(code, function, RUN_LOCAL + 1, "noalias", 0);
+    arguments[STEP_LOCAL] = ir_offset(code, LLVMGetParam(function, RUN_LOCAL),
+                                      ir_i64(code, state->job->result.traits.item_bytes));
     for (unsigned d = 0; d < 3; d++) {
         arguments[STEP_GROUP_ID + d] = LLVMGetParam(function, RUN_GROUP_ID + d);
         arguments[STEP_LOCAL_SIZE + d] = LLVMGetParam(function, RUN_SIZE + d);

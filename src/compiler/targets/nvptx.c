@@ -2,6 +2,7 @@
 #include "compiler/compilation.h"
 #include "format/launch.h"
 
+#include <llvm-c/Support.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +23,10 @@ static bool select_nvptx(arena *memory, const char *name, const char **processor
     for (size_t i = 0; i < LENGTH(processors) && end && !*end; i++) {
         if (processors[i].capability > capability)
             continue;
+        // Threads are a GPU's lanes: vectorizing a `simd` loop within one only costs registers.
+        const char *const options[] = {"ferry", "-force-vector-width=1",
+                                       "-force-vector-interleave=1"};
+        LLVMParseCommandLineOptions(LENGTH(options), options, NULL);
         LLVMInitializeNVPTXTargetInfo();
         LLVMInitializeNVPTXTarget();
         LLVMInitializeNVPTXTargetMC();

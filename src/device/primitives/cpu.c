@@ -33,10 +33,12 @@ uint32_t __ferry_shuffle_down(uint32_t value, uint32_t distance) {
 // Whether the launch always fills its last groups.
 extern const bool __ferry_whole_groups;
 
-// Runs one group, of which `count` work-items lie inside the range in each dimension.
-cpu_result ferry_run_group(const launch_header *header, uint8_t *workspace, uint32_t group_x,
-                           uint32_t group_y, uint32_t group_z, uint32_t size_x, uint32_t size_y,
-                           uint32_t size_z, uint32_t count_x, uint32_t count_y, uint32_t count_z);
+// Runs one group, of which `count` work-items lie inside the range in each dimension. It finds
+// two parts of the workspace through two pointers, which the optimizer can tell apart.
+cpu_result ferry_run_group(const launch_header *header, uint8_t *frames, uint8_t *local,
+                           uint32_t group_x, uint32_t group_y, uint32_t group_z, uint32_t size_x,
+                           uint32_t size_y, uint32_t size_z, uint32_t count_x, uint32_t count_y,
+                           uint32_t count_z);
 
 cpu_result ferry_run_groups(const launch_header *restrict header, const cpu_groups *restrict groups,
                             uint8_t *workspace) {
@@ -53,8 +55,9 @@ cpu_result ferry_run_groups(const launch_header *restrict header, const cpu_grou
             count[d] = whole ? size[d] : (uint32_t)rest;
             __builtin_assume(count[d] - 1 < MAX_GROUP_SIZE);
         }
-        cpu_result result = ferry_run_group(header, workspace, id[0], id[1], id[2], size[0],
-                                            size[1], size[2], count[0], count[1], count[2]);
+        cpu_result result =
+            ferry_run_group(header, workspace, workspace, id[0], id[1], id[2], size[0], size[1],
+                            size[2], count[0], count[1], count[2]);
         if (result != CPU_FINISHED)
             return result;
         if (++id[0] < header->groups[0])

@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# What cannot run on a device fails to build, and the message says what and where.
+# shellcheck source=tests/driver/common.sh
+source "$(dirname "$0")/common.sh"
+
+# refused TEXT SOURCE [FLAG...]
+refused() {
+    printf '#include <%s.h>\n' ferry omp stdio stdlib assert >bad.c
+    printf '%s\nint main(void) { return 0; }\n' "$2" >>bad.c
+    fails "$1" ferry-cc -fopenmp -g -w "${@:3}" bad.c -o bad
+    [[ ! -e bad ]] || die "the output is left"
+}
+
+chain='static void log_step(void) { fopen("log", "w"); }
+static void report(void) { log_step(); }
+FERRY_KERNEL void advance(void) { report(); }'
+for level in -O0 -O3; do
+    refused "kernel 'advance' (bad.c:8) calls 'fopen', which does not exist on devices
+  called from log_step (bad.c:6)
+  called from report (bad.c:7)
+  Call it outside the kernel." "$chain" $level
+done
+
+# Without ferry-cc at the link, it is the launch that says so, and other kernels still run.
+cat >late.c <<END
+#include <ferry.h>
+#include <stdio.h>
+$chain
+FERRY_KERNEL void fine(void) {}
+int main(void) {
+    ferry_queue *q = ferry_queue_open(NULL);
+    ferry_launch(q, ferry_range(1), advance);
+    if (ferry_wait(q) != FERRY_ERROR_COMPILE) return 1;
+    puts(ferry_last_error());
+    ferry_launch(q, ferry_range(1), fine);
+    return ferry_wait(q);
+}
+END
+ferry-cc -c late.c
+gcc late.o -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lferry -o late
+prints "calls 'fopen', which does not exist on devices
+  called from log_step" ./late
+
+echo 'int unmarked(void) { return 1; } int plain_variable;' >other.c
+refused "Mark its definition FERRY_EXTERNAL" 'int unmarked(void); FERRY_KERNEL void k(int *p) { *p = unmarked(); }' other.c
+refused "uses 'plain_variable'" 'extern int plain_variable; FERRY_KERNEL void k(int *p) { *p = plain_variable; }' other.c
+refused "uses 'count', which is a variable of the host" 'static int count; FERRY_KERNEL void k(void) { count++; }'
+echo '#include <ferry.h>
+FERRY_EXTERNAL double scale(double x) { return 2 * x; }' >scale.c
+refused "'scale' with other types" 'float scale(float); int absent(void); FERRY_KERNEL void k(float *p) { *p = scale(*p) + absent(); }' scale.c
+refused "uses inline assembly" 'FERRY_KERNEL void k(void) { __asm__("nop"); }'
+refused "uses an x86 intrinsic" 'FERRY_KERNEL void k(void) { __builtin_ia32_pause(); }'
+refused "uses 'assert'" 'FERRY_KERNEL void k(int n) { assert(n); }'
+refused "returns a value" 'FERRY_KERNEL int k(void) { return 1; }'
+refused "the limit is 3968" 'struct big { char c[4000]; }; FERRY_KERNEL void k(struct big b) {}'
+refused "has an initial value" 'FERRY_KERNEL void k(int *p) { FERRY_LOCAL int n = 1; *p = n; }'
+refused "which is for functions" 'FERRY_KERNEL int variable;'
+refused "an address in the host's memory" 'FERRY_KERNEL void k(int *p) {}
+void run(ferry_queue *q) { int own[4]; ferry_launch(q, ferry_range(4), k, own); }'
+refused "an address in the host's memory" 'FERRY_KERNEL void k(int &r) {}' -x c++
+refused "an address in the host's memory" 'struct owner { ~owner() {} int n; }; FERRY_KERNEL void k(owner o) {}
+void run(ferry_queue *q) { ferry_launch(q, ferry_range(1), k, owner{}); }' -x c++
+refused "uses 'throw'" 'FERRY_KERNEL void k(int n) { if (n) throw n; }' -x c++ -lstdc++
+refused "is used by a constructor" 'FERRY_GLOBAL int seed = rand();' -x c++
+
+# in_region CONSTRUCT BODY
+in_region() {
+    printf 'void f(int *p) {\n#pragma omp target parallel\n{\n#pragma omp %s\n%s\n}\n}' "$1" "$2"
+}
+refused "the target region in 'f' (line 7) uses OpenMP's 'critical'" "$(in_region critical 'p[0]++;')"
+refused "uses OpenMP's 'task'" "$(in_region task 'p[0]++;')"
+refused "uses 'printf'" "$(in_region single 'printf("%d", *p);')"
+refused "calls 'omp_set_lock'" "$(in_region single 'omp_set_lock((omp_lock_t *)p);')"
+refused "'requires unified_shared_memory'" "#pragma omp requires unified_shared_memory
+$(in_region single 'p[0]++;')"
+refused "'declare mapper'" 'struct s { int n; };
+#pragma omp declare mapper(struct s v) map(v.n)
+void f(struct s v) {
+#pragma omp target map(v)
+v.n++; }'
+
+# What only the host runs is no concern of the device's.
+cat >guarded.c <<'END'
+#include <omp.h>
+#include <stdio.h>
+int main(void) {
+    int result = 1;
+#pragma omp target map(result)
+    result = omp_is_initial_device() ? fflush(NULL) + 2 : 0;
+    return result;
+}
+END
+ferry-cc -fopenmp guarded.c -o guarded
+./guarded
+
+fails "must be compiled with ferry-cc" gcc -I"$prefix/include" -c late.c

@@ -1,0 +1,185 @@
+// Ferry's formats give back what was written, and no damage to them goes unnoticed or does harm.
+#include "unit.h"
+
+#include "format/abi.h"
+#include "format/image.h"
+#include "format/symbols.h"
+#include "support/tool.h"
+
+enum { ROUNDS = 300, NAMES = 12, UNITS = 5 };
+
+static span random_bytes(arena *memory, unsigned *seed) {
+    size_t size = below(seed, 40);
+    uint8_t *bytes = arena_allocate(memory, size, 1);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)below(seed, 256);
+    return (span){bytes, size};
+}
+
+static const char *random_name(arena *memory, unsigned *seed) {
+    return arena_printf(memory, "name %zu", below(seed, NAMES));
+}
+
+static unit random_unit(arena *memory, unsigned *seed) {
+    unit code = {.part_count = 1 + below(seed, 3),
+                 .kernel_count = 1 + below(seed, 3),
+                 .variable_count = below(seed, 3)};
+    code.parts = arena_allocate(memory, code.part_count, sizeof *code.parts);
+    for (unit_part *part = code.parts; part < code.parts + code.part_count; part++) {
+        *part = (unit_part){random_bytes(memory, seed), below(seed, 2), NULL, below(seed, 4)};
+        part->symbols = arena_allocate(memory, part->symbol_count, sizeof *part->symbols);
+        for (size_t i = 0; i < part->symbol_count; i++)
+            part->symbols[i] =
+                (unit_symbol){random_name(memory, seed), (symbol_role)below(seed, 3)};
+    }
+    code.kernels = arena_allocate(memory, code.kernel_count, sizeof *code.kernels);
+    for (size_t i = 0; i < code.kernel_count; i++)
+        code.kernels[i] = (unit_kernel){random_name(memory, seed), below(seed, code.part_count),
+                                        below(seed, MAX_ARGUMENT_BYTES)};
+    code.variables = arena_allocate(memory, code.variable_count, sizeof *code.variables);
+    for (size_t i = 0; i < code.variable_count; i++)
+        code.variables[i] = (unit_variable){random_name(memory, seed), below(seed, 2)};
+    return code;
+}
+
+// Each reads one format and, if that works, writes it again.
+
+static bool copy_unit(span bytes, buffer *again) {
+    unit code;
+    bool is_sound = !unit_read(&bytes, &code);
+    if (is_sound)
+        unit_write(&code, again);
+    for (size_t i = 0; is_sound && i < code.kernel_count; i++)
+        assert_true(code.kernels[i].part < code.part_count);
+    unit_free(&code);
+    return is_sound;
+}
+
+static bool copy_request(span bytes, buffer *again) {
+    request job;
+    bool is_sound = !request_read(bytes, &job);
+    if (is_sound)
+        request_write(&job, again);
+    free(job.modules);
+    return is_sound;
+}
+
+static bool copy_image(span bytes, buffer *again) {
+    image compiled;
+    bool is_sound = !image_read(bytes, &compiled);
+    if (is_sound)
+        image_write(&compiled, again);
+    free((void *)compiled.variables);
+    return is_sound;
+}
+
+static void check_format(buffer *bytes, bool (*copy)(span, buffer *), unsigned *seed) {
+    buffer again = {0};
+    assert_true(copy(buffer_span(bytes), &again));
+    assert_int_equal(again.size, bytes->size);
+    assert_memory_equal(again.data, bytes->data, bytes->size);
+    buffer_free(&again);
+
+    assert_false(copy((span){bytes->data, below(seed, bytes->size)}, &again));
+    bytes->data[below(seed, bytes->size)] ^= (uint8_t)(1 + below(seed, 255));
+    assert_false(copy(buffer_span(bytes), &again));
+
+    // With a right hash, the reader itself meets the damage. This runs under AddressSanitizer.
+    for (int i = 0; i < 20; i++) {
+        bytes->data[below(seed, bytes->size)] = (uint8_t)below(seed, 256);
+        container_end(bytes);
+        copy(buffer_span(bytes), &again);
+        buffer_free(&again);
+    }
+    buffer_free(bytes);
+}
+
+static void formats_survive_and_notice_damage(void **unused) {
+    (void)unused;
+    for (unsigned round = 0, seed = 1; round < ROUNDS; round++) {
+        arena memory = {0};
+        buffer bytes = {0};
+        unit code = random_unit(&memory, &seed);
+        unit_write(&code, &bytes);
+        check_format(&bytes, copy_unit, &seed);
+
+        span modules[] = {random_bytes(&memory, &seed), random_bytes(&memory, &seed)};
+        request job = {"sm_90",
+                       round,
+                       {{{round, 2, 3}, 64}, round % 2, round / 2 % 2},
+                       modules,
+                       below(&seed, 3)};
+        request_write(&job, &bytes);
+        check_format(&bytes, copy_request, &seed);
+
+        const char *names[] = {random_name(&memory, &seed), ""};
+        image_traits traits = {
+            job.known.group, round % 2, true, (team_form)(round % 3), 1, 2, 3, round};
+        image_write(&(image){"entry", traits, names, below(&seed, 3), modules[0]}, &bytes);
+        check_format(&bytes, copy_image, &seed);
+        arena_free(&memory);
+    }
+}
+
+// The first strong definition, or else the first weak one, by looking at all.
+static const unit_part *definition_of(const list *parts, const char *name) {
+    for (symbol_role role = SYMBOL_STRONG; role >= SYMBOL_WEAK; role--)
+        each_item(const unit_part *, part, parts)
+            for (size_t i = 0; i < part->symbol_count; i++)
+                if (part->symbols[i].role == role && strcmp(part->symbols[i].name, name) == 0)
+                    return part;
+    return NULL;
+}
+
+static void check_selection(const list *parts, const unit_part *root, const request *job) {
+    list needed = {0};
+    map seen = {0};
+    list_add(&needed, root);
+    map_add(&seen, root->bitcode.data);
+    each_item(const unit_part *, part, &needed) {
+        for (size_t i = 0; i < part->symbol_count; i++) {
+            const unit_part *other = definition_of(parts, part->symbols[i].name);
+            if (other && part->symbols[i].role != SYMBOL_STRONG &&
+                map_add(&seen, other->bitcode.data))
+                list_add(&needed, other);
+        }
+    }
+    assert_int_equal(job->module_count, needed.count);
+    assert_ptr_equal(job->modules[0].data, root->bitcode.data);
+    for (size_t i = 0; i < job->module_count; i++)
+        assert_non_null(map_get(&seen, job->modules[i].data));
+    list_free(&needed);
+    map_free(&seen);
+}
+
+static void kernels_get_the_parts_that_they_need(void **unused) {
+    (void)unused;
+    for (unsigned round = 0, seed = 2; round < ROUNDS; round++) {
+        arena memory = {0};
+        unit units[UNITS];
+        list parts = {0};
+        symbol_table table = {0};
+        for (unit *code = units; code < units + UNITS; code++) {
+            *code = random_unit(&memory, &seed);
+            assert_true(symbols_add(&table, code));
+            for (size_t i = 0; i < code->part_count; i++)
+                list_add(&parts, &code->parts[i]);
+        }
+        const unit *code = &units[below(&seed, UNITS)];
+        request job = {0};
+        assert_true(symbols_select_kernel(&table, code, 0, &job));
+        check_selection(&parts, &code->parts[code->kernels[0].part], &job);
+        free(job.modules);
+        list_free(&parts);
+        symbols_free(&table);
+        arena_free(&memory);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(formats_survive_and_notice_damage),
+        cmocka_unit_test(kernels_get_the_parts_that_they_need),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
