@@ -85,7 +85,7 @@ class Bench:
     def starts(self) -> None:
         print(f"\n{'First launch':<28}{'compiler':>14}{'warm start':>14}  children when warm")
         for language in ["c", "openmp"]:
-            command = [self.programs / "startup", language, self.kind]
+            command: list[str | Path] = [self.programs / "startup", language, self.kind]
             compiles, warm = [], []
             for _ in range(5):
                 cache = tempfile.mkdtemp(dir=self.scratch)
@@ -98,14 +98,14 @@ class Bench:
 
     def compile_times(self) -> None:
         print(f"\n{'Compile time at -O3':<28}{'clang':>14}{'ferry-cc':>14}{'ratio':>9}")
-        for source, flags in [("loops_c.c", []), ("loops_openmp.c", ["-fopenmp"]),
-                              ("startup.c", []), ("startup.c", ["-fopenmp"])]:
-            rest: list[str | Path] = ["-O3", "-w", *flags, "-c", SOURCES / source]
-            rest += ["-o", self.scratch / "object.o"]
+        for case in ["loops_c.c", "loops_openmp.c -fopenmp", "startup.c", "startup.c -fopenmp"]:
+            source, *flags = case.split()
+            rest = ["-O3", "-w", *flags, "-c", str(SOURCES / source)]
+            rest += ["-o", str(self.scratch / "object.o")]
             pairs = [(wall_time(CLANG, "-D__FERRY__", "-I", self.root / "include", *rest),
                       wall_time(self.root / "bin" / "ferry-cc", *rest)) for _ in range(11)]
             plain, ferry = (statistics.median(pair[i] for pair in pairs) for i in range(2))
-            print(f"{' '.join([source, *flags]):<28}{1e3 * plain:>11.0f} ms"
+            print(f"{case:<28}{1e3 * plain:>11.0f} ms"
                   f"{1e3 * ferry:>11.0f} ms{ferry / plain:>9.2f}")
 
     def many_kernels(self, count: int) -> Times:

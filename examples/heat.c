@@ -21,8 +21,8 @@ static void step(int n, const double *now, double *next) {
 // them.
 static void cool_edges(int n, double *plate) {
 #pragma omp target teams distribute parallel for
-    for (int y = 0; y < n; y++)
-        plate[y * n] = plate[y * n + n - 1] = 0;
+    for (int row = 0; row < n * n; row += n)
+        plate[row] = plate[row + n - 1] = 0;
 }
 
 static double wave(int n, int i) {

@@ -36,38 +36,41 @@ static group_bounds parse_group(const char *text) {
         text, MAX_GROUP_SIZE);
 }
 
-// The value of `--name VALUE` or `--name=VALUE`, if that is the word at `*index`.
-static const char *value_of(const list *words, size_t *index, const char *name) {
-    const char *word = words->items[*index];
+// The value of `--name VALUE` or `--name=VALUE`, if that is `word`, which stands at `*index`.
+static const char *value_of(const list *words, const char *word, size_t *index, const char *name) {
     if (starts_with(word, name) && word[strlen(name)] == '=')
         return word + strlen(name) + 1;
     if (strcmp(word, name) != 0)
         return NULL;
-    if (++*index == words->count)
+    const char *value = list_at(words, ++*index);
+    if (!value)
         die("'%s' needs a value after it", name);
-    return words->items[*index];
+    return value;
 }
 
 static view parse_view(const list *words) {
-    view wanted = {
-        .kernel = "",
-        .job = {.target = "cpu", .known = {.group = parse_group("256"), .has_open_limit = true}}};
-    for (size_t i = 0; i < words->count; i++) {
-        const char *target = value_of(words, &i, "--target");
-        const char *kernel = target ? NULL : value_of(words, &i, "--kernel");
-        const char *group = target || kernel ? NULL : value_of(words, &i, "--group");
+    view wanted = {.kernel = "",
+                   .job = {.target = "cpu",
+                           .known = {.group = parse_group("256"),
+                                     .loop = LOOP_MAY_FILL_GRID,
+                                     .has_open_limit = true}}};
+    const char *word;
+    for (size_t i = 0; (word = list_at(words, i)); i++) {
+        const char *target = value_of(words, word, &i, "--target");
+        const char *kernel = target ? NULL : value_of(words, word, &i, "--kernel");
+        const char *group = target || kernel ? NULL : value_of(words, word, &i, "--group");
         if (target)
             wanted.job.target = target;
         else if (kernel)
             wanted.kernel = kernel;
         else if (group)
-            wanted.job.known = (known_values){.group = parse_group(group)};
-        else if (strcmp(words->items[i], "--ir") == 0)
+            wanted.job.known = (known_values){parse_group(group), LOOP_MAY_FILL_GRID, false};
+        else if (strcmp(word, "--ir") == 0)
             wanted.as_ir = true;
-        else if (strcmp(words->items[i], "--neutral") == 0)
+        else if (strcmp(word, "--neutral") == 0)
             wanted.neutral = true;
         else
-            list_add(&wanted.rest, words->items[i]);
+            list_add(&wanted.rest, word);
     }
     return wanted;
 }

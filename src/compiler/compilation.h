@@ -42,6 +42,9 @@ struct target {
 
     // The last step before the optimizer: everything that asks about the work-item is in `entry`.
     void (*lower)(compilation *job);
+
+    // Optional: the last step before code is generated.
+    void (*polish)(compilation *job);
 };
 
 extern const target cpu_target, nvptx_target;

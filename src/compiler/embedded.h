@@ -16,6 +16,6 @@ bool embedded_read(const char *path, embedded_code *code);
 void embedded_free(embedded_code *code);
 
 // Fails if a kernel needs what no device has. The code must be that of a whole program.
-void embedded_check(const embedded_code *code);
+void embedded_check(const embedded_code *program);
 
 #endif

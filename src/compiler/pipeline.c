@@ -28,6 +28,8 @@ static void lower_for_target(compilation *job) {
 
 static void optimize(compilation *job) {
     ir_run_passes(job->code.module, "default<O3>", job->machine);
+    if (job->target->polish)
+        job->target->polish(job);
 }
 
 typedef struct pass {

@@ -32,7 +32,7 @@ typedef struct options {
     bool is_cplusplus, openmp, optimizes;
 } options;
 
-void options_parse(options *given, const list *words);
+void options_parse(options *given, const list *unexpanded);
 void options_add_flag(options *given, const char *word, unsigned uses);
 void options_free(options *given);
 

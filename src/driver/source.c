@@ -70,11 +70,13 @@ static void name_side_files(const source *file, list *command) {
         stem =
             arena_printf(memory, "%s/%s", (char *)arena_keep(memory, get_current_dir_name()), stem);
     if (covers || options_have_exactly(given, "-ftest-coverage"))
-        add_words(command, "-Xclang", "-coverage-notes-file", "-Xclang",
-                  with_extension(memory, stem, ".gcno"));
+        add_words(
+            command, "-Xclang",
+            arena_printf(memory, "-coverage-notes-file=%s", with_extension(memory, stem, ".gcno")));
     if (covers || options_have_exactly(given, "-fprofile-arcs"))
-        add_words(command, "-Xclang", "-coverage-data-file", "-Xclang",
-                  with_extension(memory, stem, ".gcda"));
+        add_words(
+            command, "-Xclang",
+            arena_printf(memory, "-coverage-data-file=%s", with_extension(memory, stem, ".gcda")));
 }
 
 // At -O0 clang leaves out the bodies of C's inline functions, which device code needs. The source

@@ -13,6 +13,7 @@ typedef struct image_traits {
     bool cooperative;   // uses barriers or local memory, so needs whole groups
     bool is_openmp;
     team_form form;
+    bool has_one_iteration;     // OpenMP: needs a thread for each
     uint64_t local_bytes;       // of local variables, for each group
     uint64_t item_bytes;        // on the CPU: what a group's work-items keep across barriers
     uint64_t reduction_bytes;   // OpenMP: the scratch memory that each group needs

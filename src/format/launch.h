@@ -20,8 +20,12 @@ typedef enum team_form {
 // With more iterations, an OpenMP loop's 32-bit counter could overflow on a thread's last stride.
 enum { MAX_SHORT_LOOP = INT32_MAX - MAX_GROUP_SIZE };
 
-// Why an OpenMP kernel trapped.
-typedef enum stop_reason { STOP_NONE, STOP_PARTIAL_BARRIER, STOP_LONG_LOOP } stop_reason;
+// Why an OpenMP kernel did not do its work.
+typedef enum stop_reason {
+    STOP_NONE,
+    STOP_PARTIAL_BARRIER, // it trapped
+    STOP_MISCOUNTED,      // its loop is longer than the header says, and has not begun
+} stop_reason;
 
 // The kernel's own arguments follow it directly.
 typedef struct launch_header {
@@ -30,8 +34,8 @@ typedef struct launch_header {
     uint32_t first_group[3]; // not zero where a large range takes several launches
                              // The rest is OpenMP's.
     struct reduction_scratch *scratch;
-    uint32_t *stop_reason;        // in pinned memory, which outlives a fault
-    uint64_t iterations_per_team; // a hint
+    uint32_t *stop_reason;                    // in pinned memory, which outlives a fault
+    uint32_t iterations, iterations_per_team; // of a short loop
     int32_t device_number, device_count;
 } launch_header;
 

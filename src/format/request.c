@@ -24,7 +24,7 @@ void request_write(const request *job, buffer *bytes) {
     put_string(bytes, job->target);
     put_number(bytes, job->kernel);
     put_group_bounds(bytes, job->known.group);
-    put_number(bytes, job->known.has_long_loop);
+    put_number(bytes, job->known.loop);
     put_number(bytes, job->known.has_open_limit);
     put_number(bytes, job->module_count);
     for (size_t i = 0; i < job->module_count; i++)
@@ -43,7 +43,7 @@ const char *request_read(span bytes, request *job) {
     job->target = take_string(&from);
     job->kernel = take_number(&from);
     job->known.group = take_group_bounds(&from);
-    job->known.has_long_loop = take_number(&from) != 0;
+    job->known.loop = (loop_knowledge)smaller(take_number(&from), LOOP_MAY_FILL_GRID);
     job->known.has_open_limit = take_number(&from) != 0;
     job->modules = take_array(&from, sizeof *job->modules, &job->module_count);
     for (size_t i = 0; i < job->module_count; i++)

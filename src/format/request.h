@@ -18,10 +18,17 @@ typedef struct group_bounds {
     uint32_t limit;   // on the work-items of one group
 } group_bounds;
 
+// What the host knows of an OpenMP kernel's `distribute` loop.
+typedef enum loop_knowledge {
+    LOOP_ANY,
+    LOOP_SHORT,         // the launch header has its length
+    LOOP_MAY_FILL_GRID, // and there can be a thread for each iteration
+} loop_knowledge;
+
 // What a launch knows, and an image may rely on. It has no padding, so memcmp() can compare it.
 typedef struct known_values {
     group_bounds group;
-    uint32_t has_long_loop;  // OpenMP: of more than MAX_SHORT_LOOP iterations
+    loop_knowledge loop;
     uint32_t has_open_limit; // OpenMP: the program left the group's size to Ferry
 } known_values;
 

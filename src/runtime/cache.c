@@ -148,7 +148,8 @@ static bool is_ours(const char *name) {
 
 // Keeps the newest entries that fit into `room`, and returns their size.
 static uint64_t trim(int folder, uint64_t room) {
-    DIR *listing = fdopendir(openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    int again = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = again < 0 ? NULL : fdopendir(again);
     if (!listing)
         return room;
     buffer all = {0};

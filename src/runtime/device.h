@@ -30,7 +30,10 @@ typedef struct device {
 
 typedef struct launch_block {
     launch_header header;
-    uint8_t arguments[MAX_ARGUMENT_BYTES];
+    union {
+        uint8_t arguments[MAX_ARGUMENT_BYTES];
+        void *pointers[MAX_ARGUMENT_BYTES / sizeof(void *)];
+    };
 } launch_block;
 
 typedef struct launch {

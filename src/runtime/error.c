@@ -1,6 +1,5 @@
 #include "runtime/error.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -34,15 +33,13 @@ const char *ferry_status_name(ferry_status status) {
 }
 
 const char *setting(const char *name, char *storage, size_t size) {
+    static const char spaces[] = " \t\r\n";
     const char *value = getenv(name);
-    while (value && isspace((unsigned char)*value))
-        value++;
-    if (!value || !*value)
-        return NULL;
-    snprintf(storage, size, "%s", value);
-    for (size_t length = strlen(storage); isspace((unsigned char)storage[length - 1]);)
+    snprintf(storage, size, "%s", value ? value + strspn(value, spaces) : "");
+    size_t length = strlen(storage);
+    while (length > 0 && strchr(spaces, storage[length - 1]))
         storage[--length] = 0;
-    return storage;
+    return length ? storage : NULL;
 }
 
 bool log_is_on(void) {

@@ -36,7 +36,7 @@ static int compare_blocks(const void *left, const void *right) {
 static size_t size_class(size_t bytes, size_t *capacity) {
     size_t index = 0, step = MEMORY_ALIGNMENT;
     for (*capacity = step; *capacity < bytes && *capacity < LARGE; index++) {
-        if (*capacity == 2 * STEPS * step)
+        if (*capacity == step * STEPS * 2)
             step *= 2;
         *capacity += step;
     }

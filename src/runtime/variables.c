@@ -23,9 +23,9 @@ static int compare_symbols(const void *a, const void *b) {
 }
 
 // Runs the state image's entry, which reports the addresses and runs the constructors.
-static ferry_status initialize(program_state *state, ferry_queue *queue, void *const *addresses) {
+static ferry_status initialize(program_state *state, ferry_queue *queue, void **addresses) {
     launch_block block = {.header = {.size = {1, 1, 1}, .groups = {1, 1, 1}}};
-    memcpy(block.arguments, (const void *)&addresses, sizeof addresses);
+    block.pointers[0] = (void *)addresses;
     TRY(launch_groups(queue, &state->loaded, &block, state->loaded.wanted.group.size, 0));
     TRY(queue_finish(queue));
     const image *compiled = &state->compiled.image;
@@ -46,7 +46,7 @@ static ferry_status run_state_image(program_state *state) {
     ferry_status status = memory_allocate(
         target, MEMORY_PINNED, state->compiled.image.variable_count * sizeof(void *), &addresses);
     if (status == FERRY_OK) {
-        status = initialize(state, queue, (void *const *)addresses);
+        status = initialize(state, queue, (void **)addresses);
         memory_free(target, addresses);
     }
     queue_destroy(queue);

@@ -44,12 +44,12 @@ static const listing *list_entries(void) {
     found.count = found.bytes = 0;
     DIR *entries = opendir(folder);
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
-        struct stat status;
-        if (!strstr(entry->d_name, ".image") ||
-            fstatat(dirfd(entries), entry->d_name, &status, 0) != 0)
+        if (!strstr(entry->d_name, ".image"))
             continue;
+        struct stat status;
         CHECK(found.count < 32);
-        snprintf(found.paths[found.count++], PATH_MAX, "%s/%s", folder, entry->d_name);
+        snprintf(found.paths[found.count], PATH_MAX, "%s/%s", folder, entry->d_name);
+        CHECK(stat(found.paths[found.count++], &status) == 0);
         found.bytes += (size_t)status.st_size;
     }
     if (entries)
@@ -107,6 +107,7 @@ static void check_many_processes(void) {
 // libferry's write() binds to this one, which can end the process halfway through an entry.
 static bool dies_in_mid_write;
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 ssize_t write(int file, const void *bytes, size_t count) {
     bool dies = dies_in_mid_write && count > 8 && memcmp(bytes, "FERRYENT", 8) == 0;
     ssize_t written = syscall(SYS_write, file, bytes, dies ? count / 2 : count);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 FERRY_KERNEL void store(int *target, int value) {
-    *target = value;
+    *target = value; // NOLINT(clang-analyzer-core.FixedAddressDereference): meant to fault
 }
 
 FERRY_KERNEL void synchronize(void) {
@@ -19,7 +19,7 @@ FERRY_KERNEL void half_synchronize(int *cells) {
 }
 
 FERRY_KERNEL void divide(int *cells) {
-    cells[0] /= cells[1];
+    cells[0] /= cells[1]; // NOLINT(clang-analyzer-core.DivideZero): meant to fault
 }
 
 FERRY_KERNEL void widen(double *cells) {
@@ -105,7 +105,6 @@ static void check_what_depends_on_device(ferry_queue *queue) {
     }
     CHECK(ferry_wait(queue) == FERRY_OK && values[0] == 0x1p-60);
     int *cells = zeroed_pinned(queue, 8 * sizeof *cells);
-    cells[1] = 0;
     ferry_launch(queue, ferry_with_groups(ferry_range(8), 8), half_synchronize, cells);
     CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_FAULT, "only some work-items");
     cells[1] = 0;

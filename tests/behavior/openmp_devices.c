@@ -62,8 +62,8 @@ static void check_memory_routines(void) {
     CHECK(window[1] == 0 && omp_get_mapped_ptr(window, 0) == first + 3);
 #pragma omp target update from(window)
     CHECK(window[0] == 3 && window[1] == 14);
-    CHECK(omp_target_disassociate_ptr(window, 0) == 0 &&
-          omp_target_disassociate_ptr(window, 0) != 0);
+    CHECK(omp_target_disassociate_ptr(window, 0) == 0);
+    CHECK(omp_target_disassociate_ptr(window, 0) != 0);
     omp_target_free(first, 0);
     omp_target_free(second, 0);
 }
@@ -109,7 +109,7 @@ static void misbehave(const char *how) {
         }
     } else if (strcmp(how, "fault") == 0) {
 #pragma omp target is_device_ptr(wild)
-        *wild = 1;
+        *wild = 1; // NOLINT(clang-analyzer-core.FixedAddressDereference): meant to fault
     }
     int on_host = -1;
 #pragma omp target map(from : on_host)

@@ -133,6 +133,31 @@ static void check_serial_code_around_parallel(int length) {
         CHECK(rows[row] == row + row * length * (length - 1) / 2 + 6);
 }
 
+// Only the device knows how long these loops are. The first is heavy, so has a thread for each
+// iteration.
+static void check_bound_changed_on_device(int on_host, int on_device) {
+    struct {
+        int count;
+    } bound = {on_host};
+    int sum = 7;
+    memset(visits, 0, sizeof visits);
+#pragma omp target data map(to : bound)
+    {
+#pragma omp target
+        bound.count = on_device;
+#pragma omp target teams distribute parallel for thread_limit(32)
+        for (int i = 0; i < bound.count; i++)
+            for (int k = 0; k <= i % 3; k++)
+                visits[i] += omp_get_thread_num() < 32;
+#pragma omp target teams distribute parallel for thread_limit(32) reduction(+ : sum)
+        for (int i = 0; i < bound.count; i++)
+            sum += omp_get_thread_num() < 32;
+    }
+    CHECK(sum == 7 + on_device);
+    for (int i = 0; i < N; i++)
+        CHECK(visits[i] == (i < on_device ? i % 3 + 1 : 0));
+}
+
 // An index that wraps round, next to an unsigned one that does not.
 static void check_ring(unsigned row) {
     int ring[65], out[200];
@@ -166,6 +191,10 @@ int main(void) {
     }
     check_collapse();
     check_ring(1);
+    check_bound_changed_on_device(5000, 5000);
+    check_bound_changed_on_device(5000, 70);
+    check_bound_changed_on_device(70, 5000);
+    check_bound_changed_on_device(0, 1);
     check_geometry(1, 1);
     check_geometry(5, 37);
     check_geometry(60, 1024);

@@ -89,6 +89,7 @@ static void check_sections(void) {
     free(p);
 }
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the padding is what is tested
 typedef struct vector {
     char tag;
     int length;

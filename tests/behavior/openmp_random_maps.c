@@ -33,10 +33,14 @@ static void model_enter(model *array, int start, int length, bool copies, bool a
 }
 
 static void model_exit(model *array, int start, int length, bool copies, bool always) {
-    if (array->references > 0 && (--array->references == 0 || always) && copies)
+    if (array->references == 0)
+        return;
+    array->references--;
+    if (copies && (always || array->references == 0))
         copy(array->host, array->device, start, length);
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their clauses
 static void enter(int *p, model *array, int start, int length) {
     int kind = below(3);
     if (kind == 0) {
@@ -75,6 +79,8 @@ static void update(int *p, model *array, int start, int length) {
         copy(upward ? array->device : array->host, upward ? array->host : array->device, start,
              length);
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 static void compute(int *p, model *array, int start, int length) {
     int place = start + below(length), value = below(1000);

@@ -1,5 +1,5 @@
-// The counters of collapsed loops need no 64-bit division.
-// SHOW: --target sm_80
+// The counters of collapsed loops need no 64-bit division, with debug information or without.
+// SHOW: --target sm_80 -g
 // CHECK: .entry count_
 // CHECK-NOT: {{(div|rem)\.[su]64}}
 // CHECK: atom.global.add

@@ -2,8 +2,8 @@
 """Prints a seeded, random test program for the passes that split kernels at barriers and guard a
 team's serial code.
 
-Each case is a tree of statements, printed three ways: as a C kernel with barriers, as an OpenMP team
-whose serial code forks for the work-items' steps, and as plain loops that give the reference.
+Each case is a tree of statements, printed three ways: as a C kernel with barriers, as an OpenMP
+team whose serial code forks for the work-items' steps, and as plain loops that give the reference.
 """
 
 import random
@@ -24,7 +24,7 @@ class Step:
 
 @dataclass
 class Common:
-    """A statement that the whole group agrees on. With a body, it is the head of a loop or an if."""
+    """A statement that the whole group agrees on. With a body, it heads a loop or an if."""
 
     code: str
     body: "list[Step | Common] | None" = None

@@ -106,7 +106,7 @@ static void formats_survive_and_notice_damage(void **unused) {
         span modules[] = {random_bytes(&memory, &seed), random_bytes(&memory, &seed)};
         request job = {"sm_90",
                        round,
-                       {{{round, 2, 3}, 64}, round % 2, round / 2 % 2},
+                       {{{round, 2, 3}, 64}, (loop_knowledge)(round % 3), round / 2 % 2},
                        modules,
                        below(&seed, 3)};
         request_write(&job, &bytes);
@@ -114,7 +114,7 @@ static void formats_survive_and_notice_damage(void **unused) {
 
         const char *names[] = {random_name(&memory, &seed), ""};
         image_traits traits = {
-            job.known.group, round % 2, true, (team_form)(round % 3), 1, 2, 3, round};
+            job.known.group, round % 2, true, (team_form)(round % 3), false, 1, 2, 3, round};
         image_write(&(image){"entry", traits, names, below(&seed, 3), modules[0]}, &bytes);
         check_format(&bytes, copy_image, &seed);
         arena_free(&memory);

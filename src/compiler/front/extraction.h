@@ -50,6 +50,11 @@ void make_neutral(extraction *device);
 // Fails the build if device code reaches something that only the host can run.
 void refuse_host_only_code(extraction *device);
 
+// openmp.c
+
+// Clang names regions by their file's device and inode, which would make two builds differ.
+void drop_file_numbers(ir *code);
+
 // parts.c
 
 // The unit's arrays and bitcode live in the extraction's arena.
@@ -58,7 +63,7 @@ unit package_unit(extraction *device);
 // embed.c
 
 // Adds the unit and its registration to the host module. Returns the array of kernel handles.
-LLVMValueRef embed_unit(extraction *device, const unit *code);
+LLVMValueRef embed_unit(extraction *device, const unit *packaged);
 LLVMValueRef kernel_handle_at(const ir *host, LLVMValueRef handles, size_t index);
 
 // Adds an entry to llvm.used or a list like it.

@@ -213,6 +213,7 @@ void make_neutral(extraction *device) {
     each_global(global, module)
         if (!starts_with(ir_name(global), "llvm."))
             LLVMSetSection(global, "");
+    drop_file_numbers(code);
     blank_module_flags(code);
     LLVMSetTarget(module, "unknown-unknown-unknown");
     LLVMSetDataLayout(module, neutral_layout);

@@ -66,8 +66,7 @@ static const char *after_file_numbers(const char *prefix) {
     return rest;
 }
 
-// Those numbers would make two builds of one source differ.
-static void drop_file_numbers(ir *code) {
+void drop_file_numbers(ir *code) {
     list symbols = ir_symbols(code, code->module);
     each_item(LLVMValueRef, symbol, &symbols) {
         const char *name = ir_name(symbol), *prefix = strstr(name, REGION_PREFIX);
@@ -207,12 +206,15 @@ void front_add_openmp(host_module *host, span device_bitcode) {
     extraction device;
     extraction_open(&device, host, device_bitcode);
     list ids = take_regions(&device);
+    each_item(LLVMValueRef, id, &ids)
+        ir_internalize(id);
+    drop_file_numbers(&host->code);
+    host->identity = digest_of(ir_bitcode(&host->code, host->code.module)).low;
     pair_variables(&device);
     trim_environments(&device.code);
     choose_linkage(&device);
     make_neutral(&device);
     narrow_atomics(&device.code);
-    drop_file_numbers(&device.code);
     if (defines_anything(&device.code)) {
         unit packaged = package_unit(&device);
         LLVMValueRef handles = embed_unit(&device, &packaged);
@@ -221,7 +223,6 @@ void front_add_openmp(host_module *host, span device_bitcode) {
             LLVMDeleteGlobal(ids.items[i]);
         }
     }
-    drop_file_numbers(&host->code);
     list_free(&ids);
     extraction_close(&device);
 }

@@ -47,8 +47,10 @@ static void find_post_dominators(flow_node *exit) {
     exit->post_dominator = exit;
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = order.count - 1; i-- > 0;) {
+        for (size_t i = order.count; i-- > 0;) {
             flow_node *node = order.items[i], *nearest = NULL;
+            if (node == exit)
+                continue;
             each_item(flow_node *, next, &node->successors)
                 if (next->post_dominator)
                     nearest = nearest ? common_post_dominator(nearest, next) : next;

@@ -4,56 +4,11 @@
 
 #include <string.h>
 
-// Operands of the loop functions.
-enum { LOOP_SCHEDULE = 2, LOOP_STRIDE = 6, LOOP_CHUNK = 8 };
-
 // Of what __kmpc_alloc_shared() returns, unless the call says otherwise.
 enum { SHARED_ALIGNMENT = 16 };
 
 bool is_lowered_openmp(const char *name) {
     return strcmp(name, PARALLEL) == 0 || strcmp(name, ALLOCATE) == 0 || strcmp(name, RELEASE) == 0;
-}
-
-static LLVMValueRef find_call(LLVMValueRef function, const char *prefix) {
-    each_instruction(instruction, function)
-        if (ir_calls(instruction, prefix))
-            return instruction;
-    return NULL;
-}
-
-// After the last chunk, clang adds the stride to the chunk's upper bound once more. That sum is
-// never used, but it may overflow, which `nsw` would make undefined.
-static void allow_overflow(LLVMValueRef stride_variable) {
-    each_use(use, stride_variable) {
-        LLVMValueRef load = LLVMIsALoadInst(LLVMGetUser(use));
-        if (!load)
-            continue;
-        each_use(sum, load)
-            if (LLVMGetInstructionOpcode(LLVMGetUser(sum)) == LLVMAdd)
-                LLVMSetNSW(LLVMGetUser(sum), false);
-    }
-}
-
-// Clang's default chunk, which is the team's size, shows that the program asked for no schedule.
-static void free_default_schedule(const compilation *job, LLVMValueRef function) {
-    LLVMValueRef distribute = find_call(function, "__kmpc_distribute_static_init_");
-    if (!distribute)
-        return;
-    allow_overflow(LLVMGetOperand(distribute, LOOP_STRIDE));
-    LLVMValueRef chunk = LLVMGetOperand(distribute, LOOP_CHUNK);
-    while (LLVMIsACastInst(chunk))
-        chunk = LLVMGetOperand(chunk, 0);
-    LLVMValueRef parallel = find_call(function, PARALLEL);
-    if (!parallel || !LLVMIsACallInst(chunk) ||
-        !ir_calls(chunk, "__kmpc_get_hardware_num_threads_in_block"))
-        return;
-    LLVMValueRef loop =
-        find_call(LLVMGetOperand(parallel, PARALLEL_REGION), "__kmpc_for_static_init_");
-    bool spreads = loop && job->result.traits.form == TEAM_IS_GROUP &&
-                   ir_is_constant(LLVMGetOperand(loop, LOOP_SCHEDULE), SCHEDULE_STATIC_CHUNKED) &&
-                   ir_is_constant(LLVMGetOperand(loop, LOOP_CHUNK), 1);
-    LLVMSetOperand(distribute, LOOP_SCHEDULE,
-                   ir_i32(&job->code, spreads ? DISTRIBUTE_SPREAD : DISTRIBUTE_FREE));
 }
 
 // A region takes two pointers to thread ids, which nothing needs, and then its captures.
@@ -157,16 +112,14 @@ void lower_openmp(compilation *job) {
     list starts = ir_calls_of(code, "__kmpc_target_init");
     if (starts.count) {
         choose_form(job, starts.items[0]);
+        fit_loops(job);
         describe_reductions(job, starts.items[0]);
     } else {
         start_as_team(job);
     }
     define_constant(job, "__ferry_team_form", ir_i32(code, job->result.traits.form));
-    define_constant(job, "__ferry_has_long_loop",
-                    LLVMConstInt(code->i8, job->job->known.has_long_loop, false));
     lower_shared_variables(job);
-    each_function(function, code->module)
-        free_default_schedule(job, function);
+
     list regions = ir_calls_of(code, PARALLEL);
     each_item(LLVMValueRef, parallel, &regions)
         lower_parallel(job, parallel);

@@ -8,6 +8,7 @@
 
 // Calls that clang generates, and some of their operands.
 #define PARALLEL "__kmpc_parallel_60"
+#define TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
 #define ALLOCATE "__kmpc_alloc_shared"
 #define RELEASE "__kmpc_free_shared"
 enum { PARALLEL_IF = 2, PARALLEL_THREADS = 3, PARALLEL_REGION = 5, PARALLEL_CAPTURES = 7 };
@@ -26,6 +27,9 @@ typedef enum configuration_field {
 // A field of LLVM's ConfigurationEnvironmentTy. `start` is the kernel's call of
 // __kmpc_target_init().
 uint64_t configured(LLVMValueRef start, configuration_field field);
+
+// loops.c: needs the IR as clang made it, with all variables in memory.
+void fit_loops(compilation *job);
 
 // reductions.c: sets what the image's traits say of them.
 void describe_reductions(compilation *job, LLVMValueRef start);

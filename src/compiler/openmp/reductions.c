@@ -1,8 +1,6 @@
 // Finds out what the host must know of a kernel's reductions over teams.
 #include "compiler/openmp/openmp.h"
 
-#define TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
-
 enum { TEAMS_REDUCE_BYTES = 3, MAX_RESULT_PARAMETERS = 64, MAX_CALL_DEPTH = 4 };
 
 // The blocks that follow a reduction, which is the last thing that a team does.

@@ -49,19 +49,18 @@ static LLVMValueRef parameter(const splitter *state, unsigned index) {
 
 static void isolate_barriers(splitter *state, const list *calls) {
     each_item(LLVMValueRef, call, calls) {
-        barrier *cut = arena_allocate(&state->code->memory, 1, sizeof *cut);
         ir_split_before(state->code, call);
         LLVMBuildBr(state->code->builder, LLVMGetInstructionParent(call));
-        list_add(&state->barriers, cut);
     }
     // Only now has every barrier its final block.
-    for (size_t i = 0; i < calls->count; i++) {
-        barrier *cut = state->barriers.items[i];
-        cut->after = LLVMGetInstructionParent(calls->items[i]);
+    each_item(LLVMValueRef, call, calls) {
+        barrier *cut = arena_allocate(&state->code->memory, 1, sizeof *cut);
+        list_add(&state->barriers, cut);
+        cut->after = LLVMGetInstructionParent(call);
         LLVMValueRef jump = LLVMGetUser(LLVMGetFirstUse(LLVMBasicBlockAsValue(cut->after)));
         cut->before = LLVMGetInstructionParent(jump);
         map_put(&state->barrier_before, cut->after, cut);
-        LLVMInstructionEraseFromParent(calls->items[i]);
+        LLVMInstructionEraseFromParent(call);
     }
 }
 

@@ -1,5 +1,5 @@
 // NVIDIA's GPUs. The image is PTX, which the driver finishes.
-#include "compiler/compilation.h"
+#include "compiler/targets/nvptx.h"
 #include "format/launch.h"
 
 #include <llvm-c/Support.h>
@@ -103,4 +103,5 @@ const target nvptx_target = {
     .declare_entry = declare_entry,
     .place_local_variables = measure_local_variables,
     .lower = lower,
+    .polish = mark_read_only_loads,
 };

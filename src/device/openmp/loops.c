@@ -7,8 +7,6 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-extern const bool __ferry_has_long_loop;
-
 // The first chunk of one team or thread, and the distance to its next.
 typedef struct share {
     uint64_t lower, upper, stride;
@@ -37,7 +35,7 @@ INLINE share chunk_share(uint64_t lower, uint64_t upper, uint64_t chunk, uint64_
 INLINE share safe_chunk_share(uint64_t lower, uint64_t upper, uint64_t chunk, uint32_t taker,
                               uint32_t takers, uint64_t limit) {
     uint64_t total = upper - lower + 1;
-    if (chunk > total)
+    if (chunk > total && total > 0)
         chunk = total;
     if (limit > UINT32_MAX || upper + (takers + 1) * chunk <= limit)
         return chunk_share(lower, upper, chunk, taker, takers);
@@ -50,24 +48,28 @@ INLINE share safe_chunk_share(uint64_t lower, uint64_t upper, uint64_t chunk, ui
 
 // One block each, of a size that the host has chosen to save every thread a division. Teams start
 // roughly in order, so the device works through memory as it would with an iteration a thread.
-INLINE share hinted_share(uint64_t lower, uint64_t upper) {
-    // This also tells the optimizer that 32 bits will do, which matters for the divisions of
-    // `collapse`.
-    self()->is_short = !__ferry_has_long_loop;
-    if (self()->is_short && upper >= MAX_SHORT_LOOP)
-        stop_kernel(STOP_LONG_LOOP);
-    uint64_t chunk = __ferry_header()->iterations_per_team, total = upper + 1 - lower;
-    if (__builtin_expect(chunk * team_count() < total, false))
-        chunk = total / team_count() + 1;
-    uint64_t skipped = team_number() * chunk, left = skipped < total ? total - skipped : 0;
-    uint64_t first = upper + 1 - left, last = first + chunk - 1;
-    return (share){first, last < upper ? last : upper, left, left > 0 && left <= chunk};
+//
+// The host's copies of the loop's bounds may be out of date. Then no team does anything, and the
+// host tries again.
+INLINE share counted_share(uint64_t lower, uint64_t upper) {
+    const launch_header *header = __ferry_header();
+    uint32_t chunk = header->iterations_per_team;
+
+    self()->is_short = true;
+    if (upper >= header->iterations || upper >= MAX_SHORT_LOOP) {
+        *header->stop_reason = STOP_MISCOUNTED;
+        return (share){upper + 1, 0, 0, false};
+    }
+    uint64_t first = lower + (uint64_t)team_number() * chunk, last = first + chunk - 1;
+    if (first > upper)
+        return (share){upper + 1, 0, 0, false};
+    return (share){first, last < upper ? last : upper, upper + 1 - first, last >= upper};
 }
 
 INLINE share distribute(int32_t schedule, uint64_t lower, uint64_t upper, uint64_t chunk,
                         uint64_t limit) {
-    if (schedule == DISTRIBUTE_SPREAD)
-        return hinted_share(lower, upper);
+    if (schedule == DISTRIBUTE_COUNTED)
+        return counted_share(lower, upper);
     if (schedule == DISTRIBUTE_CHUNKED || (schedule == DISTRIBUTE_FREE && !team_is_item()))
         return safe_chunk_share(lower, upper, chunk, team_number(), team_count(), limit);
     return block_share(lower, upper, team_number(), team_count());
@@ -76,8 +78,11 @@ INLINE share distribute(int32_t schedule, uint64_t lower, uint64_t upper, uint64
 INLINE share workshare(int32_t schedule, uint64_t lower, uint64_t upper, uint64_t chunk,
                        uint64_t limit) {
     const thread *me = self();
-    if (me->is_short)
+    if (me->is_short) {
+        // So 32 bits will do, which matters for the divisions of `collapse`.
+        __builtin_assume(upper < MAX_SHORT_LOOP);
         return chunk_share(lower, upper, 1, me->number, me->count);
+    }
     if (schedule == SCHEDULE_STATIC)
         return block_share(lower, upper, me->number, me->count);
     if (me->count == 1)

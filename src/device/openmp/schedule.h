@@ -13,8 +13,8 @@ enum {
     // Clang's default for `distribute parallel for`: chunks of the team's size, which Ferry may
     // change...
     DISTRIBUTE_FREE = 1000,
-    // ...and the same where the inner loop deals out single iterations.
-    DISTRIBUTE_SPREAD = 1001,
+    // ...and the same where the inner loop deals out single iterations, which the host has counted.
+    DISTRIBUTE_COUNTED = 1001,
 };
 
 #endif

@@ -28,13 +28,6 @@ static inline bool team_is_item(void) {
     return __ferry_team_form == TEAM_IS_ITEM;
 }
 
-// Ends the kernel, and tells the host why.
-static inline _Noreturn void stop_kernel(stop_reason reason) {
-    __atomic_store_n(__ferry_header()->stop_reason, reason, __ATOMIC_RELAXED);
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    __builtin_trap();
-}
-
 static inline thread *self(void) {
     return __ferry_item_state();
 }
@@ -57,8 +50,11 @@ static inline uint32_t team_count(void) {
 static inline bool region_is_group(void) {
     if (team_is_item() || self()->count == 1)
         return false;
-    if (self()->count != local_size(0))
-        stop_kernel(STOP_PARTIAL_BARRIER);
+    if (self()->count != local_size(0)) {
+        *__ferry_header()->stop_reason = STOP_PARTIAL_BARRIER;
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+        __builtin_trap();
+    }
     return true;
 }
 

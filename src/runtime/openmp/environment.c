@@ -139,17 +139,11 @@ lane *lane_to(int64_t number) {
 }
 
 void lane_require(const lane *path, ferry_status status) {
-    static const char *const reasons[] = {
-        [STOP_PARTIAL_BARRIER] =
-            "has a 'barrier' or a reduction in a 'parallel' region with fewer threads than its "
-            "team, which Ferry does not support yet\n  Give the 'teams' construct a 'thread_limit' "
-            "that equals 'num_threads'.",
-        [STOP_LONG_LOOP] = "has a loop of about 2^31 iterations or more, but fewer when the host "
-                           "computes its bounds\n  "
-                           "Update the host's copies of the variables in those bounds.",
-    };
-    if (status == FERRY_ERROR_FAULT && *path->stop_reason - 1 < LENGTH(reasons) - 1)
-        terminate("%s %s", path->running, reasons[*path->stop_reason]);
+    if (status == FERRY_ERROR_FAULT && *path->stop_reason == STOP_PARTIAL_BARRIER)
+        terminate("%s has a 'barrier' or a reduction in a 'parallel' region with fewer threads "
+                  "than its team, which Ferry does not support yet\n"
+                  "  Give the 'teams' construct a 'thread_limit' that equals 'num_threads'.",
+                  path->running);
     require(status);
 }
 

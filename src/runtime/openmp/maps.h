@@ -32,10 +32,10 @@ void maps_enter(construct *self);
 void maps_update(construct *self);
 
 // What an item's base address is on the device. A pointer to nothing that is mapped stays as it is.
-void *maps_translate(const construct *self, uint32_t item);
+void *maps_translate(const construct *self, uint32_t index);
 
 // Allocates a `firstprivate` item's copy, for the caller to free.
-void *maps_privatize(construct *self, uint32_t item);
+void *maps_privatize(construct *self, uint32_t index);
 
 // Chooses, after maps_enter(), the results that maps_fetch_early() gets once the kernel is
 // launched.

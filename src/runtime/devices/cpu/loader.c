@@ -161,7 +161,7 @@ static uintptr_t find_symbol(const loader *state, const char *name) {
 static ferry_status place(loader *state, const image *compiled, void *const *addresses,
                           cpu_module *module) {
     lay_out(state);
-    size_t bytes = state->starts[SEGMENT_COUNT];
+    size_t bytes = larger(state->starts[SEGMENT_COUNT], 1);
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return out_of_host_memory();

@@ -1,0 +1,154 @@
+// Fits `distribute parallel for` with no schedule to the device.
+//
+// Clang makes two loops of it: over a team's chunks, and over a thread's iterations in one. Ferry
+// gives each team a single chunk, and a thread with much to do a single iteration. A loop that is
+// known to run once is cut open, or all that is hoisted out of it would take up registers.
+#include "compiler/ir/reach.h"
+#include "compiler/openmp/openmp.h"
+
+#include <string.h>
+
+// Operands of the functions that begin a loop.
+enum { LOOP_SCHEDULE = 2, LOOP_STRIDE = 6, LOOP_CHUNK = 8 };
+
+static LLVMValueRef find_call(LLVMValueRef function, const char *prefix) {
+    each_instruction(instruction, function)
+        if (ir_calls(instruction, prefix))
+            return instruction;
+    return NULL;
+}
+
+// The additions of the stride, which lives in a variable, to anything.
+static list find_strides(LLVMValueRef begin) {
+    list sums = {0};
+    each_use(use, LLVMGetOperand(begin, LOOP_STRIDE))
+        if (LLVMIsALoadInst(LLVMGetUser(use)))
+            each_use(sum, LLVMGetUser(use))
+                if (LLVMGetInstructionOpcode(LLVMGetUser(sum)) == LLVMAdd)
+                    list_add(&sums, LLVMGetUser(sum));
+    return sums;
+}
+
+// After the last chunk, clang adds the stride to the chunk's upper bound once more. That sum is
+// never used, but it may overflow, which `nsw` would make undefined.
+static void allow_overflow(LLVMValueRef begin) {
+    list sums = find_strides(begin);
+    each_item(LLVMValueRef, sum, &sums)
+        LLVMSetNSW(sum, false);
+    list_free(&sums);
+}
+
+static LLVMValueRef only_user(LLVMValueRef value) {
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+}
+
+// Where the loop that counts in this variable ends, or NULL unless there is just one such loop.
+static LLVMBasicBlockRef find_exit(LLVMValueRef counter) {
+    LLVMBasicBlockRef exit = NULL;
+    each_use(use, counter) {
+        LLVMValueRef test = LLVMIsALoadInst(LLVMGetUser(use)) ? only_user(LLVMGetUser(use)) : NULL;
+        if (LLVMIsACastInst(test))
+            test = only_user(test);
+        LLVMValueRef branch = LLVMIsAICmpInst(test) ? LLVMIsABranchInst(only_user(test)) : NULL;
+        if (branch && exit)
+            return NULL;
+        exit = branch ? LLVMGetSuccessor(branch, 1) : exit;
+    }
+    return exit;
+}
+
+// The loop is right as it is too, so one that looks otherwise than expected is left alone.
+static void run_once(const ir *code, LLVMValueRef begin) {
+    list sums = find_strides(begin);
+    each_item(LLVMValueRef, sum, &sums) {
+        LLVMValueRef store = LLVMIsAStoreInst(only_user(sum));
+        LLVMValueRef counter = store ? LLVMGetOperand(store, 1) : NULL;
+        bool is_bound = false;
+        for (unsigned i = 0; i < LLVMGetNumArgOperands(begin); i++)
+            is_bound |= LLVMGetOperand(begin, i) == counter;
+        LLVMBasicBlockRef exit = counter && !is_bound ? find_exit(counter) : NULL;
+        if (!exit)
+            continue;
+        LLVMBasicBlockRef latch = LLVMGetInstructionParent(sum);
+        LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(latch));
+        ir_at_end(code, latch);
+        LLVMBuildBr(code->builder, exit);
+    }
+    list_free(&sums);
+}
+
+// Clang lays blocks out in the order of the source, so a loop is a jump backwards.
+static size_t count_loops(LLVMValueRef region) {
+    reach found = {0};
+    map seen = {0};
+    size_t count = 0;
+    reach_from(&found, region);
+    each_item(LLVMValueRef, function, &found.symbols) {
+        if (!LLVMIsAFunction(function))
+            continue;
+        each_block(block, function) {
+            map_add(&seen, block);
+            LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+            for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+                count += map_get(&seen, LLVMGetSuccessor(jump, i)) != NULL;
+        }
+    }
+    map_free(&seen);
+    reach_free(&found);
+    return count;
+}
+
+// Clang's default chunk, which is the team's size, shows that the program asked for no schedule.
+static bool has_default_schedule(LLVMValueRef distribute) {
+    LLVMValueRef chunk = LLVMGetOperand(distribute, LOOP_CHUNK);
+    while (LLVMIsACastInst(chunk))
+        chunk = LLVMGetOperand(chunk, 0);
+    return ir_calls(chunk, "__kmpc_get_hardware_num_threads_in_block");
+}
+
+static bool deals_single_iterations(LLVMValueRef loop) {
+    return loop && ir_is_constant(LLVMGetOperand(loop, LOOP_SCHEDULE), SCHEDULE_STATIC_CHUNKED) &&
+           ir_is_constant(LLVMGetOperand(loop, LOOP_CHUNK), 1);
+}
+
+// With -g, clang wraps each outlined function around another that has the source's types.
+static LLVMValueRef body_of(LLVMValueRef region) {
+    each_instruction(instruction, region)
+        if (ir_callee(instruction) && strstr(ir_name(ir_callee(instruction)), "_debug__"))
+            return ir_callee(instruction);
+    return region;
+}
+
+static void fit_loop(compilation *job, LLVMValueRef distribute, LLVMValueRef region) {
+    ir *code = &job->code;
+    image_traits *traits = &job->result.traits;
+    LLVMValueRef loop = find_call(region, "__kmpc_for_static_init_");
+    bool is_counted = traits->form == TEAM_IS_GROUP && deals_single_iterations(loop) &&
+                      job->job->known.loop != LOOP_ANY;
+    bool is_blocked = traits->form == TEAM_IS_GROUP && deals_single_iterations(loop);
+    uint64_t schedule = is_counted   ? DISTRIBUTE_COUNTED
+                        : is_blocked ? DISTRIBUTE_STATIC
+                                     : DISTRIBUTE_FREE;
+    LLVMSetOperand(distribute, LOOP_SCHEDULE, ir_i32(code, schedule));
+    if (is_blocked || traits->form == TEAM_IS_ITEM)
+        run_once(code, distribute);
+    traits->has_one_iteration = is_counted && job->job->known.loop == LOOP_MAY_FILL_GRID &&
+                                !ir_calls_of(code, TEAMS_REDUCE).count && count_loops(region) > 1;
+    if (traits->has_one_iteration)
+        run_once(code, loop);
+}
+
+void fit_loops(compilation *job) {
+    each_function(function, job->code.module) {
+        LLVMValueRef distribute = find_call(function, "__kmpc_distribute_static_init_");
+        LLVMValueRef parallel = distribute ? find_call(function, PARALLEL) : NULL;
+        if (distribute)
+            allow_overflow(distribute);
+        // Serial code may hold several such constructs, which are then left as clang made them.
+        if (parallel && has_default_schedule(distribute) &&
+            job->result.traits.form != TEAM_IS_GUARDED_GROUP &&
+            ir_calls_of(&job->code, ir_name(ir_callee(distribute))).count == 1)
+            fit_loop(job, distribute, body_of(LLVMGetOperand(parallel, PARALLEL_REGION)));
+    }
+}

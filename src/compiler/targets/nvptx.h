@@ -1,0 +1,10 @@
+// What the files of the NVPTX target share.
+#ifndef FERRY_COMPILER_TARGETS_NVPTX_H
+#define FERRY_COMPILER_TARGETS_NVPTX_H
+
+#include "compiler/compilation.h"
+#include "compiler/ir/flow.h"
+
+void mark_read_only_loads(compilation *job);
+
+#endif

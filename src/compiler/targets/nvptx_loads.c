@@ -1,0 +1,128 @@
+// Marks the loads of a type that the kernel never stores as invariant.
+//
+// ptxas knows nothing of aliases, and keeps an ordinary load behind every earlier store and call,
+// such as that of a division. An invariant one goes through the read-only path, and can be issued
+// early.
+#include "compiler/targets/nvptx.h"
+#include "format/launch.h"
+
+#include <string.h>
+
+enum { GLOBAL_ADDRESS_SPACE = 1 };
+
+static unsigned space_of(LLVMValueRef pointer) {
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+// A tag is {base type, access type, offset}, and a type {name, parent, offset}; the root has no
+// parent.
+static LLVMValueRef access_type(const ir *code, LLVMValueRef access) {
+    LLVMValueRef tag =
+        LLVMGetMetadata(access, LLVMGetMDKindIDInContext(code->context, "tbaa", strlen("tbaa")));
+    return tag ? LLVMGetOperand(tag, 1) : NULL;
+}
+
+static LLVMValueRef parent_of(LLVMValueRef type) {
+    return LLVMGetNumOperands(type) > 1 ? LLVMGetOperand(type, 1) : NULL;
+}
+
+static bool descends_from(LLVMValueRef type, LLVMValueRef ancestor) {
+    while (type && type != ancestor)
+        type = parent_of(type);
+    return type != NULL;
+}
+
+// C and C++ have different roots, and say nothing of each other's types.
+static bool may_alias(LLVMValueRef a, LLVMValueRef b) {
+    LLVMValueRef root = a;
+    while (root && parent_of(root))
+        root = parent_of(root);
+    return !a || !b || descends_from(a, b) || descends_from(b, a) || !descends_from(b, root);
+}
+
+static LLVMValueRef strip_offsets(LLVMValueRef pointer) {
+    while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+// The launch header points only to Ferry's own memory.
+static bool is_from_header(LLVMValueRef pointer, LLVMValueRef header) {
+    LLVMValueRef load = LLVMIsALoadInst(strip_offsets(pointer));
+    LLVMValueRef place = load ? LLVMIsAGetElementPtrInst(LLVMGetOperand(load, 0)) : NULL;
+    LLVMValueRef offset = place ? LLVMIsAConstantInt(LLVMGetOperand(place, 1)) : NULL;
+    return offset && LLVMGetOperand(place, 0) == header && LLVMGetNumOperands(place) == 2 &&
+           LLVMGetTypeKind(LLVMGetGEPSourceElementType(place)) == LLVMIntegerTypeKind &&
+           LLVMGetIntTypeWidth(LLVMGetGEPSourceElementType(place)) == 8 &&
+           LLVMConstIntGetZExtValue(offset) < sizeof(launch_header);
+}
+
+// Where the kernel has neither a stack nor local memory, whatever pointer it loads is to global
+// memory.
+static bool is_loaded_pointer(LLVMValueRef pointer, map *seen) {
+    pointer = strip_offsets(pointer);
+    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
+        return LLVMIsALoadInst(pointer);
+    if (!map_add(seen, pointer))
+        return true;
+    for (int i = LLVMIsASelectInst(pointer) ? 1 : 0; i < LLVMGetNumOperands(pointer); i++)
+        if (!is_loaded_pointer(LLVMGetOperand(pointer, (unsigned)i), seen))
+            return false;
+    return true;
+}
+
+// Lists the stores, unless memory may change in some other way, or be other than global.
+static bool list_stores(const compilation *job, list *stores) {
+    each_global(global, job->code.module)
+        if (ir_is_local_variable(global))
+            return false;
+    each_instruction(next, job->entry) {
+        bool is_access = LLVMIsALoadInst(next) || LLVMIsAStoreInst(next);
+        bool is_harmless = is_pure(next) || ir_calls(next, "llvm.assume") ||
+                           ir_calls(next, "llvm.experimental.noalias");
+        if (LLVMIsAAllocaInst(next) || LLVMIsAtomic(next) || (is_access && LLVMGetVolatile(next)) ||
+            (LLVMIsACallInst(next) && !is_harmless))
+            return false;
+        if (LLVMIsAStoreInst(next) &&
+            !is_from_header(LLVMGetOperand(next, 1), LLVMGetParam(job->entry, 0)))
+            list_add(stores, next);
+    }
+    return true;
+}
+
+static bool is_never_stored(const ir *code, LLVMValueRef load, const list *stored_types) {
+    LLVMValueRef type = access_type(code, load);
+    each_item(LLVMValueRef, stored, stored_types)
+        if (may_alias(type, stored))
+            return false;
+    return true;
+}
+
+void mark_read_only_loads(compilation *job) {
+    const ir *code = &job->code;
+    list stores = {0}, types = {0};
+    map known = {0};
+    bool is_simple = list_stores(job, &stores);
+    each_item(LLVMValueRef, store, &stores) {
+        LLVMValueRef type = access_type(code, store);
+        is_simple &= type != NULL;
+        if (type && map_add(&known, type))
+            list_add(&types, type);
+    }
+    each_instruction(load, job->entry) {
+        if (!is_simple || !LLVMIsALoadInst(load) || !is_never_stored(code, load, &types))
+            continue;
+        LLVMValueRef pointer = LLVMGetOperand(load, 0);
+        map seen = {0};
+        if (space_of(pointer) <= GLOBAL_ADDRESS_SPACE && is_loaded_pointer(pointer, &seen)) {
+            LLVMTypeRef global = LLVMPointerTypeInContext(code->context, GLOBAL_ADDRESS_SPACE);
+            ir_before(code, load);
+            LLVMSetOperand(load, 0, LLVMBuildAddrSpaceCast(code->builder, pointer, global, ""));
+            ir_mark_invariant(code, load);
+        }
+        map_free(&seen);
+    }
+    list_free(&stores);
+    list_free(&types);
+    map_free(&known);
+}
