@@ -127,6 +127,7 @@ class Bench:
         }
 
     def scaling(self) -> None:
+        run(self.programs / "scaling", "1000")  # fills the caches, which takes time and memory
         small, large = (figures(run(self.programs / "scaling", n).stdout)
                         for n in ["10000", "100000"])
         print(f"\n{'Ten times the work':<28}{'a tenth':>14}{'all':>14}{'ratio':>9}")
