@@ -65,6 +65,19 @@ void check_references(int &result, int (&table)[3]) {
     seen.target *= seen.scale;
 }
 
+struct shape {
+    virtual ~shape() = default;
+    int width = 3;
+};
+
+void check_data_of_polymorphic_class() {
+    shape square;
+#pragma clang diagnostic ignored "-Wopenmp-mapping"
+#pragma omp target map(square)
+    square.width *= 2;
+    CHECK(square.width == 6);
+}
+
 void check_complex_sum() {
     std::complex<double> sum = 0;
 #pragma omp declare reduction(+ : std::complex<double> : omp_out += omp_in)
@@ -92,6 +105,7 @@ int main() {
     check_references(result, table);
     CHECK(result == 6 && table[2] == 4);
     check_complex_sum();
+    check_data_of_polymorphic_class();
 #pragma omp target map(from : result)
     result = start.place;
     CHECK(result == 205 && start.place == 105);

@@ -69,6 +69,11 @@ in_region() {
 }
 refused "the target region in 'f' (line 7) uses OpenMP's 'critical'" "$(in_region critical 'p[0]++;')"
 refused "uses OpenMP's 'task'" "$(in_region task 'p[0]++;')"
+refused "uses OpenMP's 'taskgroup'" "$(in_region taskloop 'for (int i = 0; i < 9; i++) p[i] = omp_get_thread_num();')"
+refused "virtual calls in a target region" 'struct shape { virtual int area() { return 1; } };
+void f(int *p) { shape made, *s = &made;
+#pragma omp target map(made)
+*p = s->area() + made.area(); }' -x c++ -lstdc++
 refused "uses 'printf'" "$(in_region single 'printf("%d", *p);')"
 refused "calls 'omp_set_lock'" "$(in_region single 'omp_set_lock((omp_lock_t *)p);')"
 refused "'requires unified_shared_memory'" "#pragma omp requires unified_shared_memory

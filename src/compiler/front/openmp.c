@@ -11,7 +11,7 @@
 
 // The fields and flags of LLVM's offloading::EntryTy.
 enum { ENTRY_FLAGS = 3, ENTRY_ADDRESS = 4, ENTRY_NAME = 5, ENTRY_DATA = 7 };
-enum { ENTRY_IS_INDIRECT = 0x08, ENTRY_IS_REQUIRES = 0x10 };
+enum { ENTRY_IS_INDIRECT = 0x08, ENTRY_IS_REQUIRES = 0x10, ENTRY_IS_VTABLE = 0x20 };
 enum { REQUIRES_UNIFIED_SHARED_MEMORY = 0x08 };
 
 static uint64_t number_at(LLVMValueRef aggregate, unsigned index) {
@@ -30,17 +30,17 @@ bool front_has_offload_entries(const host_module *host) {
 static _Noreturn void refuse(const ir *host, const char *construct) {
     size_t length;
     const char *file = LLVMGetSourceFileName(host->module, &length);
-    die("%.*s uses OpenMP's '%s', which Ferry does not support yet", (int)length, file, construct);
+    die("%.*s uses %s, which Ferry does not support yet", (int)length, file, construct);
 }
 
 static void refuse_unsupported(const ir *host) {
     static const struct {
         const char *function, *construct;
     } traces[] = {
-        {"__tgt_push_mapper_component", "declare mapper"},
-        {"__tgt_interop_init", "interop"},
-        {"__tgt_interop_use", "interop"},
-        {"__tgt_interop_destroy", "interop"},
+        {"__tgt_push_mapper_component", "OpenMP's 'declare mapper'"},
+        {"__tgt_interop_init", "OpenMP's 'interop'"},
+        {"__tgt_interop_use", "OpenMP's 'interop'"},
+        {"__tgt_interop_destroy", "OpenMP's 'interop'"},
     };
     for (size_t i = 0; i < LENGTH(traces); i++)
         if (LLVMGetNamedFunction(host->module, traces[i].function))
@@ -51,10 +51,10 @@ static void refuse_unsupported(const ir *host) {
         LLVMValueRef entry = LLVMGetInitializer(global);
         uint64_t flags = number_at(entry, ENTRY_FLAGS);
         if (flags & ENTRY_IS_INDIRECT)
-            refuse(host, "declare target indirect");
+            refuse(host, "OpenMP's 'declare target indirect'");
         if (flags & ENTRY_IS_REQUIRES &&
             number_at(entry, ENTRY_DATA) & REQUIRES_UNIFIED_SHARED_MEMORY)
-            refuse(host, "requires unified_shared_memory");
+            refuse(host, "OpenMP's 'requires unified_shared_memory'");
     }
 }
 
@@ -105,6 +105,16 @@ static void add_region(extraction *device, const char *entry_name) {
     extraction_add_kernel(device, kernel, name, symbol);
 }
 
+// Clang lists the vtable of each class that a region gets from the host. Such an object still
+// points to the host's table, so its data can be used but not its virtual functions.
+static void refuse_virtual_calls(const extraction *device) {
+    each_function(function, device->code.module)
+        each_instruction(call, function)
+            if (LLVMIsACallInst(call) && LLVMIsALoadInst(LLVMGetCalledValue(call)))
+                refuse(&device->host->code,
+                       "virtual calls in a target region that gets objects from the host");
+}
+
 // Deletes clang's entries, and returns the host's id for each kernel.
 static list take_regions(extraction *device) {
     list ids = {0}, names = {0};
@@ -113,7 +123,9 @@ static list take_regions(extraction *device) {
             continue;
         LLVMValueRef entry = LLVMGetInitializer(global);
         LLVMValueRef name = LLVMGetOperand(entry, ENTRY_NAME);
-        if (starts_with(ir_string(name), REGION_PREFIX)) {
+        if (number_at(entry, ENTRY_FLAGS) & ENTRY_IS_VTABLE) {
+            refuse_virtual_calls(device);
+        } else if (starts_with(ir_string(name), REGION_PREFIX)) {
             add_region(device, ir_string(name));
             list_add(&ids, LLVMGetOperand(entry, ENTRY_ADDRESS));
         }

@@ -90,11 +90,14 @@ static void refuse_leftovers(compilation *job) {
             continue;
         each_use(use, function) {
             LLVMValueRef caller = ir_function_of(LLVMGetUser(use));
-            if (caller != job->entry)
-                die("%s reaches '%s' by recursion or through a pointer, but that function depends "
-                    "on its work-item or group, and so must be inlined\n"
-                    "  Pass it the ids that it needs as arguments.",
-                    job->name, readable_name(&job->code, ir_name(caller)));
+            if (caller == job->entry)
+                continue;
+            // The pointer may be one that clang passes to the runtime of an unsupported construct.
+            refuse_missing_symbols(job);
+            die("%s reaches '%s' by recursion or through a pointer, but that function depends "
+                "on its work-item or group, and so must be inlined\n"
+                "  Pass it the ids that it needs as arguments.",
+                job->name, readable_name(&job->code, ir_name(caller)));
         }
     }
 }
