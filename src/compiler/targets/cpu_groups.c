@@ -43,8 +43,13 @@ bool are_items_independent(LLVMValueRef step) {
 // Tells the vectorizer that the iterations are independent. A short loop would be unrolled before
 // the vectorizer saw it, so that waits until afterwards. The nodes must be distinct, and only the
 // parser makes such nodes.
+//
+// The vectorizer interleaves the vectors of a long row, but runs those of a row of 16 one after the
+// other, each waiting on its own chain of results. So such a row is taken as one wide vector.
 static void mark_parallel(const group_builder *state, LLVMValueRef call, LLVMValueRef latch) {
     ir *code = state->code;
+    uint32_t row = state->job->result.traits.group.size[0];
+    const char *hints = row == 16 ? ", !3, !4, !6" : row ? ", !3, !4" : "";
     const char *text = arena_printf(&code->memory,
                                     "!nodes = !{!0, !1}\n"
                                     "!0 = distinct !{}\n"
@@ -52,8 +57,9 @@ static void mark_parallel(const group_builder *state, LLVMValueRef call, LLVMVal
                                     "!2 = !{!\"llvm.loop.parallel_accesses\", !0}\n"
                                     "!3 = !{!\"llvm.loop.unroll.disable\"}\n"
                                     "!4 = !{!\"llvm.loop.vectorize.followup_vectorized\", !5}\n"
-                                    "!5 = !{!\"llvm.loop.isvectorized\", i32 1}\n",
-                                    state->job->result.traits.group.size[0] ? ", !3, !4" : "");
+                                    "!5 = !{!\"llvm.loop.isvectorized\", i32 1}\n"
+                                    "!6 = !{!\"llvm.loop.vectorize.width\", i32 16}\n",
+                                    hints);
     LLVMMemoryBufferRef source =
         LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", true);
     LLVMModuleRef module;
