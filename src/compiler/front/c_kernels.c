@@ -13,11 +13,6 @@ typedef struct mark {
     LLVMValueRef on_host;
 } mark;
 
-static LLVMValueRef find_symbol(LLVMModuleRef module, const char *name) {
-    LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    return function ? function : LLVMGetNamedGlobal(module, name);
-}
-
 // Clang lists annotations as {symbol, text, file, line, arguments}. A symbol that is marked in its
 // header too is listed twice.
 static list read_marks(extraction *device) {
@@ -39,7 +34,7 @@ static list read_marks(extraction *device) {
             .role = arena_printf(&code->memory, "%s", text + strlen("ferry.")),
             .file = arena_printf(&code->memory, "%s", ir_string(LLVMGetOperand(entry, 2))),
             .line = (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(entry, 3)),
-            .on_host = find_symbol(device->host->code.module, ir_name(symbol)),
+            .on_host = ir_find_symbol(&device->host->code, ir_name(symbol)),
         };
         list_add(&marks, found);
     }
@@ -95,13 +90,9 @@ static void mark_local(extraction *device, const mark *marked) {
         die("FERRY_LOCAL variable %s has an initial value, which local memory cannot have\n"
             "  Assign to it in the kernel, before a ferry_barrier().",
             describe(code, marked));
-    LLVMTypeRef type = LLVMGlobalGetValueType(old);
-    LLVMValueRef local = LLVMAddGlobalInAddressSpace(
-        code->module, type, arena_printf(&code->memory, "%s.local", ir_name(old)),
-        LOCAL_ADDRESS_SPACE);
-    LLVMSetInitializer(local, LLVMGetUndef(type));
-    LLVMSetAlignment(local, ir_alignment_of(code, old, type));
-    ir_internalize(local);
+    LLVMValueRef local =
+        ir_add_local_variable(code, arena_printf(&code->memory, "%s.local", ir_name(old)),
+                              LLVMGlobalGetValueType(old), LLVMGetAlignment(old));
     LLVMReplaceAllUsesWith(old, LLVMConstAddrSpaceCast(local, code->pointer));
     ir_internalize(old);
 }

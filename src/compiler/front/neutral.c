@@ -154,10 +154,8 @@ static LLVMMetadataRef metadata_text(const ir *code, const char *text) {
 // optimizer. The C API cannot remove one, so each becomes a flag that means nothing.
 static void blank_module_flags(ir *code) {
     enum { KEEP_MAXIMUM = 7 };
-    const char *list_name = "llvm.module.flags";
-    unsigned count = LLVMGetNamedMetadataNumOperands(code->module, list_name);
-    LLVMValueRef *flags = (LLVMValueRef *)arena_allocate(&code->memory, count, sizeof *flags);
-    LLVMGetNamedMetadataOperands(code->module, list_name, flags);
+    unsigned count;
+    LLVMValueRef *flags = ir_named_metadata(code, "llvm.module.flags", &count);
     for (unsigned i = 0; i < count; i++) {
         unsigned length;
         const char *key = LLVMGetMDString(LLVMGetOperand(flags[i], 1), &length);

@@ -74,9 +74,8 @@ void drop_file_numbers(ir *code) {
             ir_rename(symbol, arena_printf(&code->memory, "%.*s" REGION_PREFIX "%s",
                                            (int)(prefix - name), name, after_file_numbers(prefix)));
     }
-    unsigned count = LLVMGetNamedMetadataNumOperands(code->module, INFO_METADATA);
-    LLVMValueRef *nodes = (LLVMValueRef *)arena_allocate(&code->memory, count, sizeof *nodes);
-    LLVMGetNamedMetadataOperands(code->module, INFO_METADATA, nodes);
+    unsigned count;
+    LLVMValueRef *nodes = ir_named_metadata(code, INFO_METADATA, &count);
     for (unsigned i = 0; i < count; i++)
         for (unsigned j = 1; j <= 2 && ir_is_constant(LLVMGetOperand(nodes[i], 0), 0); j++)
             LLVMReplaceMDNodeOperandWith(nodes[i], j, LLVMValueAsMetadata(ir_i32(code, 0)));
@@ -118,13 +117,14 @@ static void refuse_virtual_calls(const extraction *device) {
 // Deletes clang's entries, and returns the host's id for each kernel.
 static list take_regions(extraction *device) {
     list ids = {0}, names = {0};
+    bool has_vtables = false;
     each_global(global, device->host->code.module) {
         if (!is_entry(global))
             continue;
         LLVMValueRef entry = LLVMGetInitializer(global);
         LLVMValueRef name = LLVMGetOperand(entry, ENTRY_NAME);
         if (number_at(entry, ENTRY_FLAGS) & ENTRY_IS_VTABLE) {
-            refuse_virtual_calls(device);
+            has_vtables = true;
         } else if (starts_with(ir_string(name), REGION_PREFIX)) {
             add_region(device, ir_string(name));
             list_add(&ids, LLVMGetOperand(entry, ENTRY_ADDRESS));
@@ -135,15 +135,16 @@ static list take_regions(extraction *device) {
     each_item(LLVMValueRef, name, &names)
         LLVMDeleteGlobal(name);
     list_free(&names);
+    if (has_vtables)
+        refuse_virtual_calls(device);
     return ids;
 }
 
 // The metadata lists static variables too, which have no entry. Its nodes are {1, name, ...}.
 static void pair_variables(extraction *device) {
     ir *code = &device->code;
-    unsigned count = LLVMGetNamedMetadataNumOperands(code->module, INFO_METADATA);
-    LLVMValueRef *nodes = (LLVMValueRef *)arena_allocate(&code->memory, count, sizeof *nodes);
-    LLVMGetNamedMetadataOperands(code->module, INFO_METADATA, nodes);
+    unsigned count;
+    LLVMValueRef *nodes = ir_named_metadata(code, INFO_METADATA, &count);
     for (unsigned i = 0; i < count; i++) {
         if (!ir_is_constant(LLVMGetOperand(nodes[i], 0), 1))
             continue;

@@ -2,12 +2,6 @@
 #include "compiler/front/extraction.h"
 #include "compiler/ir/arguments.h"
 
-static bool points_to_stack(LLVMValueRef pointer) {
-    while (LLVMIsAGetElementPtrInst(pointer))
-        pointer = LLVMGetOperand(pointer, 0);
-    return LLVMIsAAllocaInst(pointer);
-}
-
 // References, and classes that are not trivially copyable, reach the IR as plain pointers to the
 // caller's memory. Only attributes, and what the callers pass, give them away.
 static bool takes_host_address(const host_module *host, LLVMValueRef kernel, unsigned index) {
@@ -20,7 +14,7 @@ static bool takes_host_address(const host_module *host, LLVMValueRef kernel, uns
         LLVMValueRef call = LLVMGetUser(use);
         // Kernels may call each other as plain functions, with pointers to their own variables.
         if (ir_callee(call) == kernel && index < LLVMGetNumArgOperands(call) &&
-            points_to_stack(LLVMGetOperand(call, index)))
+            LLVMIsAAllocaInst(ir_base_of(LLVMGetOperand(call, index))))
             each_instruction(other, ir_function_of(call))
                 if (ir_calls(other, "ferry_submit_"))
                     return true;

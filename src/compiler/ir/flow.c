@@ -104,12 +104,7 @@ bool is_pure(LLVMValueRef instruction) {
 }
 
 bool loads_invariant(LLVMValueRef instruction, LLVMValueRef invariant) {
-    if (!LLVMIsALoadInst(instruction))
-        return false;
-    LLVMValueRef address = LLVMGetOperand(instruction, 0);
-    while (LLVMIsAGetElementPtrInst(address))
-        address = LLVMGetOperand(address, 0);
-    return address == invariant;
+    return LLVMIsALoadInst(instruction) && ir_base_of(LLVMGetOperand(instruction, 0)) == invariant;
 }
 
 typedef struct divergence {

@@ -95,6 +95,18 @@ list ir_symbols(ir *code, LLVMModuleRef module) {
     return kept(code, symbols);
 }
 
+LLVMValueRef ir_find_symbol(const ir *code, const char *name) {
+    LLVMValueRef function = LLVMGetNamedFunction(code->module, name);
+    return function ? function : LLVMGetNamedGlobal(code->module, name);
+}
+
+LLVMValueRef *ir_named_metadata(ir *code, const char *name, unsigned *count) {
+    *count = LLVMGetNamedMetadataNumOperands(code->module, name);
+    LLVMValueRef *nodes = (LLVMValueRef *)arena_allocate(&code->memory, *count, sizeof *nodes);
+    LLVMGetNamedMetadataOperands(code->module, name, nodes);
+    return nodes;
+}
+
 const char *ir_name(LLVMValueRef value) {
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);
@@ -127,6 +139,12 @@ bool ir_is_local_variable(LLVMValueRef global) {
            LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == LOCAL_ADDRESS_SPACE;
 }
 
+LLVMValueRef ir_base_of(LLVMValueRef pointer) {
+    while (LLVMIsAGetElementPtrInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
 void ir_internalize(LLVMValueRef global) {
     if (LLVMIsAGlobalObject(global))
         LLVMSetComdat(global, NULL);
@@ -155,6 +173,16 @@ LLVMValueRef ir_add_global(const ir *code, const char *name, LLVMValueRef value,
     LLVMSetGlobalConstant(global, constant);
     LLVMSetLinkage(global, LLVMPrivateLinkage);
     return global;
+}
+
+LLVMValueRef ir_add_local_variable(const ir *code, const char *name, LLVMTypeRef type,
+                                   unsigned alignment) {
+    LLVMValueRef variable =
+        LLVMAddGlobalInAddressSpace(code->module, type, name, LOCAL_ADDRESS_SPACE);
+    LLVMSetInitializer(variable, LLVMGetUndef(type));
+    LLVMSetAlignment(variable, (unsigned)larger(alignment, ir_alignment_of(code, NULL, type)));
+    ir_internalize(variable);
+    return variable;
 }
 
 void ir_delete_global(const ir *code, const char *name) {
@@ -212,6 +240,12 @@ void ir_replace_calls(ir *code, const char *name, LLVMValueRef value) {
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value) {
     LLVMReplaceAllUsesWith(instruction, value);
     LLVMInstructionEraseFromParent(instruction);
+}
+
+void ir_drop_lifetime_markers(LLVMValueRef function) {
+    each_instruction(instruction, function)
+        if (ir_calls(instruction, "llvm.lifetime."))
+            LLVMInstructionEraseFromParent(instruction);
 }
 
 void ir_delete_body(LLVMValueRef function) {

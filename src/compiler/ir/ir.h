@@ -52,6 +52,12 @@ void ir_verify(LLVMModuleRef module, const char *after);
 // All functions and global variables, as a list that the arena owns.
 list ir_symbols(ir *code, LLVMModuleRef module);
 
+// The function or global variable of this name, or NULL.
+LLVMValueRef ir_find_symbol(const ir *code, const char *name);
+
+// The nodes of a named list of metadata, as an array that the arena owns.
+LLVMValueRef *ir_named_metadata(ir *code, const char *name, unsigned *count);
+
 // Values
 
 const char *ir_name(LLVMValueRef value);
@@ -65,9 +71,14 @@ void ir_internalize(LLVMValueRef global);
 uint64_t ir_size_of(const ir *code, LLVMTypeRef type);
 unsigned ir_alignment_of(const ir *code, LLVMValueRef variable, LLVMTypeRef type);
 
+// The pointer from which address arithmetic started.
+LLVMValueRef ir_base_of(LLVMValueRef pointer);
+
 // The text of a global that holds a C string.
 const char *ir_string(LLVMValueRef global);
 LLVMValueRef ir_add_global(const ir *code, const char *name, LLVMValueRef value, bool constant);
+LLVMValueRef ir_add_local_variable(const ir *code, const char *name, LLVMTypeRef type,
+                                   unsigned alignment);
 void ir_delete_global(const ir *code, const char *name);
 
 // Functions
@@ -86,6 +97,7 @@ list ir_calls_of(ir *code, const char *name);
 // Replaces each call of the named function by a value.
 void ir_replace_calls(ir *code, const char *name, LLVMValueRef value);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
+void ir_drop_lifetime_markers(LLVMValueRef function);
 void ir_delete_body(LLVMValueRef function);
 LLVMValueRef ir_add_function(const ir *code, const char *name, LLVMTypeRef result,
                              LLVMTypeRef *parameters, unsigned count);

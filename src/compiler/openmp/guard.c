@@ -113,11 +113,7 @@ static void copy_team_variables(guarder *state) {
 
 static LLVMValueRef add_local_variable(guarder *state, LLVMTypeRef type, unsigned alignment) {
     const ir *code = state->code;
-    LLVMValueRef variable =
-        LLVMAddGlobalInAddressSpace(code->module, type, "team", LOCAL_ADDRESS_SPACE);
-    LLVMSetInitializer(variable, LLVMGetUndef(type));
-    LLVMSetAlignment(variable, (unsigned)larger(alignment, ir_alignment_of(code, NULL, type)));
-    ir_internalize(variable);
+    LLVMValueRef variable = ir_add_local_variable(code, "team", type, alignment);
     list_add(&state->local, variable);
     return LLVMConstAddrSpaceCast(variable, code->pointer);
 }
@@ -125,9 +121,7 @@ static LLVMValueRef add_local_variable(guarder *state, LLVMTypeRef type, unsigne
 // A guarded write through an unknown pointer must be seen by all, so whatever serial code could
 // reach in that way is shared.
 static void share_variables(guarder *state) {
-    each_instruction(next, state->job->entry)
-        if (ir_calls(next, "llvm.lifetime."))
-            LLVMInstructionEraseFromParent(next);
+    ir_drop_lifetime_markers(state->job->entry);
     each_instruction(next, state->job->entry) {
         usage used = LLVMIsAAllocaInst(next) ? usage_of(state, next) : (usage){0};
         if (ir_calls(next, TEAM_VARIABLE))
@@ -150,10 +144,8 @@ static bool may_write(LLVMValueRef call) {
 // Other teams may change what an atomic or volatile load reads, so work-items could disagree on it.
 static bool needs_guard(LLVMValueRef instruction) {
     LLVMValueRef target = written_pointer(instruction);
-    while (target && LLVMIsAGetElementPtrInst(target))
-        target = LLVMGetOperand(target, 0);
     if (target)
-        return !LLVMIsAAllocaInst(target);
+        return !LLVMIsAAllocaInst(ir_base_of(target));
     if (LLVMIsACallInst(instruction))
         return !ir_calls(instruction, "llvm.") && !ir_calls(instruction, "__ferry_") &&
                may_write(instruction);

@@ -129,9 +129,8 @@ static void fit_loop(compilation *job, LLVMValueRef distribute, LLVMValueRef par
     LLVMValueRef region = body_of(LLVMGetOperand(parallel, PARALLEL_REGION));
     image_traits *traits = &job->result.traits;
     LLVMValueRef loop = find_call(region, "__kmpc_for_static_init_");
-    bool is_counted = traits->form == TEAM_IS_GROUP && deals_single_iterations(loop) &&
-                      job->job->known.loop != LOOP_ANY;
     bool is_blocked = traits->form == TEAM_IS_GROUP && deals_single_iterations(loop);
+    bool is_counted = is_blocked && job->job->known.loop != LOOP_ANY;
     uint64_t schedule = is_counted   ? DISTRIBUTE_COUNTED
                         : is_blocked ? DISTRIBUTE_STATIC
                                      : DISTRIBUTE_FREE;

@@ -85,9 +85,7 @@ void note_missing_symbols(compilation *job) {
 
 void refuse_missing_symbols(compilation *job) {
     each_item(const missing_symbol *, entry, &job->missing) {
-        LLVMValueRef symbol = LLVMGetNamedFunction(job->code.module, entry->name);
-        if (!symbol)
-            symbol = LLVMGetNamedGlobal(job->code.module, entry->name);
+        LLVMValueRef symbol = ir_find_symbol(&job->code, entry->name);
         if (symbol && LLVMIsDeclaration(symbol))
             die("%s", entry->message);
     }

@@ -98,9 +98,7 @@ static LLVMValueRef add_frame_array(splitter *state, uint64_t bytes, unsigned al
 
 static void move_allocas_to_frames(splitter *state) {
     const ir *code = state->code;
-    each_instruction(instruction, state->function)
-        if (ir_calls(instruction, "llvm.lifetime."))
-            LLVMInstructionEraseFromParent(instruction);
+    ir_drop_lifetime_markers(state->function);
     each_instruction(slot, state->function) {
         if (!LLVMIsAAllocaInst(slot))
             continue;
