@@ -38,6 +38,13 @@ def figures(output: str) -> Times:
     return least
 
 
+def in_turns(programs: list[Path], *arguments: str) -> list[Times]:
+    """The median figures of each. Taking turns evens out a machine whose speed drifts."""
+    turns = [[figures(run(p, *arguments).stdout) for p in programs] for _ in range(TURNS)]
+    return [{name: statistics.median(turn[i][name] for turn in turns) for name in turns[0][i]}
+            for i in range(len(programs))]
+
+
 def wall_time(*command: str | Path, **settings: str) -> float:
     start = time.perf_counter()
     run(*command, **settings)
@@ -67,13 +74,8 @@ class Bench:
         if not peer:
             print("\nskipped: the loops, for want of their peer's compiler")
             return
-        # Taking turns evens out a machine whose speed drifts.
         programs = [peer, self.programs / "loops_c", self.programs / "loops_openmp"]
-        turns = [[figures(run(p, self.kind).stdout) for p in programs] for _ in range(TURNS)]
-        base, in_c, in_openmp = (
-            {name: statistics.median(turn[i][name] for turn in turns) for name in turns[0][i]}
-            for i in range(len(programs))
-        )
+        base, in_c, in_openmp = in_turns(programs, self.kind)
         name = "CUDA" if self.kind == "gpu" else "host OpenMP"
         print(f"\n{'Speed, times the peer':<28}{name:>14}{'C':>9}{'OpenMP':>9}")
         for loop in LOOPS:
@@ -81,6 +83,18 @@ class Bench:
                   f"{base[loop] / in_c[loop]:>9.2f}{base[loop] / in_openmp[loop]:>9.2f}")
         print(f"{'empty launch (times its time)':<28}{1e6 * base['empty']:>10.2f} us"
               f"{in_c['empty'] / base['empty']:>9.2f}{in_openmp['empty'] / base['empty']:>9.2f}")
+
+    def groups(self) -> None:
+        if self.kind != "gpu" or not shutil.which("nvcc"):
+            print("\nskipped: group operations, for want of an NVIDIA GPU and nvcc")
+            return
+        peer = self.scratch / "groups_cuda"
+        run("nvcc", "-O3", "-std=c++17", "-arch=native", SOURCES / "groups_cuda.cu", "-o", peer)
+        base, ferry = in_turns([peer, self.programs / "groups"])
+        print(f"\n{'Group operations':<28}{'CUDA':>14}{'Ferry':>14}{'speed':>9}")
+        for name, seconds in ferry.items():
+            print(f"{name:<28}{1e3 * base[name]:>11.3f} ms{1e3 * seconds:>11.3f} ms"
+                  f"{base[name] / seconds:>9.2f}")
 
     def starts(self) -> None:
         print(f"\n{'First launch':<28}{'compiler':>14}{'warm start':>14}  children when warm")
@@ -146,13 +160,13 @@ class Bench:
 
 def main() -> None:
     if len(sys.argv) < 2:
-        sys.exit(f"usage: {sys.argv[0]} BUILD-FOLDER [loops] [starts] [compile] [scaling]")
+        sys.exit(f"usage: {sys.argv[0]} BUILD-FOLDER [loops] [groups] [starts] [compile] [scaling]")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FERRY_CACHE_DIR"] = str(Path(scratch, "cache"))
         bench = Bench(Path(sys.argv[1]).resolve(), Path(scratch))
         print(bench.device)
-        parts = {"loops": bench.loops, "starts": bench.starts, "compile": bench.compile_times,
-                 "scaling": bench.scaling}
+        parts = {"loops": bench.loops, "groups": bench.groups, "starts": bench.starts,
+                 "compile": bench.compile_times, "scaling": bench.scaling}
         for name in sys.argv[2:] or parts:
             if name not in parts:
                 sys.exit(f"there is no benchmark '{name}'")

@@ -1,6 +1,8 @@
-foreach(name heat saxpy)
+foreach(name heat histogram saxpy)
   ferry_program(${PROJECT_BINARY_DIR}/examples/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c -O3
                 -fopenmp -Wall -Wextra -Werror -lm)
   add_ferry_test(examples/${name} ${PROJECT_BINARY_DIR}/examples/${name})
 endforeach()
+add_checked_tests(heat "${PROJECT_BINARY_DIR}/examples/heat;200;20" 32)
+add_checked_tests(histogram ${PROJECT_BINARY_DIR}/examples/histogram 16)
 ferry_programs_target(examples)

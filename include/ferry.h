@@ -2,6 +2,8 @@
 #ifndef FERRY_H
 #define FERRY_H
 
+#include <ferry/atomic.h>
+#include <ferry/group.h>
 #include <ferry/kernel.h>
 #include <ferry/launch.h>
 #include <ferry/runtime.h>

@@ -9,6 +9,13 @@ function(add_ferry_test name)
     "FERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;PATH=${PROJECT_BINARY_DIR}/bin:${LLVM_BIN}:$ENV{PATH}")
 endfunction()
 
+# Runs a program on `check` with each of these sub-group widths.
+function(add_checked_tests name program)
+  foreach(width ${ARGN})
+    add_ferry_test(check-${width}/${name} env FERRY_DEVICE=check FERRY_SUBGROUP_SIZE=${width} ${program})
+  endforeach()
+endfunction()
+
 # The same checks must hold at every level of optimization. These few spend their time elsewhere.
 set(one_level cache scale plugins)
 file(GLOB sources CONFIGURE_DEPENDS behavior/*)
@@ -20,6 +27,21 @@ foreach(source ${sources})
       add_ferry_test(behavior/${name}-${level} ${PROGRAMS}/${name}-${level})
     endif()
   endforeach()
+  add_checked_tests(${name}-O3 ${PROGRAMS}/${name}-O3 32)
+  if(NOT name IN_LIST one_level)
+    add_checked_tests(${name}-O0 ${PROGRAMS}/${name}-O0 4)
+  endif()
+endforeach()
+add_checked_tests(groups-O3 ${PROGRAMS}/groups-O3 1 24 128)
+add_checked_tests(groups_mixed-O3 ${PROGRAMS}/groups_mixed-O3 1 64)
+add_checked_tests(openmp_teams-O3 ${PROGRAMS}/openmp_teams-O3 1 24 128)
+add_ferry_test(cpu-8/groups_mixed-O3 env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=8 ${PROGRAMS}/groups_mixed-O3)
+
+foreach(level O0 O3)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/checker/reports-${level})
+  ferry_program(${program} ${CMAKE_CURRENT_SOURCE_DIR}/checker/reports.c ${TEST_FLAGS} -${level} -g
+                -Wno-unused-parameter)
+  add_ferry_test(checker/reports-${level} ${program})
 endforeach()
 
 foreach(step 1 2)
@@ -27,14 +49,22 @@ foreach(step 1 2)
                 -fPIC -shared -DSTEP=${step})
 endforeach()
 
-add_custom_command(
-  OUTPUT random_barriers.c
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/generate.py 1 24 random_barriers.c
-  DEPENDS random/generate.py
-  VERBATIM)
-ferry_program(${PROGRAMS}/random_barriers-O1 ${CMAKE_CURRENT_BINARY_DIR}/random_barriers.c
-              ${TEST_FLAGS} -O1 -w)
-add_ferry_test(random/barriers ${PROGRAMS}/random_barriers-O1)
+# A program of `count` random cases, from the first seed on.
+function(add_random_test name level first count)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/random_${name}-${level}.c)
+  add_custom_command(
+    OUTPUT ${source}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/${name}.py ${first} ${count} ${source}
+    DEPENDS random/${name}.py
+    VERBATIM)
+  ferry_program(${PROGRAMS}/random_${name}-${level} ${source} ${TEST_FLAGS} -${level} -w)
+  add_ferry_test(random/${name}-${level} ${PROGRAMS}/random_${name}-${level})
+  add_checked_tests(random_${name}-${level} ${PROGRAMS}/random_${name}-${level} ${ARGN})
+endfunction()
+
+add_random_test(barriers O1 1 24 8)
+add_random_test(tangles O0 1 12 128)
+add_random_test(tangles O2 13 12 32)
 
 ferry_programs_target(test_programs)
 

@@ -31,6 +31,11 @@ static inline ferry_queue *open_queue(void) {
     return queue;
 }
 
+// Whether the queue's device is of this back end.
+static inline bool runs_on(ferry_queue *queue, const char *back_end) {
+    return strncmp(ferry_queue_device(queue)->id, back_end, strlen(back_end)) == 0;
+}
+
 // Host memory that kernels can reach, zeroed.
 static inline void *zeroed_pinned(ferry_queue *queue, size_t bytes) {
     void *memory = ferry_alloc_pinned(queue, bytes);

@@ -48,7 +48,7 @@ typedef struct ferry_device {
     unsigned subgroup_size;
 } ferry_device;
 
-// All devices of this machine, GPUs first, whatever FERRY_DEVICE says.
+// All devices of this machine, GPUs first, whatever FERRY_DEVICE says. `check` is not among them.
 FERRY_API size_t ferry_device_count(void);
 FERRY_API const ferry_device *ferry_device_at(size_t index);
 
@@ -62,8 +62,8 @@ FERRY_API const char *ferry_back_end_problem(size_t index);
 
 typedef struct ferry_queue ferry_queue;
 
-// Opens a queue on a device such as "cuda", "cuda:1" or "cpu". NULL stands for FERRY_DEVICE, or
-// for the best device if that is unset.
+// Opens a queue on a device such as "cuda", "cuda:1", "cpu" or "check". NULL stands for
+// FERRY_DEVICE, or for the best device if that is unset.
 FERRY_API ferry_queue *ferry_queue_open(const char *device);
 
 // Waits as ferry_wait() does, then frees the queue. Its allocations stay valid.

@@ -4,18 +4,26 @@
 #include <ferry/runtime.h>
 #include <stdio.h>
 
+static void print_device(const ferry_device *device, bool is_chosen) {
+    printf("%c %-7s %s\n", is_chosen ? '*' : ' ', device->id, device->name);
+    printf("          target %s, %u compute units, %.1f GiB, sub-groups of %u, groups of up to %zu "
+           "with %zu "
+           "KiB of local memory\n",
+           device->target, device->compute_units, (double)device->memory_bytes / (1 << 30),
+           device->subgroup_size, device->max_group_size, device->local_memory_bytes >> 10);
+}
+
 void command_devices(const list *words) {
     if (words->count)
         die("'ferry devices' takes no arguments");
-    ferry_queue *queue = ferry_queue_open(NULL);
-    for (size_t i = 0; i < ferry_device_count(); i++) {
-        const ferry_device *device = ferry_device_at(i);
-        printf("%c %-7s %s\n", queue && device == ferry_queue_device(queue) ? '*' : ' ', device->id,
-               device->name);
-        printf("          target %s, %u compute units, %.1f GiB, groups of up to %zu with %zu KiB "
-               "of local memory\n",
-               device->target, device->compute_units, (double)device->memory_bytes / (1 << 30),
-               device->max_group_size, device->local_memory_bytes >> 10);
+    // The library does not list `check`, or a program that uses every device would use it too.
+    ferry_queue *checker = ferry_queue_open("check"), *queue = ferry_queue_open(NULL);
+    const ferry_device *chosen = queue ? ferry_queue_device(queue) : NULL;
+    for (size_t i = 0; i < ferry_device_count(); i++)
+        print_device(ferry_device_at(i), ferry_device_at(i) == chosen);
+    if (checker) {
+        print_device(ferry_queue_device(checker), ferry_queue_device(checker) == chosen);
+        ferry_queue_close(checker);
     }
     for (size_t i = 0; ferry_back_end_problem(i); i++)
         printf("  %s\n", ferry_back_end_problem(i));

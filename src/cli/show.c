@@ -5,6 +5,7 @@
 #include "driver/driver.h"
 #include "format/launch.h"
 
+#include <ferry/runtime.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,6 +76,18 @@ static view parse_view(const list *words) {
     return wanted;
 }
 
+// As the devices would have it.
+static uint32_t lanes_for(const char *target) {
+    if (strcmp(target, "cpu") != 0 && strcmp(target, "check") != 0)
+        return 0;
+    ferry_queue *queue = ferry_queue_open(target);
+    const ferry_device *device = ferry_queue_device(queue);
+    if (!device)
+        die("%s", ferry_last_error());
+    ferry_queue_close(queue);
+    return device->subgroup_size;
+}
+
 static size_t show_kernels(view *wanted, const embedded_code *program, const unit *code) {
     size_t shown = 0;
     for (size_t i = 0; i < code->kernel_count; i++) {
@@ -106,6 +119,7 @@ void command_show(const list *words) {
     view wanted = parse_view(words);
     if (!wanted.rest.count)
         die("'ferry show' needs a source, an object or a binary");
+    wanted.job.lanes = lanes_for(wanted.job.target);
     const char *name = wanted.rest.items[wanted.rest.count - 1];
     bool is_source = wanted.rest.count > 1 || source_family(name);
     each_item(const char *, word, &wanted.rest)

@@ -2,7 +2,7 @@
 #ifndef FERRY_COMPILER_COMPILATION_H
 #define FERRY_COMPILER_COMPILATION_H
 
-#include "compiler/ir/ir.h"
+#include "compiler/ir/reach.h"
 #include "compiler/library.h"
 #include "format/image.h"
 
@@ -21,6 +21,7 @@ typedef struct compilation {
     bool whole_groups;   // the launch never leaves a group partly filled
     list variables;      // the names of the device variables in `result`
     list missing;        // what was undefined before the optimizer had a chance to remove it
+    list locals;         // for `check`: a checked_object for each local variable
 } compilation;
 
 struct target {
@@ -29,6 +30,8 @@ struct target {
     bool is_gpu;
     unsigned table_address_space; // of VARIABLE_TABLE
     LLVMCodeGenFileType code_kind;
+    bool keeps_lines;         // until it is lowered, for messages at run time
+    const char *optimization; // LLVM's pipeline, if not default<O3>
 
     // Sets up LLVM's back end and names its processor, or returns false if `name` is another
     // target's.
@@ -36,6 +39,9 @@ struct target {
 
     // Declares `entry`, and sets the symbol that the runtime launches.
     void (*declare_entry)(compilation *job, const char *symbol, uint64_t argument_bytes);
+
+    // Optional: the last step before the device library is linked.
+    void (*prepare)(compilation *job);
 
     // Decides where these local variables live, and adds them to the image's `local_bytes`.
     void (*place_local_variables)(compilation *job, const list *variables);
@@ -47,12 +53,16 @@ struct target {
     void (*polish)(compilation *job);
 };
 
-extern const target cpu_target, nvptx_target;
+extern const target cpu_target, fiber_target, check_target, nvptx_target;
 
 // The passes, in the order of the pipeline. Each file under passes/ or openmp/ says what its own
 // do.
 void link_modules(compilation *job);
 void build_state_kernel(compilation *job);
+void choose_fibers(compilation *job);
+void apply_scopes(compilation *job);
+void plan_openmp(compilation *job);
+void lower_tangles(compilation *job);
 void lower_openmp(compilation *job);
 void build_entry(compilation *job);
 void link_library(compilation *job);
@@ -63,6 +73,7 @@ void bind_local_variables(compilation *job);
 void strip_restrict(compilation *job);
 void inline_work_item(compilation *job);
 void expose_remainders(compilation *job);
+void place_exchange(compilation *job);
 void guard_serial_code(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);
@@ -75,6 +86,9 @@ void define_constant(compilation *job, const char *name, LLVMValueRef value);
 
 // A variable that exists once on each device, and so outside any one kernel's image.
 bool is_device_variable(LLVMValueRef global);
+
+// Whether the kernel can tell that there are sub-groups.
+bool reaches_groups(const compilation *job, const reach *found);
 
 // Whether lower_openmp() replaces the calls of this function.
 bool is_lowered_openmp(const char *name);

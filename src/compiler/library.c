@@ -10,12 +10,14 @@
     extern const uint8_t name##_start[], name##_end[]
 
 EMBED(library_cpu);
+EMBED(library_fibers);
 EMBED(library_nvptx);
 EMBED(library_math);
 
 static LLVMModuleRef open_library(const ir *code, library which) {
     const uint8_t *const bounds[][2] = {
         [LIBRARY_CPU] = {library_cpu_start, library_cpu_end},
+        [LIBRARY_FIBERS] = {library_fibers_start, library_fibers_end},
         [LIBRARY_NVPTX] = {library_nvptx_start, library_nvptx_end},
         [LIBRARY_MATH] = {library_math_start, library_math_end},
     };

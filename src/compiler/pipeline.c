@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const target *const targets[] = {&cpu_target, &nvptx_target};
+static const target *const targets[] = {&cpu_target, &check_target, &nvptx_target};
 
 // Enough to see which code is dead, before it is blamed for what it lacks.
 static void simplify(compilation *job) {
@@ -19,7 +19,13 @@ static void simplify(compilation *job) {
 
 // Source lines have served for messages by now.
 static void strip_debug_info(compilation *job) {
-    LLVMStripModuleDebugInfo(job->code.module);
+    if (!job->target->keeps_lines)
+        LLVMStripModuleDebugInfo(job->code.module);
+}
+
+static void prepare_for_target(compilation *job) {
+    if (job->target->prepare)
+        job->target->prepare(job);
 }
 
 static void lower_for_target(compilation *job) {
@@ -27,7 +33,8 @@ static void lower_for_target(compilation *job) {
 }
 
 static void optimize(compilation *job) {
-    ir_run_passes(job->code.module, "default<O3>", job->machine);
+    const char *own = job->target->optimization;
+    ir_run_passes(job->code.module, own ? own : "default<O3>", job->machine);
     if (job->target->polish)
         job->target->polish(job);
 }
@@ -37,13 +44,19 @@ typedef struct pass {
     void (*run)(compilation *job);
 } pass;
 
-// The order matters. Missing symbols are noted while their callers still exist, and refused only
-// if they outlive simplifying. Maths is bound after that, so that constants have been folded.
+// The order matters. Tangles need the source's control flow. Missing symbols are noted while their
+// callers still exist, and refused only if they outlive simplifying. Maths is bound after that, so
+// that constants have been folded.
 static const pass checking_passes[] = {
     {"link-modules", link_modules},
     {"build-state-kernel", build_state_kernel},
+    {"choose-fibers", choose_fibers},
+    {"apply-scopes", apply_scopes},
+    {"plan-openmp", plan_openmp},
+    {"lower-tangles", lower_tangles},
     {"lower-openmp", lower_openmp},
     {"build-entry", build_entry},
+    {"prepare-for-target", prepare_for_target},
     {"link-library", link_library},
     {"check-signatures", check_signatures},
     {"note-missing-symbols", note_missing_symbols},
@@ -59,6 +72,7 @@ static const pass checking_passes[] = {
 };
 
 static const pass finishing_passes[] = {
+    {"place-exchange", place_exchange},
     {"guard-serial-code", guard_serial_code},
     {"lower-for-target", lower_for_target},
     {"optimize", optimize},
@@ -83,7 +97,7 @@ static void select_target(compilation *job) {
         if (targets[i]->select(&job->code.memory, job->job->target, &processor, &features))
             job->target = targets[i];
     if (!job->target)
-        die("there is no target '%s'\n  Targets are 'cpu', and NVIDIA's from 'sm_70' on.",
+        die("there is no target '%s'\n  Targets are 'cpu', 'check', and NVIDIA's from 'sm_70' on.",
             job->job->target);
     LLVMTargetRef back_end;
     char *message;
@@ -106,6 +120,7 @@ static void begin(compilation *job, const request *wanted) {
 static void end(compilation *job) {
     list_free(&job->variables);
     list_free(&job->missing);
+    list_free(&job->locals);
     LLVMDisposeTargetMachine(job->machine);
     ir_close(&job->code);
 }

@@ -3,22 +3,24 @@ find_file(FERRY_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
 
 # Of clang's targets, NVPTX gives IR with flat pointers and nothing of a processor in it. Unused
 # parameters are those of the calls that clang generates, which also declares the functions.
+# Values are shuffled with their padding, so an argument may be undefined.
 set(DEVICE_FLAGS
     --target=nvptx64 -march=sm_70 -Xclang -target-feature -Xclang +ptx73 -nogpulib -std=gnu17 -O2
     -ffreestanding -fconvergent-functions -fno-math-errno -fno-vectorize -fno-slp-vectorize
-    -fno-ident -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -I${PROJECT_SOURCE_DIR}/src
-    -I${PROJECT_SOURCE_DIR}/include ${FERRY_WARNINGS} -Wno-unused-parameter)
+    -Xclang -no-enable-noundef-analysis -fno-ident -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -I${PROJECT_SOURCE_DIR}/src
+    -I${PROJECT_SOURCE_DIR}/include ${FERRY_WARNINGS} -Wno-unused-parameter -Wno-pass-failed
+    -Wno-bit-int-extension)
 list(JOIN DEVICE_FLAGS "\n" lines)
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/compile_flags.txt "${lines}\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/compile_flags.txt "${lines}\n-DMASK_BITS=128\n")
 
-# Sets `result` to the bitcode files of the other arguments.
-function(compile_device result)
+# Sets `result` to the bitcode files of the other arguments, for lane masks of `bits` bits.
+function(compile_device result bits)
   foreach(source ${ARGN})
     string(MAKE_C_IDENTIFIER ${source} name)
-    set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}_${bits}.bc)
     add_custom_command(
       OUTPUT ${output}
-      COMMAND ${LLVM_BIN}/clang ${DEVICE_FLAGS} -MD -MF ${output}.d -c -emit-llvm
+      COMMAND ${LLVM_BIN}/clang ${DEVICE_FLAGS} -DMASK_BITS=${bits} -MD -MF ${output}.d -c -emit-llvm
               ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${output}
       DEPENDS ${source}
       DEPFILE ${output}.d
@@ -28,11 +30,17 @@ function(compile_device result)
   set(${result} ${outputs} PARENT_SCOPE)
 endfunction()
 
-file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c openmp/*.c)
-compile_device(common ${common_sources} libc/string.c)
+file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c groups/*.c
+     openmp/*.c)
+foreach(bits 32 128)
+  compile_device(common_${bits} ${bits} ${common_sources} libc/string.c)
+endforeach()
 
-foreach(vendor cpu nvptx)
-  compile_device(primitives primitives/${vendor}.c)
+set(vendors cpu nvptx fibers)
+set(mask_bits 32 32 128)
+foreach(vendor bits IN ZIP_LISTS vendors mask_bits)
+  set(common ${common_${bits}})
+  compile_device(primitives ${bits} primitives/${vendor}.c)
   set(library ${CMAKE_CURRENT_BINARY_DIR}/library_${vendor}.bc)
   add_custom_command(OUTPUT ${library} DEPENDS ${common} ${primitives}
                      COMMAND ${LLVM_BIN}/llvm-link ${common} ${primitives} -o ${library} VERBATIM)
@@ -40,7 +48,7 @@ foreach(vendor cpu nvptx)
 endforeach()
 
 # Of libclc's 5 MB, only what math.c calls.
-compile_device(math libc/math.c)
+compile_device(math 32 libc/math.c)
 set(library ${CMAKE_CURRENT_BINARY_DIR}/library_math.bc)
 add_custom_command(
   OUTPUT ${library}

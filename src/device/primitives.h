@@ -6,6 +6,7 @@
 #include "device/item_state.h"
 #include "format/launch.h"
 
+#include <ferry/group.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +14,9 @@
 // Local memory: one for each group.
 #define LOCAL __attribute__((address_space(3)))
 #define LOCAL_VARIABLE LOCAL __attribute__((loader_uninitialized))
+
+// A bit for each lane of a sub-group. The build sets MASK_BITS for each vendor: 32, 64 or 128.
+typedef unsigned _BitInt(MASK_BITS) lane_mask;
 
 // From the compiler
 
@@ -24,6 +28,12 @@ __attribute__((const)) void *__ferry_item_state(void);
 // Zero where the image is for any size.
 extern const uint32_t __ferry_known_group[3];
 
+// The most work-items that a group can have in this image.
+extern const uint32_t __ferry_group_limit;
+
+// One of two areas in local memory, aligned to 16 bytes. `bytes` must fold to a constant.
+LOCAL void *__ferry_exchange(uint64_t bytes, uint32_t which);
+
 // From the vendor
 
 uint32_t __ferry_local_id(unsigned dimension);
@@ -33,14 +43,23 @@ LOCAL void *__ferry_launch_local_memory(void);
 
 void __ferry_barrier(void);
 
-// The width of a sub-group: a power of two.
+// The width of a sub-group. Lanes are numbered like the work-items, dimension 0 varying fastest.
 uint32_t __ferry_lanes(void);
 
-// The value of the lane `distance` further on. The whole sub-group must call it.
-uint32_t __ferry_shuffle_down(uint32_t value, uint32_t distance);
+// All of `members` must make each of these calls, and no other lane.
+void __ferry_sync_lanes(lane_mask members);
+lane_mask __ferry_ballot(lane_mask members, bool predicate);
 
-// One slot for each sub-group of the largest group.
-extern LOCAL uint64_t __ferry_exchange[];
+// The value of lane `operand`, or of the caller's lane minus, plus or XOR it: `how` is
+// FERRY_SHUFFLE_ or one of the three after it. From a lane outside `members` it is arbitrary.
+uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand);
+
+// Optional: reduces over the members if there is an instruction for it.
+bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation operation,
+                          bool is_signed);
+
+// Some of the lanes that are making this call, the caller among them. Each gets the same answer.
+lane_mask __ferry_active_lanes(void);
 
 // The primitives, sharpened by what the compiler knows
 
@@ -51,6 +70,16 @@ static inline uint32_t local_size(unsigned dimension) {
 
 static inline uint32_t local_id(unsigned dimension) {
     return __ferry_known_group[dimension] == 1 ? 0 : __ferry_local_id(dimension);
+}
+
+static inline uint32_t group_items(void) {
+    return local_size(0) * local_size(1) * local_size(2);
+}
+
+static inline uint32_t item_number(void) {
+    uint32_t number = (local_id(2) * local_size(1) + local_id(1)) * local_size(0) + local_id(0);
+    __builtin_assume(number < __ferry_group_limit);
+    return number;
 }
 
 static inline void group_barrier(void) {

@@ -39,8 +39,10 @@ static list parse_command(const source *file, unsigned use) {
     return command;
 }
 
+// The front ends tell the source's loops by the names of their blocks.
 static void ask_for_bitcode(list *command) {
-    add_words(command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-");
+    add_words(command, "-c", "-emit-llvm", "-fno-discard-value-names", "-Xclang",
+              "-disable-llvm-passes", "-o", "-");
 }
 
 static span emit_bitcode(const source *file, list *command) {

@@ -7,6 +7,7 @@ void image_write(const image *compiled, buffer *bytes) {
     put_string(bytes, compiled->entry);
     put_group_bounds(bytes, compiled->traits.group);
     put_number(bytes, compiled->traits.cooperative);
+    put_number(bytes, compiled->traits.on_fibers);
     put_number(bytes, compiled->traits.is_openmp);
     put_number(bytes, compiled->traits.form);
     put_number(bytes, compiled->traits.has_one_iteration);
@@ -30,6 +31,7 @@ const char *image_read(span bytes, image *compiled) {
     compiled->entry = take_string(&from);
     compiled->traits.group = take_group_bounds(&from);
     compiled->traits.cooperative = take_number(&from);
+    compiled->traits.on_fibers = take_number(&from);
     compiled->traits.is_openmp = take_number(&from);
     compiled->traits.form = (team_form)smaller(take_number(&from), TEAM_IS_GUARDED_GROUP);
     compiled->traits.has_one_iteration = take_number(&from);

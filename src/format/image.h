@@ -10,7 +10,8 @@
 
 typedef struct image_traits {
     group_bounds group; // OpenMP may choose another than the request's
-    bool cooperative;   // uses barriers or local memory, so needs whole groups
+    bool cooperative;   // uses barriers, local memory or group functions, so needs whole groups
+    bool on_fibers;     // its entry is a fiber_entry
     bool is_openmp;
     team_form form;
     bool has_one_iteration;     // OpenMP: needs a thread for each

@@ -26,6 +26,7 @@ void request_write(const request *job, buffer *bytes) {
     put_group_bounds(bytes, job->known.group);
     put_number(bytes, job->known.loop);
     put_number(bytes, job->known.has_open_limit);
+    put_number(bytes, job->lanes);
     put_number(bytes, job->module_count);
     for (size_t i = 0; i < job->module_count; i++)
         put_span(bytes, job->modules[i]);
@@ -45,6 +46,7 @@ const char *request_read(span bytes, request *job) {
     job->known.group = take_group_bounds(&from);
     job->known.loop = (loop_knowledge)smaller(take_number(&from), LOOP_MAY_FILL_GRID);
     job->known.has_open_limit = take_number(&from) != 0;
+    job->lanes = (uint32_t)take_number(&from);
     job->modules = take_array(&from, sizeof *job->modules, &job->module_count);
     for (size_t i = 0; i < job->module_count; i++)
         job->modules[i] = take_span(&from);

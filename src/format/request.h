@@ -36,6 +36,7 @@ typedef struct request {
     const char *target; // "sm_90", or "cpu" for this machine's processor
     uint64_t kernel;    // its number in the first module
     known_values known;
+    uint32_t lanes; // of a sub-group, for the targets that can have any number
     span *modules;
     size_t module_count;
 } request;

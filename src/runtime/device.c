@@ -10,10 +10,10 @@
 #include <string.h>
 
 // In order of preference. Each is asked only when needed, since a driver takes long to start.
-static const back_end *const back_ends[] = {&cuda_back_end, &cpu_back_end};
+static const back_end *const back_ends[] = {&cuda_back_end, &cpu_back_end, &check_back_end};
 
 // Names that FERRY_DEVICE keeps for back ends that do not exist yet.
-static const char *const planned[] = {"hip", "level-zero", "opencl", "musa", "check"};
+static const char *const planned[] = {"hip", "level-zero", "opencl", "musa"};
 
 enum { MAX_PROBLEMS = 16, PROBLEM_BYTES = 256, NAME_BYTES = 64 };
 
@@ -77,6 +77,10 @@ static unsigned discover(size_t which, device *found[MAX_DEVICES]) {
     return count;
 }
 
+static unsigned discover_listed(size_t which, device *found[MAX_DEVICES]) {
+    return back_ends[which]->is_unlisted ? 0 : discover(which, found);
+}
+
 static const char *problem_at(size_t index) {
     lock(LOCK_DEVICES);
     const char *problem = index < known.problem_count ? known.problems[index] : NULL;
@@ -116,7 +120,8 @@ static ferry_status select_named(const char *name, device *chosen[MAX_DEVICES], 
     for (size_t i = 0; i < LENGTH(planned); i++)
         if (strlen(planned[i]) == length && strncasecmp(name, planned[i], length) == 0)
             return fail(FERRY_ERROR_NO_DEVICE, "Ferry has no %s back end yet", planned[i]);
-    return fail(FERRY_ERROR_NO_DEVICE, "a device is 'cuda' or 'cpu', with an optional ':N'");
+    return fail(FERRY_ERROR_NO_DEVICE,
+                "a device is 'cuda', 'cpu' or 'check', with an optional ':N'");
 }
 
 ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count) {
@@ -131,7 +136,7 @@ ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsig
     }
     *count = 0;
     for (size_t i = 0; i < LENGTH(back_ends) && *count == 0; i++)
-        *count = discover(i, chosen);
+        *count = discover_listed(i, chosen);
     return *count ? FERRY_OK : select_named(cpu_back_end.name, chosen, count);
 }
 
@@ -158,7 +163,7 @@ void devices_after_fork(void) {
 const ferry_device *ferry_device_at(size_t index) {
     device *found[MAX_DEVICES];
     for (size_t i = 0; i < LENGTH(back_ends); i++) {
-        unsigned count = discover(i, found);
+        unsigned count = discover_listed(i, found);
         if (index < count)
             return &found[index]->info;
         index -= count;
@@ -170,7 +175,7 @@ size_t ferry_device_count(void) {
     device *found[MAX_DEVICES];
     size_t count = 0;
     for (size_t i = 0; i < LENGTH(back_ends); i++)
-        count += discover(i, found);
+        count += discover_listed(i, found);
     return count;
 }
 

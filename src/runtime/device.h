@@ -53,6 +53,12 @@ struct back_end {
     // Its driver shuts down in an atexit() handler of its own.
     bool stops_at_exit;
 
+    // Its devices are used only by name, and are not among those that ferry_device_at() gives.
+    bool is_unlisted;
+
+    // It must see each allocation and release, with the exact size, so nothing is pooled.
+    bool tracks_memory;
+
     // Calls add_device() for each, and note_problem() for whatever it finds wrong.
     void (*discover)(void);
     ferry_status (*open)(device *self);
@@ -85,7 +91,7 @@ struct back_end {
     void (*destroy_event)(device *self, void *event);
 };
 
-extern const back_end cuda_back_end, cpu_back_end;
+extern const back_end cuda_back_end, cpu_back_end, check_back_end;
 
 // For discover(). The device's `id` and `info`'s strings are filled in here.
 void add_device(const back_end *owner, const device *found);

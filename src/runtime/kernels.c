@@ -50,7 +50,7 @@ static ferry_status load(const image *compiled, variant *loaded) {
 
 static ferry_status add_variant(kernel *source, device *target, known_values wanted,
                                 const variant **found) {
-    request job = {.target = target->target, .known = wanted};
+    request job = {.target = target->target, .known = wanted, .lanes = target->info.subgroup_size};
     variant *added = malloc(sizeof *added);
     obtained_image compiled = {0};
     ferry_status status;

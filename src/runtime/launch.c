@@ -122,13 +122,14 @@ static ferry_status check_whole_groups(const variant *code, const ferry_shape *r
     const size_t *size = range->size, *group = range->group;
     if (!group[0])
         return fail(FERRY_ERROR_ARGUMENT,
-                    "%s uses barriers or local memory, so its launch needs a group size\n"
+                    "%s uses barriers, local memory or groups, so its launch needs a group size\n"
                     "  Give one with ferry_with_groups().",
                     code->source->name);
     if (size[0] % group[0] || size[1] % group[1] || size[2] % group[2])
         return fail(
             FERRY_ERROR_ARGUMENT,
-            "%s uses barriers or local memory, so its groups of %zu x %zu x %zu must divide "
+            "%s uses barriers, local memory or groups, so its groups of %zu x %zu x %zu must "
+            "divide "
             "its range of %zu x %zu x %zu\n  Round the range up, and test the id in the kernel.",
             code->source->name, group[0], group[1], group[2], size[0], size[1], size[2]);
     return FERRY_OK;

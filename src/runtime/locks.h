@@ -14,7 +14,9 @@ typedef enum lock_name {
     LOCK_KERNELS = LOCK_MAPPINGS + MAX_DEVICES, // compiling and loading
     LOCK_DEVICES,                               // discovering and opening
     LOCK_MEMORY,
-    // Constructors take this one with the dynamic loader's lock held: never call dl*() under it.
+    LOCK_CHECK, // the `check` device, which holds it while a kernel runs
+                // Constructors take this one with the dynamic loader's lock held: never call dl*()
+                // under it.
     LOCK_PROGRAMS,
     LOCK_SCHEDULER, // the CPU device's
     LOCK_COUNT,

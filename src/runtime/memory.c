@@ -74,7 +74,10 @@ static ferry_status obtain(device *owner, memory_kind kind, size_t bytes, block 
         }
     }
     void *start;
-    ferry_status status = owner->back_end->allocate(owner, kind, capacity, &start);
+    bool is_exact = owner->back_end->tracks_memory;
+    capacity = is_exact ? larger(bytes, 1) : capacity;
+    ferry_status status =
+        owner->back_end->allocate(owner, kind, is_exact ? bytes : capacity, &start);
     if (status == FERRY_ERROR_MEMORY && kept->free_bytes) {
         empty_pool(kept);
         status = owner->back_end->allocate(owner, kind, capacity, &start);
@@ -121,7 +124,7 @@ static void keep(block *unused) {
     pool *kept = &pools[unused->owner->index][unused->kind];
     size_t limit = unused->kind == MEMORY_DEVICE ? unused->owner->info.memory_bytes / DEVICE_SHARE
                                                  : MAX_KEPT_HOST_BYTES;
-    if (unused->capacity > limit) {
+    if (unused->capacity > limit || unused->owner->back_end->tracks_memory) {
         release(unused);
         return;
     }

@@ -66,7 +66,9 @@ static void free_state(program_state *state) {
 static ferry_status create_state(program *owner, device *target) {
     static const kernel initializer = {.argument_bytes = sizeof(void *),
                                        .name = "the initialization of device variables"};
-    request job = {.target = target->target, .known.group = {{1, 1, 1}, 1}};
+    request job = {.target = target->target,
+                   .known.group = {{1, 1, 1}, 1},
+                   .lanes = target->info.subgroup_size};
     program_state *state = calloc(1, sizeof *state);
     ferry_status status = state && symbols_select_state(&owner->symbols, &job)
                               ? images_obtain(target, &job, initializer.name, &state->compiled)

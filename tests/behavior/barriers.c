@@ -71,7 +71,8 @@ FERRY_KERNEL void rotate(int *out) {
     FERRY_LOCAL int ring[65];
     unsigned me = (unsigned)ferry_local_id(0), start = (unsigned)ferry_group_id(0) * 64 + 3;
     ring[me] = (int)me;
-    ring[64] = -1;
+    if (me == 0)
+        ring[64] = -1;
     ferry_barrier();
     out[start + me] = ring[(me + 1) % 64];
 }

@@ -99,14 +99,16 @@ static void check_what_depends_on_device(ferry_queue *queue) {
     values[1] = 1 + 0x1p-30;
     values[2] = 1 + 0x1p-29;
     ferry_launch(queue, ferry_range(1), widen, values);
-    if (ferry_queue_device(queue)->is_gpu) {
+    if (runs_on(queue, "cuda")) {
         CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "uses 'long double'");
         return;
     }
     CHECK(ferry_wait(queue) == FERRY_OK && values[0] == 0x1p-60);
     int *cells = zeroed_pinned(queue, 8 * sizeof *cells);
-    ferry_launch(queue, ferry_with_groups(ferry_range(8), 8), half_synchronize, cells);
-    CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_FAULT, "only some work-items");
+    if (runs_on(queue, "cpu")) {
+        ferry_launch(queue, ferry_with_groups(ferry_range(8), 8), half_synchronize, cells);
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_FAULT, "only some work-items");
+    }
     cells[1] = 0;
     cells[0] = 7;
     ferry_launch(queue, ferry_range(1), divide, cells);
@@ -142,9 +144,14 @@ int main(int argc, char **argv) {
     expect_child("absent", SETTINGS("FERRY_DEVICE=cpu:1"), 0, "the last device of cpu is cpu:0");
     expect_child("absent", SETTINGS("FERRY_DEVICE=cpu:x"), 0, "'x' is not a device's number");
     expect_child("absent", SETTINGS("FERRY_DEVICE=hip"), 0, "no hip back end");
-    expect_child("absent", SETTINGS("FERRY_DEVICE=gpu"), 0, "a device is 'cuda' or 'cpu'");
+    expect_child("absent", SETTINGS("FERRY_DEVICE=gpu"), 0, "a device is 'cuda', 'cpu' or 'check'");
     expect_child("absent", SETTINGS("FERRY_DEVICE=cpu", "FERRY_CPU_THREADS=0"), 0,
                  "FERRY_CPU_THREADS");
+    expect_child("absent", SETTINGS("FERRY_DEVICE=check", "FERRY_SUBGROUP_SIZE=129"), 0,
+                 "FERRY_SUBGROUP_SIZE is '129', which is no number from 1 to 128");
+    expect_child("absent", SETTINGS("FERRY_DEVICE=check", "FERRY_CHECK_SEED=x"), 0,
+                 "FERRY_CHECK_SEED");
+    expect_child("name", SETTINGS("FERRY_DEVICE=CHECK", "FERRY_SUBGROUP_SIZE= 8\r"), 0, "check:0");
     expect_child("name", SETTINGS("FERRY_DEVICE= Cpu:0\r"), 0, "cpu:0");
     expect_child("fault on host", NULL, SIGSEGV, "");
     expect_child("id on host", NULL, 128 + SIGABRT, "ferry_global_id() was called on the host");
@@ -156,7 +163,9 @@ int main(int argc, char **argv) {
     check_wrong_transfers(queue);
     check_what_depends_on_device(queue);
 
-    // Last, since a GPU is of no more use afterwards.
+    // Last, since a GPU is of no more use afterwards. `check` would fail the program for it.
+    if (runs_on(queue, "check"))
+        return 0;
     CHECK_OK(ferry_launch(queue, ferry_range(1000), store, (int *)8, 1));
     CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_FAULT, "kernel 'store' (");
     CHECK(strstr(ferry_last_error(), "memory access") != NULL);

@@ -78,7 +78,7 @@ static void leave_work_in_flight(void) {
 static void use_in_child(ferry_queue *queue, int *cells) {
     alarm(60);
     ferry_launch(queue, ferry_range(8), spin, cells, 1);
-    if (ferry_queue_device(queue)->is_gpu)
+    if (runs_on(queue, "cuda"))
         CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_NO_DEVICE, "forked");
     else
         CHECK(ferry_wait(queue) == FERRY_OK && cells[7] == 7 * 31);

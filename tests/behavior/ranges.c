@@ -69,7 +69,9 @@ int main(void) {
     size_t far = ((size_t)1 << 32) + 5;
     ferry_launch(queue, ferry_range(far + 1), mark_far, far, answer);
     ferry_launch(queue, ferry_range(1), nothing);
-    CHECK_OK(ferry_wait(queue));
-    CHECK(answer[0] == far);
+    if (runs_on(queue, "check"))
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_ARGUMENT, "2^32 work-items");
+    else
+        CHECK(ferry_wait(queue) == FERRY_OK && answer[0] == far);
     CHECK_OK(ferry_queue_close(queue));
 }

@@ -104,17 +104,23 @@ static void formats_survive_and_notice_damage(void **unused) {
         check_format(&bytes, copy_unit, &seed);
 
         span modules[] = {random_bytes(&memory, &seed), random_bytes(&memory, &seed)};
-        request job = {"sm_90",
-                       round,
-                       {{{round, 2, 3}, 64}, (loop_knowledge)(round % 3), round / 2 % 2},
-                       modules,
-                       below(&seed, 3)};
+        request job = {
+            "sm_90",     round,   {{{round, 2, 3}, 64}, (loop_knowledge)(round % 3), round / 2 % 2},
+            round % 129, modules, below(&seed, 3)};
         request_write(&job, &bytes);
         check_format(&bytes, copy_request, &seed);
 
         const char *names[] = {random_name(&memory, &seed), ""};
-        image_traits traits = {
-            job.known.group, round % 2, true, (team_form)(round % 3), false, 1, 2, 3, round};
+        image_traits traits = {job.known.group,
+                               round % 2,
+                               round % 5 == 0,
+                               true,
+                               (team_form)(round % 3),
+                               false,
+                               1,
+                               2,
+                               3,
+                               round};
         image_write(&(image){"entry", traits, names, below(&seed, 3), modules[0]}, &bytes);
         check_format(&bytes, copy_image, &seed);
         arena_free(&memory);

@@ -45,6 +45,11 @@ void export_variable(extraction *device, LLVMValueRef variable);
 // Turns the module into neutral IR, which keeps only what kernels and exported symbols reach.
 void make_neutral(extraction *device);
 
+// loop_ends.c
+
+// Needs the names that clang gave to blocks, and removes them.
+void mark_loop_ends(ir *code);
+
 // host_only.c
 
 // Fails the build if device code reaches something that only the host can run.

@@ -206,6 +206,7 @@ void make_neutral(extraction *device) {
             neutralize_function(code, function);
     ir_run_passes(module, "function(lower-invoke,unreachableblockelim),globaldce", NULL);
 
+    mark_loop_ends(code);
     refuse_host_only_code(device);
     promote_constants(device);
     each_global(global, module)

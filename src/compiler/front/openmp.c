@@ -198,8 +198,7 @@ static void choose_linkage(extraction *device) {
 
 // OpenMP's atomics are among the threads of one device, which is cheaper than with the host too.
 static void narrow_atomics(const ir *code) {
-    static const char scope[] = "device";
-    unsigned device = LLVMGetSyncScopeID(code->context, scope, sizeof scope - 1);
+    unsigned device = ir_scope(code, DEVICE_SCOPE);
     each_function(function, code->module)
         each_instruction(instruction, function)
             if (LLVMIsAtomic(instruction))

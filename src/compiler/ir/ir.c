@@ -73,6 +73,14 @@ void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRe
     LLVMDisposePassBuilderOptions(options);
 }
 
+void ir_run_function_passes(LLVMValueRef function, const char *passes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, NULL, options);
+    if (error)
+        die("cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
+    LLVMDisposePassBuilderOptions(options);
+}
+
 void ir_verify(LLVMModuleRef module, const char *after) {
     char *message = NULL;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
@@ -143,6 +151,15 @@ LLVMValueRef ir_base_of(LLVMValueRef pointer) {
     while (LLVMIsAGetElementPtrInst(pointer))
         pointer = LLVMGetOperand(pointer, 0);
     return pointer;
+}
+
+int64_t ir_offset_from(LLVMValueRef pointer, LLVMValueRef base) {
+    if (!LLVMIsAGetElementPtrInst(pointer) || LLVMGetNumOperands(pointer) != 2 ||
+        LLVMGetOperand(pointer, 0) != base || !LLVMIsAConstantInt(LLVMGetOperand(pointer, 1)))
+        return -1;
+    LLVMTypeRef step = LLVMGetGEPSourceElementType(pointer);
+    bool is_bytes = LLVMGetTypeKind(step) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(step) == 8;
+    return is_bytes ? LLVMConstIntGetSExtValue(LLVMGetOperand(pointer, 1)) : -1;
 }
 
 void ir_internalize(LLVMValueRef global) {
@@ -368,6 +385,15 @@ LLVMValueRef ir_load(const ir *code, LLVMTypeRef type, LLVMValueRef pointer, uns
 
 void ir_store(const ir *code, LLVMValueRef value, LLVMValueRef pointer, unsigned alignment) {
     LLVMSetAlignment(LLVMBuildStore(code->builder, value, pointer), alignment);
+}
+
+unsigned ir_scope(const ir *code, const char *name) {
+    return LLVMGetSyncScopeID(code->context, name, strlen(name));
+}
+
+LLVMValueRef ir_metadata(const ir *code, LLVMValueRef instruction, const char *kind) {
+    return LLVMGetMetadata(instruction,
+                           LLVMGetMDKindIDInContext(code->context, kind, (unsigned)strlen(kind)));
 }
 
 void ir_set_metadata(const ir *code, LLVMValueRef instruction, const char *kind,

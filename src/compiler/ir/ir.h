@@ -11,6 +11,11 @@
 // In the neutral IR, local variables alone have an address space.
 enum { LOCAL_ADDRESS_SPACE = 3 };
 
+// The scopes of atomics in the neutral IR, which are NVPTX's.
+#define GROUP_SCOPE "block"
+#define DEVICE_SCOPE "device"
+#define SYSTEM_SCOPE ""
+
 // A module with its own context, and what working on it takes.
 typedef struct ir {
     LLVMContextRef context;
@@ -47,6 +52,7 @@ span ir_bitcode(ir *code, LLVMModuleRef module);
 
 // Takes a pipeline as `opt -passes` does. The machine may be NULL.
 void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine);
+void ir_run_function_passes(LLVMValueRef function, const char *passes);
 void ir_verify(LLVMModuleRef module, const char *after);
 
 // All functions and global variables, as a list that the arena owns.
@@ -73,6 +79,9 @@ unsigned ir_alignment_of(const ir *code, LLVMValueRef variable, LLVMTypeRef type
 
 // The pointer from which address arithmetic started.
 LLVMValueRef ir_base_of(LLVMValueRef pointer);
+
+// The number of bytes that one constant step has added to `base` to make the pointer, or else -1.
+int64_t ir_offset_from(LLVMValueRef pointer, LLVMValueRef base);
 
 // The text of a global that holds a C string.
 const char *ir_string(LLVMValueRef global);
@@ -138,6 +147,8 @@ void ir_store(const ir *code, LLVMValueRef value, LLVMValueRef pointer, unsigned
 
 // Promises that what a load reads never changes while the kernel runs.
 void ir_mark_invariant(const ir *code, LLVMValueRef load);
+unsigned ir_scope(const ir *code, const char *name);
+LLVMValueRef ir_metadata(const ir *code, LLVMValueRef instruction, const char *kind);
 void ir_set_metadata(const ir *code, LLVMValueRef instruction, const char *kind, LLVMValueRef node);
 
 // Moves all that precedes the instruction into a new block, which takes the old block's place and

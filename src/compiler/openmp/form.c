@@ -25,7 +25,7 @@ static bool observes_threads(const compilation *job, const reach *found) {
     for (size_t i = 0; i < LENGTH(observers); i++)
         if (reach_has(found, job->code.module, observers[i]))
             return true;
-    return false;
+    return reaches_groups(job, found);
 }
 
 static bool has_local_variables(const reach *found) {
@@ -98,7 +98,8 @@ void choose_form(compilation *job, LLVMValueRef start) {
     settle_threads(job, &regions, observes);
     traits->form = best_form(job, start, regions.count > 0, observes);
     traits->is_openmp = true;
-    if (traits->form == TEAM_IS_ITEM && job->target->is_gpu && !has_local_variables(&found))
+    if (traits->form == TEAM_IS_ITEM && job->target->is_gpu && !has_local_variables(&found) &&
+        !reaches_groups(job, &found))
         traits->group = (group_bounds){{0, 1, 1}, TEAMS_PER_GROUP};
     else if (traits->form == TEAM_IS_ITEM)
         traits->group = (group_bounds){{1, 1, 1}, 1};

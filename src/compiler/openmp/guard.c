@@ -218,6 +218,7 @@ void guard_serial_code(compilation *job) {
         }
     }
     job->target->place_local_variables(job, &state.local);
+    ir_run_passes(code->module, "always-inline,globaldce", job->machine);
     list_free(&state.local);
     map_free(&state.serial);
 }

@@ -107,7 +107,7 @@ static void start_as_team(compilation *job) {
     }
 }
 
-void lower_openmp(compilation *job) {
+void plan_openmp(compilation *job) {
     ir *code = &job->code;
     list starts = ir_calls_of(code, "__kmpc_target_init");
     if (starts.count) {
@@ -118,6 +118,10 @@ void lower_openmp(compilation *job) {
         start_as_team(job);
     }
     define_constant(job, "__ferry_team_form", ir_i32(code, job->result.traits.form));
+}
+
+void lower_openmp(compilation *job) {
+    ir *code = &job->code;
     lower_shared_variables(job);
 
     list regions = ir_calls_of(code, PARALLEL);

@@ -13,7 +13,9 @@ static bool is_cooperative(const compilation *job) {
     reach found = {0};
     reach_from(&found, job->kernel);
     bool cooperative = reach_has(&found, job->code.module, "ferry_barrier") ||
-                       reach_has(&found, job->code.module, "ferry_local_memory");
+                       reach_has(&found, job->code.module, "ferry_local_memory") ||
+                       reach_has(&found, job->code.module, "ferry_work_group_") ||
+                       reach_has(&found, job->code.module, "ferry_sub_group_");
     each_item(LLVMValueRef, symbol, &found.symbols)
         cooperative |= ir_is_local_variable(symbol);
     reach_free(&found);
@@ -56,7 +58,7 @@ void build_entry(compilation *job) {
 
     // The CPU's loops over work-items simply end early.
     ir_at_end(code, start);
-    if (job->whole_groups || !job->target->is_gpu)
+    if (job->whole_groups || job->target == &cpu_target)
         LLVMBuildBr(code->builder, run);
     else
         LLVMBuildCondBr(code->builder, ir_call_named(code, "__ferry_in_range", code->i1, NULL, 0),
@@ -90,7 +92,8 @@ static void refuse_leftovers(compilation *job) {
             continue;
         each_use(use, function) {
             LLVMValueRef caller = ir_function_of(LLVMGetUser(use));
-            if (caller == job->entry)
+            // The guards of OpenMP are yet to be built, and will inline the barrier then.
+            if (caller == job->entry || strcmp(ir_name(caller), "__ferry_barrier") == 0)
                 continue;
             // The pointer may be one that clang passes to the runtime of an unsupported construct.
             refuse_missing_symbols(job);

@@ -1,6 +1,7 @@
 // Gathers the kernel, what it needs from other files, and the device library into one module.
 #include "compiler/compilation.h"
 #include "compiler/ir/reach.h"
+#include "format/fibers.h"
 #include "format/unit.h"
 
 #include <inttypes.h>
@@ -53,7 +54,8 @@ static bool is_exported(const compilation *job, LLVMValueRef symbol) {
     if (!job->entry)
         return symbol == job->kernel;
     return symbol == job->entry || strcmp(ir_name(symbol), job->result.entry) == 0 ||
-           strcmp(ir_name(symbol), VARIABLE_TABLE) == 0;
+           strcmp(ir_name(symbol), VARIABLE_TABLE) == 0 ||
+           strcmp(ir_name(symbol), CHECK_DESCRIPTION) == 0;
 }
 
 void sweep(compilation *job, bool keep_variables) {
@@ -82,6 +84,7 @@ void link_library(compilation *job) {
     const uint32_t *size = job->result.traits.group.size;
     LLVMValueRef known[] = {ir_i32(code, size[0]), ir_i32(code, size[1]), ir_i32(code, size[2])};
     define_constant(job, "__ferry_known_group", LLVMConstArray2(code->i32, known, LENGTH(known)));
+    define_constant(job, "__ferry_group_limit", ir_i32(code, job->result.traits.group.limit));
     define_constant(job, "__ferry_whole_groups", LLVMConstInt(code->i8, job->whole_groups, false));
     library_link(code, job->target->library);
     sweep(job, true);

@@ -8,6 +8,7 @@
 
 static bool synchronizes(LLVMValueRef function) {
     if (strcmp(ir_name(function), "__ferry_barrier") == 0 ||
+        strcmp(ir_name(function), "__ferry_sync_lanes") == 0 ||
         strcmp(ir_name(function), REGION_BEGINS) == 0)
         return true;
     each_instruction(instruction, function) {

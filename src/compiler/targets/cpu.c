@@ -53,7 +53,11 @@ static LLVMValueRef build_local_address(ir *code, size_t index, void *offsets) {
     return local_memory_at(code, base, ((const uint64_t *)offsets)[index]);
 }
 
-static void place_local_variables(compilation *job, const list *variables) {
+void move_to_local_memory(ir *code, const list *variables, uint64_t *offsets) {
+    replace_variables(code, variables, build_local_address, offsets);
+}
+
+void pack_local_variables(compilation *job, const list *variables) {
     ir *code = &job->code;
     uint64_t *offsets = arena_allocate(&code->memory, variables->count, sizeof *offsets),
              end = job->result.traits.local_bytes;
@@ -63,7 +67,14 @@ static void place_local_variables(compilation *job, const list *variables) {
         end = offsets[i] + ir_size_of(code, type);
     }
     job->result.traits.local_bytes = round_up(end, LAUNCH_LOCAL_ALIGNMENT);
-    replace_variables(code, variables, build_local_address, offsets);
+    move_to_local_memory(code, variables, offsets);
+}
+
+void bind_local_memory(compilation *job, LLVMValueRef start, uint64_t launch_offset) {
+    ir *code = &job->code;
+    ir_replace_calls(code, "__ferry_launch_local_memory",
+                     local_memory_at(code, start, launch_offset));
+    ir_replace_calls(code, "__ferry_local_base", start);
 }
 
 static void bind_parameters(compilation *job) {
@@ -78,11 +89,8 @@ static void bind_parameters(compilation *job) {
             ir_replace_calls(code,
                              arena_printf(&code->memory, "__ferry_%s_%c", triples[i].name, 'x' + d),
                              LLVMGetParam(job->entry, triples[i].first + d));
-    LLVMValueRef local = LLVMGetParam(job->entry, STEP_LOCAL);
-    ir_replace_calls(code, "__ferry_local_base", local);
     ir_before(code, ir_first_instruction(job->entry));
-    ir_replace_calls(code, "__ferry_launch_local_memory",
-                     local_memory_at(code, local, job->result.traits.local_bytes));
+    bind_local_memory(job, LLVMGetParam(job->entry, STEP_LOCAL), job->result.traits.local_bytes);
 }
 
 static void adapt_function(const ir *code, LLVMValueRef function) {
@@ -92,6 +100,13 @@ static void adapt_function(const ir *code, LLVMValueRef function) {
     each_instruction(instruction, function)
         if (LLVMIsAtomic(instruction) && !LLVMIsAtomicSingleThread(instruction))
             LLVMSetAtomicSingleThread(instruction, false);
+}
+
+void adapt_to_host(compilation *job) {
+    each_function(function, job->code.module)
+        if (!LLVMIsDeclaration(function))
+            adapt_function(&job->code, function);
+    sweep(job, false);
 }
 
 static void lower(compilation *job) {
@@ -106,18 +121,15 @@ static void lower(compilation *job) {
     build_group_loops(job, shape);
     job->entry = LLVMGetNamedFunction(code->module, job->result.entry);
     ir_remove_attribute(job->entry, IR_FUNCTION, "alwaysinline");
-    each_function(function, code->module)
-        if (!LLVMIsDeclaration(function))
-            adapt_function(code, function);
-    sweep(job, false);
+    adapt_to_host(job);
 }
 
 const target cpu_target = {
-    .triple = "x86_64-unknown-linux-gnu",
+    .triple = HOST_TRIPLE,
     .library = LIBRARY_CPU,
     .code_kind = LLVMObjectFile,
     .select = select_cpu,
     .declare_entry = declare_entry,
-    .place_local_variables = place_local_variables,
+    .place_local_variables = pack_local_variables,
     .lower = lower,
 };

@@ -26,6 +26,21 @@ typedef struct step_shape {
     unsigned uniform_slots; // of 8 bytes each
 } step_shape;
 
+// cpu.c, for all the targets that run on this machine
+
+#define HOST_TRIPLE "x86_64-unknown-linux-gnu"
+
+void pack_local_variables(compilation *job, const list *variables);
+
+// Replaces each variable by its offset from the start of the group's local memory.
+void move_to_local_memory(ir *code, const list *variables, uint64_t *offsets);
+
+// Says where that memory starts, and the launch's part of it. The builder must stand early in the
+// entry.
+void bind_local_memory(compilation *job, LLVMValueRef start, uint64_t launch_offset);
+
+void adapt_to_host(compilation *job);
+
 // cpu_barriers.c: makes the entry a step function, and sets the image's `item_bytes`.
 step_shape split_at_barriers(compilation *job);
 

@@ -61,6 +61,11 @@ static void declare_entry(compilation *job, const char *symbol, uint64_t argumen
                               arena_printf(&code->memory, "%u", group->limit));
 }
 
+static void prepare(compilation *job) {
+    unsigned long capability = strtoul(job->job->target + strlen("sm_"), NULL, 10);
+    define_constant(job, "__ferry_capability", ir_i32(&job->code, capability));
+}
+
 static void measure_local_variables(compilation *job, const list *variables) {
     uint64_t bytes = job->result.traits.local_bytes;
     each_item(LLVMValueRef, variable, variables) {
@@ -93,6 +98,11 @@ static void lower(compilation *job) {
     ir_run_passes(job->code.module, "function(infer-address-spaces)", job->machine);
 }
 
+static void polish(compilation *job) {
+    mark_read_only_loads(job);
+    order_atomics(job);
+}
+
 const target nvptx_target = {
     .triple = "nvptx64-nvidia-cuda",
     .library = LIBRARY_NVPTX,
@@ -101,7 +111,8 @@ const target nvptx_target = {
     .code_kind = LLVMAssemblyFile,
     .select = select_nvptx,
     .declare_entry = declare_entry,
+    .prepare = prepare,
     .place_local_variables = measure_local_variables,
     .lower = lower,
-    .polish = mark_read_only_loads,
+    .polish = polish,
 };

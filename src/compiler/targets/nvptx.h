@@ -7,4 +7,7 @@
 
 void mark_read_only_loads(compilation *job);
 
+// nvptx_atomics.c
+void order_atomics(compilation *job);
+
 #endif

@@ -6,8 +6,6 @@
 #include "compiler/targets/nvptx.h"
 #include "format/launch.h"
 
-#include <string.h>
-
 enum { GLOBAL_ADDRESS_SPACE = 1 };
 
 static unsigned space_of(LLVMValueRef pointer) {
@@ -17,8 +15,7 @@ static unsigned space_of(LLVMValueRef pointer) {
 // A tag is {base type, access type, offset}, and a type {name, parent, offset}; the root has no
 // parent.
 static LLVMValueRef access_type(const ir *code, LLVMValueRef access) {
-    LLVMValueRef tag =
-        LLVMGetMetadata(access, LLVMGetMDKindIDInContext(code->context, "tbaa", strlen("tbaa")));
+    LLVMValueRef tag = ir_metadata(code, access, "tbaa");
     return tag ? LLVMGetOperand(tag, 1) : NULL;
 }
 
@@ -49,12 +46,8 @@ static LLVMValueRef strip_offsets(LLVMValueRef pointer) {
 // The launch header points only to Ferry's own memory.
 static bool is_from_header(LLVMValueRef pointer, LLVMValueRef header) {
     LLVMValueRef load = LLVMIsALoadInst(strip_offsets(pointer));
-    LLVMValueRef place = load ? LLVMIsAGetElementPtrInst(LLVMGetOperand(load, 0)) : NULL;
-    LLVMValueRef offset = place ? LLVMIsAConstantInt(LLVMGetOperand(place, 1)) : NULL;
-    return offset && LLVMGetOperand(place, 0) == header && LLVMGetNumOperands(place) == 2 &&
-           LLVMGetTypeKind(LLVMGetGEPSourceElementType(place)) == LLVMIntegerTypeKind &&
-           LLVMGetIntTypeWidth(LLVMGetGEPSourceElementType(place)) == 8 &&
-           LLVMConstIntGetZExtValue(offset) < sizeof(launch_header);
+    return load &&
+           (uint64_t)ir_offset_from(LLVMGetOperand(load, 0), header) < sizeof(launch_header);
 }
 
 // Where the kernel has neither a stack nor local memory, whatever pointer it loads is to global

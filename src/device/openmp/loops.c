@@ -57,7 +57,8 @@ INLINE share counted_share(uint64_t lower, uint64_t upper) {
 
     self()->is_short = true;
     if (upper >= header->iterations || upper >= MAX_SHORT_LOOP) {
-        *header->stop_reason = STOP_MISCOUNTED;
+        if (__ferry_group_id(0) == 0 && local_id(0) == 0)
+            *header->stop_reason = STOP_MISCOUNTED;
         return (share){upper + 1, 0, 0, false};
     }
     uint64_t first = lower + (uint64_t)team_number() * chunk, last = first + chunk - 1;

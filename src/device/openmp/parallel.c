@@ -33,6 +33,12 @@ void __ferry_parallel_end(const thread *outer) {
     *self() = *outer;
 }
 
+// For the group library. The team's form is that of single work-items in other kernels too.
+void __ferry_require_whole_group(void) {
+    if (!team_is_item())
+        require_whole_group();
+}
+
 bool __ferry_is_first_item(void) {
     return local_id(0) == 0;
 }

@@ -2,6 +2,7 @@
 //
 // Clang passes the private copies as a list of pointers, with functions that know their types.
 // Partial results always meet in the same order, so a launch of one shape always rounds alike.
+#include "device/groups/group.h"
 #include "device/openmp/thread.h"
 
 // Fetches each copy from the work-item `distance` further on, through __kmpc_shuffle_int*(). With
@@ -12,24 +13,30 @@ typedef void record_function(void *records, int32_t index, void *copies);
 enum { COMBINE_IN_EVEN_LANES = 2 };
 
 // Ferry calls the shuffle function with distances that span the group, not only one warp. So it
-// needs no other help from clang, and assumes no width. Past a sub-group's width, only the first
-// lane of each has anything left to give.
+// needs no other help from clang, and assumes no width. Past the largest power of two that divides
+// the sub-group's width, only every so many work-items have anything left to give.
+static inline void fetch_from(uint32_t distance, void *value, size_t bytes) {
+    uint32_t run = __ferry_lanes() & -__ferry_lanes(), item = local_id(0);
+    if (distance < run) {
+        shuffle_lanes(sub_group().lanes, value, bytes, FERRY_DOWN_, distance);
+        return;
+    }
+    uint8_t *slots = next_exchange(bytes * ((__ferry_group_limit + run - 1) / run));
+    if (item % run == 0)
+        __builtin_memcpy(slots + item / run * bytes, value, bytes);
+    group_barrier();
+    if (item % run == 0 && item + distance < local_size(0))
+        __builtin_memcpy(value, slots + (item + distance) / run * bytes, bytes);
+}
+
 int64_t __kmpc_shuffle_int64(int64_t value, int16_t distance, int16_t width) {
-    uint64_t bits = (uint64_t)value;
-    uint32_t lanes = __ferry_lanes(), steps = (uint32_t)distance;
-    if (steps < lanes)
-        return (int64_t)((uint64_t)__ferry_shuffle_down((uint32_t)(bits >> 32), steps) << 32 |
-                         __ferry_shuffle_down((uint32_t)bits, steps));
-    uint32_t item = local_id(0);
-    group_barrier();
-    if (item % lanes == 0)
-        __ferry_exchange[item / lanes] = bits;
-    group_barrier();
-    return item + steps < local_size(0) ? (int64_t)__ferry_exchange[(item + steps) / lanes] : value;
+    fetch_from((uint32_t)distance, &value, sizeof value);
+    return value;
 }
 
 int32_t __kmpc_shuffle_int32(int32_t value, int16_t distance, int16_t width) {
-    return (int32_t)__kmpc_shuffle_int64(value, distance, width);
+    fetch_from((uint32_t)distance, &value, sizeof value);
+    return value;
 }
 
 int32_t __kmpc_get_warp_size(void) {

@@ -20,7 +20,7 @@ typedef struct thread {
     uint64_t next, left, chunk;
 } thread;
 
-_Static_assert(sizeof(thread) <= ITEM_STATE_BYTES, "a thread must fit its work-item's state");
+_Static_assert(sizeof(thread) <= GROUP_STATE_OFFSET, "a thread must fit its work-item's state");
 
 extern const team_form __ferry_team_form;
 
@@ -46,15 +46,20 @@ static inline uint32_t team_count(void) {
     return team_is_item() ? groups * local_size(0) : groups;
 }
 
-// Whether the innermost region has threads that must wait for each other. Only a whole group can.
-static inline bool region_is_group(void) {
-    if (team_is_item() || self()->count == 1)
-        return false;
+// Only a whole group can meet.
+static inline void require_whole_group(void) {
     if (self()->count != local_size(0)) {
-        *__ferry_header()->stop_reason = STOP_PARTIAL_BARRIER;
+        __atomic_store_n(__ferry_header()->stop_reason, STOP_PARTIAL_BARRIER, __ATOMIC_RELAXED);
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
         __builtin_trap();
     }
+}
+
+// Whether the innermost region has threads that must wait for each other.
+static inline bool region_is_group(void) {
+    if (team_is_item() || self()->count == 1)
+        return false;
+    require_whole_group();
     return true;
 }
 

@@ -4,8 +4,6 @@
 // gives __ferry_barrier() its meaning.
 #include "device/primitives.h"
 
-LOCAL_VARIABLE uint64_t __ferry_exchange[MAX_GROUP_SIZE];
-
 // Each stands for a parameter of the function that runs one work-item.
 #define PARAMETERS(name)                                      \
     __attribute__((const)) uint32_t __ferry_##name##_x(void); \
@@ -25,9 +23,18 @@ uint32_t __ferry_lanes(void) {
     return 1;
 }
 
-uint32_t __ferry_shuffle_down(uint32_t value, uint32_t distance) {
-    (void)distance;
+void __ferry_sync_lanes(lane_mask members) {}
+
+lane_mask __ferry_ballot(lane_mask members, bool predicate) {
+    return predicate;
+}
+
+uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
     return value;
+}
+
+lane_mask __ferry_active_lanes(void) {
+    return 1;
 }
 
 // Whether the launch always fills its last groups.

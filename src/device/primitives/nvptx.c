@@ -3,7 +3,8 @@
 
 enum { WARP_SIZE = 32 };
 
-LOCAL_VARIABLE uint64_t __ferry_exchange[MAX_GROUP_SIZE / WARP_SIZE];
+// 90 for sm_90.
+extern const uint32_t __ferry_capability;
 
 // PTX places an unsized external array at the start of the launch's dynamic shared memory.
 extern LOCAL _Alignas(16) uint8_t __ferry_dynamic_shared[];
@@ -38,7 +39,64 @@ uint32_t __ferry_lanes(void) {
     return WARP_SIZE;
 }
 
-uint32_t __ferry_shuffle_down(uint32_t value, uint32_t distance) {
-    return (uint32_t)__nvvm_shfl_sync_down_i32(UINT32_MAX, (int)value, (int)distance,
-                                               WARP_SIZE - 1);
+void __ferry_sync_lanes(lane_mask members) {
+    __nvvm_bar_warp_sync((uint32_t)members);
+}
+
+lane_mask __ferry_ballot(lane_mask members, bool predicate) {
+    return __nvvm_vote_ballot_sync((uint32_t)members, predicate);
+}
+
+// The last operand of `shfl` is the lane at which it stops.
+uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
+    uint32_t mask = (uint32_t)members;
+    int bits = (int)value, lane = (int)operand, last = WARP_SIZE - 1;
+    return (uint32_t)(how == FERRY_UP_     ? __nvvm_shfl_sync_up_i32(mask, bits, lane, 0)
+                      : how == FERRY_DOWN_ ? __nvvm_shfl_sync_down_i32(mask, bits, lane, last)
+                      : how == FERRY_FLIP_ ? __nvvm_shfl_sync_bfly_i32(mask, bits, lane, last)
+                                           : __nvvm_shfl_sync_idx_i32(mask, bits, lane, last));
+}
+
+// By their names in LLVM, since clang offers them only when it compiles for sm_80.
+#define REDUX(name) uint32_t redux_##name(uint32_t, uint32_t) __asm__("llvm.nvvm.redux.sync." #name)
+REDUX(add);
+REDUX(min);
+REDUX(max);
+REDUX(umin);
+REDUX(umax);
+REDUX(and);
+REDUX(or);
+REDUX(xor);
+
+bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation operation,
+                          bool is_signed) {
+    uint32_t mask = (uint32_t)members;
+    if (__ferry_capability < 80)
+        return false;
+    switch (operation) {
+    case FERRY_ADD:
+        *value = redux_add(*value, mask);
+        return true;
+    case FERRY_MIN:
+        *value = is_signed ? redux_min(*value, mask) : redux_umin(*value, mask);
+        return true;
+    case FERRY_MAX:
+        *value = is_signed ? redux_max(*value, mask) : redux_umax(*value, mask);
+        return true;
+    case FERRY_AND:
+        *value = redux_and(*value, mask);
+        return true;
+    case FERRY_OR:
+        *value = redux_or(*value, mask);
+        return true;
+    case FERRY_XOR:
+        *value = redux_xor(*value, mask);
+        return true;
+    default:
+        return false;
+    }
+}
+
+lane_mask __ferry_active_lanes(void) {
+    return __nvvm_activemask();
 }

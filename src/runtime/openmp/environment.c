@@ -140,8 +140,8 @@ lane *lane_to(int64_t number) {
 
 void lane_require(const lane *path, ferry_status status) {
     if (status == FERRY_ERROR_FAULT && *path->stop_reason == STOP_PARTIAL_BARRIER)
-        terminate("%s has a 'barrier' or a reduction in a 'parallel' region with fewer threads "
-                  "than its team, which Ferry does not support yet\n"
+        terminate("%s has a 'barrier', a reduction or a group function where fewer threads run "
+                  "than its team has, which Ferry does not support yet\n"
                   "  Give the 'teams' construct a 'thread_limit' that equals 'num_threads'.",
                   path->running);
     require(status);

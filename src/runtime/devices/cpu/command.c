@@ -1,5 +1,7 @@
 #include "runtime/devices/cpu/command.h"
 
+#include "runtime/devices/cpu/fibers.h"
+
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -27,8 +29,8 @@ static const struct {
 typedef struct thread_state {
     uint8_t *workspace;
     size_t workspace_bytes;
-    sigjmp_buf escape;
-    volatile sig_atomic_t is_guarded, fault;
+    sigjmp_buf *volatile escape; // while a command runs
+    volatile sig_atomic_t fault;
     void *volatile fault_address;
     bool owns_signal_stack;
     uint8_t signal_stack[SIGNAL_STACK_BYTES];
@@ -55,13 +57,13 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     while (faults[which].number != number)
         which++;
     thread_state *state = pthread_getspecific(state_key);
-    if (!state || !state->is_guarded || info->si_code <= 0) {
+    if (!state || !state->escape || info->si_code <= 0) {
         pass_on(&earlier_actions[which], number, info, context);
         return;
     }
     state->fault = which;
     state->fault_address = info->si_addr;
-    siglongjmp(state->escape, 1);
+    siglongjmp(*state->escape, 1);
 }
 
 static void free_state(void *pointer) {
@@ -114,7 +116,9 @@ bool commands_adopt_thread(void) {
 
 static ferry_status run_groups(thread_state *state, const command *work, uint64_t first,
                                uint64_t count) {
-    size_t bytes = round_up(work->kernel.workspace_bytes, WORKSPACE_ALIGNMENT);
+    const image_traits *traits = &work->kernel.module->traits;
+    size_t bytes = round_up(traits->item_bytes + traits->local_bytes + work->kernel.local_bytes,
+                            WORKSPACE_ALIGNMENT);
     if (bytes > state->workspace_bytes) {
         free(state->workspace);
         state->workspace = aligned_alloc(WORKSPACE_ALIGNMENT, bytes);
@@ -124,9 +128,12 @@ static ferry_status run_groups(thread_state *state, const command *work, uint64_
                         "a group of %s needs %zu bytes, and the host is out of memory",
                         work->kernel.name, bytes);
     }
+    if (traits->on_fibers)
+        return fibers_run_groups(work, first, count, state->workspace);
+    cpu_entry *entry = (cpu_entry *)work->kernel.module->entry;
     const uint32_t *size = work->kernel.group_size;
     cpu_groups groups = {first, count, {size[0], size[1], size[2]}};
-    if (work->kernel.entry(&work->block.header, &groups, state->workspace) == CPU_DIVERGENT_BARRIER)
+    if (entry(&work->block.header, &groups, state->workspace) == CPU_DIVERGENT_BARRIER)
         return fail(FERRY_ERROR_FAULT,
                     "%s faulted: only some work-items of a group reached a barrier",
                     work->kernel.name);
@@ -147,25 +154,43 @@ static void run_transfer(const command *work, uint64_t first, uint64_t count) {
     memcpy(to, pattern, bytes);
 }
 
-static ferry_status run_guarded(thread_state *state, const command *work, uint64_t first,
-                                uint64_t count) {
-    if (sigsetjmp(state->escape, 0))
-        return fail(FERRY_ERROR_FAULT, "%s faulted: %s at %p",
-                    work->kind == RUN_KERNEL ? work->kernel.name : "a copy or fill",
-                    faults[state->fault].cause, state->fault_address);
-    state->is_guarded = true;
-    if (work->kind == RUN_KERNEL)
-        return run_groups(state, work, first, count);
-    run_transfer(work, first, count);
-    return FERRY_OK;
+ferry_status command_try(const command *work, ferry_status (*body)(void *), void *context) {
+    thread_state *state = pthread_getspecific(state_key);
+    sigjmp_buf escape, *outer = state->escape;
+    ferry_status status;
+    if (sigsetjmp(escape, 0)) {
+        status = fail(FERRY_ERROR_FAULT, "%s faulted: %s at %p",
+                      work->kind == RUN_KERNEL ? work->kernel.name : "a copy or fill",
+                      faults[state->fault].cause, state->fault_address);
+    } else {
+        state->escape = &escape;
+        status = body(context);
+    }
+    state->escape = outer;
+    return status;
+}
+
+typedef struct part {
+    const command *work;
+    uint64_t first, count;
+} part;
+
+static ferry_status run_part(void *context) {
+    const part *own = context;
+    const command *work = own->work;
+    if (work->kind != RUN_KERNEL) {
+        run_transfer(work, own->first, own->count);
+        return FERRY_OK;
+    }
+    return work->kernel.run
+               ? work->kernel.run(work)
+               : run_groups(pthread_getspecific(state_key), work, own->first, own->count);
 }
 
 ferry_status command_run(const command *work, uint64_t first, uint64_t count) {
-    thread_state *state = pthread_getspecific(state_key);
     unsigned environment = _mm_getcsr();
     _mm_setcsr(DEFAULT_MXCSR);
-    ferry_status status = run_guarded(state, work, first, count);
-    state->is_guarded = false;
+    ferry_status status = command_try(work, run_part, &(part){work, first, count});
     _mm_setcsr(environment);
     return status;
 }

@@ -14,8 +14,9 @@ typedef struct command {
     uint64_t units;
     union {
         struct {
-            cpu_entry *entry;
-            size_t workspace_bytes;
+            const cpu_module *module;
+            ferry_status (*run)(const struct command *work); // NULL: its units are its groups
+            size_t local_bytes;                              // that the launch asks for
             uint32_t group_size[3];
             char name[KERNEL_NAME_BYTES];
         } kernel;
@@ -35,6 +36,9 @@ void commands_catch_faults(void);
 
 // Readies the calling thread. False if it cannot run commands, as when its stack is small.
 bool commands_adopt_thread(void);
+
+// Within a command: runs `body`, and turns a fault in it into an error.
+ferry_status command_try(const command *work, ferry_status (*body)(void *), void *context);
 
 ferry_status command_run(const command *work, uint64_t first, uint64_t count);
 

@@ -1,8 +1,11 @@
 // The CPU as a device. Like a GPU it has memory of its own, so a forgotten copy shows here too.
-#include "runtime/devices/cpu/scheduler.h"
+#include "runtime/devices/cpu/fibers.h"
+#include "runtime/devices/cpu/host.h"
 
 #include <cpuid.h>
 #include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,42 +51,63 @@ static void take_name(char *text, size_t size) {
     snprintf(text, size, "%.*s", (int)length, brand);
 }
 
-static void discover(void) {
-    char storage[32], *end = NULL;
-    const char *wanted = setting("FERRY_CPU_THREADS", storage, sizeof storage);
-    unsigned long threads = wanted ? strtoul(wanted, &end, 10) : scheduler_processors();
-    if (wanted && (!isdigit((unsigned char)*wanted) || *end || threads - 1 >= MAX_THREADS)) {
-        note_problem(&cpu_back_end, "FERRY_CPU_THREADS is '%s', which is no number from 1 to %d",
-                     wanted, MAX_THREADS);
-        return;
-    }
+bool host_setting(const back_end *owner, const char *name, uint64_t limit, uint64_t *number) {
+    char storage[32], *end;
+    const char *wanted = setting(name, storage, sizeof storage);
+    if (!wanted)
+        return true;
+    errno = 0;
+    *number = strtoull(wanted, &end, 10);
+    if (isdigit((unsigned char)*wanted) && !*end && !errno && *number - 1 < limit)
+        return true;
+    note_problem(owner, "%s is '%s', which is no number from 1 to %" PRIu64, name, wanted, limit);
+    return false;
+}
+
+bool host_describe(const back_end *owner, unsigned lanes, device *found) {
+    uint64_t threads = scheduler_processors(), width = lanes;
+    if (!host_setting(owner, "FERRY_CPU_THREADS", MAX_THREADS, &threads) ||
+        !host_setting(owner, "FERRY_SUBGROUP_SIZE", MAX_LANES, &width))
+        return false;
     struct sysinfo system = {0};
     sysinfo(&system);
-    device found = {
+    *found = (device){
         .info = {.memory_bytes = system.totalram * system.mem_unit,
                  .local_memory_bytes = LOCAL_MEMORY_BYTES,
                  .max_group_size = MAX_GROUP_SIZE,
                  .compute_units = (unsigned)threads,
-                 .subgroup_size = 1},
+                 .subgroup_size = (unsigned)width},
         .target = "cpu",
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .max_group_depth = MAX_GROUP_SIZE,
+        .ordinal = (int)threads,
     };
-    take_name(found.name, sizeof found.name);
-    take_fingerprint(found.fingerprint, sizeof found.fingerprint);
-    add_device(&cpu_back_end, &found);
+    take_name(found->name, sizeof found->name);
+    take_fingerprint(found->fingerprint, sizeof found->fingerprint);
+    return true;
 }
 
-static ferry_status open_device(device *self) {
-    scheduler_start(self->info.compute_units);
+static void discover(void) {
+    device found;
+    if (host_describe(&cpu_back_end, 1, &found))
+        add_device(&cpu_back_end, &found);
+}
+
+ferry_status host_open(device *self) {
+    scheduler_start((unsigned)self->ordinal);
+    return FERRY_OK;
+}
+
+// Linux would promise more than it has, and kill the process later.
+ferry_status host_check_size(const device *self, size_t bytes) {
+    if (bytes > self->info.memory_bytes)
+        return fail(FERRY_ERROR_MEMORY, "the machine has only %zu bytes", self->info.memory_bytes);
     return FERRY_OK;
 }
 
 static ferry_status allocate(device *self, memory_kind kind, size_t bytes, void **memory) {
     (void)kind;
-    // Linux would promise more than it has, and kill the process later.
-    if (bytes > self->info.memory_bytes)
-        return fail(FERRY_ERROR_MEMORY, "the machine has only %zu bytes", self->info.memory_bytes);
+    TRY(host_check_size(self, bytes));
     if (bytes < HUGE_PAGE) {
         *memory = aligned_alloc(MEMORY_ALIGNMENT, bytes);
         return *memory ? FERRY_OK : out_of_host_memory();
@@ -105,116 +129,31 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
 
 static ferry_status load(device *self, const image *compiled, void *const *addresses,
                          void **loaded) {
-    (void)self;
-    cpu_module *module = calloc(1, sizeof *module);
-    ferry_status status = module ? cpu_load(compiled, addresses, module) : out_of_host_memory();
-    if (status == FERRY_OK)
-        *loaded = module;
-    else
-        free(module);
-    return status;
+    static const loader_hook hooks[] = {{"__ferry_yield", (hook_function *)fiber_yield},
+                                        {NULL, NULL}};
+    return cpu_load(self, compiled, addresses, hooks, (cpu_module **)loaded);
 }
 
 static void unload(device *self, void *module) {
     (void)self;
     scheduler_drain();
     cpu_unload(module);
-    free(module);
-}
-
-static ferry_status create_stream(device *self, void **stream) {
-    (void)self;
-    return stream_create((cpu_stream **)stream);
-}
-
-static void destroy_stream(void *stream) {
-    stream_destroy(stream);
 }
 
 static ferry_status launch_kernel(void *stream, const launch *work) {
-    const cpu_module *module = work->module;
-    command next;
-    next.kind = RUN_KERNEL;
-    next.units = (uint64_t)work->groups[0] * work->groups[1] * work->groups[2];
-    next.kernel.entry = module->entry;
-    next.kernel.workspace_bytes = module->workspace_bytes + work->local_bytes;
-    memcpy(next.kernel.group_size, work->group_size, sizeof work->group_size);
-    memcpy(next.kernel.name, work->name, KERNEL_NAME_BYTES);
-    return stream_submit(stream, &next, work->block, work->block_bytes);
-}
-
-static ferry_status transfer(void *stream, void *to, const void *from, span pattern, size_t bytes) {
-    command next;
-    next.kind = pattern.size ? RUN_FILL : RUN_COPY;
-    next.units = larger(divide_up(bytes, TRANSFER_UNIT_BYTES), 1);
-    next.transfer.to = to;
-    next.transfer.from = from;
-    next.transfer.bytes = bytes;
-    for (size_t i = 0; pattern.size && i < PATTERN_BYTES; i++)
-        next.transfer.pattern[i] = pattern.data[i % pattern.size];
-    return stream_submit(stream, &next, NULL, 0);
-}
-
-static ferry_status copy(void *stream, void *to, const void *from, size_t bytes) {
-    return transfer(stream, to, from, (span){0}, bytes);
-}
-
-static ferry_status fill(void *stream, void *to, span pattern, size_t bytes) {
-    return transfer(stream, to, NULL, pattern, bytes);
-}
-
-static ferry_status wait_stream(void *stream) {
-    return stream_wait(stream);
-}
-
-static ferry_status record_event(void *stream, void **event) {
-    return event_record(stream, (cpu_event **)event);
-}
-
-static ferry_status await_event(void *stream, void *event) {
-    return event_await(stream, event);
-}
-
-static bool has_passed(device *self, void *event) {
-    (void)self;
-    return event_has_passed(event);
-}
-
-static ferry_status wait_event(device *self, void *event) {
-    (void)self;
-    return event_wait(event);
-}
-
-static ferry_status time_events(device *self, void *start, void *stop, double *seconds) {
-    (void)self;
-    *seconds = event_time(stop) - event_time(start);
-    return FERRY_OK;
-}
-
-static void destroy_event(device *self, void *event) {
-    (void)self;
-    event_release(event);
+    return host_submit(stream, work, (uint64_t)work->groups[0] * work->groups[1] * work->groups[2],
+                       NULL);
 }
 
 const back_end cpu_back_end = {
     .name = "cpu",
     .discover = discover,
-    .open = open_device,
+    .open = host_open,
     .after_fork = scheduler_after_fork,
     .allocate = allocate,
     .release = release,
     .load = load,
     .unload = unload,
-    .create_stream = create_stream,
-    .destroy_stream = destroy_stream,
     .launch = launch_kernel,
-    .copy = copy,
-    .fill = fill,
-    .wait = wait_stream,
-    .record_event = record_event,
-    .await_event = await_event,
-    .has_passed = has_passed,
-    .wait_event = wait_event,
-    .time_events = time_events,
-    .destroy_event = destroy_event,
+    HOST_STREAM_FUNCTIONS,
 };

@@ -29,6 +29,7 @@ typedef struct loader {
     size_t starts[SEGMENT_COUNT + 1]; // of each segment
     uint8_t *memory;
     link_slot *slots;
+    const loader_hook *hooks;
 } loader;
 
 static bool is_loaded(const Elf64_Shdr *section) {
@@ -83,13 +84,20 @@ static void *find_helper(const char *name) {
     return address;
 }
 
+static uintptr_t find_outside(const loader *state, const char *name) {
+    for (const loader_hook *hook = state->hooks; hook->name; hook++)
+        if (strcmp(hook->name, name) == 0)
+            return (uintptr_t)hook->function;
+    return (uintptr_t)find_helper(name);
+}
+
 static ferry_status resolve_symbols(const loader *state) {
     for (size_t i = 1; i < state->symbol_count; i++) {
         const Elf64_Sym *symbol = &state->symbols[i];
         const char *name = state->names + symbol->st_name;
         uintptr_t address = symbol->st_value;
         if (symbol->st_shndx == SHN_UNDEF && strcmp(name, "_GLOBAL_OFFSET_TABLE_") != 0) {
-            address = (uintptr_t)find_helper(name);
+            address = find_outside(state, name);
             if (!address)
                 return fail(FERRY_ERROR_COMPILE, "a kernel needs '%s', which this system lacks",
                             name);
@@ -169,8 +177,8 @@ static ferry_status place(loader *state, const image *compiled, void *const *add
     module->bytes = bytes;
     state->slots = memory;
     TRY(fill_memory(state));
-    module->entry = (cpu_entry *)find_symbol(state, compiled->entry);
-    module->workspace_bytes = compiled->traits.item_bytes + compiled->traits.local_bytes;
+    module->entry = (hook_function *)find_symbol(state, compiled->entry);
+    module->description = (const check_description *)find_symbol(state, CHECK_DESCRIPTION);
     void *table = (void *)find_symbol(state, VARIABLE_TABLE);
     if (!module->entry || (addresses && !table))
         return fail(FERRY_ERROR_COMPILE, "a kernel's image lacks a symbol");
@@ -183,14 +191,21 @@ static ferry_status place(loader *state, const image *compiled, void *const *add
     return FERRY_OK;
 }
 
-ferry_status cpu_load(const image *compiled, void *const *addresses, cpu_module *module) {
-    loader state = {.file = compiled->code.data};
+ferry_status cpu_load(const device *owner, const image *compiled, void *const *addresses,
+                      const loader_hook *hooks, cpu_module **loaded) {
+    cpu_module *module = malloc(sizeof *module);
+    if (!module)
+        return out_of_host_memory();
+    *module = (cpu_module){.traits = compiled->traits, .lanes = owner->info.subgroup_size};
+    loader state = {.file = compiled->code.data, .hooks = hooks};
     read_headers(&state);
     state.offsets = calloc(larger(state.section_count, 1), sizeof *state.offsets);
     ferry_status status =
         state.offsets ? place(&state, compiled, addresses, module) : out_of_host_memory();
     free(state.offsets);
-    if (status != FERRY_OK)
+    if (status == FERRY_OK)
+        *loaded = module;
+    else
         cpu_unload(module);
     return status;
 }
@@ -198,4 +213,5 @@ ferry_status cpu_load(const image *compiled, void *const *addresses, cpu_module 
 void cpu_unload(cpu_module *module) {
     if (module->memory)
         munmap(module->memory, module->bytes);
+    free(module);
 }

@@ -51,6 +51,7 @@ static struct {
     _Atomic uint64_t epoch; // changes whenever there may be something new to do
     pthread_cond_t changed;
     unsigned sleepers;
+    atomic_uint waiters; // threads of the program
 } pool = {.changed = PTHREAD_COND_INITIALIZER};
 
 // Before libomp can bind the main thread to a single one.
@@ -63,6 +64,8 @@ unsigned scheduler_processors(void) {
 }
 
 void scheduler_start(unsigned threads) {
+    if (pool.threads)
+        return;
     pool.threads = threads;
     commands_catch_faults();
 }
@@ -220,7 +223,7 @@ static ferry_status start_workers(void) {
 
 // The child has no workers, and what they were doing is half done.
 void scheduler_after_fork(void) {
-    pool.workers = pool.sleepers = 0;
+    pool.workers = pool.sleepers = pool.waiters = 0;
     pool.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     for (cpu_stream *stream = pool.active; stream; stream = stream->next_active) {
         set_fault(stream, FERRY_ERROR_FAULT, "the process forked while this queue still had work");
@@ -231,16 +234,22 @@ void scheduler_after_fork(void) {
 }
 
 static void help_or_wait(cpu_stream *stream, bool can_help) {
+    pool.waiters++;
     if (can_help && stream->is_open)
         work_on(stream, 0);
     else
         wait_for_change();
+    pool.waiters--;
+}
+
+bool scheduler_has_waiters(void) {
+    return pool.waiters > 0;
 }
 
 void scheduler_drain(void) {
     lock(LOCK_SCHEDULER);
     while (pool.active)
-        wait_for_change();
+        help_or_wait(pool.active, false);
     unlock(LOCK_SCHEDULER);
 }
 

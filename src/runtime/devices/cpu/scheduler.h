@@ -12,11 +12,15 @@ typedef struct cpu_event cpu_event;
 
 // The processors that the process could use when it started.
 unsigned scheduler_processors(void);
+// Only the first call counts.
 void scheduler_start(unsigned threads);
 void scheduler_after_fork(void);
 
 // Waits for all that has been submitted to any stream.
 void scheduler_drain(void);
+
+// Whether a thread of the program is waiting for a stream or an event.
+bool scheduler_has_waiters(void);
 
 ferry_status stream_create(cpu_stream **stream);
 void stream_destroy(cpu_stream *stream);

@@ -1,0 +1,21 @@
+#include "compiler/ir/layout.h"
+
+layout layout_of(ir *code, LLVMValueRef function) {
+    layout blocks = {
+        arena_allocate(&code->memory, LLVMCountBasicBlocks(function), sizeof *blocks.at), 0};
+    map by_block = {0};
+    each_block(block, function) {
+        blocks.at[blocks.count] = (layout_block){block, SIZE_MAX, 0};
+        map_put(&by_block, block, &blocks.at[blocks.count++]);
+    }
+    for (size_t source = 0; source < blocks.count; source++) {
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(blocks.at[source].block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++) {
+            layout_block *target = map_get(&by_block, LLVMGetSuccessor(jump, i));
+            target->earliest_source = smaller(target->earliest_source, source);
+            target->latest_source = source;
+        }
+    }
+    map_free(&by_block);
+    return blocks;
+}

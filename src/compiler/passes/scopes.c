@@ -1,0 +1,31 @@
+// Gives the operations of <ferry/atomic.h> their scopes, which the host's compiler has no way to
+// write down.
+#include "compiler/compilation.h"
+
+#include <ferry/atomic.h>
+#include <string.h>
+
+// No device so far has a scope below the work-group's. One that is not a constant is the widest.
+static const char *scope_name(LLVMValueRef operand) {
+    uint64_t scope =
+        LLVMIsAConstantInt(operand) ? LLVMConstIntGetZExtValue(operand) : FERRY_SCOPE_SYSTEM;
+    if (scope <= FERRY_SCOPE_WORK_GROUP)
+        return GROUP_SCOPE;
+    return scope == FERRY_SCOPE_DEVICE ? DEVICE_SCOPE : SYSTEM_SCOPE;
+}
+
+void apply_scopes(compilation *job) {
+    ir *code = &job->code;
+    each_function(marker, code->module) {
+        if (!starts_with(ir_name(marker), "ferry.scoped"))
+            continue;
+        list calls = ir_calls_of(code, ir_name(marker));
+        each_item(LLVMValueRef, call, &calls) {
+            unsigned scope = ir_scope(code, scope_name(LLVMGetOperand(call, 1)));
+            each_use(use, call)
+                if (LLVMIsAtomic(LLVMGetUser(use)))
+                    LLVMSetAtomicSyncScopeID(LLVMGetUser(use), scope);
+            ir_replace(call, LLVMGetOperand(call, 0));
+        }
+    }
+}

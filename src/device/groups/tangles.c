@@ -1,0 +1,24 @@
+// What the compiler's walk through a function calls (passes/tangles.c). `entered` is the function's
+// own storage for the lanes that called it together.
+#include "device/groups/group.h"
+
+_Static_assert(sizeof(lane_mask) <= MAX_MASK_BYTES, "the compiler must leave room for a mask");
+
+void __ferry_require_whole_group(void);
+
+void __ferry_tangle_enter(lane_mask *entered) {
+    __ferry_require_whole_group();
+    *entered = sub_group().lanes & ~own_state()->outside_tangle;
+}
+
+void __ferry_tangle_select(const lane_mask *entered, bool goes_next) {
+    own_state()->outside_tangle = ~__ferry_ballot(*entered, goes_next);
+}
+
+bool __ferry_tangle_any(const lane_mask *entered, bool repeats) {
+    return (__ferry_ballot(*entered, repeats) & *entered) != 0;
+}
+
+void __ferry_tangle_leave(const lane_mask *entered) {
+    own_state()->outside_tangle = ~*entered;
+}

@@ -1,0 +1,63 @@
+// The primitives where each work-item is a fiber, and libferry decides whose turn it is.
+#include "format/fibers.h"
+#include "device/primitives.h"
+
+extern const uint32_t __ferry_fiber_lanes;
+
+// From the compiler. Each call of the second becomes a site of its own.
+__attribute__((const)) fiber_item *__ferry_item(void);
+__attribute__((nomerge)) const site *__ferry_site(void);
+
+// From libferry.
+__attribute__((nomerge)) void __ferry_yield(void *item);
+
+uint32_t __ferry_local_id(unsigned dimension) {
+    return __ferry_item()->local_id[dimension];
+}
+
+uint32_t __ferry_local_size(unsigned dimension) {
+    return __ferry_item()->group->size[dimension];
+}
+
+uint32_t __ferry_group_id(unsigned dimension) {
+    return __ferry_item()->group->id[dimension];
+}
+
+uint32_t __ferry_lanes(void) {
+    return __ferry_fiber_lanes;
+}
+
+static inline fiber_item *meet(yield_reason reason, lane_mask members, uint32_t value) {
+    fiber_item *self = __ferry_item();
+    self->reason = reason;
+    self->members = members;
+    self->value = value;
+    self->where = __ferry_site();
+    __ferry_yield(self);
+    return self;
+}
+
+void __ferry_barrier(void) {
+    meet(YIELD_BARRIER, 0, 0);
+}
+
+void __ferry_sync_lanes(lane_mask members) {
+    meet(YIELD_SYNC, members, 0);
+}
+
+lane_mask __ferry_ballot(lane_mask members, bool predicate) {
+    return meet(YIELD_BALLOT, members, predicate)->members;
+}
+
+uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
+    uint32_t lane = item_number() % __ferry_fiber_lanes;
+    __ferry_item()->source = how == FERRY_UP_     ? lane - operand
+                             : how == FERRY_DOWN_ ? lane + operand
+                             : how == FERRY_FLIP_ ? lane ^ operand
+                                                  : operand;
+    return meet(YIELD_SHUFFLE, members, value)->value;
+}
+
+lane_mask __ferry_active_lanes(void) {
+    return meet(YIELD_GATHER, 0, 0)->members;
+}

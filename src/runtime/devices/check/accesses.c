@@ -1,0 +1,129 @@
+// What an image calls before each access. compiler/targets/check_accesses.c puts the calls there.
+#include "runtime/devices/check/check.h"
+
+#include <string.h>
+
+enum {
+    MEAN_TURN_LENGTH = 4096, // accesses
+    WIDEST_PADDING = 16,     // padding shares an aligned block of this size with a member
+};
+
+static bool fits(const region *object, const uint8_t *address, size_t bytes) {
+    size_t offset = (uintptr_t)address - (uintptr_t)object->start;
+    return offset < object->bytes && bytes <= object->bytes - offset;
+}
+
+static region *locate_anew(site *where, const uint8_t *address, size_t bytes) {
+    region *object = regions_find(address);
+    if (!object || !fits(object, address, bytes) || object->kind == REGION_FREED ||
+        (object->kind == REGION_CONSTANT && where->access & ACCESS_WRITES))
+        report_stray(where, object, address, bytes);
+    const checked_launch *launch = checker.launch;
+    if (object->kind != REGION_LOCAL)
+        object->since = launch->since;
+    if (where->access & ACCESS_WRITES)
+        object->may_be_written = launch->since;
+    object->needs_no_history = object->kind >= REGION_CONSTANT ||
+                               (object->kind == REGION_ALLOCATION && !launch->may_write_anywhere &&
+                                object->may_be_written != launch->since);
+    return where->region = object;
+}
+
+// Returns NULL where there is nothing more to check.
+static inline region *locate(site *where, const uint8_t *address, size_t bytes) {
+    region *object = where->region;
+    if (bytes == 0)
+        return NULL;
+    if (__builtin_expect(!fits(object, address, bytes), 0))
+        object = locate_anew(where, address, bytes);
+    return object->needs_no_history ? NULL : object;
+}
+
+static void check_poll(const site *where) {
+    fiber_item *item = &checker.launch->workers.current->item;
+    item->reason = YIELD_TURN;
+    item->where = where;
+    fiber_yield(item);
+}
+
+// A work-item that only loads and stores must let others run too.
+static inline void count_access(const site *where) {
+    checked_launch *launch = checker.launch;
+    if (__builtin_expect(launch->turn_length-- == 0, 0)) {
+        launch->turn_length = crew_random(&launch->workers, 2 * MEAN_TURN_LENGTH);
+        check_poll(where);
+    }
+}
+
+static void require_written(const region *object, const site *where, size_t offset, size_t bytes) {
+    size_t first = offset, end = offset + bytes;
+    if (where->access & ACCESS_MAY_BE_PADDING) {
+        first -= first % WIDEST_PADDING;
+        end = smaller(round_up(end, WIDEST_PADDING), object->bytes);
+    }
+    if (!(where->access & ACCESS_IS_BLIND) && !history_was_written(object, first, end - first))
+        report_unwritten(where, object, offset);
+}
+
+static inline void note_read(region *object, const site *where, size_t offset, size_t bytes) {
+    history_read(object, where, offset, bytes);
+    if (object->kind == REGION_LOCAL)
+        require_written(object, where, offset, bytes);
+}
+
+static inline void note_write(region *object, const site *where, size_t offset, size_t bytes) {
+    history_write(object, where, offset, bytes);
+    if (checker.launch->progress.is_on)
+        watch_write(&checker.launch->progress, (span){object->start + offset, bytes});
+}
+
+static void check_read(site *where, const uint8_t *address, size_t bytes) {
+    count_access(where);
+    region *object = locate(where, address, bytes);
+    if (object)
+        note_read(object, where, (size_t)(address - object->start), bytes);
+}
+
+static void check_write(site *where, const uint8_t *address, size_t bytes) {
+    count_access(where);
+    region *object = locate(where, address, bytes);
+    if (object)
+        note_write(object, where, (size_t)(address - object->start), bytes);
+}
+
+static void check_atomic(site *where, const uint8_t *address, size_t bytes) {
+    region *object = locate(where, address, bytes);
+    if (!object)
+        return;
+    size_t offset = (size_t)(address - object->start);
+    if (where->access & ACCESS_READS && object->released)
+        order_observe(where, history_releases(object, offset, bytes));
+    if (!(where->access & ACCESS_WRITES)) {
+        note_read(object, where, offset, bytes);
+        return;
+    }
+    if (where->access & ACCESS_READS && object->kind == REGION_LOCAL)
+        require_written(object, where, offset, bytes);
+    note_write(object, where, offset, bytes);
+    if (order_would_publish(where))
+        order_publish(where, history_releases(object, offset, bytes));
+}
+
+// The next site is that of its failure.
+static void check_exchange(site *where, const uint8_t *address, size_t bytes, uint64_t expected) {
+    locate(where, address, bytes);
+    bool fails = memcmp(address, &expected, smaller(bytes, sizeof expected)) != 0;
+    check_atomic(where + fails, address, bytes);
+}
+
+const loader_hook check_hooks[] = {
+    {"__ferry_yield", (hook_function *)fiber_yield},
+    {"__ferry_check_poll", (hook_function *)check_poll},
+    {"__ferry_check_read", (hook_function *)check_read},
+    {"__ferry_check_write", (hook_function *)check_write},
+    {"__ferry_check_atomic", (hook_function *)check_atomic},
+    {"__ferry_check_exchange", (hook_function *)check_exchange},
+    {"__ferry_check_fence", (hook_function *)order_fence},
+    {"__ferry_check_overrun", (hook_function *)report_overrun},
+    {NULL, NULL},
+};

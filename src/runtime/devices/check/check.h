@@ -1,0 +1,192 @@
+// The `check` device runs one kernel at a time on fibers, and follows each access that it makes.
+//
+// All that is declared here is under LOCK_CHECK.
+#ifndef FERRY_RUNTIME_DEVICES_CHECK_CHECK_H
+#define FERRY_RUNTIME_DEVICES_CHECK_CHECK_H
+
+#include "runtime/devices/cpu/fibers.h"
+
+enum { SITE_BITS = 24 };
+
+// One access: when, where in the code, and by whom.
+typedef struct __attribute__((packed, aligned(4))) stamp {
+    uint64_t time_and_site;
+    uint32_t who; // the group's number, and then `index_bits` for the work-item
+} stamp;
+
+// The latest releases through one atomic variable.
+typedef struct releases {
+    uint64_t to_device, to_group, group;
+} releases;
+
+typedef enum region_kind {
+    REGION_ALLOCATION,
+    REGION_FREED,
+    REGION_VARIABLE,
+    REGION_LOCAL,
+    // Work-items cannot race on the rest.
+    REGION_CONSTANT,
+    REGION_STACK,
+} region_kind;
+
+// An object that a kernel may try to reach.
+typedef struct region {
+    uint8_t *start;
+    size_t bytes, margin; // nothing else lies within the margin on either side
+    region_kind kind;
+    const char *name;
+
+    // Reads need no history in a launch whose arguments let it write only elsewhere.
+    uint64_t may_be_written; // the `since` of the latest launch that could
+    bool needs_no_history;
+
+    // Its history has a cell for each 2^cell_bits bytes, as large as the accesses so far allow.
+    // What is older than `since` belongs to another launch, or in local memory to another group.
+    unsigned cell_bits;
+    uint64_t since, last_written, last_read;
+    stamp *writes, (*reads)[2];
+    releases *released;
+} region;
+
+// What a work-item has learned through atomics and fences. Each is a time.
+typedef struct knowledge {
+    uint64_t acquired;
+    uint64_t observed;  // what an acquiring fence would make `acquired`
+    uint64_t fenced[2]; // what a relaxed store releases to the device, and to the group
+} knowledge;
+
+// Finds out whether a work-item is going round in a circle.
+typedef struct circle {
+    uint64_t epoch, state;
+    uint32_t steps, window;
+    bool is_closed;
+} circle;
+
+// What is kept beside a fiber_group.
+typedef struct resident {
+    uint32_t first_who;
+    uint64_t last_barrier;
+    uint64_t *lane_syncs; // for each work-item, the time of its last meeting with each lane
+    region *locals;
+    struct {
+        knowledge knows;
+        circle circling;
+    } items[];
+} resident;
+
+// Watches a launch in which nothing has finished for a while.
+typedef struct watch {
+    uint64_t quiet_turns, circling_turns, epoch;
+    bool is_on, has_warned;
+    double on_since, stuck_since;
+    span last_write;
+    uint64_t last_write_held;
+} watch;
+
+typedef struct checked_launch {
+    crew workers;
+    const check_description *image;
+    uint64_t group_count, since;
+    unsigned index_bits;
+    bool may_write_anywhere;
+    struct publication **publications; // for each group, once any work-item has released
+    region stack, arguments;
+    region ids; // what the primitives read, where the compiler could not tell that it is theirs
+    uint32_t turn_length; // the accesses until the running fiber must yield
+    watch progress;
+    ferry_status status;
+} checked_launch;
+
+extern struct checker {
+    checked_launch *launch; // the one that is running
+    uint64_t now;           // goes up at each barrier, release and start of a group
+    uint64_t seed;
+} checker;
+
+static inline resident *resident_of(const fiber *member) {
+    return member->group->context;
+}
+
+static inline uint32_t who_is(const fiber *member) {
+    return resident_of(member)->first_who + member->index;
+}
+
+static inline uint64_t time_of(stamp access) {
+    return access.time_and_site >> SITE_BITS;
+}
+
+static inline const site *site_of(stamp access) {
+    return &checker.launch->image->sites[access.time_and_site & ((1U << SITE_BITS) - 1)];
+}
+
+// launch.c
+
+// Takes LOCK_CHECK, for which a running kernel makes room after a short while.
+void check_lock(void);
+void check_after_fork(void);
+ferry_status check_run(const command *work);
+
+// regions.c
+
+// These four take the lock themselves.
+ferry_status regions_allocate(size_t bytes, void **memory);
+void regions_free(void *memory);
+ferry_status regions_add_image(const check_description *image);
+void regions_remove_image(const check_description *image);
+
+// The region in whose bytes or margin the address lies, or NULL.
+region *regions_find(const void *address);
+
+// Marks the allocations that the launch's stores can reach.
+void regions_mark_written(checked_launch *launch);
+
+// A group's local memory. Removing is needed even if adding has failed.
+bool regions_add_locals(const checked_launch *launch, fiber_group *group);
+void regions_remove_locals(const checked_launch *launch, fiber_group *group);
+
+// history.c
+
+void history_read(region *object, const site *where, size_t offset, size_t bytes);
+void history_write(region *object, const site *where, size_t offset, size_t bytes);
+bool history_was_written(const region *object, size_t offset, size_t bytes);
+releases *history_releases(region *object, size_t offset, size_t bytes);
+void history_free(region *object);
+
+// order.c: whether an access happens before what the running work-item does now.
+
+bool order_precedes(stamp access);
+void order_barrier(fiber_group *group);
+void order_lanes(const fiber *last);
+void order_fence(const site *where);
+void order_observe(const site *where, const releases *variable);
+void order_publish(const site *where, releases *variable);
+bool order_would_publish(const site *where);
+
+// accesses.c: what images call.
+
+extern const loader_hook check_hooks[];
+
+// deadlock.c
+
+typedef enum verdict { MAY_GO_ON, GOES_IN_CIRCLES } verdict;
+
+void watch_progress(watch *self);
+void watch_write(watch *self, span written);
+verdict watch_turn(checked_launch *launch);
+
+// report.c. Each fails the launch; those that a fiber calls do not return.
+
+_Noreturn void report_stray(const site *where, const region *nearest, const uint8_t *address,
+                            size_t bytes);
+_Noreturn void report_overrun(const site *where, int64_t offset, size_t bytes, size_t size);
+_Noreturn void report_race(const site *where, const region *object, size_t offset, stamp other);
+_Noreturn void report_unwritten(const site *where, const region *object, size_t offset);
+_Noreturn void report_no_memory(void);
+ferry_status report_absence(const fiber_group *group);
+ferry_status report_deadlock(uint64_t groups_not_started);
+void report_long_wait(double seconds);
+
+// Adds the running work-item to the last error.
+void report_culprit(void);
+
+#endif

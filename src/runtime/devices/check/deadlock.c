@@ -1,0 +1,78 @@
+// Tells work-items that wait forever from those that only take long.
+//
+// A fiber that yields has all its state on its stack. If that comes round again and no memory has
+// changed, the fiber is going in a circle. Once all that can run do so, nothing on the device can
+// ever free them.
+#include "runtime/devices/check/check.h"
+
+enum {
+    QUIET_TURNS_PER_ITEM = 16, // before the watch begins
+    LONGEST_CIRCLE = 64,       // in turns
+    CLOCK_TURNS = 1 << 16,
+};
+
+// A wait that counts its tries never comes round, and cannot be told from a long search.
+static const double long_wait_seconds = 10;
+
+void watch_progress(watch *self) {
+    *self = (watch){.epoch = self->epoch + 1, .has_warned = self->has_warned};
+}
+
+// A write is reported before it is made, so it is judged at the next.
+void watch_write(watch *self, span written) {
+    if (self->last_write.size && digest_of(self->last_write).low != self->last_write_held) {
+        watch_progress(self);
+        return;
+    }
+    self->last_write = written;
+    self->last_write_held = written.size ? digest_of(written).low : 0;
+}
+
+// Brent's method: compare with one earlier state, which is renewed after ever longer windows.
+static bool is_circling(circle *path, uint64_t epoch, uint64_t state) {
+    if (path->epoch != epoch) {
+        *path = (circle){.epoch = epoch, .state = state, .window = 1};
+    } else if (state == path->state) {
+        path->steps = 0;
+        path->is_closed = true;
+    } else if (++path->steps >= path->window) {
+        *path =
+            (circle){epoch, state, .window = (uint32_t)smaller(2 * path->window, LONGEST_CIRCLE)};
+    }
+    return path->is_closed;
+}
+
+static void warn_of_long_wait(watch *self) {
+    if (self->quiet_turns % CLOCK_TURNS || self->has_warned ||
+        !(checker.launch->workers.current->item.where->access & ACCESS_ATOMIC))
+        return;
+    self->has_warned = seconds_now() - self->on_since > long_wait_seconds;
+    if (self->has_warned)
+        report_long_wait(long_wait_seconds);
+}
+
+verdict watch_turn(checked_launch *launch) {
+    watch *self = &launch->progress;
+    const crew *workers = &launch->workers;
+    uint64_t items = workers->group_count * workers->group_items;
+    if (self->is_on)
+        watch_write(self, (span){0});
+    if (++self->quiet_turns <= QUIET_TURNS_PER_ITEM * items)
+        return MAY_GO_ON;
+    if (!self->is_on)
+        self->on_since = seconds_now();
+    self->is_on = true;
+    const fiber *last = workers->current;
+    if (!is_circling(&resident_of(last)->items[last->index].circling, self->epoch,
+                     digest_of(crew_current_state(workers)).low)) {
+        self->circling_turns = 0;
+        self->stuck_since = 0;
+        warn_of_long_wait(self);
+        return MAY_GO_ON;
+    }
+    // Long enough for each to have had its turns, and to show if it has left its circle.
+    if (++self->circling_turns < 3 * LONGEST_CIRCLE * items)
+        return MAY_GO_ON;
+    self->circling_turns = 0;
+    return GOES_IN_CIRCLES;
+}

@@ -1,0 +1,89 @@
+// The `check` device as a back end. Its streams are those of the `cpu` device.
+#include "runtime/devices/check/check.h"
+#include "runtime/devices/cpu/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_LANES = 32,
+    COMPUTE_UNITS = 4, // few, so that a program which fills the device stays small
+    MAX_GROUP_DEPTH = 64,
+};
+
+static void discover(void) {
+    device found;
+    checker.seed = 1;
+    if (!host_describe(&check_back_end, DEFAULT_LANES, &found) ||
+        !host_setting(&check_back_end, "FERRY_CHECK_SEED", UINT64_MAX, &checker.seed))
+        return;
+    found.info.is_gpu = true;
+    found.info.compute_units = COMPUTE_UNITS;
+    found.max_group_depth = MAX_GROUP_DEPTH;
+    snprintf(found.target, sizeof found.target, "check");
+    snprintf(found.name, sizeof found.name, "Ferry's kernel checker");
+    add_device(&check_back_end, &found);
+}
+
+static void after_fork(void) {
+    check_after_fork();
+    scheduler_after_fork();
+}
+
+static ferry_status allocate(device *self, memory_kind kind, size_t bytes, void **memory) {
+    (void)kind;
+    TRY(host_check_size(self, bytes));
+    return regions_allocate(bytes, memory);
+}
+
+static void release(device *self, memory_kind kind, void *memory, size_t bytes) {
+    (void)self, (void)kind, (void)bytes;
+    regions_free(memory);
+}
+
+static ferry_status load(device *self, const image *compiled, void *const *addresses,
+                         void **loaded) {
+    cpu_module *module;
+    TRY(cpu_load(self, compiled, addresses, check_hooks, &module));
+    ferry_status status = module->description->site_count >> SITE_BITS
+                              ? fail(FERRY_ERROR_COMPILE, "a kernel is too large to be checked")
+                              : regions_add_image(module->description);
+    if (status == FERRY_OK)
+        *loaded = module;
+    else
+        cpu_unload(module);
+    return status;
+}
+
+static void unload(device *self, void *module) {
+    (void)self;
+    scheduler_drain();
+    regions_remove_image(((cpu_module *)module)->description);
+    cpu_unload(module);
+}
+
+// A stamp has 32 bits for its work-item.
+static ferry_status launch_kernel(void *stream, const launch *work) {
+    uint64_t groups = (uint64_t)work->groups[0] * work->groups[1] * work->groups[2], room = 1;
+    while (room < (uint64_t)work->group_size[0] * work->group_size[1] * work->group_size[2])
+        room *= 2;
+    if (groups > (UINT64_C(1) << 32) / room)
+        return fail(FERRY_ERROR_ARGUMENT,
+                    "%s has more than the 2^32 work-items that 'check' can run", work->name);
+    return host_submit(stream, work, 1, check_run);
+}
+
+const back_end check_back_end = {
+    .name = "check",
+    .is_unlisted = true,
+    .tracks_memory = true,
+    .discover = discover,
+    .open = host_open,
+    .after_fork = after_fork,
+    .allocate = allocate,
+    .release = release,
+    .load = load,
+    .unload = unload,
+    .launch = launch_kernel,
+    HOST_STREAM_FUNCTIONS,
+};

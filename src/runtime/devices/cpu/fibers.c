@@ -1,0 +1,210 @@
+#include "runtime/devices/cpu/fibers.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { GUARD_BYTES = 64 << 10 };
+
+// Both push the registers that the x86-64 psABI has a callee keep, and store the stack pointer.
+// swapcontext() would also make a system call each time, for the signal mask.
+void switch_stacks(uint8_t **save, uint8_t *resume);
+void start_on_stack(uint8_t **save, uint8_t *top, void (*body)(crew *), crew *argument);
+
+#define SAVE_REGISTERS                                                   \
+    "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n" \
+    "mov %rsp, (%rdi); mov %rsi, %rsp\n"
+
+__asm__(".pushsection .text\n"
+        "switch_stacks:\n" SAVE_REGISTERS
+        "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n"
+        "start_on_stack:\n" SAVE_REGISTERS "mov %rcx, %rdi; call *%rdx; ud2\n"
+        ".popsection");
+
+// Saves short launches the page faults of a new one.
+static uint8_t *_Atomic spare_stack;
+
+static uint8_t *take_stack(void) {
+    uint8_t *stack = atomic_exchange(&spare_stack, NULL);
+    if (stack)
+        return stack;
+    stack = mmap(NULL, GUARD_BYTES + FIBER_STACK_BYTES, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED)
+        return NULL;
+    mprotect(stack, GUARD_BYTES, PROT_NONE);
+    return stack + GUARD_BYTES;
+}
+
+ferry_status crew_begin(crew *self, const command *work, uint32_t lanes, uint64_t seed) {
+    const uint32_t *size = work->kernel.group_size;
+    *self = (crew){.work = work,
+                   .group_items = size[0] * size[1] * size[2],
+                   .lanes = lanes,
+                   .random = digest_of((span){(const uint8_t *)&seed, sizeof seed}).low,
+                   .stack = take_stack()};
+    return self->stack ? FERRY_OK : out_of_host_memory();
+}
+
+void crew_end(crew *self) {
+    for (fiber_group *group = self->groups, *next; group; group = next) {
+        next = group->next;
+        for (uint32_t i = 0; i < self->group_items; i++)
+            free(group->fibers[i].saved);
+        free(group->waiting_lanes);
+        free(group);
+    }
+    free((void *)self->ready);
+    uint8_t *stack = self->stack ? atomic_exchange(&spare_stack, self->stack) : NULL;
+    if (stack)
+        munmap(stack - GUARD_BYTES, GUARD_BYTES + FIBER_STACK_BYTES);
+}
+
+fiber_group *crew_add_group(crew *self, uint8_t *local_memory) {
+    uint32_t items = self->group_items;
+    fiber **ready = (fiber **)reallocarray((void *)self->ready, (self->group_count + 1) * items,
+                                           sizeof(fiber *));
+    self->ready = ready ? ready : self->ready;
+    fiber_group *group = calloc(1, sizeof *group + items * sizeof(fiber));
+    lane_bits *lanes = calloc(divide_up(items, self->lanes), sizeof *lanes);
+    if (!ready || !group || !lanes) {
+        free(group);
+        free(lanes);
+        return NULL;
+    }
+    const uint32_t *size = self->work->kernel.group_size;
+    group->place = (fiber_place){.size = {size[0], size[1], size[2]}, .local_memory = local_memory};
+    group->waiting_lanes = lanes;
+    group->next = self->groups;
+    for (uint32_t i = 0; i < items; i++)
+        group->fibers[i] = (fiber){
+            .item = {.group = &group->place,
+                     .local_id = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}},
+            .group = group,
+            .crew = self,
+            .index = i,
+        };
+    self->group_count++;
+    return self->groups = group;
+}
+
+void crew_start_group(crew *self, fiber_group *group, uint64_t number) {
+    const uint32_t *groups = self->work->block.header.groups;
+    group->number = number;
+    group->place.id[0] = (uint32_t)(number % groups[0]);
+    group->place.id[1] = (uint32_t)(number / groups[0] % groups[1]);
+    group->place.id[2] = (uint32_t)(number / groups[0] / groups[1]);
+    group->live = self->group_items;
+    for (uint32_t i = 0; i < self->group_items; i++)
+        crew_wake(&group->fibers[i], FIBER_NEW);
+}
+
+static inline fiber **pick(crew *self) {
+    return &self->ready[crew_random(self, (uint32_t)self->ready_count)];
+}
+
+static inline void take(crew *self, fiber **picked) {
+    self->current = *picked;
+    *picked = self->ready[--self->ready_count];
+}
+
+// A fiber that finishes hands the stack straight to a new one.
+static void run_new_fibers(crew *self) {
+    fiber_entry *entry = (fiber_entry *)self->work->kernel.module->entry;
+    for (;;) {
+        fiber *running = self->current;
+        running->state = FIBER_READY;
+        entry(&self->work->block.header, &running->item);
+        running->state = FIBER_FINISHED;
+        if (--running->group->live == running->group->waiting)
+            break;
+        fiber **next = pick(self);
+        if ((*next)->state != FIBER_NEW)
+            break;
+        take(self, next);
+    }
+    fiber_yield(self->current);
+}
+
+void fiber_yield(void *item) {
+    fiber *running = item;
+    switch_stacks(&running->stack_pointer, running->crew->own_stack_pointer);
+}
+
+static span stack_of(const crew *self, const fiber *yielded) {
+    return (span){yielded->stack_pointer,
+                  (size_t)(self->stack + FIBER_STACK_BYTES - yielded->stack_pointer)};
+}
+
+span crew_current_state(const crew *self) {
+    return stack_of(self, self->current);
+}
+
+static ferry_status move_aside(const crew *self, fiber *yielded) {
+    span used = stack_of(self, yielded);
+    if (used.size > yielded->saved_room) {
+        free(yielded->saved);
+        yielded->saved = malloc(used.size);
+        yielded->saved_room = yielded->saved ? used.size : 0;
+    }
+    if (!yielded->saved)
+        return out_of_host_memory();
+    memcpy(yielded->saved, used.data, used.size);
+    return FERRY_OK;
+}
+
+ferry_status crew_run(crew *self) {
+    take(self, pick(self));
+    fiber *next = self->current;
+    if (self->on_stack && self->on_stack != next)
+        TRY(move_aside(self, self->on_stack));
+    if (next->state == FIBER_GATHERING)
+        meeting_gather(next);
+    if (next->state == FIBER_NEW) {
+        start_on_stack(&self->own_stack_pointer, self->stack + FIBER_STACK_BYTES, run_new_fibers,
+                       self);
+    } else {
+        if (self->on_stack != next)
+            memcpy(next->stack_pointer, next->saved, stack_of(self, next).size);
+        switch_stacks(&self->own_stack_pointer, next->stack_pointer);
+    }
+    self->on_stack = self->current->state == FIBER_FINISHED ? NULL : self->current;
+    return FERRY_OK;
+}
+
+typedef struct group_range {
+    crew *workers;
+    uint64_t first, count;
+} group_range;
+
+static ferry_status run_range(void *context) {
+    const group_range *range = context;
+    crew *self = range->workers;
+    for (uint64_t i = 0; i < range->count; i++) {
+        crew_start_group(self, self->groups, range->first + i);
+        while (self->groups->live) {
+            TRY(crew_run(self));
+            if (self->current->state != FIBER_FINISHED)
+                meeting_join(self->current);
+            if (is_stuck(self->groups))
+                return fail(FERRY_ERROR_FAULT,
+                            "%s faulted: only some members of a group reached a barrier or a group "
+                            "operation",
+                            self->work->kernel.name);
+        }
+    }
+    return FERRY_OK;
+}
+
+ferry_status fibers_run_groups(const command *work, uint64_t first, uint64_t count,
+                               uint8_t *local_memory) {
+    crew workers;
+    ferry_status status = crew_begin(&workers, work, work->kernel.module->lanes, first);
+    if (status == FERRY_OK && !crew_add_group(&workers, local_memory))
+        status = out_of_host_memory();
+    if (status == FERRY_OK)
+        status = command_try(work, run_range, &(group_range){&workers, first, count});
+    crew_end(&workers);
+    return status;
+}

@@ -1,0 +1,113 @@
+// Runs work-items as fibers, in a seeded random order.
+//
+// All fibers of a crew take turns on one stack, and the part in use is copied aside when another
+// needs it. So a waiting work-item costs a few hundred bytes, and one that never waits costs none.
+#ifndef FERRY_RUNTIME_DEVICES_CPU_FIBERS_H
+#define FERRY_RUNTIME_DEVICES_CPU_FIBERS_H
+
+#include "format/fibers.h"
+#include "runtime/devices/cpu/command.h"
+
+enum { FIBER_STACK_BYTES = 8 << 20 };
+
+typedef enum fiber_state {
+    FIBER_NEW,
+    FIBER_READY,
+    FIBER_GATHERING, // ready, and open to join an opportunistic group
+    FIBER_WAITING,
+    FIBER_FINISHED,
+} fiber_state;
+
+typedef struct fiber {
+    fiber_item item;
+    struct fiber_group *group;
+    struct crew *crew;
+    uint32_t index; // in its group
+    fiber_state state;
+    uint8_t *stack_pointer, *saved;
+    size_t saved_room;
+} fiber;
+
+// Room for one work-group at a time.
+typedef struct fiber_group {
+    fiber_place place;
+    uint64_t number;
+    uint32_t live, waiting, at_barrier;
+    lane_bits *waiting_lanes; // of each sub-group
+    struct fiber_group *next; // of the crew
+    void *context;            // the caller's
+    fiber fibers[];
+} fiber_group;
+
+typedef struct crew {
+    const command *work;
+    uint32_t group_items, lanes;
+    uint64_t random;
+    fiber *current, *on_stack;
+    fiber **ready;
+    size_t ready_count, group_count;
+    fiber_group *groups;
+    uint8_t *stack;
+    uint8_t *own_stack_pointer; // of the thread, while a fiber runs
+} crew;
+
+// fibers.c
+
+ferry_status crew_begin(crew *self, const command *work, uint32_t lanes, uint64_t seed);
+void crew_end(crew *self);
+
+// From 0 to bound - 1.
+static inline uint32_t crew_random(crew *self, uint32_t bound) {
+    self->random = self->random * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)((self->random >> 32) * bound >> 32);
+}
+
+// NULL if memory has run out.
+fiber_group *crew_add_group(crew *self, uint8_t *local_memory);
+void crew_start_group(crew *self, fiber_group *group, uint64_t number);
+
+static inline void crew_wake(fiber *waiting, fiber_state state) {
+    waiting->state = state;
+    waiting->crew->ready[waiting->crew->ready_count++] = waiting;
+}
+
+// Runs ready fibers until one yields or its group has none left to run, or for a shorter while.
+// The last of them is then `current`.
+ferry_status crew_run(crew *self);
+
+// What the fiber that has just yielded holds in its registers and on its stack.
+span crew_current_state(const crew *self);
+
+// For images, as __ferry_yield(). Takes the running fiber.
+void fiber_yield(void *item);
+
+// The `cpu` device's way to run an image that is on fibers.
+ferry_status fibers_run_groups(const command *work, uint64_t first, uint64_t count,
+                               uint8_t *local_memory);
+
+// meetings.c
+
+// Takes the request of a fiber that has yielded. Returns whether it was the last that a barrier or
+// a group operation waited for.
+bool meeting_join(fiber *arrived);
+
+// Before a fiber runs again that is still gathering.
+void meeting_gather(fiber *first);
+
+static inline bool is_stuck(const fiber_group *group) {
+    return group->live && group->waiting == group->live;
+}
+
+// For a waiting fiber: a member of its group that has not come to the same place.
+const fiber *meeting_absentee(const fiber *waiting);
+
+#define each_lane(name, lanes)                                                  \
+    for (lane_bits name##_rest = (lanes), name = 0;                             \
+         name##_rest && ((name) = (unsigned)__builtin_ctzg(name##_rest), true); \
+         name##_rest &= name##_rest - 1)
+
+static inline fiber *first_of_sub_group(const fiber *member) {
+    return &member->group->fibers[member->index - member->index % member->crew->lanes];
+}
+
+#endif

@@ -1,0 +1,43 @@
+// What the two back ends that run on this machine's processor share.
+#ifndef FERRY_RUNTIME_DEVICES_CPU_HOST_H
+#define FERRY_RUNTIME_DEVICES_CPU_HOST_H
+
+#include "runtime/devices/cpu/scheduler.h"
+
+// device.c
+
+// Reads a whole number from 1 to `limit` from the environment, if it is set. Notes a problem and
+// returns false if it is anything else.
+bool host_setting(const back_end *owner, const char *name, uint64_t limit, uint64_t *number);
+
+// Fills in a device, with this many lanes unless FERRY_SUBGROUP_SIZE says otherwise.
+bool host_describe(const back_end *owner, unsigned lanes, device *found);
+ferry_status host_open(device *self);
+ferry_status host_check_size(const device *self, size_t bytes);
+
+// streams.c
+
+// `run` may be NULL, for the `cpu` device's way.
+ferry_status host_submit(void *stream, const launch *work, uint64_t units,
+                         ferry_status (*run)(const command *work));
+
+ferry_status host_create_stream(device *self, void **stream);
+void host_destroy_stream(void *stream);
+ferry_status host_copy(void *stream, void *to, const void *from, size_t bytes);
+ferry_status host_fill(void *stream, void *to, span pattern, size_t bytes);
+ferry_status host_wait(void *stream);
+ferry_status host_record_event(void *stream, void **event);
+ferry_status host_await_event(void *stream, void *event);
+bool host_has_passed(device *self, void *event);
+ferry_status host_wait_event(device *self, void *event);
+ferry_status host_time_events(device *self, void *start, void *stop, double *seconds);
+void host_destroy_event(device *self, void *event);
+
+// The members of a back_end that these fill.
+#define HOST_STREAM_FUNCTIONS                                                                      \
+    .create_stream = host_create_stream, .destroy_stream = host_destroy_stream, .copy = host_copy, \
+    .fill = host_fill, .wait = host_wait, .record_event = host_record_event,                       \
+    .await_event = host_await_event, .has_passed = host_has_passed, .wait_event = host_wait_event, \
+    .time_events = host_time_events, .destroy_event = host_destroy_event
+
+#endif
