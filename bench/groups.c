@@ -4,23 +4,23 @@
 #include <ferry.h>
 
 // Defines a kernel for one round and one for many. `step` gives a round's result from `x`.
-#define KERNELS(name, type, group, step, store)                              \
-    static inline void name(const unsigned *in, unsigned *out, int rounds) { \
-        size_t i = ferry_global_id(0);                                       \
-        ferry_group members = (group);                                       \
-        unsigned number = in[i];                                             \
-        type sum = 0;                                                        \
-        for (int round = 0; round < rounds; round++) {                       \
-            type x = (type)IN_ROUND(number, (unsigned)round);                \
-            sum += (step);                                                   \
-        }                                                                    \
-        store;                                                               \
-    }                                                                        \
-    FERRY_KERNEL void name##_once(const unsigned *in, unsigned *out) {       \
-        name(in, out, 1);                                                    \
-    }                                                                        \
-    FERRY_KERNEL void name##_often(const unsigned *in, unsigned *out) {      \
-        name(in, out, MANY_ROUNDS);                                          \
+#define KERNELS(name, type, group, step, store)                                           \
+    static inline void name(const unsigned *in, unsigned *out, int rounds) {              \
+        size_t i = ferry_global_id(0);                                                    \
+        ferry_group members = (group);                                                    \
+        unsigned number = in[i];                                                          \
+        type sum = 0;                                                                     \
+        for (int round = 0; round < rounds; round++) {                                    \
+            type x = (type)IN_ROUND(number, (unsigned)round);                             \
+            sum += (step);                                                                \
+        }                                                                                 \
+        store;                                                                            \
+    }                                                                                     \
+    FERRY_KERNEL void name##_once(const unsigned *restrict in, unsigned *restrict out) {  \
+        name(in, out, 1);                                                                 \
+    }                                                                                     \
+    FERRY_KERNEL void name##_often(const unsigned *restrict in, unsigned *restrict out) { \
+        name(in, out, MANY_ROUNDS);                                                       \
     }
 
 #define BY_ALL out[i] = (unsigned)sum
@@ -34,6 +34,7 @@ KERNELS(sub_scan, unsigned, ferry_sub_group(), ferry_inclusive_scan(members, x, 
 KERNELS(chunk_reduce, float, ferry_fixed_size_group(ferry_sub_group(), CHUNK),
         ferry_reduce(members, x, FERRY_ADD), BY_LEADER)
 KERNELS(work_reduce, float, ferry_work_group(), ferry_reduce(members, x, FERRY_ADD), BY_LEADER)
+KERNELS(work_reduce_to_all, float, ferry_work_group(), ferry_reduce(members, x, FERRY_ADD), BY_ALL)
 KERNELS(work_scan, unsigned, ferry_work_group(), ferry_exclusive_scan(members, x, FERRY_ADD),
         BY_ALL)
 KERNELS(ballot_reduce, float, ferry_sub_group(), ferry_reduce(BALLOT, x, FERRY_ADD), BY_ALL)
@@ -49,19 +50,21 @@ static inline unsigned take_place(ferry_group members, unsigned *count) {
     return ferry_broadcast(members, first, 0) + ferry_member_id(members);
 }
 
-FERRY_KERNEL void append_opportunistic(const unsigned *in, unsigned *out, unsigned *count) {
+FERRY_KERNEL void append_opportunistic(const unsigned *restrict in, unsigned *restrict out,
+                                       unsigned *count) {
     unsigned number = in[ferry_global_id(0)];
     if (IS_CHOSEN(number, 0))
         out[take_place(ferry_opportunistic_group(ferry_sub_group()), count)] = number;
 }
 
-FERRY_KERNEL void append_tangle(const unsigned *in, unsigned *out, unsigned *count) {
+FERRY_KERNEL void append_tangle(const unsigned *restrict in, unsigned *restrict out,
+                                unsigned *count) {
     unsigned number = in[ferry_global_id(0)];
     if (IS_CHOSEN(number, 0))
         out[take_place(ferry_tangle_group(ferry_sub_group()), count)] = number;
 }
 
-FERRY_KERNEL void compact(const unsigned *in, unsigned *out, unsigned *count) {
+FERRY_KERNEL void compact(const unsigned *restrict in, unsigned *restrict out, unsigned *count) {
     ferry_group members = ferry_work_group();
     unsigned number = in[ferry_global_id(0)], is_chosen = IS_CHOSEN(number, 0), first = 0;
     unsigned before = ferry_exclusive_scan(members, is_chosen, FERRY_ADD);
@@ -112,6 +115,7 @@ static void run_all(int size) {
     TIME_ROUNDS(sub_scan, lanes, INCLUSIVE, false);
     TIME_ROUNDS(chunk_reduce, lanes < CHUNK ? lanes : CHUNK, TOTAL_IN_LEADER, false);
     TIME_ROUNDS(work_reduce, size, TOTAL_IN_LEADER, false);
+    TIME_ROUNDS(work_reduce_to_all, size, TOTAL, false);
     TIME_ROUNDS(work_scan, size, EXCLUSIVE, false);
     TIME_ROUNDS(ballot_reduce, lanes, TOTAL, true);
     TIME_ROUNDS(ballot_scan, lanes, INCLUSIVE, true);

@@ -59,6 +59,19 @@ template <int size, cub::BlockReduceAlgorithm how> struct block_reduce {
     }
 };
 
+// CUB leaves the total in the first thread alone.
+template <int size, cub::BlockReduceAlgorithm how> struct block_reduce_to_all {
+    using type = float;
+    STEP {
+        __shared__ type total;
+        x = block_reduce<size, how>::step(x, is_chosen, round);
+        if (threadIdx.x == 0)
+            total = x;
+        __syncthreads();
+        return total;
+    }
+};
+
 template <int size, cub::BlockScanAlgorithm how> struct block_scan {
     using type = unsigned;
     using algorithm = cub::BlockScan<type, size, how>;
@@ -154,6 +167,11 @@ template <class function> static void time_chosen(const char *name, function ker
     check_chosen(name, in, out, count);
 }
 
+template <int size, cub::BlockReduceAlgorithm how> static void time_block_reduce() {
+    time_rounds<block_reduce<size, how>, size, size, TOTAL_IN_LEADER>("work_reduce");
+    time_rounds<block_reduce_to_all<size, how>, size, size, TOTAL>("work_reduce_to_all");
+}
+
 template <int size> static void run_all() {
     constexpr auto by_warps = cub::BLOCK_SCAN_WARP_SCANS, raking = cub::BLOCK_SCAN_RAKING;
     time_rounds<tile_reduce<32>, size, 32, TOTAL_IN_LEADER>("sub_reduce");
@@ -162,10 +180,8 @@ template <int size> static void run_all() {
     time_rounds<warp_scan<size>, size, 32, INCLUSIVE>("sub_scan");
     time_rounds<tile_reduce<CHUNK>, size, CHUNK, TOTAL_IN_LEADER>("chunk_reduce");
     time_rounds<warp_reduce<CHUNK, size>, size, CHUNK, TOTAL_IN_LEADER>("chunk_reduce");
-    time_rounds<block_reduce<size, cub::BLOCK_REDUCE_WARP_REDUCTIONS>, size, size, TOTAL_IN_LEADER>(
-        "work_reduce");
-    time_rounds<block_reduce<size, cub::BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>, size, size,
-                TOTAL_IN_LEADER>("work_reduce");
+    time_block_reduce<size, cub::BLOCK_REDUCE_WARP_REDUCTIONS>();
+    time_block_reduce<size, cub::BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>();
     time_rounds<block_scan<size, by_warps>, size, size, EXCLUSIVE>("work_scan");
     time_rounds<block_scan<size, raking>, size, size, EXCLUSIVE>("work_scan");
     time_rounds<ballot_reduce, size, 32, TOTAL>("ballot_reduce", true);

@@ -58,6 +58,11 @@ uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t op
 bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation operation,
                           bool is_signed);
 
+// Optional: adds to a 32-bit integer or float that of the lane `distance` before, unless the two
+// are in different runs of `span` lanes.
+bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float, uint32_t distance,
+                              uint32_t span);
+
 // Some of the lanes that are making this call, the caller among them. Each gets the same answer.
 lane_mask __ferry_active_lanes(void);
 

@@ -130,7 +130,7 @@ int main(int argc, char **argv) {
     expect_child("overlap", NULL, 1, "overlaps the 16 bytes");
     expect_child("absent", NULL, 1, "it is not present");
     expect_child("huge", NULL, 1, "cannot allocate 70368744177664 bytes");
-    expect_child("partial barrier", NULL, 1, "fewer threads than its team");
+    expect_child("partial barrier", NULL, 1, "fewer threads run than its team");
     expect_child("strided", NULL, 1, "a stride");
     CHECK(strstr(expect_child("fault", NULL, 1, "memory access"), "region in 'misbehave'") != NULL);
     check_queries();

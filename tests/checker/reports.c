@@ -133,8 +133,8 @@ CASE(plain_beside_atomic) {
 }
 
 CASE(scope_too_narrow) {
-    ferry_atomic_add(&cells[bug ? 0 : ID / SIZE], 1, FERRY_RELAXED,
-                     FERRY_SCOPE_WORK_GROUP); // scope_too_narrow
+    int *cell = &cells[bug ? 0 : ID / SIZE];
+    ferry_atomic_add(cell, 1, FERRY_RELAXED, FERRY_SCOPE_WORK_GROUP); // scope_too_narrow
 }
 
 static void pass_message(int *cells, ferry_order sending, ferry_order receiving, bool is_late) {
@@ -232,11 +232,10 @@ CASE(flag_never_set) {
 }
 
 CASE(lock_across_barrier) {
-    if (LOCAL_ID <= bug)
-        while (ferry_atomic_exchange(&cells[ID / SIZE], 1, FERRY_ACQUIRE,
-                                     FERRY_SCOPE_DEVICE)) { // lock_across_barrier
-        }
-    ferry_barrier(); // lock_across_barrier
+    int *lock = &cells[ID / SIZE];
+    for (bool waits = LOCAL_ID <= bug; waits;)
+        waits = __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE); // lock_across_barrier
+    ferry_barrier();                                            // lock_across_barrier
 }
 
 CASE(group_polls_together) {

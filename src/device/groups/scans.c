@@ -5,9 +5,29 @@
 // Up to so many sub-groups, each work-item combines their totals for itself.
 enum { FEW_SUB_GROUPS = 32 };
 
+// And up to so many, that beats even an instruction that reduces.
+enum { SHORT_SUM = 4 };
+
 __attribute__((weak)) bool __ferry_reduce_lanes(lane_mask members, uint32_t *value,
                                                 ferry_operation operation, bool is_signed) {
     return false;
+}
+
+__attribute__((weak)) bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value,
+                                                    bool is_float, uint32_t distance,
+                                                    uint32_t span) {
+    return false;
+}
+
+INLINE bool add_by_instruction(const group *members, const combiner *how, uint32_t distance) {
+    if (is_custom(how) || how->operation != FERRY_ADD || how->bytes > sizeof(uint32_t))
+        return false;
+    uint32_t word = word_at(how->value, 0, how->bytes);
+    if (!__ferry_add_earlier_lane(members->lanes, &word, how->type == FERRY_REAL_, distance,
+                                  members->span))
+        return false;
+    set_word(how->value, 0, how->bytes, word);
+    return true;
 }
 
 INLINE void fetch_spare(const group *members, const combiner *how, int way, uint32_t operand) {
@@ -25,6 +45,8 @@ INLINE void scan_lanes(const group *members, const combiner *how) {
     if (members->shape == RUN_OF_LANES) {
         UNROLLED
         for (uint32_t distance = 1; distance < members->span; distance *= 2) {
+            if (add_by_instruction(members, how, distance))
+                continue;
             fetch_spare(members, how, FERRY_UP_, distance);
             if (members->rank >= distance)
                 prepend_spare(how);
@@ -40,8 +62,12 @@ INLINE void scan_lanes(const group *members, const combiner *how) {
     }
 }
 
+INLINE bool fits_instruction(const combiner *how) {
+    return how->type <= FERRY_UNSIGNED_ && how->bytes <= sizeof(uint32_t);
+}
+
 INLINE bool reduce_by_instruction(const group *members, const combiner *how) {
-    if (how->type > FERRY_UNSIGNED_ || how->bytes > sizeof(uint32_t))
+    if (!fits_instruction(how))
         return false;
     size_t spare = 8 * (sizeof(uint32_t) - how->bytes);
     uint32_t word = word_at(how->value, 0, how->bytes) << spare;
@@ -92,12 +118,29 @@ INLINE const uint8_t *share_totals(const group *sub, const combiner *how) {
     return totals;
 }
 
+// Each lane takes one total, if the sub-groups are all full.
+INLINE bool sum_by_instruction(const combiner *how, const uint8_t *totals, uint32_t count,
+                               void *result) {
+    group lanes = sub_group();
+    if (most_sub_groups() <= SHORT_SUM || most_sub_groups() > lanes.span ||
+        group_items() % lanes.span || !fits_instruction(how))
+        return false;
+    combiner summing = *how;
+    summing.value = result;
+    __ferry_identity(result, how->bytes, how->type, how->operation);
+    if (lanes.rank < count)
+        copy(how, result, totals + lanes.rank * how->bytes);
+    return reduce_by_instruction(&lanes, &summing);
+}
+
 // Combines the totals of the first `count` sub-groups, at least one, into `result`.
 INLINE void sum_totals(const combiner *how, const uint8_t *totals, uint32_t count, void *result) {
     if (most_sub_groups() > FEW_SUB_GROUPS) {
         copy(how, result, totals + (count - 1) * how->bytes);
         return;
     }
+    if (sum_by_instruction(how, totals, count, result))
+        return;
     copy(how, result, totals);
     UNROLLED
     for (uint32_t part = 1; part < most_sub_groups(); part++) {
@@ -113,7 +156,34 @@ INLINE void reduce_sub_groups(const group *sub, const combiner *how) {
         sum_totals(how, share_totals(sub, how), sub->parts, how->value);
 }
 
+// Shuffles are the scarce resource, so only the first sub-group makes any: each of its lanes
+// gathers a value from every other sub-group first.
+INLINE void reduce_by_first_sub_group(const combiner *how) {
+    group lanes = sub_group();
+    uint8_t *values = next_exchange(how->bytes * __ferry_group_limit);
+    if (lanes.part > 0)
+        copy(how, values + item_number() * how->bytes, how->value);
+    group_barrier();
+    uint8_t *total = next_exchange(how->bytes);
+    if (lanes.part == 0) {
+        UNROLLED
+        for (uint32_t part = 1; part < most_sub_groups(); part++)
+            if (part < lanes.parts)
+                append(how, how->value, values + (part * lanes.span + lanes.rank) * how->bytes);
+        reduce_lanes(&lanes, how);
+        if (lanes.rank == 0)
+            copy(how, total, how->value);
+    }
+    group_barrier();
+    copy(how, how->value, total);
+}
+
 void __ferry_reduce(const group *members, const combiner *how) {
+    if (members->shape == WORK_GROUP && how->type == FERRY_REAL_ && most_sub_groups() > 2 &&
+        most_sub_groups() <= FEW_SUB_GROUPS && group_items() % __ferry_lanes() == 0 && how->bytes == sizeof(float)) {
+        reduce_by_first_sub_group(how);
+        return;
+    }
     group lanes = within_sub_group(members);
     reduce_lanes(&lanes, how);
     if (members->shape == WORK_GROUP)

@@ -97,6 +97,24 @@ bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation op
     }
 }
 
+// `shfl` also tells whether its source was in range, but the optimizer would turn the conditional
+// add into a select and an add.
+#define ADD_IF_IN_RANGE(type)                                           \
+    __asm__ volatile("{ .reg .b32 other; .reg .pred exists;\n"          \
+                     "shfl.sync.up.b32 other|exists, %0, %1, %2, %3;\n" \
+                     "@exists add." type " %0, other, %0; }"            \
+                     : "+r"(*value)                                     \
+                     : "r"(distance), "r"((WARP_SIZE - span) << 8), "r"((uint32_t)members))
+
+bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float, uint32_t distance,
+                              uint32_t span) {
+    if (is_float)
+        ADD_IF_IN_RANGE("rn.f32");
+    else
+        ADD_IF_IN_RANGE("u32");
+    return true;
+}
+
 lane_mask __ferry_active_lanes(void) {
     return __nvvm_activemask();
 }
