@@ -23,7 +23,7 @@ test: all
 	ctest --test-dir $(BUILD) --output-on-failure -j $$(nproc)
 
 bench: all
-	cmake --build $(BUILD) --target bench_programs
+	cmake --build $(BUILD) --target bench_programs examples
 	bench/run.py $(BUILD)
 
 pack: all

@@ -96,6 +96,35 @@ class Bench:
             print(f"{name:<28}{1e3 * base[name]:>11.3f} ms{1e3 * seconds:>11.3f} ms"
                   f"{base[name] / seconds:>9.2f}")
 
+    def checker(self) -> None:
+        print(f"\n{'Whole run, warm cache':<28}{'cpu':>14}{'check':>14}{'ratio':>9}")
+        for name in ["saxpy", "histogram", "heat"]:
+            program = self.root / "examples" / name
+            for device in ["cpu", "check"]:
+                run(program, "64", "1", FERRY_DEVICE=device)
+            plain = statistics.median(wall_time(program, FERRY_DEVICE="cpu") for _ in range(3))
+            checked = wall_time(program, FERRY_DEVICE="check")
+            print(f"{name:<28}{plain:>12.3f} s{checked:>12.3f} s{checked / plain:>9.0f}")
+        self.oclgrind()
+
+    def oclgrind(self) -> None:
+        if not shutil.which("oclgrind-kernel"):
+            print("skipped: the comparison with Oclgrind, which is not installed")
+            return
+        n, job = 256, self.scratch / "checked.sim"
+        shutil.copy(SOURCES / "checked.cl", self.scratch)
+        matrices = [f"<size={4 * n * n} float {how}>" for how in ["fill=2", "fill=3", "fill=0 dump"]]
+        job.write_text("\n".join([str(self.scratch / "checked.cl"), "product", f"{n} {n} 1",
+                                  "16 16 1", f"<size=4 int> {n}", *matrices, ""]))
+        start = time.perf_counter()
+        done = run("oclgrind-kernel", "--data-races", job)
+        peer = time.perf_counter() - start
+        if done.stderr or done.stdout.count(f"] = {6 * n}\n") != n * n:
+            sys.exit(f"Oclgrind's product is wrong:\n{done.stderr}")
+        own = wall_time(self.programs / "checked", str(n), FERRY_DEVICE="check")
+        print(f"\n{'Whole run, cold cache':<28}{'Oclgrind':>14}{'check':>14}{'speed':>9}")
+        print(f"{'tiled product':<28}{peer:>12.3f} s{own:>12.3f} s{peer / own:>9.1f}")
+
     def starts(self) -> None:
         print(f"\n{'First launch':<28}{'compiler':>14}{'warm start':>14}  children when warm")
         for language in ["c", "openmp"]:
@@ -160,16 +189,16 @@ class Bench:
 
 def main() -> None:
     if len(sys.argv) < 2:
-        sys.exit(f"usage: {sys.argv[0]} BUILD-FOLDER [loops] [groups] [starts] [compile] [scaling]")
+        sys.exit(f"usage: {sys.argv[0]} BUILD-FOLDER [PART...]")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FERRY_CACHE_DIR"] = str(Path(scratch, "cache"))
         bench = Bench(Path(sys.argv[1]).resolve(), Path(scratch))
         print(bench.device)
         parts = {"loops": bench.loops, "groups": bench.groups, "starts": bench.starts,
-                 "compile": bench.compile_times, "scaling": bench.scaling}
+                 "compile": bench.compile_times, "scaling": bench.scaling, "check": bench.checker}
         for name in sys.argv[2:] or parts:
             if name not in parts:
-                sys.exit(f"there is no benchmark '{name}'")
+                sys.exit(f"there is no benchmark '{name}', only {', '.join(parts)}")
             if name == "compile" and not shutil.which(CLANG):
                 print("\nskipped: compile times and 1000 kernels, for want of clang")
             else:

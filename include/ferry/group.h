@@ -125,7 +125,8 @@ FERRY_INLINE_ bool ferry_none(ferry_group group, bool predicate) {
     return !ferry_any_(&group, predicate);
 }
 
-// The lanes of the members whose predicate holds.
+// The lanes of the members whose predicate holds. For a work-group, those of the caller's
+// sub-group.
 FERRY_INLINE_ ferry_lanes ferry_ballot(ferry_group group, bool predicate) {
     ferry_lanes votes;
     ferry_ballot_(&group, predicate, &votes);

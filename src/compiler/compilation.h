@@ -60,12 +60,13 @@ extern const target cpu_target, fiber_target, check_target, nvptx_target;
 void link_modules(compilation *job);
 void build_state_kernel(compilation *job);
 void choose_fibers(compilation *job);
-void apply_scopes(compilation *job);
+
 void plan_openmp(compilation *job);
 void lower_tangles(compilation *job);
 void lower_openmp(compilation *job);
 void build_entry(compilation *job);
 void link_library(compilation *job);
+void apply_scopes(compilation *job);
 void check_signatures(compilation *job);
 void note_missing_symbols(compilation *job);
 void bind_variables(compilation *job);

@@ -30,6 +30,7 @@ static void adopt(const ir *code, LLVMValueRef function, library which) {
     for (size_t i = 0; i < LENGTH(processor); i++)
         LLVMRemoveStringAttributeAtIndex(function, IR_FUNCTION, processor[i],
                                          (unsigned)strlen(processor[i]));
+    ir_add_text_attribute(code, function, LIBRARY_ATTRIBUTE, "");
     // Nothing of the runtime is to be left as a call. For maths, the optimizer decides.
     if (which != LIBRARY_MATH && !LLVMIsDeclaration(function))
         ir_force_inline(code, function);

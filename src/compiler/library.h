@@ -4,6 +4,9 @@
 
 #include "compiler/ir/ir.h"
 
+// The library's functions have this string attribute.
+#define LIBRARY_ATTRIBUTE "ferry-library"
+
 // Each target's library has its primitives linked in.
 typedef enum library { LIBRARY_CPU, LIBRARY_FIBERS, LIBRARY_NVPTX, LIBRARY_MATH } library;
 

@@ -66,6 +66,11 @@ bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float,
 // Some of the lanes that are making this call, the caller among them. Each gets the same answer.
 lane_mask __ferry_active_lanes(void);
 
+// From fence.c. They take __ATOMIC_RELEASE and its kin.
+
+void __ferry_group_fence(int order);
+void __ferry_system_fence(int order);
+
 // The primitives, sharpened by what the compiler knows
 
 static inline uint32_t local_size(unsigned dimension) {

@@ -1,7 +1,7 @@
 // Each bug that the `check` device must find, and its nearest correct neighbor, which it must pass.
 //
 // A line that a report must name ends in a comment with the case's name. Every case runs in a child
-// that ignores its queue's error, and must still fail.
+// that never waits for its queue, and must still fail.
 #include "check.h"
 
 #include <stdatomic.h>
@@ -315,7 +315,6 @@ static void run_kernel(const char *name, int bug) {
     if (strcmp(name, #kernel) == 0) \
         CHECK_OK(ferry_launch(queue, shape, kernel, cells, bug));
     CASES(LAUNCH)
-    ferry_wait(queue);
 }
 
 static void run_region(const char *name, int bug) {

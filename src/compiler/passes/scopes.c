@@ -1,5 +1,5 @@
-// Gives the operations of <ferry/atomic.h> their scopes, which the host's compiler has no way to
-// write down.
+// Gives their scopes to the atomics of <ferry/atomic.h> and of the device library, for which clang
+// has no way to write them down.
 #include "compiler/compilation.h"
 
 #include <ferry/atomic.h>
@@ -14,8 +14,22 @@ static const char *scope_name(LLVMValueRef operand) {
     return scope == FERRY_SCOPE_DEVICE ? DEVICE_SCOPE : SYSTEM_SCOPE;
 }
 
+static void scope_library_function(ir *code, LLVMValueRef function) {
+    const char *name = DEVICE_SCOPE;
+    if (strcmp(ir_name(function), "__ferry_group_fence") == 0)
+        name = GROUP_SCOPE;
+    else if (strcmp(ir_name(function), "__ferry_system_fence") == 0)
+        name = SYSTEM_SCOPE;
+    each_instruction(instruction, function)
+        if (LLVMIsAtomic(instruction))
+            LLVMSetAtomicSyncScopeID(instruction, ir_scope(code, name));
+}
+
 void apply_scopes(compilation *job) {
     ir *code = &job->code;
+    each_function(function, code->module)
+        if (ir_text_attribute(code, function, LIBRARY_ATTRIBUTE))
+            scope_library_function(code, function);
     each_function(marker, code->module) {
         if (!starts_with(ir_name(marker), "ferry.scoped"))
             continue;

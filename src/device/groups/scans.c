@@ -180,7 +180,8 @@ INLINE void reduce_by_first_sub_group(const combiner *how) {
 
 void __ferry_reduce(const group *members, const combiner *how) {
     if (members->shape == WORK_GROUP && how->type == FERRY_REAL_ && most_sub_groups() > 2 &&
-        most_sub_groups() <= FEW_SUB_GROUPS && group_items() % __ferry_lanes() == 0 && how->bytes == sizeof(float)) {
+        most_sub_groups() <= FEW_SUB_GROUPS && group_items() % __ferry_lanes() == 0 &&
+        how->bytes == sizeof(float)) {
         reduce_by_first_sub_group(how);
         return;
     }

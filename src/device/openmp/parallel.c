@@ -58,7 +58,7 @@ void __kmpc_barrier(source_location *where, int32_t id) {
 }
 
 void __kmpc_flush(source_location *where) {
-    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 int32_t __kmpc_masked(source_location *where, int32_t id, int32_t filter) {

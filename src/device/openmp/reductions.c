@@ -69,13 +69,12 @@ void *__kmpc_reduction_get_fixed_buffer(void) {
 static inline bool arrive(void *records, void *copies, record_function *store) {
     const launch_header *header = __ferry_header();
     store(records, (int32_t)__ferry_group_id(0), copies);
-    __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
-    uint32_t before = __scoped_atomic_fetch_add(&header->scratch->arrived, 1, __ATOMIC_RELAXED,
-                                                __MEMORY_SCOPE_DEVICE);
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+    uint32_t before = __atomic_fetch_add(&header->scratch->arrived, 1, __ATOMIC_RELAXED);
     if (before != header->groups[0] - 1)
         return false;
     header->scratch->arrived = 0;
-    __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
     return true;
 }
 

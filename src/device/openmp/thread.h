@@ -49,8 +49,8 @@ static inline uint32_t team_count(void) {
 // Only a whole group can meet.
 static inline void require_whole_group(void) {
     if (self()->count != local_size(0)) {
-        __atomic_store_n(__ferry_header()->stop_reason, STOP_PARTIAL_BARRIER, __ATOMIC_RELAXED);
-        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+        *(volatile uint32_t *)__ferry_header()->stop_reason = STOP_PARTIAL_BARRIER;
+        __ferry_system_fence(__ATOMIC_SEQ_CST);
         __builtin_trap();
     }
 }

@@ -25,6 +25,12 @@ static void discover(void) {
     add_device(&check_back_end, &found);
 }
 
+// A bug must fail the program even if that never waits for its kernel.
+static ferry_status open_device(device *self) {
+    atexit(scheduler_drain);
+    return host_open(self);
+}
+
 static void after_fork(void) {
     check_after_fork();
     scheduler_after_fork();
@@ -78,7 +84,7 @@ const back_end check_back_end = {
     .is_unlisted = true,
     .tracks_memory = true,
     .discover = discover,
-    .open = host_open,
+    .open = open_device,
     .after_fork = after_fork,
     .allocate = allocate,
     .release = release,
