@@ -113,7 +113,7 @@ class Bench:
             return
         n, job = 256, self.scratch / "checked.sim"
         shutil.copy(SOURCES / "checked.cl", self.scratch)
-        matrices = [f"<size={4 * n * n} float {how}>" for how in ["fill=2", "fill=3", "fill=0 dump"]]
+        matrices = [f"<size={4 * n * n} float fill={how}>" for how in ["2", "3", "0 dump"]]
         job.write_text("\n".join([str(self.scratch / "checked.cl"), "product", f"{n} {n} 1",
                                   "16 16 1", f"<size=4 int> {n}", *matrices, ""]))
         start = time.perf_counter()
