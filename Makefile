@@ -19,7 +19,7 @@ demo: all
 	$(BUILD)/examples/heat
 
 test: all
-	cmake --build $(BUILD) --target test_programs examples
+	cmake --build $(BUILD) --target test_programs bench_programs examples
 	ctest --test-dir $(BUILD) --output-on-failure -j $$(nproc)
 
 bench: all

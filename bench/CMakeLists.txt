@@ -1,6 +1,12 @@
 # The peers are built by run.py, on the machine that runs them.
-foreach(name checked groups loops_c loops_openmp startup scaling)
+foreach(name checked groups loops_c loops_openmp math startup scaling)
   ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c
-                -O3 -fopenmp -Wall -Wextra -Werror -Wno-pass-failed)
+                -O3 -fopenmp -Wall -Wextra -Werror -Wno-pass-failed -lm)
 endforeach()
+# Linked statically to its references, for a machine that lacks them.
+set(accuracy ${PROJECT_BINARY_DIR}/bench/programs/accuracy)
+ferry_program(${accuracy} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.c -O2 -D_GNU_SOURCE -Wall -Wextra -Werror
+              -l:libmpc.a -l:libmpfr.a -l:libgmp.a -lm)
+add_ferry_test(accuracy ${accuracy} 4000)
+
 ferry_programs_target(bench_programs)

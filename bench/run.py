@@ -96,6 +96,30 @@ class Bench:
             print(f"{name:<28}{1e3 * base[name]:>11.3f} ms{1e3 * seconds:>11.3f} ms"
                   f"{base[name] / seconds:>9.2f}")
 
+    def math(self) -> None:
+        if self.kind != "gpu" or not shutil.which("nvcc"):
+            print("\nskipped: maths and the heap, for want of an NVIDIA GPU and nvcc")
+            return
+        peers = [self.scratch / "math_default", self.scratch / "math_fast"]
+        for peer, flags in zip(peers, [[], ["--use_fast_math"]]):
+            run("nvcc", "-O3", "-arch=native", *flags, SOURCES / "math_cuda.cu", "-o", peer)
+        plain, fast = (figures(run(peer).stdout) for peer in peers)
+        levels = {"default": ({}, plain), "no toolkit": ({"FERRY_VENDOR_MATH": "off"}, plain),
+                  "fast": ({"FERRY_MATH": "fast"}, fast),
+                  "portable": ({"FERRY_MATH": "portable"}, plain)}
+        runs = [run(self.programs / "math", FERRY_LOG="1", **settings)
+                for settings, _ in levels.values()]
+        print(f"\n{'Maths, times the peer':<22}{'nvcc':>12}{'nvcc fast':>12}"
+              + "".join(f"{level:>12}" for level in levels))
+        for name in plain:
+            print(f"{name:<22}{1e3 * plain[name]:>9.3f} ms{1e3 * fast[name]:>9.3f} ms"
+                  + "".join(f"{base[name] / figures(done.stdout)[name]:>12.2f}"
+                            for (_, base), done in zip(levels.values(), runs)))
+        for name in plain:
+            pattern = rf"'{name}'.* compiled in ([\d.]+) ms"
+            times = [statistics.median(map(float, re.findall(pattern, r.stderr))) for r in runs]
+            print(f"{'compiling ' + name:<46}" + "".join(f"{ms:>9.0f} ms" for ms in times))
+
     def checker(self) -> None:
         print(f"\n{'Whole run, warm cache':<28}{'cpu':>14}{'check':>14}{'ratio':>9}")
         for name in ["saxpy", "histogram", "heat"]:
@@ -195,7 +219,8 @@ def main() -> None:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(scratch))
         print(bench.device)
         parts = {"loops": bench.loops, "groups": bench.groups, "starts": bench.starts,
-                 "compile": bench.compile_times, "scaling": bench.scaling, "check": bench.checker}
+                 "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
+                 "check": bench.checker}
         for name in sys.argv[2:] or parts:
             if name not in parts:
                 sys.exit(f"there is no benchmark '{name}', only {', '.join(parts)}")

@@ -22,7 +22,8 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB format_sources CONFIGURE_DEPENDS format/*.c)
-add_library(common STATIC ${format_sources} build_id.c support/bytes.c support/process.c)
+add_library(common STATIC ${format_sources} build_id.c support/bytes.c support/math_choice.c
+            support/process.c support/settings.c)
 add_dependencies(common device_libraries)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)

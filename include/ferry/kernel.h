@@ -3,6 +3,7 @@
 #define FERRY_KERNEL_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __FERRY__
 #define FERRY_MARK_(role) __attribute__((annotate("ferry." role)))
@@ -39,6 +40,9 @@ void ferry_barrier(void);
 
 // The local memory that ferry_with_local_memory() asked for, aligned to 16 bytes.
 void *ferry_local_memory(void);
+
+// Nanoseconds on the device's clock, which has an arbitrary start and may move in steps of 1000.
+uint64_t ferry_clock(void);
 
 #ifdef __cplusplus
 }

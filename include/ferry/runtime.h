@@ -1,7 +1,7 @@
 // The host side: devices, queues, memory, events and errors.
 //
-// Every function may be called from any thread. None prints or exits: a failure is a status or a
-// null pointer, and ferry_last_error() gives its cause.
+// Every function may be called from any thread. None exits, or prints anything but kernels' output
+// and reports: a failure is a status or a null pointer, and ferry_last_error() gives its cause.
 #ifndef FERRY_RUNTIME_H
 #define FERRY_RUNTIME_H
 
@@ -25,6 +25,7 @@ typedef enum ferry_status {
     FERRY_ERROR_FAULT = 5,     // a kernel or a copy failed while it ran
     FERRY_ERROR_DRIVER = 6,    // the vendor's driver or the operating system refused
     FERRY_ERROR_SKIPPED = 7,   // not done, because an earlier error waits on the queue
+    FERRY_ERROR_OUTPUT = 8,    // some of what kernels printed was lost; their work is done
 } ferry_status;
 
 // The cause of the calling thread's latest failure, or "" if there was none.
@@ -71,7 +72,8 @@ FERRY_API ferry_status ferry_queue_close(ferry_queue *queue);
 
 FERRY_API const ferry_device *ferry_queue_device(const ferry_queue *queue);
 
-// Waits for all the queue's work, and returns and clears its first error.
+// Waits for all the queue's work, prints its kernels' output, and returns and clears its first
+// error.
 FERRY_API ferry_status ferry_wait(ferry_queue *queue);
 
 // Memory

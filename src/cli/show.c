@@ -4,6 +4,7 @@
 #include "compiler/embedded.h"
 #include "driver/driver.h"
 #include "format/launch.h"
+#include "support/math_choice.h"
 
 #include <ferry/runtime.h>
 #include <stdlib.h>
@@ -119,6 +120,12 @@ void command_show(const list *words) {
     view wanted = parse_view(words);
     if (!wanted.rest.count)
         die("'ferry show' needs a source, an object or a binary");
+    math_choice math;
+    const char *problem = choose_math(wanted.job.target, &math);
+    if (problem)
+        die("%s", problem);
+    wanted.job.math = math.level;
+    wanted.job.vendor_math = math.vendor_library;
     wanted.job.lanes = lanes_for(wanted.job.target);
     const char *name = wanted.rest.items[wanted.rest.count - 1];
     bool is_source = wanted.rest.count > 1 || source_family(name);

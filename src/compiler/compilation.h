@@ -19,9 +19,11 @@ typedef struct compilation {
     LLVMValueRef kernel; // until it is inlined
     LLVMValueRef entry;  // runs one work-item; its first parameter points to the launch header
     bool whole_groups;   // the launch never leaves a group partly filled
-    list variables;      // the names of the device variables in `result`
-    list missing;        // what was undefined before the optimizer had a chance to remove it
-    list locals;         // for `check`: a checked_object for each local variable
+    bool is_all_fast, is_any_portable; // of the levels of its functions
+    list variables;                    // the names of the device variables in `result`
+    list missing; // what was undefined before the optimizer had a chance to remove it
+    list restricted; // the offsets in the launch's block of the arguments that stay `restrict`
+list locals;  // for `check`: a checked_object for each local variable
 } compilation;
 
 struct target {
@@ -30,8 +32,11 @@ struct target {
     bool is_gpu;
     unsigned table_address_space; // of VARIABLE_TABLE
     LLVMCodeGenFileType code_kind;
-    bool keeps_lines;         // until it is lowered, for messages at run time
-    const char *optimization; // LLVM's pipeline, if not default<O3>
+    bool lacks_long_double;
+    bool has_approximations;   // the primitives for fast maths
+    const char *vendor_prefix; // of the functions in the vendor's maths library, if there is one
+    bool keeps_lines;          // until it is lowered, for messages at run time
+    const char *optimization;  // LLVM's pipeline, if not default<O3>
 
     // Sets up LLVM's back end and names its processor, or returns false if `name` is another
     // target's.
@@ -42,6 +47,9 @@ struct target {
 
     // Optional: the last step before the device library is linked.
     void (*prepare)(compilation *job);
+
+    // With a `vendor_prefix`: links what the module wants of the request's library.
+    void (*link_vendor_math)(compilation *job);
 
     // Decides where these local variables live, and adds them to the image's `local_bytes`.
     void (*place_local_variables)(compilation *job, const list *variables);
@@ -55,12 +63,15 @@ struct target {
 
 extern const target cpu_target, fiber_target, check_target, nvptx_target;
 
-// The passes, in the order of the pipeline. Each file under passes/ or openmp/ says what its own
-// do.
+// The passes, in the order of the pipeline. Each file under passes/, libc/ or openmp/ says what its
+// own do.
 void link_modules(compilation *job);
 void build_state_kernel(compilation *job);
 void choose_fibers(compilation *job);
 
+void lower_libc_calls(compilation *job);
+void lower_stops(compilation *job);
+void apply_levels(compilation *job);
 void plan_openmp(compilation *job);
 void lower_tangles(compilation *job);
 void lower_openmp(compilation *job);
@@ -74,6 +85,10 @@ void bind_local_variables(compilation *job);
 void strip_restrict(compilation *job);
 void inline_work_item(compilation *job);
 void expose_remainders(compilation *job);
+void settle_nans(compilation *job);
+void shield_roots(compilation *job);
+void note_services(compilation *job);
+void pass_contexts(compilation *job);
 void place_exchange(compilation *job);
 void guard_serial_code(compilation *job);
 void refuse_missing_symbols(compilation *job);
@@ -87,6 +102,12 @@ void define_constant(compilation *job, const char *name, LLVMValueRef value);
 
 // A variable that exists once on each device, and so outside any one kernel's image.
 bool is_device_variable(LLVMValueRef global);
+
+// Like check_signatures(), for what is linked once the kernel has been inlined.
+void check_bound_signatures(compilation *job);
+
+// Whether a function that is not inlined may call this, of what the compiler supplies.
+bool is_in_context(const char *name);
 
 // Whether the kernel can tell that there are sub-groups.
 bool reaches_groups(const compilation *job, const reach *found);

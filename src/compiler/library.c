@@ -1,5 +1,7 @@
 #include "compiler/library.h"
 
+#include "compiler/libc/libc.h"
+
 #include <llvm-c/Linker.h>
 #include <string.h>
 
@@ -25,19 +27,23 @@ static LLVMModuleRef open_library(const ir *code, library which) {
     return ir_parse_lazily(code, (span){start, (uintptr_t)end - (uintptr_t)start});
 }
 
+static bool is_out_of_line(LLVMValueRef function) {
+    return ir_attribute(function, IR_FUNCTION, "noinline") &&
+           ir_attribute(function, IR_FUNCTION, "cold");
+}
+
 static void adopt(const ir *code, LLVMValueRef function, library which) {
     static const char *const processor[] = {"target-cpu", "target-features", "frame-pointer"};
     for (size_t i = 0; i < LENGTH(processor); i++)
         LLVMRemoveStringAttributeAtIndex(function, IR_FUNCTION, processor[i],
                                          (unsigned)strlen(processor[i]));
     ir_add_text_attribute(code, function, LIBRARY_ATTRIBUTE, "");
-    // Nothing of the runtime is to be left as a call. For maths, the optimizer decides.
-    if (which != LIBRARY_MATH && !LLVMIsDeclaration(function))
+    // Nothing else of the runtime is to be left as a call. For maths, the optimizer decides.
+    if (which != LIBRARY_MATH && !LLVMIsDeclaration(function) && !is_out_of_line(function))
         ir_force_inline(code, function);
 }
 
-void library_link(ir *code, library which) {
-    LLVMModuleRef module = open_library(code, which);
+void library_link_module(ir *code, LLVMModuleRef module, library which) {
     LLVMSetTarget(module, LLVMGetTarget(code->module));
     LLVMSetDataLayout(module, LLVMGetDataLayoutStr(code->module));
     list symbols = ir_symbols(code, module);
@@ -52,18 +58,22 @@ void library_link(ir *code, library which) {
         die("cannot link the device library");
 }
 
+void library_link(ir *code, library which) {
+    library_link_module(code, open_library(code, which), which);
+}
+
 static bool module_defines(LLVMModuleRef module, const char *name) {
-    LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    return function && !LLVMIsDeclaration(function);
+    LLVMValueRef symbol = LLVMGetNamedFunction(module, name);
+    symbol = symbol ? symbol : LLVMGetNamedGlobal(module, name);
+    return symbol && !LLVMIsDeclaration(symbol) && !ir_is_internal(symbol);
 }
 
 bool library_defines(library_index *index, const char *name) {
     if (!index->common) {
         ir_open(&index->code);
         index->common = open_library(&index->code, LIBRARY_NVPTX);
-        index->math = open_library(&index->code, LIBRARY_MATH);
     }
-    return module_defines(index->common, name) || module_defines(index->math, name);
+    return module_defines(index->common, name) || is_lowered_libc(name);
 }
 
 void library_index_free(library_index *index) {

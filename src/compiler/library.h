@@ -13,10 +13,13 @@ typedef enum library { LIBRARY_CPU, LIBRARY_FIBERS, LIBRARY_NVPTX, LIBRARY_MATH 
 // Adds to the module what it declares and the library defines, and all that this needs.
 void library_link(ir *code, library which);
 
+// The same for a module from elsewhere, which is treated like that library.
+void library_link_module(ir *code, LLVMModuleRef module, library which);
+
 // Starts out zeroed, and reads the library's symbols when first asked.
 typedef struct library_index {
     ir code;
-    LLVMModuleRef common, math;
+    LLVMModuleRef common;
 } library_index;
 
 // Whether every device provides this symbol.

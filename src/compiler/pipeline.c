@@ -35,6 +35,7 @@ static void lower_for_target(compilation *job) {
 static void optimize(compilation *job) {
     const char *own = job->target->optimization;
     ir_run_passes(job->code.module, own ? own : "default<O3>", job->machine);
+    job->result.traits.has_open_stack = reach_has_open_stack(job->code.module);
     if (job->target->polish)
         job->target->polish(job);
 }
@@ -51,6 +52,9 @@ static const pass checking_passes[] = {
     {"link-modules", link_modules},
     {"build-state-kernel", build_state_kernel},
     {"choose-fibers", choose_fibers},
+    {"lower-libc-calls", lower_libc_calls},
+    {"lower-stops", lower_stops},
+    {"apply-levels", apply_levels},
     {"plan-openmp", plan_openmp},
     {"lower-tangles", lower_tangles},
     {"lower-openmp", lower_openmp},
@@ -73,9 +77,13 @@ static const pass checking_passes[] = {
 
 static const pass finishing_passes[] = {
     {"place-exchange", place_exchange},
+    {"settle-nans", settle_nans},
+    {"note-services", note_services},
     {"guard-serial-code", guard_serial_code},
+    {"pass-contexts", pass_contexts},
     {"lower-for-target", lower_for_target},
     {"optimize", optimize},
+{"shield-roots", shield_roots},
 };
 
 // Verifying after every pass is for those who work on the compiler. Otherwise once is enough to
@@ -121,6 +129,7 @@ static void end(compilation *job) {
     list_free(&job->variables);
     list_free(&job->missing);
     list_free(&job->locals);
+list_free(&job->restricted);
     LLVMDisposeTargetMachine(job->machine);
     ir_close(&job->code);
 }

@@ -9,7 +9,7 @@ set(DEVICE_FLAGS
     -ffreestanding -fconvergent-functions -fno-math-errno -fno-vectorize -fno-slp-vectorize
     -Xclang -no-enable-noundef-analysis -fno-ident -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -I${PROJECT_SOURCE_DIR}/src
     -I${PROJECT_SOURCE_DIR}/include ${FERRY_WARNINGS} -Wno-unused-parameter -Wno-pass-failed
-    -Wno-bit-int-extension)
+    -Wno-bit-int-extension -Wno-enum-float-conversion)
 list(JOIN DEVICE_FLAGS "\n" lines)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/compile_flags.txt "${lines}\n-DMASK_BITS=128\n")
 
@@ -31,9 +31,9 @@ function(compile_device result bits)
 endfunction()
 
 file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c groups/*.c
-     openmp/*.c)
+     libc/*.c openmp/*.c)
 foreach(bits 32 128)
-  compile_device(common_${bits} ${bits} ${common_sources} libc/string.c)
+  compile_device(common_${bits} ${bits} ${common_sources} )
 endforeach()
 
 set(vendors cpu nvptx fibers)
@@ -47,12 +47,14 @@ foreach(vendor bits IN ZIP_LISTS vendors mask_bits)
   list(APPEND DEVICE_LIBRARIES ${library})
 endforeach()
 
-# Of libclc's 5 MB, only what math.c calls.
-compile_device(math 32 libc/math.c)
+# Of libclc's 5 MB, only what math/ calls.
+file(GLOB math_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} math/*.c)
+compile_device(math 32 ${math_sources})
 set(library ${CMAKE_CURRENT_BINARY_DIR}/library_math.bc)
 add_custom_command(
   OUTPUT ${library}
-  COMMAND ${LLVM_BIN}/llvm-link --suppress-warnings --only-needed --internalize ${math}
+  COMMAND ${LLVM_BIN}/llvm-link ${math} -o ${library}.own
+  COMMAND ${LLVM_BIN}/llvm-link --suppress-warnings --only-needed --internalize ${library}.own
           ${FERRY_LIBCLC} -o ${library}.linked
   COMMAND ${LLVM_BIN}/opt -passes=globalopt,globaldce ${library}.linked -o ${library}
   DEPENDS ${math} ${FERRY_LIBCLC}

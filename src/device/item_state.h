@@ -5,8 +5,8 @@
 // Of the storage behind __ferry_item_state().
 enum { ITEM_STATE_BYTES = 128, ITEM_STATE_ALIGNMENT = 16 };
 
-// OpenMP's thread comes first, and the group library's state from here on.
-enum { GROUP_STATE_OFFSET = 96 };
+// OpenMP's thread comes first, then the C library's pointer, and then the group library's state.
+enum { LIBC_STATE_OFFSET = 88, GROUP_STATE_OFFSET = 96 };
 
 // Of the storage in which a function keeps the lanes that entered it.
 enum { MAX_MASK_BYTES = 16 };

@@ -66,6 +66,17 @@ bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float,
 // Some of the lanes that are making this call, the caller among them. Each gets the same answer.
 lane_mask __ferry_active_lanes(void);
 
+uint64_t __ferry_nanoseconds(void);
+
+// The finest counter that there is, in any unit.
+uint64_t __ferry_ticks(void);
+
+// The hardware's approximations, where the target says that it has them.
+float __ferry_rough_sin(float x);
+float __ferry_rough_cos(float x);
+float __ferry_rough_exp2(float x);
+float __ferry_rough_log2(float x);
+
 // From fence.c. They take __ATOMIC_RELEASE and its kin.
 
 void __ferry_group_fence(int order);

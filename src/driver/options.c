@@ -2,6 +2,7 @@
 
 #include "driver/driver.h"
 #include "driver/words.h"
+#include "format/request.h"
 
 #include <string.h>
 
@@ -25,6 +26,9 @@ typedef enum effect {
     STOPS_AT_ASSEMBLY,
     LEAVES_TO_CLANG,
     ASKS_FOR_SYCL,
+    SETS_MATH,
+    ENABLES_FAST_MATH,
+    DISABLES_FAST_MATH,
 } effect;
 
 // The first match counts. A flag that is not listed goes to every run and takes no separate value.
@@ -69,6 +73,10 @@ static const struct flag {
     {"-mp", EXACT, IGNORED, ENABLES_OPENMP},
     {"-mp=", PREFIX, IGNORED, ENABLES_OPENMP},
     {"-fno-openmp", EXACT, IGNORED, DISABLES_OPENMP},
+
+    {"-fferry-math=", PREFIX, IGNORED, SETS_MATH},
+    {"-ffast-math", EXACT, EVERYWHERE, ENABLES_FAST_MATH},
+    {"-fno-fast-math", EXACT, EVERYWHERE, DISABLES_FAST_MATH},
 
     // Clang's runs talk through pipes, so there are no files to save.
     {"-save-temps", PREFIX, IGNORED, NO_EFFECT},
@@ -201,6 +209,16 @@ static void apply(options *given, effect what, const char *value, const char **l
         break;
     case SETS_LEVEL:
         given->optimizes = strcmp(value, "0") != 0;
+        given->has_fast_math |= strcmp(value, "fast") == 0;
+        break;
+    case SETS_MATH:
+        if (!math_level_named(value, &(math_level){MATH_UNSET}))
+            die("-fferry-math takes 'default', 'fast' or 'portable', not '%s'", value);
+        given->math_level = value;
+        break;
+    case ENABLES_FAST_MATH:
+    case DISABLES_FAST_MATH:
+        given->has_fast_math = what == ENABLES_FAST_MATH;
         break;
     case ENABLES_OPENMP:
     case DISABLES_OPENMP:
@@ -274,6 +292,10 @@ bool options_have_exactly(const options *given, const char *flag) {
         if (!entry->is_input && strcmp(entry->word, flag) == 0)
             return true;
     return false;
+}
+
+const char *options_math_level(const options *given) {
+    return given->math_level ? given->math_level : given->has_fast_math ? "fast" : NULL;
 }
 
 void options_select(const options *given, unsigned use, list *words) {

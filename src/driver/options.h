@@ -29,7 +29,8 @@ typedef struct options {
     goal goal;
     const char *output;
     size_t input_count;
-    bool is_cplusplus, openmp, optimizes;
+    const char *math_level; // from -fferry-math
+    bool is_cplusplus, openmp, optimizes, has_fast_math;
 } options;
 
 void options_parse(options *given, const list *unexpanded);
@@ -39,6 +40,9 @@ void options_free(options *given);
 // Whether any flag starts with this text.
 bool options_have(const options *given, const char *prefix);
 bool options_have_exactly(const options *given, const char *flag);
+
+// The name of the level that kernels get, or NULL if no flag asks for one.
+const char *options_math_level(const options *given);
 
 // Adds the flags for one of clang's runs.
 void options_select(const options *given, unsigned use, list *words);

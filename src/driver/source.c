@@ -39,14 +39,17 @@ static list parse_command(const source *file, unsigned use) {
     return command;
 }
 
-// The front ends tell the source's loops by the names of their blocks.
-static void ask_for_bitcode(list *command) {
-    add_words(command, "-c", "-emit-llvm", "-fno-discard-value-names", "-Xclang",
+// The front ends tell the source's loops by the names of their blocks. Asking for remarks, although
+// none can match, makes clang keep source lines without writing debug information to the object.
+static void ask_for_bitcode(const source *file, list *command) {
+    if (!options_have(file->given, "-g"))
+        add_words(command, "-fdebug-compilation-dir=.");
+    add_words(command, "-Rpass=^$", "-c", "-emit-llvm", "-fno-discard-value-names", "-Xclang",
               "-disable-llvm-passes", "-o", "-");
 }
 
 static span emit_bitcode(const source *file, list *command) {
-    ask_for_bitcode(command);
+    ask_for_bitcode(file, command);
     return clang_capture(&file->given->memory, command, STDOUT_FILENO);
 }
 
@@ -147,7 +150,7 @@ static void start_device_pass(const source *file, waiting_clang *pass) {
               "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__");
     ask_for_inline_bodies(file, &command);
     describe_host_processor(file, &command);
-    ask_for_bitcode(&command);
+    ask_for_bitcode(file, &command);
     clang_start_waiting(pass, &command, true);
 }
 
@@ -165,7 +168,7 @@ static span embed_device_code(const source *file, span bitcode, waiting_clang *d
     arena *memory = &file->given->memory;
     if (!file->given->openmp && !front_may_use_ferry(bitcode))
         return bitcode;
-    host_module *host = front_open(bitcode, file->is_cplusplus);
+    host_module *host = front_open(bitcode, file->is_cplusplus, options_math_level(file->given));
     if (file->given->openmp && (front_has_offload_entries(host) || declares_target(file))) {
         if (!device_pass->child)
             start_device_pass(file, device_pass);

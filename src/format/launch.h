@@ -32,7 +32,13 @@ typedef struct launch_header {
     _Alignas(16) uint64_t size[3]; // of the range
     uint32_t groups[3];
     uint32_t first_group[3]; // not zero where a large range takes several launches
-                             // The rest is OpenMP's.
+                             // For the C library, where the image's traits ask for them.
+    struct console *console;
+    struct stop_report *stop;
+    struct heap *heap;
+    uint32_t heap_words;
+
+    // The rest is OpenMP's.
     struct reduction_scratch *scratch;
     uint32_t *stop_reason;                    // in pinned memory, which outlives a fault
     uint32_t iterations, iterations_per_team; // of a short loop

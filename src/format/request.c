@@ -4,6 +4,18 @@
 
 static const container_kind kind = {{'F', 'E', 'R', 'R', 'Y', 'R', 'E', 'Q'}, 1};
 
+bool math_level_named(const char *name, math_level *level) {
+    static const char *const names[] = {
+        [MATH_DEFAULT] = "default", [MATH_FAST] = "fast", [MATH_PORTABLE] = "portable"};
+    for (math_level next = MATH_DEFAULT; next < LENGTH(names); next++) {
+        if (strcasecmp(name, names[next]) == 0) {
+            *level = next;
+            return true;
+        }
+    }
+    return false;
+}
+
 void put_group_bounds(buffer *bytes, group_bounds group) {
     for (int d = 0; d < 3; d++)
         put_number(bytes, group.size[d]);
@@ -27,6 +39,8 @@ void request_write(const request *job, buffer *bytes) {
     put_number(bytes, job->known.loop);
     put_number(bytes, job->known.has_open_limit);
     put_number(bytes, job->lanes);
+    put_number(bytes, job->math);
+    put_string(bytes, job->vendor_math);
     put_number(bytes, job->module_count);
     for (size_t i = 0; i < job->module_count; i++)
         put_span(bytes, job->modules[i]);
@@ -47,6 +61,8 @@ const char *request_read(span bytes, request *job) {
     job->known.loop = (loop_knowledge)smaller(take_number(&from), LOOP_MAY_FILL_GRID);
     job->known.has_open_limit = take_number(&from) != 0;
     job->lanes = (uint32_t)take_number(&from);
+    job->math = (math_level)smaller(take_number(&from), MATH_PORTABLE);
+    job->vendor_math = take_string(&from);
     job->modules = take_array(&from, sizeof *job->modules, &job->module_count);
     for (size_t i = 0; i < job->module_count; i++)
         job->modules[i] = take_span(&from);

@@ -32,11 +32,18 @@ typedef struct known_values {
     uint32_t has_open_limit; // OpenMP: the program left the group's size to Ferry
 } known_values;
 
+typedef enum math_level { MATH_UNSET, MATH_DEFAULT, MATH_FAST, MATH_PORTABLE } math_level;
+
+// In any letter case.
+bool math_level_named(const char *name, math_level *level);
+
 typedef struct request {
     const char *target; // "sm_90", or "cpu" for this machine's processor
     uint64_t kernel;    // its number in the first module
     known_values known;
-    uint32_t lanes; // of a sub-group, for the targets that can have any number
+    uint32_t lanes;          // of a sub-group, for the targets that can have any number
+    math_level math;         // for the whole kernel, whatever its files have asked for
+    const char *vendor_math; // the path of the vendor's library, or ""
     span *modules;
     size_t module_count;
 } request;

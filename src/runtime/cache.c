@@ -68,22 +68,10 @@ static int open_folder(bool create) {
 }
 
 static uint64_t size_limit(void) {
-    static const char units[] = "KMGT";
-    char storage[32];
-    const char *text = setting("FERRY_CACHE_SIZE", storage, sizeof storage);
-    if (!text)
-        return DEFAULT_LIMIT;
-    char *end;
-    uint64_t limit = strtoull(text, &end, 10);
-    end += strspn(end, " ");
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-    end += unit != NULL;
-    bool is_valid = isdigit((unsigned char)*text) && limit <= UINT64_MAX >> shift &&
-                    (!*end || strcasecmp(end, "b") == 0 || strcasecmp(end, "ib") == 0);
-    if (!is_valid)
-        LOG("FERRY_CACHE_SIZE is '%s', which is no size such as 500M: using 1G", text);
-    return is_valid ? limit << shift : DEFAULT_LIMIT;
+    uint64_t limit = DEFAULT_LIMIT;
+    if (!size_setting("FERRY_CACHE_SIZE", &limit))
+        LOG("FERRY_CACHE_SIZE is no size such as 500M: using 1G");
+    return limit;
 }
 
 static void entry_name(digest key, char name[NAME_BYTES]) {

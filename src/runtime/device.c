@@ -140,11 +140,22 @@ ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsig
     return *count ? FERRY_OK : select_named(cpu_back_end.name, chosen, count);
 }
 
+static ferry_status open_once(device *self) {
+    static math_choice choices[MAX_DEVICES];
+    self->math = &choices[self->index];
+    const char *problem = choose_math(self->target, &choices[self->index]);
+    if (problem)
+        return fail(FERRY_ERROR_ARGUMENT, "%s", problem);
+    if (*self->math->vendor_library)
+        LOG("maths for %s comes from %s", self->id, self->math->vendor_library);
+    return self->back_end->open(self);
+}
+
 ferry_status device_open(device *self) {
     if (self->is_open)
         return FERRY_OK;
     lock(LOCK_DEVICES);
-    ferry_status status = self->is_open ? FERRY_OK : self->back_end->open(self);
+    ferry_status status = self->is_open ? FERRY_OK : open_once(self);
     if (status == FERRY_OK && !self->is_open) {
         LOG("using %s, %s", self->id, self->name);
         programs_watch_for_exit(self);

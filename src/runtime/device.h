@@ -7,6 +7,7 @@
 #include "format/launch.h"
 #include "runtime/error.h"
 #include "runtime/locks.h"
+#include "support/math_choice.h"
 
 typedef struct back_end back_end;
 
@@ -20,6 +21,8 @@ typedef struct device {
     char fingerprint[256];  // what else decides its code, such as the processor's features
     uint32_t max_groups[3]; // of one launch
     uint32_t max_group_depth;
+
+    const math_choice *math; // once it is open
 
     const back_end *back_end;
     unsigned index; // among all devices

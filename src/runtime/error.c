@@ -27,19 +27,9 @@ const char *ferry_status_name(ferry_status status) {
     static const char *const names[] = {
         NAME(FERRY_OK),           NAME(FERRY_ERROR_ARGUMENT), NAME(FERRY_ERROR_NO_DEVICE),
         NAME(FERRY_ERROR_MEMORY), NAME(FERRY_ERROR_COMPILE),  NAME(FERRY_ERROR_FAULT),
-        NAME(FERRY_ERROR_DRIVER), NAME(FERRY_ERROR_SKIPPED),
+        NAME(FERRY_ERROR_DRIVER), NAME(FERRY_ERROR_SKIPPED),  NAME(FERRY_ERROR_OUTPUT),
     };
     return (size_t)status < LENGTH(names) ? names[status] : "an unknown status";
-}
-
-const char *setting(const char *name, char *storage, size_t size) {
-    static const char spaces[] = " \t\r\n";
-    const char *value = getenv(name);
-    snprintf(storage, size, "%s", value ? value + strspn(value, spaces) : "");
-    size_t length = strlen(storage);
-    while (length > 0 && strchr(spaces, storage[length - 1]))
-        storage[--length] = 0;
-    return length ? storage : NULL;
 }
 
 bool log_is_on(void) {
@@ -47,12 +37,9 @@ bool log_is_on(void) {
     static atomic_int known;
     int state = atomic_load_explicit(&known, memory_order_relaxed);
     if (state == UNKNOWN) {
-        static const char *const negatives[] = {"0", "off", "no", "false"};
         char storage[16];
         const char *value = setting("FERRY_LOG", storage, sizeof storage);
-        state = value ? ON : OFF;
-        for (size_t i = 0; value && i < LENGTH(negatives); i++)
-            state = strcasecmp(value, negatives[i]) == 0 ? OFF : state;
+        state = value && !is_negative(value) ? ON : OFF;
         atomic_store_explicit(&known, state, memory_order_relaxed);
     }
     return state == ON;

@@ -2,7 +2,7 @@
 #ifndef FERRY_RUNTIME_ERROR_H
 #define FERRY_RUNTIME_ERROR_H
 
-#include "support/bytes.h"
+#include "support/settings.h"
 
 #include <ferry/runtime.h>
 
@@ -28,10 +28,6 @@ void set_error(const char *format, ...) PRINTF_LIKE(1);
 #define LOG(...) (log_is_on() ? log_line(__VA_ARGS__) : (void)0)
 bool log_is_on(void);
 void log_line(const char *format, ...) PRINTF_LIKE(1);
-
-// The value of an environment variable without the white space around it, or NULL if that leaves
-// nothing. A value that is too long for `storage` is cut.
-const char *setting(const char *name, char *storage, size_t size);
 
 double seconds_now(void);
 

@@ -89,12 +89,17 @@ static ferry_status obtain(const device *target, span question, digest key, cons
     return FERRY_OK;
 }
 
-ferry_status images_obtain(const device *target, const request *job, const char *name,
+ferry_status images_obtain(const device *target, request job, const char *name,
                            obtained_image *result) {
+    job.target = target->target;
+    job.lanes = target->info.subgroup_size;
+    job.math = target->math->level;
+    job.vendor_math = target->math->vendor_library;
     buffer inputs = {0};
-    request_write(job, &inputs);
+    request_write(&job, &inputs);
     size_t request_bytes = inputs.size;
     put_string(&inputs, target->fingerprint);
+    put_string(&inputs, target->math->stamp);
     ferry_status status = inputs.failed ? out_of_host_memory()
                                         : obtain(target, (span){inputs.data, request_bytes},
                                                  digest_of(buffer_span(&inputs)), name, result);

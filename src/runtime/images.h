@@ -10,7 +10,8 @@ typedef struct obtained_image {
 } obtained_image;
 
 // `result` starts out zeroed. images_free() follows whether or not this succeeds.
-ferry_status images_obtain(const device *target, const request *job, const char *name,
+// What the request says of the device is filled in here.
+ferry_status images_obtain(const device *target, request job, const char *name,
                            obtained_image *result);
 void images_free(obtained_image *result);
 

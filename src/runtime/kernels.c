@@ -50,13 +50,13 @@ static ferry_status load(const image *compiled, variant *loaded) {
 
 static ferry_status add_variant(kernel *source, device *target, known_values wanted,
                                 const variant **found) {
-    request job = {.target = target->target, .known = wanted, .lanes = target->info.subgroup_size};
+    request job = {.known = wanted};
     variant *added = malloc(sizeof *added);
     obtained_image compiled = {0};
     ferry_status status;
     if (added &&
         symbols_select_kernel(&source->program->symbols, source->code, source->index, &job))
-        status = images_obtain(target, &job, source->name, &compiled);
+        status = images_obtain(target, job, source->name, &compiled);
     else
         status = out_of_host_memory();
     if (status == FERRY_OK) {

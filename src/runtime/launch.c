@@ -1,6 +1,8 @@
 // ferry_launch(): checks a range, divides it into groups, and submits them.
 #include "runtime/launch.h"
 
+#include "runtime/services.h"
+
 #include <ferry/launch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +38,21 @@ void ferry_prepare_(ferry_queue *queue) {
     pending.handle = NULL;
 }
 
+// A range may have more groups than one launch can.
+static ferry_status launch_in_parts(ferry_queue *queue, launch *work, launch_header *header) {
+    const device *target = queue->device;
+    uint32_t *first = header->first_group;
+    for (first[2] = 0; first[2] < header->groups[2]; first[2] += work->groups[2]) {
+        work->groups[2] = (uint32_t)smaller(header->groups[2] - first[2], target->max_groups[2]);
+        for (first[1] = 0; first[1] < header->groups[1]; first[1] += work->groups[1]) {
+            work->groups[1] =
+                (uint32_t)smaller(header->groups[1] - first[1], target->max_groups[1]);
+            TRY(queue->back_end->launch(queue->stream, work));
+        }
+    }
+    return FERRY_OK;
+}
+
 ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block *block,
                            const uint32_t group_size[3], size_t local_bytes) {
     const device *target = queue->device;
@@ -59,15 +76,12 @@ ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block
         .block = block,
         .block_bytes = sizeof *header + code->source->argument_bytes,
     };
-    uint32_t *first = header->first_group;
-    for (first[2] = 0; first[2] < header->groups[2]; first[2] += work.groups[2]) {
-        work.groups[2] = (uint32_t)smaller(header->groups[2] - first[2], target->max_groups[2]);
-        for (first[1] = 0; first[1] < header->groups[1]; first[1] += work.groups[1]) {
-            work.groups[1] = (uint32_t)smaller(header->groups[1] - first[1], target->max_groups[1]);
-            TRY(queue->back_end->launch(queue->stream, &work));
-        }
-    }
-    return FERRY_OK;
+    if (!code->traits.services)
+        return launch_in_parts(queue, &work, header);
+    TRY(services_attach(queue, code->traits.services, header));
+    ferry_status status = launch_in_parts(queue, &work, header);
+    services_launched(queue);
+    return status;
 }
 
 // Doubles a side of the group while the range is longer and `limit` allows.

@@ -12,6 +12,7 @@ typedef enum lock_name {
     LOCK_OPENMP,                                // the list of OpenMP's devices
     LOCK_MAPPINGS,                              // the first of one for each of them
     LOCK_KERNELS = LOCK_MAPPINGS + MAX_DEVICES, // compiling and loading
+    LOCK_SERVICES,                              // consoles and heaps
     LOCK_DEVICES,                               // discovering and opening
     LOCK_MEMORY,
     LOCK_CHECK, // the `check` device, which holds it while a kernel runs

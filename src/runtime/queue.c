@@ -1,5 +1,7 @@
 #include "runtime/queue.h"
 
+#include "runtime/services.h"
+
 #include <ferry/launch.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -75,7 +77,8 @@ ferry_status queue_keep(ferry_queue *queue, ferry_status status) {
 }
 
 ferry_status queue_finish(ferry_queue *queue) {
-    return queue_keep(queue, queue->back_end->wait(queue->stream));
+    return queue_keep(queue, queue->services ? services_wait(queue)
+                                             : queue->back_end->wait(queue->stream));
 }
 
 ferry_status ferry_wait(ferry_queue *queue) {
@@ -91,6 +94,8 @@ ferry_status ferry_wait(ferry_queue *queue) {
 }
 
 void queue_destroy(ferry_queue *queue) {
+    if (queue->services)
+        services_close(queue);
     queue->back_end->destroy_stream(queue->stream);
     discard(queue->error);
     free(queue);

@@ -9,6 +9,7 @@ struct ferry_queue {
     const back_end *back_end;
     void *stream;
     struct kept_error *_Atomic error;
+    struct services *_Atomic services; // once a kernel has wanted any
 };
 
 ferry_status queue_create(device *owner, ferry_queue **queue);

@@ -66,12 +66,10 @@ static void free_state(program_state *state) {
 static ferry_status create_state(program *owner, device *target) {
     static const kernel initializer = {.argument_bytes = sizeof(void *),
                                        .name = "the initialization of device variables"};
-    request job = {.target = target->target,
-                   .known.group = {{1, 1, 1}, 1},
-                   .lanes = target->info.subgroup_size};
+    request job = {.known.group = {{1, 1, 1}, 1}};
     program_state *state = calloc(1, sizeof *state);
     ferry_status status = state && symbols_select_state(&owner->symbols, &job)
-                              ? images_obtain(target, &job, initializer.name, &state->compiled)
+                              ? images_obtain(target, job, initializer.name, &state->compiled)
                               : out_of_host_memory();
     free(job.modules);
     if (status == FERRY_OK) {

@@ -68,8 +68,10 @@ static void start_background(void) {
 static void leave_work_in_flight(void) {
     ferry_queue *queue = open_queue();
     int *cells = ferry_alloc(queue, 100000 * sizeof *cells);
+    // `check` waits for it at exit, and the others do not.
+    int rounds = runs_on(queue, "check") ? 50 : 20000;
     for (int i = 0; i < 20; i++)
-        CHECK_OK(ferry_launch(queue, ferry_range(100000), spin, cells, 20000));
+        CHECK_OK(ferry_launch(queue, ferry_range(100000), spin, cells, rounds));
     start_background();
     usleep(100000);
 }

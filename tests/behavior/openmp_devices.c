@@ -132,7 +132,8 @@ int main(int argc, char **argv) {
     expect_child("huge", NULL, 1, "cannot allocate 70368744177664 bytes");
     expect_child("partial barrier", NULL, 1, "fewer threads run than its team");
     expect_child("strided", NULL, 1, "a stride");
-    CHECK(strstr(expect_child("fault", NULL, 1, "memory access"), "region in 'misbehave'") != NULL);
+    const char *cause = runs_on(open_queue(), "check") ? "null pointer" : "memory access";
+    CHECK(strstr(expect_child("fault", NULL, 1, cause), "region in 'misbehave'") != NULL);
     check_queries();
     check_memory_routines();
     check_tasks();

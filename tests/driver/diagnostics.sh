@@ -50,7 +50,6 @@ FERRY_EXTERNAL double scale(double x) { return 2 * x; }' >scale.c
 refused "'scale' with other types" 'float scale(float); int absent(void); FERRY_KERNEL void k(float *p) { *p = scale(*p) + absent(); }' scale.c
 refused "uses inline assembly" 'FERRY_KERNEL void k(void) { __asm__("nop"); }'
 refused "uses an x86 intrinsic" 'FERRY_KERNEL void k(void) { __builtin_ia32_pause(); }'
-refused "uses 'assert'" 'FERRY_KERNEL void k(int n) { assert(n); }'
 refused "returns a value" 'FERRY_KERNEL int k(void) { return 1; }'
 refused "the limit is 3968" 'struct big { char c[4000]; }; FERRY_KERNEL void k(struct big b) {}'
 refused "has an initial value" 'FERRY_KERNEL void k(int *p) { FERRY_LOCAL int n = 1; *p = n; }'
@@ -60,7 +59,6 @@ void run(ferry_queue *q) { int own[4]; ferry_launch(q, ferry_range(4), k, own); 
 refused "an address in the host's memory" 'FERRY_KERNEL void k(int &r) {}' -x c++
 refused "an address in the host's memory" 'struct owner { ~owner() {} int n; }; FERRY_KERNEL void k(owner o) {}
 void run(ferry_queue *q) { ferry_launch(q, ferry_range(1), k, owner{}); }' -x c++
-refused "uses 'throw'" 'FERRY_KERNEL void k(int n) { if (n) throw n; }' -x c++ -lstdc++
 refused "is used by a constructor" 'FERRY_GLOBAL int seed = rand();' -x c++
 
 # in_region CONSTRUCT BODY
@@ -74,7 +72,6 @@ refused "virtual calls in a target region" 'struct shape { virtual int area() { 
 void f(int *p) { shape made, *s = &made;
 #pragma omp target map(made)
 *p = s->area() + made.area(); }' -x c++ -lstdc++
-refused "uses 'printf'" "$(in_region single 'printf("%d", *p);')"
 refused "calls 'omp_set_lock'" "$(in_region single 'omp_set_lock((omp_lock_t *)p);')"
 refused "'requires unified_shared_memory'" "#pragma omp requires unified_shared_memory
 $(in_region single 'p[0]++;')"

@@ -1,6 +1,9 @@
-// Groups fold into the instructions that CUDA would use, and only a kernel with a tangle pays for
-// one. SHOW: --target sm_90 --group 256 CHECK-LABEL: .entry with_tangle__ferry CHECK-COUNT-1:
-// vote.sync.ballot CHECK-NOT: {{vote|activemask|\.local}} CHECK-LABEL: .entry integer_sum__ferry
+// Groups fold into the instructions that CUDA would use, and only a tangle pays for tangles.
+// SHOW: --target sm_90 --group 256
+// CHECK-LABEL: .entry with_tangle__ferry
+// CHECK-COUNT-1: vote.sync.ballot
+// CHECK-NOT: {{vote|activemask|\.local}}
+// CHECK-LABEL: .entry integer_sum__ferry
 // CHECK-NOT: {{vote|shfl|\.shared|\.local}}
 // CHECK: redux.sync.add
 // CHECK-NOT: {{vote|shfl|bar\.}}

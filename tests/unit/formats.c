@@ -104,9 +104,14 @@ static void formats_survive_and_notice_damage(void **unused) {
         check_format(&bytes, copy_unit, &seed);
 
         span modules[] = {random_bytes(&memory, &seed), random_bytes(&memory, &seed)};
-        request job = {
-            "sm_90",     round,   {{{round, 2, 3}, 64}, (loop_knowledge)(round % 3), round / 2 % 2},
-            round % 129, modules, below(&seed, 3)};
+        request job = {"sm_90",
+                       round,
+                       {{{round, 2, 3}, 64}, (loop_knowledge)(round % 3), round / 2 % 2},
+                       round % 129,
+                       (math_level)(round % 4),
+                       random_name(&memory, &seed),
+                       modules,
+                       below(&seed, 3)};
         request_write(&job, &bytes);
         check_format(&bytes, copy_request, &seed);
 
@@ -117,6 +122,8 @@ static void formats_survive_and_notice_damage(void **unused) {
                                true,
                                (team_form)(round % 3),
                                false,
+                               round % 7 == 0,
+                               round % 8,
                                1,
                                2,
                                3,

@@ -1,6 +1,7 @@
 // Makes neutral IR of what clang produced for x86 or NVPTX.
 #include "compiler/front/extraction.h"
 #include "compiler/ir/reach.h"
+#include "compiler/libc/libc.h"
 
 #include <inttypes.h>
 #include <llvm-c/Comdat.h>
@@ -16,11 +17,22 @@ static void resolve_aliases(LLVMModuleRef module) {
         LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
 }
 
+// glibc offers the optimizer a putchar() that writes to `stdout`.
+static void drop_host_putchar(LLVMModuleRef module) {
+    LLVMValueRef function = LLVMGetNamedFunction(module, "putchar");
+    if (function && LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage) {
+        ir_delete_body(function);
+        LLVMGlobalClearMetadata(function);
+        LLVMSetLinkage(function, LLVMExternalLinkage);
+    }
+}
+
 void extraction_open(extraction *device, host_module *host, span bitcode) {
     *device = (extraction){.host = host};
     ir_open(&device->code);
     device->code.module = ir_parse(&device->code, bitcode);
     resolve_aliases(device->code.module);
+    drop_host_putchar(device->code.module);
     ir_delete_global(&device->code, "llvm.used");
     ir_delete_global(&device->code, "llvm.compiler.used");
     ir_delete_global(&device->code, "llvm.global_dtors");
@@ -204,6 +216,9 @@ void make_neutral(extraction *device) {
     each_function(function, module)
         if (!LLVMGetIntrinsicID(function))
             neutralize_function(code, function);
+    each_function(function, module)
+        if (device->host->math_level && !LLVMIsDeclaration(function))
+            ir_add_text_attribute(code, function, LEVEL_ATTRIBUTE, device->host->math_level);
     ir_run_passes(module, "function(lower-invoke,unreachableblockelim),globaldce", NULL);
 
     mark_loop_ends(code);

@@ -2,6 +2,7 @@
 #include "compiler/front/extraction.h"
 #include "compiler/ir/reach.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +67,19 @@ static const char *after_file_numbers(const char *prefix) {
     return rest;
 }
 
+// Debug information has the name twice: as the source's, and as the linker's.
+static void rename_subprogram(const ir *code, LLVMValueRef function) {
+    enum { NAME = 2, LINKAGE_NAME = 3 };
+    LLVMMetadataRef subprogram = LLVMIsAFunction(function) ? LLVMGetSubprogram(function) : NULL;
+    if (!subprogram)
+        return;
+    const char *name = ir_name(function);
+    LLVMValueRef node = LLVMMetadataAsValue(code->context, subprogram);
+    LLVMReplaceMDNodeOperandWith(node, NAME,
+                                 LLVMMDStringInContext2(code->context, name, strlen(name)));
+    LLVMReplaceMDNodeOperandWith(node, LINKAGE_NAME, NULL);
+}
+
 void drop_file_numbers(ir *code) {
     list symbols = ir_symbols(code, code->module);
     each_item(LLVMValueRef, symbol, &symbols) {
@@ -73,6 +87,8 @@ void drop_file_numbers(ir *code) {
         if (prefix && ir_is_internal(symbol))
             ir_rename(symbol, arena_printf(&code->memory, "%.*s" REGION_PREFIX "%s",
                                            (int)(prefix - name), name, after_file_numbers(prefix)));
+        if (strstr(ir_name(symbol), REGION_PREFIX) || starts_with(ir_name(symbol), KERNEL_PREFIX))
+            rename_subprogram(code, symbol);
     }
     unsigned count;
     LLVMValueRef *nodes = ir_named_metadata(code, INFO_METADATA, &count);

@@ -192,6 +192,11 @@ LLVMValueRef ir_add_global(const ir *code, const char *name, LLVMValueRef value,
     return global;
 }
 
+LLVMValueRef ir_add_text(const ir *code, const char *text) {
+    return ir_add_global(code, "",
+                         LLVMConstStringInContext2(code->context, text, strlen(text), false), true);
+}
+
 LLVMValueRef ir_add_local_variable(const ir *code, const char *name, LLVMTypeRef type,
                                    unsigned alignment) {
     LLVMValueRef variable =

@@ -86,6 +86,7 @@ int64_t ir_offset_from(LLVMValueRef pointer, LLVMValueRef base);
 // The text of a global that holds a C string.
 const char *ir_string(LLVMValueRef global);
 LLVMValueRef ir_add_global(const ir *code, const char *name, LLVMValueRef value, bool constant);
+LLVMValueRef ir_add_text(const ir *code, const char *text);
 LLVMValueRef ir_add_local_variable(const ir *code, const char *name, LLVMTypeRef type,
                                    unsigned alignment);
 void ir_delete_global(const ir *code, const char *name);

@@ -62,6 +62,30 @@ void reach_add_callers(list *functions, map *set) {
     }
 }
 
+static bool calls_back(LLVMValueRef callee, LLVMValueRef caller) {
+    if (ir_attribute(callee, IR_FUNCTION, "norecurse"))
+        return false;
+    reach found = {0};
+    reach_from(&found, callee);
+    bool does = map_get(&found.seen, caller);
+    reach_free(&found);
+    return does;
+}
+bool reach_has_open_stack(LLVMModuleRef module) {
+    each_function(function, module) {
+        each_instruction(next, function) {
+            LLVMValueRef callee = ir_callee(next);
+            if (LLVMIsAAllocaInst(next) && !LLVMIsAConstantInt(LLVMGetOperand(next, 0)))
+                return true;
+            if (LLVMIsACallInst(next) && !callee && !LLVMIsAInlineAsm(LLVMGetCalledValue(next)))
+                return true;
+            if (callee && !LLVMIsDeclaration(callee) && calls_back(callee, function))
+                return true;
+        }
+    }
+    return false;
+}
+
 const char *readable_name(ir *code, const char *symbol) {
     // What follows a dot was added to tell static names apart.
     int length = (int)(symbol[0] ? strcspn(symbol + 1, ".") + 1 : 0);
@@ -85,6 +109,8 @@ const char *reach_explain(ir *code, const reach *found, LLVMValueRef user, const
                           const char *advice) {
     buffer chain = {0};
     LLVMValueRef root = symbol_of(user);
+    if (!map_get(&found->users, root) || starts_with(ir_name(root), "__omp_offloading"))
+        append_line(&chain, user);
     while (map_get(&found->users, root)) {
         // The pieces into which clang cuts a target region mean nothing to its author.
         if (!starts_with(ir_name(root), "__omp_offloading")) {

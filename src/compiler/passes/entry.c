@@ -82,13 +82,15 @@ void build_entry(compilation *job) {
 }
 
 // What the library has left undefined is the compiler's to supply, and only in the entry.
+// Hooks are libferry's.
 static bool is_supplied(LLVMValueRef function) {
-    return LLVMIsDeclaration(function) && starts_with(ir_name(function), "__ferry_");
+    return LLVMIsDeclaration(function) && starts_with(ir_name(function), "__ferry_") &&
+           !starts_with(ir_name(function), "__ferry_hook_");
 }
 
 static void refuse_leftovers(compilation *job) {
     each_function(function, job->code.module) {
-        if (!is_supplied(function))
+        if (!is_supplied(function) || is_in_context(ir_name(function)))
             continue;
         each_use(use, function) {
             LLVMValueRef caller = ir_function_of(LLVMGetUser(use));
@@ -97,9 +99,9 @@ static void refuse_leftovers(compilation *job) {
                 continue;
             // The pointer may be one that clang passes to the runtime of an unsupported construct.
             refuse_missing_symbols(job);
-            die("%s reaches '%s' by recursion or through a pointer, but that function depends "
-                "on its work-item or group, and so must be inlined\n"
-                "  Pass it the ids that it needs as arguments.",
+            die("%s reaches '%s' by recursion or through a pointer, but that function uses a "
+                "barrier, a group "
+                "or an OpenMP thread's state, and so must be inlined",
                 job->name, readable_name(&job->code, ir_name(caller)));
         }
     }
@@ -125,7 +127,10 @@ void inline_work_item(compilation *job) {
     job->kernel = NULL;
     refuse_leftovers(job);
 
-    ir_replace_calls(code, "__ferry_header", LLVMGetParam(job->entry, 0));
+    list headers = ir_calls_of(code, "__ferry_header");
+    each_item(LLVMValueRef, call, &headers)
+        if (ir_function_of(call) == job->entry)
+            ir_replace(call, LLVMGetParam(job->entry, 0));
     LLVMTypeRef type = LLVMArrayType2(code->i8, ITEM_STATE_BYTES);
     LLVMValueRef state = ir_entry_alloca(code, job->entry, type, ITEM_STATE_ALIGNMENT);
     ir_before(code, LLVMGetNextInstruction(state));

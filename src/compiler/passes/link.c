@@ -85,6 +85,8 @@ void link_library(compilation *job) {
     LLVMValueRef known[] = {ir_i32(code, size[0]), ir_i32(code, size[1]), ir_i32(code, size[2])};
     define_constant(job, "__ferry_known_group", LLVMConstArray2(code->i32, known, LENGTH(known)));
     define_constant(job, "__ferry_group_limit", ir_i32(code, job->result.traits.group.limit));
+    define_constant(job, "__ferry_heap_is_hooked",
+                    LLVMConstInt(code->i8, job->target == &check_target, false));
     define_constant(job, "__ferry_whole_groups", LLVMConstInt(code->i8, job->whole_groups, false));
     library_link(code, job->target->library);
     sweep(job, true);

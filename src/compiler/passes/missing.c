@@ -27,15 +27,12 @@ static const struct feature {
     {"__kmpc_aligned_alloc", "an OpenMP allocator"},
     {"__kmpc_init_allocator", "an OpenMP allocator"},
     {"__kmpc_error", "OpenMP's 'error'"},
-    {"__cxa_allocate_exception", "'throw'"},
+    {"__dynamic_cast", "'dynamic_cast'"},
     {"__cxa_guard", "a static variable that code initializes"},
-    {"__assert_fail", "'assert'"},
-    {"vprintf", "'printf'"},
-    {"__mulsc3", "complex multiplication"},
-    {"__muldc3", "complex multiplication"},
-    {"__divsc3", "complex division"},
-    {"__divdc3", "complex division"},
 };
+
+// In place of a symbol's name.
+static const char long_double[] = "long double";
 
 typedef struct missing_symbol {
     const char *name, *message;
@@ -66,6 +63,50 @@ static const char *explain_missing(ir *code, const reach *found, LLVMValueRef sy
     return reach_explain(code, found, user, problem, advice_for(symbol));
 }
 
+static void note_missing(compilation *job, const char *name, const char *message) {
+    missing_symbol *entry = arena_allocate(&job->code.memory, 1, sizeof *entry);
+    *entry = (missing_symbol){name, message};
+    list_add(&job->missing, entry);
+}
+
+static bool is_wider_than_double(LLVMValueRef value) {
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
+    return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind;
+}
+
+static LLVMValueRef find_long_double(LLVMValueRef function) {
+    each_instruction(next, function) {
+        bool is_wide = is_wider_than_double(next);
+        for (int i = 0; i < LLVMGetNumOperands(next); i++)
+            is_wide |= is_wider_than_double(LLVMGetOperand(next, (unsigned)i));
+        if (is_wide)
+            return next;
+    }
+    return NULL;
+}
+
+static void note_long_double(compilation *job, const reach *found) {
+    ir *code = &job->code;
+    each_item(LLVMValueRef, symbol, &found->symbols) {
+        LLVMValueRef user = LLVMIsAFunction(symbol) ? find_long_double(symbol) : NULL;
+        if (!user)
+            continue;
+        const char *problem = arena_printf(
+            &code->memory, "uses 'long double', which %s does not have", job->job->target);
+        note_missing(job, long_double, reach_explain(code, found, user, problem, "Use 'double'."));
+        return;
+    }
+}
+
+// Its conversions to and from constants have been folded by now.
+static bool has_long_double(const ir *code) {
+    ir_run_passes(code->module, "function(dce)", NULL);
+    each_function(function, code->module)
+        if (find_long_double(function))
+            return true;
+    return false;
+}
+
 void note_missing_symbols(compilation *job) {
     ir *code = &job->code;
     reach found = {0};
@@ -73,20 +114,21 @@ void note_missing_symbols(compilation *job) {
     each_item(LLVMValueRef, symbol, &found.symbols) {
         const char *name = ir_name(symbol);
         if (!LLVMIsDeclaration(symbol) || starts_with(name, "llvm.") ||
-            starts_with(name, "__ferry_"))
+            starts_with(name, "__ferry_") || starts_with(name, "__own_"))
             continue;
-        missing_symbol *entry = arena_allocate(&code->memory, 1, sizeof *entry);
-        entry->name = arena_printf(&code->memory, "%s", name);
-        entry->message = explain_missing(code, &found, symbol);
-        list_add(&job->missing, entry);
+        note_missing(job, arena_printf(&code->memory, "%s", name),
+                     explain_missing(code, &found, symbol));
     }
+    if (job->target->lacks_long_double)
+        note_long_double(job, &found);
     reach_free(&found);
 }
 
 void refuse_missing_symbols(compilation *job) {
     each_item(const missing_symbol *, entry, &job->missing) {
         LLVMValueRef symbol = ir_find_symbol(&job->code, entry->name);
-        if (symbol && LLVMIsDeclaration(symbol))
+        if (entry->name == long_double ? has_long_double(&job->code)
+                                       : symbol && LLVMIsDeclaration(symbol))
             die("%s", entry->message);
     }
 }
@@ -122,4 +164,17 @@ void check_signatures(compilation *job) {
         }
     }
     reach_free(&found);
+}
+
+void check_bound_signatures(compilation *job) {
+    each_function(function, job->code.module) {
+        each_instruction(call, function) {
+            LLVMValueRef callee = ir_callee(call);
+            if (callee && !LLVMIsDeclaration(callee) && !passes_as_declared(call, callee))
+                die("%s calls '%s' with other types than <math.h> has\n  Check its prototype.",
+                    job->name,
+                    strrchr(ir_name(callee), '_') ? strrchr(ir_name(callee), '_') + 1
+                                                  : ir_name(callee));
+        }
+    }
 }

@@ -1,6 +1,7 @@
 // `restrict` promises that nothing else changes an object, and the optimizer would carry its value
 // across a barrier. But in a kernel people mean only that the arguments do not overlap, and other
 // work-items do write. So it holds only where work-items cannot signal to each other.
+#include "compiler/ir/arguments.h"
 #include "compiler/ir/reach.h"
 #include "compiler/openmp/openmp.h"
 
@@ -37,7 +38,10 @@ static void mark_invariant_loads(compilation *job) {
     for (unsigned i = 0; i < LLVMCountParams(job->kernel); i++) {
         if (!ir_attribute(job->kernel, i + 1, "noalias"))
             continue;
-        ir_run_passes(job->code.module, "function(sroa)", NULL);
+        uint64_t offset = sizeof(launch_header) + lay_out_arguments(&job->code, job->kernel).slots[i].offset;
+if (!ir_attribute(job->kernel, i + 1, "byval"))
+list_add(&job->restricted, (void *)offset);
+ir_run_passes(job->code.module, "function(sroa)", NULL);
         list loads = {0};
         if (is_only_read(LLVMGetParam(job->kernel, i), &loads))
             each_item(LLVMValueRef, load, &loads)

@@ -34,7 +34,7 @@ static const char *variable_name(ir *code, LLVMValueRef variable) {
 }
 
 static LLVMValueRef describe_object(ir *code, LLVMValueRef variable, LLVMValueRef start) {
-    LLVMValueRef fields[] = {add_text(code, variable_name(code, variable)), start,
+    LLVMValueRef fields[] = {ir_add_text(code, variable_name(code, variable)), start,
                              ir_i64(code, ir_size_of(code, LLVMGlobalGetValueType(variable))),
                              ir_i64(code, LLVMIsGlobalConstant(variable) != 0)};
     return LLVMConstStructInContext(code->context, fields, LENGTH(fields), false);
@@ -99,7 +99,7 @@ static void describe_image(compilation *job, const list *globals, site_table *si
     each_item(LLVMValueRef, global, globals)
         list_add(&objects, add_margins(code, global));
     each_item(const checked_object *, object, &job->locals) {
-        LLVMValueRef fields[] = {add_text(code, object->name), LLVMConstNull(code->pointer),
+        LLVMValueRef fields[] = {ir_add_text(code, object->name), LLVMConstNull(code->pointer),
                                  ir_i64(code, object->bytes), ir_i64(code, false)};
         list_add(&locals, LLVMConstStructInContext(code->context, fields, LENGTH(fields), false));
     }

@@ -3,7 +3,6 @@
 #include "compiler/targets/fibers.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 enum { MAX_CALLERS_SHOWN = 4 };
 
@@ -24,11 +23,6 @@ void prepare_fibers(compilation *job) {
     define_constant(job, "__ferry_fiber_lanes", ir_i32(&job->code, job->job->lanes));
 }
 
-LLVMValueRef add_text(const ir *code, const char *text) {
-    return ir_add_global(code, "",
-                         LLVMConstStringInContext2(code->context, text, strlen(text), false), true);
-}
-
 // The line, and those of the calls that have been inlined around it.
 static LLVMValueRef describe_place(const ir *code, LLVMValueRef instruction) {
     buffer text = {0};
@@ -43,7 +37,8 @@ static LLVMValueRef describe_place(const ir *code, LLVMValueRef instruction) {
         buffer_printf(&text, "%s%.*s:%u", shown++ ? ", called from " : "", (int)length, name, line);
         previous = line;
     }
-    LLVMValueRef place = shown ? add_text(code, buffer_text(&text)) : LLVMConstNull(code->pointer);
+    LLVMValueRef place =
+        shown ? ir_add_text(code, buffer_text(&text)) : LLVMConstNull(code->pointer);
     buffer_free(&text);
     return place;
 }

@@ -25,9 +25,6 @@ void sites_finish(site_table *table);
 // Binds what the primitives have left to the compiler. The launch's local memory is at `offset`.
 void finish_fibers(compilation *job, uint64_t offset);
 
-// A constant that holds the text.
-LLVMValueRef add_text(const ir *code, const char *text);
-
 // check_accesses.c
 
 // Before the optimizer makes loads of its own: notes which ones the source has.

@@ -24,8 +24,10 @@ static bool select_nvptx(arena *memory, const char *name, const char **processor
         if (processors[i].capability > capability)
             continue;
         // Threads are a GPU's lanes: vectorizing a `simd` loop within one only costs registers.
+        // Unrolling lets it overlap its loads, and LLVM by itself does far less of that than nvcc.
         const char *const options[] = {"ferry", "-force-vector-width=1",
-                                       "-force-vector-interleave=1"};
+                                       "-force-vector-interleave=1",
+                                       "-unroll-partial-threshold=400", "-unroll-max-count=16"};
         LLVMParseCommandLineOptions(LENGTH(options), options, NULL);
         LLVMInitializeNVPTXTargetInfo();
         LLVMInitializeNVPTXTarget();
@@ -61,9 +63,12 @@ static void declare_entry(compilation *job, const char *symbol, uint64_t argumen
                               arena_printf(&code->memory, "%u", group->limit));
 }
 
+static uint64_t capability_of(const compilation *job) {
+    return strtoul(job->job->target + strlen("sm_"), NULL, 10);
+}
+
 static void prepare(compilation *job) {
-    unsigned long capability = strtoul(job->job->target + strlen("sm_"), NULL, 10);
-    define_constant(job, "__ferry_capability", ir_i32(&job->code, capability));
+    define_constant(job, "__ferry_capability", ir_i32(&job->code, capability_of(job)));
 }
 
 static void measure_local_variables(compilation *job, const list *variables) {
@@ -80,21 +85,38 @@ static void measure_local_variables(compilation *job, const list *variables) {
     job->result.traits.local_bytes = bytes;
 }
 
-static bool is_wider_than_double(LLVMValueRef value) {
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
-    return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind;
+// libdevice asks these of the compiler.
+static void answer_reflections(compilation *job) {
+    ir *code = &job->code;
+    list calls = ir_calls_of(code, "__nvvm_reflect");
+    each_item(LLVMValueRef, call, &calls) {
+        LLVMValueRef text = LLVMGetOperand(call, 0);
+        while (!LLVMIsAGlobalVariable(text))
+            text = LLVMGetOperand(text, 0);
+        const char *question = ir_string(text);
+        ir_replace(call, ir_i32(code, strcmp(question, "__CUDA_ARCH") == 0 ? 10 * capability_of(job)
+                                      : strcmp(question, "__CUDA_FTZ") == 0 ? job->is_all_fast
+                                                                            : !job->is_all_fast));
+    }
 }
 
-static void refuse_long_double(compilation *job) {
-    each_function(function, job->code.module)
-        each_instruction(instruction, function)
-            if (is_wider_than_double(instruction))
-                die("%s uses 'long double', which %s does not have", job->name, job->job->target);
+static void link_libdevice(compilation *job) {
+    ir *code = &job->code;
+    span bitcode = arena_read_file(&code->memory, job->job->vendor_math);
+    if (bitcode.size < 2 || memcmp(bitcode.data, "BC", 2) != 0)
+        die("'%s' is not NVIDIA's libdevice\n  Name that in FERRY_VENDOR_MATH, or set it to 'off'.",
+            job->job->vendor_math);
+    library_link_module(code, ir_parse_lazily(code, bitcode), LIBRARY_MATH);
+    answer_reflections(job);
 }
 
 // Alignment is not traced through a cast of address space, and without it no loads are merged.
 static void lower(compilation *job) {
-    refuse_long_double(job);
+    // The approximate instructions take a few more to cope with subnormal floats.
+    each_function(function, job->code.module)
+        if (job->is_all_fast && !LLVMIsDeclaration(function))
+            ir_add_text_attribute(&job->code, function, "denormal-fp-math-f32",
+                                  "preserve-sign,preserve-sign");
     ir_run_passes(job->code.module, "function(infer-address-spaces)", job->machine);
 }
 
@@ -109,9 +131,13 @@ const target nvptx_target = {
     .is_gpu = true,
     .table_address_space = CONSTANT_ADDRESS_SPACE,
     .code_kind = LLVMAssemblyFile,
+    .lacks_long_double = true,
+    .has_approximations = true,
+    .vendor_prefix = "__nv_",
     .select = select_nvptx,
     .declare_entry = declare_entry,
     .prepare = prepare,
+    .link_vendor_math = link_libdevice,
     .place_local_variables = measure_local_variables,
     .lower = lower,
     .polish = polish,

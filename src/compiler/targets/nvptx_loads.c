@@ -1,10 +1,11 @@
-// Marks the loads of a type that the kernel never stores as invariant.
+// Marks as invariant the loads that no store can touch, by their type or by `restrict`.
 //
 // ptxas knows nothing of aliases, and keeps an ordinary load behind every earlier store and call,
 // such as that of a division. An invariant one goes through the read-only path, and can be issued
 // early.
 #include "compiler/targets/nvptx.h"
 #include "format/launch.h"
+
 
 enum { GLOBAL_ADDRESS_SPACE = 1 };
 
@@ -91,19 +92,67 @@ static bool is_never_stored(const ir *code, LLVMValueRef load, const list *store
     return true;
 }
 
+// Adds the offset in the launch's block of each argument from which the pointer may derive. Returns
+// false if it may come from anywhere else.
+static bool add_arguments(const compilation *job, LLVMValueRef pointer, map *seen, map *offsets) {
+    pointer = strip_offsets(pointer);
+    if (LLVMIsALoadInst(pointer)) {
+        int64_t offset = ir_offset_from(LLVMGetOperand(pointer, 0), LLVMGetParam(job->entry, 0));
+        return offset > 0 && (map_add(offsets, (void *)offset), true);
+    }
+    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
+        return false;
+    if (!map_add(seen, pointer))
+        return true;
+    for (int i = LLVMIsASelectInst(pointer) ? 1 : 0; i < LLVMGetNumOperands(pointer); i++)
+        if (!add_arguments(job, LLVMGetOperand(pointer, (unsigned)i), seen, offsets))
+            return false;
+    return true;
+}
+
+// The offsets of the `restrict` arguments through which nothing is stored.
+static list find_read_only_arguments(const compilation *job, const list *stores) {
+    map seen = {0}, written = {0};
+    bool is_known = true;
+    each_item(LLVMValueRef, store, stores)
+        is_known = is_known && add_arguments(job, LLVMGetOperand(store, 1), &seen, &written);
+    list offsets = {0};
+    each_item(const void *, offset, &job->restricted)
+        if (is_known && !map_get(&written, offset))
+            list_add(&offsets, offset);
+    map_free(&seen);
+    map_free(&written);
+    return offsets;
+}
+
+static bool is_through(const compilation *job, LLVMValueRef load, const list *arguments) {
+    map seen = {0}, offsets = {0};
+    size_t found = 0;
+    if (arguments->count && add_arguments(job, LLVMGetOperand(load, 0), &seen, &offsets))
+        each_item(const void *, offset, arguments)
+            found += map_get(&offsets, offset) != NULL;
+    bool is_only = found > 0 && found == offsets.count;
+    map_free(&seen);
+    map_free(&offsets);
+    return is_only;
+}
+
 void mark_read_only_loads(compilation *job) {
     const ir *code = &job->code;
     list stores = {0}, types = {0};
     map known = {0};
-    bool is_simple = list_stores(job, &stores);
+    bool is_simple = list_stores(job, &stores), has_types = true;
     each_item(LLVMValueRef, store, &stores) {
         LLVMValueRef type = access_type(code, store);
-        is_simple &= type != NULL;
+        has_types &= type != NULL;
         if (type && map_add(&known, type))
             list_add(&types, type);
     }
-    each_instruction(load, job->entry) {
-        if (!is_simple || !LLVMIsALoadInst(load) || !is_never_stored(code, load, &types))
+    list read_only = find_read_only_arguments(job, &stores);
+each_instruction(load, job->entry) {
+        if (!is_simple || !LLVMIsALoadInst(load) ||
+            !((has_types && is_never_stored(code, load, &types)) ||
+              is_through(job, load, &read_only)))
             continue;
         LLVMValueRef pointer = LLVMGetOperand(load, 0);
         map seen = {0};
@@ -117,5 +166,6 @@ void mark_read_only_loads(compilation *job) {
     }
     list_free(&stores);
     list_free(&types);
+list_free(&read_only);
     map_free(&known);
 }

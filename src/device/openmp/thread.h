@@ -20,7 +20,7 @@ typedef struct thread {
     uint64_t next, left, chunk;
 } thread;
 
-_Static_assert(sizeof(thread) <= GROUP_STATE_OFFSET, "a thread must fit its work-item's state");
+_Static_assert(sizeof(thread) <= LIBC_STATE_OFFSET, "a thread must fit its work-item's state");
 
 extern const team_form __ferry_team_form;
 

@@ -2,7 +2,7 @@
 //
 // A group is a set of loops over its work-items, which targets/cpu_groups.c builds. That pass also
 // gives __ferry_barrier() its meaning.
-#include "device/primitives.h"
+#include "device/primitives/host.h"
 
 // Each stands for a parameter of the function that runs one work-item.
 #define PARAMETERS(name)                                      \

@@ -1,6 +1,6 @@
 // The primitives where each work-item is a fiber, and libferry decides whose turn it is.
 #include "format/fibers.h"
-#include "device/primitives.h"
+#include "device/primitives/host.h"
 
 extern const uint32_t __ferry_fiber_lanes;
 

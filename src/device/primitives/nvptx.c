@@ -118,3 +118,27 @@ bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float,
 lane_mask __ferry_active_lanes(void) {
     return __nvvm_activemask();
 }
+
+uint64_t __ferry_nanoseconds(void) {
+    return (uint64_t)__nvvm_read_ptx_sreg_globaltimer();
+}
+
+uint64_t __ferry_ticks(void) {
+    return (uint64_t)__nvvm_read_ptx_sreg_clock64();
+}
+
+float __ferry_rough_sin(float x) {
+    return __nvvm_sin_approx_ftz_f(x);
+}
+
+float __ferry_rough_cos(float x) {
+    return __nvvm_cos_approx_ftz_f(x);
+}
+
+float __ferry_rough_exp2(float x) {
+    return __nvvm_ex2_approx_ftz_f(x);
+}
+
+float __ferry_rough_log2(float x) {
+    return __nvvm_lg2_approx_ftz_f(x);
+}

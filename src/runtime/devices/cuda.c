@@ -12,6 +12,7 @@ enum {
     OLDEST_CAPABILITY = 70,
     DEFAULT_SHARED_BYTES = 48 * 1024, // more must be asked for
     JIT_LOG_BYTES = 1024,
+    DEFAULT_STACK_BYTES = 8 * 1024,
 };
 
 typedef struct cuda_stream {
@@ -185,11 +186,32 @@ static ferry_status load_ptx(span ptx, void **module) {
     return status;
 }
 
+// The driver gives such a kernel 1 KiB. It sets the stack aside for every thread that the GPU can
+// hold, so only programs that need more get it.
+static ferry_status widen_stack(const cuda_module *module) {
+    uint64_t wanted = DEFAULT_STACK_BYTES;
+    if (!size_setting("FERRY_STACK_SIZE", &wanted))
+        return fail(FERRY_ERROR_ARGUMENT, "FERRY_STACK_SIZE must be a size such as 32K");
+    int own;
+    size_t limit;
+    TRY(CALL(FuncGetAttribute, &own, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, module->function));
+    TRY(CALL(CtxGetLimit, &limit, CU_LIMIT_STACK_SIZE));
+    ferry_status status = wanted + (size_t)own > limit
+                              ? CALL(CtxSetLimit, CU_LIMIT_STACK_SIZE, wanted + (size_t)own)
+                              : FERRY_OK;
+    return status == FERRY_OK
+               ? status
+               : fail(status, "cannot give each work-item the stack that FERRY_STACK_SIZE sets: %s",
+                      ferry_last_error());
+}
+
 static ferry_status prepare_module(cuda_module *module, const image *compiled,
                                    void *const *addresses) {
     TRY(load_ptx(compiled->code, &module->native));
     TRY(CALL(ModuleGetFunction, &module->function, module->native, compiled->entry));
     module->local_bytes = compiled->traits.local_bytes;
+    if (compiled->traits.has_open_stack)
+        TRY(widen_stack(module));
     if (!addresses)
         return FERRY_OK;
     void *table;

@@ -29,7 +29,9 @@ enum {
 };
 
 enum {
+    CU_LIMIT_STACK_SIZE = 0,
     CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+    CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     CU_JIT_ERROR_LOG_BUFFER = 5,
     CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
@@ -53,6 +55,8 @@ enum {
     X(DevicePrimaryCtxRetain, "", (void **context, int device))                                  \
     X(CtxSetCurrent, "", (void *context))                                                        \
     X(CtxSynchronize, "", (void))                                                                \
+    X(CtxGetLimit, "", (size_t *value, int limit))                                               \
+    X(CtxSetLimit, "", (int limit, size_t value))                                                \
     X(MemAlloc, "_v2", (void **memory, size_t bytes))                                            \
     X(MemAllocManaged, "", (void **memory, size_t bytes, unsigned flags))                        \
     X(MemHostAlloc, "", (void **memory, size_t bytes, unsigned flags))                           \

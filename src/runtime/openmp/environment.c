@@ -148,7 +148,12 @@ void lane_require(const lane *path, ferry_status status) {
 }
 
 void lane_wait(lane *path) {
-    lane_require(path, queue_finish(path->queue));
+    ferry_status status = queue_finish(path->queue);
+    // Lost output has been reported, and is no reason to end the program.
+    if (status == FERRY_ERROR_OUTPUT)
+        ferry_wait(path->queue);
+    else
+        lane_require(path, status);
     path->round++;
 }
 

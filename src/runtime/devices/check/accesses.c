@@ -125,5 +125,7 @@ const loader_hook check_hooks[] = {
     {"__ferry_check_exchange", (hook_function *)check_exchange},
     {"__ferry_check_fence", (hook_function *)order_fence},
     {"__ferry_check_overrun", (hook_function *)report_overrun},
+    {"__ferry_hook_allocate", (hook_function *)heap_allocate},
+    {"__ferry_hook_release", (hook_function *)heap_release},
     {NULL, NULL},
 };

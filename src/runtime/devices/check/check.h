@@ -4,6 +4,7 @@
 #ifndef FERRY_RUNTIME_DEVICES_CHECK_CHECK_H
 #define FERRY_RUNTIME_DEVICES_CHECK_CHECK_H
 
+#include "format/services.h"
 #include "runtime/devices/cpu/fibers.h"
 
 enum { SITE_BITS = 24 };
@@ -35,6 +36,7 @@ typedef struct region {
     size_t bytes, margin; // nothing else lies within the margin on either side
     region_kind kind;
     const char *name;
+    bool is_from_heap; // by a kernel's malloc()
 
     // Reads need no history in a launch whose arguments let it write only elsewhere.
     uint64_t may_be_written; // the `since` of the latest launch that could
@@ -124,6 +126,9 @@ static inline const site *site_of(stamp access) {
 // Takes LOCK_CHECK, for which a running kernel makes room after a short while.
 void check_lock(void);
 void check_after_fork(void);
+
+// Makes each site look up its region again.
+void forget_latest_regions(const checked_launch *launch);
 ferry_status check_run(const command *work);
 
 // regions.c
@@ -134,6 +139,9 @@ void regions_free(void *memory);
 ferry_status regions_add_image(const check_description *image);
 void regions_remove_image(const check_description *image);
 
+region *regions_add_allocation(size_t bytes);
+void regions_retire(region *freed);
+
 // The region in whose bytes or margin the address lies, or NULL.
 region *regions_find(const void *address);
 
@@ -143,6 +151,11 @@ void regions_mark_written(checked_launch *launch);
 // A group's local memory. Removing is needed even if adding has failed.
 bool regions_add_locals(const checked_launch *launch, fiber_group *group);
 void regions_remove_locals(const checked_launch *launch, fiber_group *group);
+
+// heap.c
+
+void *heap_allocate(size_t bytes, size_t heap_bytes);
+size_t heap_release(void *start, bool only_measures);
 
 // history.c
 

@@ -45,11 +45,15 @@ void check_after_fork(void) {
     lock_seekers = 0;
 }
 
-// Regions may have been freed, and another launch may have left its stamps in them.
-static void take_over(checked_launch *launch, bool follows_another) {
+void forget_latest_regions(const checked_launch *launch) {
     static region nowhere;
     for (size_t i = 0; i < launch->image->site_count; i++)
         launch->image->sites[i].region = &nowhere;
+}
+
+// Regions may have been freed, and another launch may have left its stamps in them.
+static void take_over(checked_launch *launch, bool follows_another) {
+    forget_latest_regions(launch);
     if (follows_another) {
         launch->since = ++checker.now;
         watch_progress(&launch->progress);

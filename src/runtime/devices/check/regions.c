@@ -34,14 +34,14 @@ static region *find_known(const void *address) {
     return found ? *found : NULL;
 }
 
-static bool add(region wanted) {
+static region *add(region wanted) {
     region *added = malloc(sizeof *added);
     if (added)
         *added = wanted;
     if (added && tsearch(added, &known.tree, compare_regions))
-        return true;
+        return added;
     free(added);
-    return false;
+    return NULL;
 }
 
 static void forget(region *object) {
@@ -56,25 +56,27 @@ static uint8_t *reserve(size_t bytes) {
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-ferry_status regions_allocate(size_t bytes, void **memory) {
-    check_lock();
+region *regions_add_allocation(size_t bytes) {
     size_t margin = known.allocations < MAX_WIDE_ALLOCATIONS ? WIDE_MARGIN : NARROW_MARGIN;
     uint8_t *whole = reserve(bytes + 2 * margin);
-    bool is_added =
-        whole && add((region){.start = whole + margin, .bytes = bytes, .margin = margin});
-    if (whole && !is_added)
+    region *added =
+        whole ? add((region){.start = whole + margin, .bytes = bytes, .margin = margin}) : NULL;
+    if (whole && !added)
         munmap(whole, bytes + 2 * margin);
-    known.allocations += is_added;
-    unlock(LOCK_CHECK);
-    if (!is_added)
-        return out_of_host_memory();
-    *memory = whole + margin;
-    return FERRY_OK;
+    known.allocations += added != NULL;
+    return added;
 }
 
-void regions_free(void *memory) {
+ferry_status regions_allocate(size_t bytes, void **memory) {
     check_lock();
-    region *freed = find_known(memory), **slot = &known.freed[known.frees++ % QUARANTINE];
+    const region *added = regions_add_allocation(bytes);
+    *memory = added ? added->start : NULL;
+    unlock(LOCK_CHECK);
+    return added ? FERRY_OK : out_of_host_memory();
+}
+
+void regions_retire(region *freed) {
+    region **slot = &known.freed[known.frees++ % QUARANTINE];
     madvise(freed->start, freed->bytes, MADV_DONTNEED);
     history_free(freed);
     freed->kind = REGION_FREED;
@@ -84,6 +86,11 @@ void regions_free(void *memory) {
         forget(*slot);
     }
     *slot = freed;
+}
+
+void regions_free(void *memory) {
+    check_lock();
+    regions_retire(find_known(memory));
     unlock(LOCK_CHECK);
 }
 

@@ -85,7 +85,7 @@ static void add_item(buffer *text, uint32_t who) {
 }
 
 static void add_place(buffer *text, const site *where) {
-    buffer_printf(text, " at %s", where->place ? where->place : "an unknown line (build with -g)");
+    buffer_printf(text, " at %s", where->place ? where->place : "an unknown line");
 }
 
 static void add_access(buffer *text, uint32_t who, const site *where) {

@@ -84,10 +84,16 @@ static void *find_helper(const char *name) {
     return address;
 }
 
+static uint64_t nanoseconds_now(void) {
+    return (uint64_t)(1e9 * seconds_now());
+}
+
 static uintptr_t find_outside(const loader *state, const char *name) {
     for (const loader_hook *hook = state->hooks; hook->name; hook++)
         if (strcmp(hook->name, name) == 0)
             return (uintptr_t)hook->function;
+    if (strcmp(name, "__ferry_hook_nanoseconds") == 0)
+        return (uintptr_t)nanoseconds_now;
     return (uintptr_t)find_helper(name);
 }
 

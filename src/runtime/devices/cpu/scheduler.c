@@ -28,6 +28,7 @@ typedef struct share {
 struct cpu_stream {
     cpu_stream *next_active;
     uint64_t submitted, finished;
+    uint64_t to_drain;        // what had been submitted when the latest drain began
     bool is_started, is_open; // the oldest command: has its shares; can use more threads
     uint64_t joined, working;
     _Atomic ferry_status fault;
@@ -248,8 +249,16 @@ bool scheduler_has_waiters(void) {
 
 void scheduler_drain(void) {
     lock(LOCK_SCHEDULER);
-    while (pool.active)
-        help_or_wait(pool.active, false);
+    for (cpu_stream *stream = pool.active; stream; stream = stream->next_active)
+        stream->to_drain = stream->submitted;
+    for (cpu_stream *stream = pool.active; stream;) {
+        if (stream->finished < stream->to_drain) {
+            help_or_wait(stream, false);
+            stream = pool.active;
+        } else {
+            stream = stream->next_active;
+        }
+    }
     unlock(LOCK_SCHEDULER);
 }
 

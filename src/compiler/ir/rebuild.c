@@ -1,0 +1,117 @@
+#include "compiler/ir/rebuild.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static LLVMTypeRef with_pointer(ir *code, LLVMTypeRef type) {
+    unsigned count = LLVMCountParamTypes(type);
+    LLVMTypeRef *types = (LLVMTypeRef *)arena_allocate(&code->memory, count + 1, sizeof *types);
+    LLVMGetParamTypes(type, types);
+    types[count] = code->pointer;
+    return LLVMFunctionType(LLVMGetReturnType(type), types, count + 1, false);
+}
+
+// From a function to a function, or from a call to a call. What they say of memory is no longer
+// true.
+static void copy_attributes(ir *code, LLVMValueRef from, LLVMValueRef to, unsigned parameters) {
+    bool is_call = LLVMIsACallInst(from);
+    for (LLVMAttributeIndex index = IR_FUNCTION; index != parameters + 1; index++) {
+        unsigned count =
+            (is_call ? LLVMGetCallSiteAttributeCount : LLVMGetAttributeCountAtIndex)(from, index);
+        LLVMAttributeRef *all =
+            (LLVMAttributeRef *)arena_allocate(&code->memory, count, sizeof *all);
+        (is_call ? LLVMGetCallSiteAttributes : LLVMGetAttributesAtIndex)(from, index, all);
+        for (unsigned i = 0; i < count; i++)
+            if (LLVMIsStringAttribute(all[i]) ||
+                LLVMGetEnumAttributeKind(all[i]) != ir_attribute_kind("memory"))
+                (is_call ? LLVMAddCallSiteAttribute : LLVMAddAttributeAtIndex)(to, index, all[i]);
+    }
+}
+
+LLVMValueRef add_parameter(ir *code, LLVMValueRef old) {
+    const char *name = arena_printf(&code->memory, "%s", ir_name(old));
+    LLVMValueRef function =
+        LLVMAddFunction(code->module, "", with_pointer(code, LLVMGlobalGetValueType(old)));
+    copy_attributes(code, old, function, LLVMCountParams(old));
+    LLVMSetLinkage(function, LLVMGetLinkage(old));
+    LLVMSetFunctionCallConv(function, LLVMGetFunctionCallConv(old));
+    LLVMSetAlignment(function, LLVMGetAlignment(old));
+    LLVMSetSubprogram(function, LLVMGetSubprogram(old));
+    each_block(block, old) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(function, block);
+    }
+    for (unsigned i = 0; i < LLVMCountParams(old); i++)
+        LLVMReplaceAllUsesWith(LLVMGetParam(old, i), LLVMGetParam(function, i));
+    LLVMReplaceAllUsesWith(old, function);
+    LLVMDeleteFunction(old);
+    ir_rename(function, name);
+    return function;
+}
+
+// `extra` may be NULL.
+static LLVMValueRef build_call_like(ir *code, LLVMValueRef call, LLVMValueRef extra) {
+    unsigned count = LLVMGetNumArgOperands(call);
+    LLVMValueRef *arguments =
+        (LLVMValueRef *)arena_allocate(&code->memory, count + 1, sizeof *arguments);
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = LLVMGetOperand(call, i);
+    arguments[count] = extra;
+    LLVMTypeRef type = LLVMGetCalledFunctionType(call);
+    LLVMValueRef built =
+        LLVMBuildCall2(code->builder, extra ? with_pointer(code, type) : type,
+                       LLVMGetCalledValue(call), arguments, count + (extra != NULL), "");
+    copy_attributes(code, call, built, count);
+    LLVMSetInstructionCallConv(built, LLVMGetInstructionCallConv(call));
+    return built;
+}
+
+LLVMValueRef add_argument(ir *code, LLVMValueRef call, LLVMValueRef pointer) {
+    ir_before(code, call);
+    LLVMValueRef longer = build_call_like(code, call, pointer);
+    ir_replace(call, longer);
+    return longer;
+}
+
+static LLVMValueRef build_phi_like(const ir *code, LLVMValueRef old) {
+    LLVMValueRef phi = LLVMBuildPhi(code->builder, LLVMTypeOf(old), "");
+    for (unsigned i = 0; i < LLVMCountIncoming(old); i++)
+        LLVMAddIncoming(phi, &(LLVMValueRef){LLVMGetIncomingValue(old, i)},
+                        &(LLVMBasicBlockRef){LLVMGetIncomingBlock(old, i)}, 1);
+    return phi;
+}
+
+// Of the kinds that can have fast-math flags.
+static LLVMValueRef build_like(ir *code, LLVMValueRef old) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(old);
+    LLVMValueRef first = LLVMGetOperand(old, 0);
+    switch (opcode) {
+    case LLVMCall:
+        return build_call_like(code, old, NULL);
+    case LLVMPHI:
+        return build_phi_like(code, old);
+    case LLVMSelect:
+        return LLVMBuildSelect(code->builder, first, LLVMGetOperand(old, 1), LLVMGetOperand(old, 2),
+                               "");
+    case LLVMFCmp:
+        return LLVMBuildFCmp(code->builder, LLVMGetFCmpPredicate(old), first,
+                             LLVMGetOperand(old, 1), "");
+    case LLVMFNeg:
+        return LLVMBuildFNeg(code->builder, first, "");
+    default:
+        return LLVMIsACastInst(old)
+                   ? LLVMBuildCast(code->builder, opcode, first, LLVMTypeOf(old), "")
+                   : LLVMBuildBinOp(code->builder, opcode, first, LLVMGetOperand(old, 1), "");
+    }
+}
+
+LLVMValueRef replace_fast_math_flags(ir *code, LLVMValueRef instruction, LLVMFastMathFlags flags) {
+    if (LLVMGetFastMathFlags(instruction) & ~flags) {
+        ir_before(code, instruction);
+        LLVMValueRef plain = build_like(code, instruction);
+        ir_replace(instruction, plain);
+        instruction = plain;
+    }
+    if (LLVMIsAInstruction(instruction))
+        LLVMSetFastMathFlags(instruction, flags);
+    return instruction;
+}

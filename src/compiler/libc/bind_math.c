@@ -1,0 +1,246 @@
+// Binds each use of maths to an implementation: the hardware's approximation, the vendor's library,
+// or Ferry's own. No back end can be trusted with an intrinsic that is not an exact instruction.
+#include "compiler/libc/libc.h"
+
+#include <string.h>
+
+#define OWN_PREFIX "__own_"
+#define FAST_PREFIX "__ferry_fast_"
+
+enum { MAX_OPERANDS = 4 };
+
+static bool is_half(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
+}
+
+// A call of `prefix` and the function's name for this type. Halves are computed as floats.
+static LLVMValueRef call_scalar(compilation *job, const char *prefix, const math_function *function,
+                                LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
+    ir *code = &job->code;
+    LLVMTypeRef type = LLVMTypeOf(arguments[0]), single = LLVMFloatTypeInContext(code->context);
+    type = type == code->pointer ? result : type;
+    if (type != single && !is_half(type) && LLVMGetTypeKind(type) != LLVMDoubleTypeKind)
+        die("%s calls '%s' for the type '%s', but devices have it only up to double", job->name,
+            function->wide, LLVMPrintTypeToString(type));
+    for (unsigned i = 0; i < count; i++)
+        if (is_half(LLVMTypeOf(arguments[i])))
+            arguments[i] = LLVMBuildFPExt(code->builder, arguments[i], single, "");
+    const char *name =
+        arena_printf(&code->memory, "%s%s", prefix,
+                     type == single || is_half(type) ? function->narrow : function->wide);
+    LLVMValueRef value =
+        ir_call_named(code, name, is_half(result) ? single : result, arguments, count);
+    return is_half(result) ? LLVMBuildFPTrunc(code->builder, value, result, "") : value;
+}
+
+static LLVMValueRef call_for_pair(compilation *job, const char *prefix,
+                                  const math_function *function, LLVMValueRef call) {
+    const ir *code = &job->code;
+    unsigned stored = function->stored_results;
+    LLVMTypeRef pair = LLVMTypeOf(call);
+    LLVMValueRef results = ir_entry_alloca(code, ir_function_of(call), pair, 1);
+    LLVMValueRef arguments[3] = {LLVMGetOperand(call, 0)};
+    if (is_half(LLVMTypeOf(arguments[0])) ||
+        LLVMGetTypeKind(LLVMTypeOf(arguments[0])) == LLVMVectorTypeKind)
+        die("%s calls '%s' for another type than float or double", job->name, function->wide);
+    for (unsigned i = 0; i < stored; i++)
+        arguments[1 + i] = LLVMBuildStructGEP2(code->builder, pair, results, 2 - stored + i, "");
+    LLVMTypeRef type = stored == 1 ? LLVMTypeOf(arguments[0]) : code->void_type;
+    LLVMValueRef first = call_scalar(job, prefix, function, type, arguments, 1 + stored);
+    if (stored == 1)
+        LLVMBuildStore(code->builder, first, results);
+    return LLVMBuildLoad2(code->builder, pair, results, "");
+}
+
+static LLVMValueRef call_for_elements(compilation *job, const char *prefix,
+                                      const math_function *function, LLVMTypeRef type,
+                                      const LLVMValueRef *operands, unsigned count) {
+    const ir *code = &job->code;
+    LLVMValueRef whole = LLVMGetPoison(type), arguments[MAX_OPERANDS] = {0};
+    for (unsigned lane = 0; lane < LLVMGetVectorSize(type); lane++) {
+        for (unsigned i = 0; i < count; i++)
+            arguments[i] =
+                LLVMGetTypeKind(LLVMTypeOf(operands[i])) == LLVMVectorTypeKind
+                    ? LLVMBuildExtractElement(code->builder, operands[i], ir_i32(code, lane), "")
+                    : operands[i];
+        LLVMValueRef element =
+            call_scalar(job, prefix, function, LLVMGetElementType(type), arguments, count);
+        whole = LLVMBuildInsertElement(code->builder, whole, element, ir_i32(code, lane), "");
+    }
+    return whole;
+}
+
+// The direction of nexttoward() is a long double, which a GPU can have only as a constant or as a
+// double in disguise. Where the nearest double is the start itself, what was rounded off decides.
+static LLVMValueRef narrow_direction(const compilation *job, LLVMValueRef call) {
+    LLVMBuilderRef builder = job->code.builder;
+    LLVMValueRef to = LLVMGetOperand(call, 1);
+    LLVMTypeRef wide = LLVMDoubleTypeInContext(job->code.context);
+    if (LLVMIsAFPExtInst(to))
+        return LLVMBuildFPCast(builder, LLVMGetOperand(to, 0), wide, "");
+    LLVMValueRef rounded = LLVMBuildFPCast(builder, to, wide, "");
+    LLVMValueRef back = LLVMBuildFPCast(builder, rounded, LLVMTypeOf(to), "");
+    LLVMValueRef beyond = LLVMBuildSelect(
+        builder, LLVMBuildFCmp(builder, LLVMRealOGT, to, back, ""),
+        LLVMConstReal(wide, __builtin_inf()), LLVMConstReal(wide, -__builtin_inf()), "");
+    LLVMValueRef start = LLVMBuildFPCast(builder, LLVMGetOperand(call, 0), wide, "");
+    LLVMValueRef is_tie = LLVMBuildAnd(builder, LLVMBuildFCmp(builder, LLVMRealONE, to, back, ""),
+                                       LLVMBuildFCmp(builder, LLVMRealOEQ, start, rounded, ""), "");
+    return LLVMBuildSelect(builder, is_tie, beyond, rounded, "");
+}
+
+static void bind(compilation *job, const char *prefix, LLVMValueRef instruction,
+                 const math_function *function) {
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    unsigned count = LLVMIsACallInst(instruction) ? LLVMGetNumArgOperands(instruction) : 2;
+    if (count - 1 >= MAX_OPERANDS)
+        die("%s calls '%s' with other arguments than <math.h> has", job->name, function->wide);
+    LLVMValueRef operands[MAX_OPERANDS] = {0};
+    for (unsigned i = 0; i < count; i++)
+        operands[i] = LLVMGetOperand(instruction, i);
+    ir_before(&job->code, instruction);
+    if (strcmp(function->wide, "nexttoward") == 0 && count == 2)
+        operands[1] = narrow_direction(job, instruction);
+    if (LLVMGetTypeKind(type) == LLVMStructTypeKind)
+        ir_replace(instruction, call_for_pair(job, prefix, function, instruction));
+    else if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+        ir_replace(instruction, call_for_elements(job, prefix, function, type, operands, count));
+    else
+        ir_replace(instruction, call_scalar(job, prefix, function, type, operands, count));
+}
+
+void bind_to_own_math(compilation *job, LLVMValueRef instruction, const math_function *function) {
+    bind(job, OWN_PREFIX, instruction, function);
+}
+
+// However an ABI has split or joined the arguments, in memory they are a row of numbers. Returns
+// its length in bytes.
+static uint64_t store_arguments(const ir *code, LLVMValueRef call, LLVMValueRef row,
+                                uint64_t room) {
+    uint64_t end = 0;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i),
+                     place = ir_offset(code, row, ir_i64(code, end));
+        LLVMAttributeRef copied =
+            LLVMGetCallSiteEnumAttribute(call, i + 1, ir_attribute_kind("byval"));
+        uint64_t bytes =
+            ir_size_of(code, copied ? LLVMGetTypeAttributeValue(copied) : LLVMTypeOf(argument));
+        if ((end += bytes) > room)
+            return 0;
+        if (copied)
+            LLVMBuildMemCpy(code->builder, place, 1, argument, 1, ir_i64(code, bytes));
+        else
+            ir_store(code, argument, place, 1);
+    }
+    return end;
+}
+
+void bind_pairs(compilation *job, LLVMValueRef call, const math_function *function) {
+    ir *code = &job->code;
+    bool is_narrow = strcmp(ir_name(ir_callee(call)), function->narrow) == 0;
+    LLVMTypeRef part =
+        (is_narrow ? LLVMFloatTypeInContext : LLVMDoubleTypeInContext)(code->context);
+    uint64_t part_bytes = ir_size_of(code, part);
+    LLVMValueRef row =
+        ir_entry_alloca(code, ir_function_of(call), LLVMArrayType2(part, MAX_OPERANDS), 1);
+    ir_before(code, call);
+    unsigned count =
+        (unsigned)(store_arguments(code, call, row, MAX_OPERANDS * part_bytes) / part_bytes);
+    if (count == 0 || count % 2)
+        die("%s calls '%s' with other arguments than <complex.h> has", job->name, function->wide);
+    LLVMValueRef parts[MAX_OPERANDS];
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = ir_load(code, part, ir_offset(code, row, ir_i64(code, i * part_bytes)), 1);
+    LLVMTypeRef result =
+        LLVMTypeOf(call) == part
+            ? part
+            : LLVMStructTypeInContext(code->context, (LLVMTypeRef[]){part, part}, 2, false);
+    ir_store(code, call_scalar(job, OWN_PREFIX, function, result, parts, count), row, 1);
+    ir_replace(call, ir_load(code, LLVMTypeOf(call), row, 1));
+}
+
+static bool may_be_fast(LLVMValueRef instruction) {
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+        type = LLVMGetElementType(type);
+    if (LLVMGetTypeKind(type) == LLVMDoubleTypeKind || !LLVMIsACallInst(instruction))
+        return false;
+    if (LLVMCanValueUseFastMathFlags(instruction))
+        return LLVMGetFastMathFlags(instruction) & LLVMFastMathApproxFunc;
+    return LLVMGetCallSiteStringAttribute(instruction, IR_FUNCTION, LEVEL_ATTRIBUTE,
+                                          strlen(LEVEL_ATTRIBUTE));
+}
+
+static const char *choose_prefix(const compilation *job, LLVMValueRef instruction,
+                                 unsigned traits) {
+    if (traits & HAS_FAST && job->target->has_approximations && may_be_fast(instruction))
+        return FAST_PREFIX;
+    bool has_vendor = job->target->vendor_prefix && *job->job->vendor_math;
+    return traits & HAS_VENDOR && has_vendor ? job->target->vendor_prefix : OWN_PREFIX;
+}
+
+static bool is_wanted(const ir *code, const char *prefix) {
+    each_function(function, code->module)
+        if (LLVMIsDeclaration(function) && starts_with(ir_name(function), prefix))
+            return true;
+    return false;
+}
+
+// A function whose address is taken.
+static void bind_declarations(compilation *job) {
+    ir *code = &job->code;
+    each_function(declared, code->module) {
+        bool is_narrow;
+        const math_function *function = LLVMIsDeclaration(declared) && LLVMGetFirstUse(declared)
+                                            ? math_function_named(ir_name(declared), &is_narrow)
+                                            : NULL;
+        if (!function || function->traits & HAS_PAIRS)
+            continue;
+        const char *name = arena_printf(&code->memory, OWN_PREFIX "%s", ir_name(declared));
+        LLVMValueRef own = LLVMGetNamedFunction(code->module, name);
+        if (own)
+            LLVMReplaceAllUsesWith(declared, own);
+        else
+            ir_rename(declared, name);
+    }
+}
+
+// Ferry's own must round alike everywhere, whatever level it serves. libclc also counts on
+// conversions to saturate, as only a GPU's do by themselves.
+static void link_own_math(compilation *job) {
+    ir *code = &job->code;
+    map before = {0};
+    each_function(function, code->module)
+        if (!LLVMIsDeclaration(function))
+            map_add(&before, function);
+    library_link(code, LIBRARY_MATH);
+    each_function(function, code->module)
+        if (!map_get(&before, function))
+            each_instruction(instruction, function)
+                make_portable(code, instruction);
+    map_free(&before);
+}
+
+void bind_math(compilation *job) {
+    ir *code = &job->code;
+    each_function(caller, code->module) {
+        each_instruction(instruction, caller) {
+            const math_function *function = math_function_of(instruction);
+            if (function && !(function->traits & IS_EXACT && ir_calls(instruction, "llvm.")))
+                bind(job, choose_prefix(job, instruction, function->traits), instruction, function);
+        }
+    }
+    bind_declarations(job);
+    bool wants_fast = is_wanted(code, FAST_PREFIX), wants_own = is_wanted(code, OWN_PREFIX);
+    bool wants_vendor = job->target->vendor_prefix && is_wanted(code, job->target->vendor_prefix);
+    if (wants_fast)
+        library_link(code, job->target->library);
+    if (wants_vendor)
+        job->target->link_vendor_math(job);
+    if (wants_own)
+        link_own_math(job);
+    if (wants_fast || wants_vendor || wants_own) {
+        check_bound_signatures(job);
+        sweep(job, false);
+    }
+}

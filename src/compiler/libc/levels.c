@@ -1,0 +1,208 @@
+// Applies the level of precision that the run or a function's file has asked for.
+//
+// It comes before any inlining, and leaves each decision on the instruction that it concerns.
+#include "compiler/ir/rebuild.h"
+#include "compiler/libc/libc.h"
+
+#include <string.h>
+
+static const LLVMFastMathFlags approximations =
+    LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract;
+
+static void replace_by_intrinsic(const ir *code, LLVMValueRef instruction, const char *name,
+                                 LLVMTypeRef *types, size_t type_count) {
+    LLVMValueRef operands[3];
+    bool is_call = LLVMIsACallInst(instruction);
+    unsigned count = is_call ? LLVMGetNumArgOperands(instruction) : 1;
+    LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(
+        code->module, LLVMLookupIntrinsicID(name, strlen(name)), types, type_count);
+    if (count != LLVMCountParams(intrinsic))
+        return;
+    for (unsigned i = 0; i < count; i++) {
+        operands[i] = LLVMGetOperand(instruction, i);
+        if (LLVMTypeOf(operands[i]) != LLVMTypeOf(LLVMGetParam(intrinsic, i)))
+            return;
+    }
+    ir_before(code, instruction);
+    LLVMValueRef call = ir_call(code, intrinsic, operands, count);
+    if (is_call)
+        LLVMSetFastMathFlags(call, LLVMGetFastMathFlags(instruction));
+    ir_replace(instruction, call);
+}
+
+// Each of these leaves something to the device: whether to fuse, which zero is the lesser, or what
+// becomes of a number that is out of range.
+void make_portable(ir *code, LLVMValueRef instruction) {
+    static const char *const loose[][2] = {{"llvm.fmuladd.", "llvm.fma"},
+                                           {"llvm.minnum.", "llvm.minimumnum"},
+                                           {"llvm.maxnum.", "llvm.maximumnum"}};
+    if (LLVMCanValueUseFastMathFlags(instruction))
+        instruction = replace_fast_math_flags(code, instruction, LLVMFastMathNone);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (LLVMIsAFPToSIInst(instruction) || LLVMIsAFPToUIInst(instruction)) {
+        replace_by_intrinsic(code, instruction,
+                             LLVMIsAFPToSIInst(instruction) ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
+                             (LLVMTypeRef[]){type, LLVMTypeOf(LLVMGetOperand(instruction, 0))}, 2);
+        return;
+    }
+    for (size_t i = 0; i < LENGTH(loose); i++) {
+        if (ir_calls(instruction, loose[i][0])) {
+            replace_by_intrinsic(code, instruction, loose[i][1], &type, 1);
+            return;
+        }
+    }
+}
+
+static bool is_real(LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
+// Clang leaves `cosf` as a call where it may set errno, which it cannot on a device.
+static void make_foldable(compilation *job, LLVMValueRef call) {
+    const math_function *function = math_function_of(call);
+    LLVMTypeRef type = LLVMTypeOf(call);
+    if (function && function->traits & FOLDS && !ir_calls(call, "llvm.") && is_real(type))
+        replace_by_intrinsic(&job->code, call,
+                             arena_printf(&job->code.memory, "llvm.%s", function->wide), &type, 1);
+}
+
+// A folded call would have the bits of the compiling machine's library, so a portable one is bound
+// at once. Its body then folds like any other code.
+static void apply_portable(compilation *job, LLVMValueRef instruction) {
+    const math_function *function = math_function_of(instruction);
+    bool is_late =
+        function && (function->traits & IS_EXACT || strcmp(function->wide, "nexttoward") == 0);
+    if (function && !is_late)
+        bind_to_own_math(job, instruction, function);
+
+    else
+        make_portable(&job->code, instruction);
+}
+
+static void apply_level(compilation *job, LLVMValueRef instruction, math_level level) {
+    bool has_flags = LLVMCanValueUseFastMathFlags(instruction);
+    LLVMFastMathFlags flags = has_flags ? LLVMGetFastMathFlags(instruction) : LLVMFastMathNone;
+    if (level == MATH_PORTABLE)
+        apply_portable(job, instruction);
+    else if (has_flags)
+        replace_fast_math_flags(&job->code, instruction,
+                                level == MATH_FAST ? flags | approximations
+                                                   : flags & LLVMFastMathAllowContract);
+    else if (level == MATH_FAST && math_function_of(instruction))
+        LLVMAddCallSiteAttribute(instruction, IR_FUNCTION,
+                                 LLVMCreateStringAttribute(job->code.context, LEVEL_ATTRIBUTE,
+                                                           strlen(LEVEL_ATTRIBUTE), "", 0));
+}
+
+// What -ffast-math has promised of arguments and results would let the optimizer drop NaNs.
+static void forget_promises(LLVMValueRef function) {
+    unsigned kind = ir_attribute_kind("nofpclass");
+    for (unsigned i = 0; i <= LLVMCountParams(function); i++)
+        LLVMRemoveEnumAttributeAtIndex(function, i, kind);
+    each_instruction(call, function) {
+        for (unsigned i = 0; LLVMIsACallInst(call) && i <= LLVMGetNumArgOperands(call); i++) {
+            LLVMRemoveCallSiteEnumAttribute(call, i, kind);
+            if (ir_callee(call) && LLVMIsDeclaration(ir_callee(call)))
+                LLVMRemoveEnumAttributeAtIndex(ir_callee(call), i, kind);
+        }
+    }
+}
+
+static math_level level_of(compilation *job, LLVMValueRef function) {
+    math_level level = job->job->math;
+    const char *own = ir_text_attribute(&job->code, function, LEVEL_ATTRIBUTE);
+    if (level == MATH_UNSET && own)
+        math_level_named(own, &level);
+    return level;
+}
+
+void apply_levels(compilation *job) {
+    ir *code = &job->code;
+    job->is_all_fast = true;
+    each_function(function, code->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        math_level level = level_of(job, function);
+        job->is_all_fast &= level == MATH_FAST;
+        job->is_any_portable |= level == MATH_PORTABLE;
+        each_instruction(call, function) {
+            const math_function *called = math_function_of(call);
+            if (called && called->traits & HAS_PAIRS)
+                bind_pairs(job, call, called);
+            else if (LLVMIsACallInst(call))
+                make_foldable(job, call);
+        }
+        if (level == MATH_DEFAULT || level == MATH_PORTABLE)
+            forget_promises(function);
+        if (level != MATH_UNSET)
+            each_instruction(instruction, function)
+                apply_level(job, instruction, level);
+    }
+}
+
+// Arithmetic gives a NaN whose sign and payload are the device's choice. All else only moves bits.
+static bool may_make_nan(LLVMValueRef value, map *seen) {
+    if (!LLVMIsAInstruction(value) || !map_add(seen, value))
+        return LLVMIsAArgument(value);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    if (opcode == LLVMLoad || opcode == LLVMBitCast || opcode == LLVMSIToFP || opcode == LLVMUIToFP)
+        return false;
+    if (opcode != LLVMPHI && opcode != LLVMSelect)
+        return true;
+    for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(value); i++)
+        if (may_make_nan(LLVMGetOperand(value, (unsigned)i), seen))
+            return true;
+    return false;
+}
+
+static void settle_operand(const ir *code, LLVMValueRef user, unsigned index) {
+    LLVMValueRef value = LLVMGetOperand(user, index);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMTypeRef element =
+        LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+    map seen = {0};
+    if ((is_real(element) || LLVMGetTypeKind(element) == LLVMHalfTypeKind) &&
+        may_make_nan(value, &seen)) {
+        ir_before(code, user);
+        LLVMValueRef is_nan = LLVMBuildFCmp(code->builder, LLVMRealUNO, value, value, "");
+        LLVMSetOperand(user, index,
+                       LLVMBuildSelect(code->builder, is_nan,
+                                       LLVMConstReal(type, __builtin_nan("")), value, ""));
+    }
+    map_free(&seen);
+}
+
+// Wherever the bits of a computed NaN could be seen, it becomes the one quiet NaN.
+void settle_nans(compilation *job) {
+    if (!job->is_any_portable)
+        return;
+    each_function(function, job->code.module) {
+        if (ir_text_attribute(&job->code, function, LIBRARY_ATTRIBUTE))
+            continue;
+        each_instruction(user, function) {
+            if (LLVMIsAStoreInst(user) || LLVMIsABitCastInst(user))
+                settle_operand(&job->code, user, 0);
+            else if (ir_calls(user, "llvm.copysign."))
+                settle_operand(&job->code, user, 1);
+        }
+    }
+}
+
+// Code generators drop the choice of a NaN for a negative number's root, since the root is one too.
+void shield_roots(compilation *job) {
+    ir *code = &job->code;
+    each_function(function, code->module) {
+        each_instruction(root, function) {
+            if (!job->is_any_portable || !ir_calls(root, "llvm.sqrt."))
+                continue;
+            static const char fence[] = "llvm.arithmetic.fence";
+            LLVMTypeRef type = LLVMTypeOf(root);
+            LLVMValueRef shield = LLVMGetIntrinsicDeclaration(code->module, LLVMLookupIntrinsicID(fence, strlen(fence)), &type, 1);
+            ir_before(code, LLVMGetNextInstruction(root));
+            LLVMValueRef shielded = ir_call(code, shield, &root, 1);
+            LLVMReplaceAllUsesWith(root, shielded);
+            LLVMSetOperand(shielded, 0, root);
+        }
+    }
+}

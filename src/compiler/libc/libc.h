@@ -1,0 +1,56 @@
+// The parts of the C and C++ libraries that take more than linking src/device.
+#ifndef FERRY_COMPILER_LIBC_LIBC_H
+#define FERRY_COMPILER_LIBC_LIBC_H
+
+#include "compiler/compilation.h"
+
+// The string attribute of a function whose file asked for a level, and of a call that may be fast.
+#define LEVEL_ATTRIBUTE "ferry-math"
+
+enum {
+    // LLVM has an intrinsic of the same name and parameters, which it can fold.
+    FOLDS = 1 << 0,
+    // That intrinsic is an exact instruction on every device, and needs no binding.
+    IS_EXACT = 1 << 1,
+    // A vendor's library is faster, and within the limits of the default level.
+    HAS_VENDOR = 1 << 2,
+    // For float, src/device/libc/fast_math.c has it from the hardware's approximations.
+    HAS_FAST = 1 << 3,
+    // It takes or gives pairs, which each front end passes by its own ABI.
+    HAS_PAIRS = 1 << 4,
+};
+
+typedef struct math_function {
+    const char *wide, *narrow; // its names for double and for float
+    unsigned traits;
+    // Its intrinsic returns a pair, of which C returns one and stores the other, or stores both.
+    unsigned stored_results;
+} math_function;
+
+// math_table.c
+
+// By its name in C, or NULL.
+const math_function *math_function_named(const char *name, bool *is_narrow);
+
+// The function that an instruction computes, by a call, an intrinsic or `frem`; or NULL.
+const math_function *math_function_of(LLVMValueRef instruction);
+
+// Whether every device has a function of this name, although the library does not define it.
+bool is_lowered_libc(const char *name);
+
+// bind_math.c
+
+// Replaces a call of a function that HAS_PAIRS.
+void bind_pairs(compilation *job, LLVMValueRef call, const math_function *function);
+void bind_to_own_math(compilation *job, LLVMValueRef instruction, const math_function *function);
+
+// levels.c
+
+// Makes the instruction round alike on all devices.
+void make_portable(ir *code, LLVMValueRef instruction);
+
+// stops.c
+
+bool is_stop(const char *name);
+
+#endif

@@ -1,0 +1,123 @@
+// Lets the functions that could not be inlined, for recursion or a call through a pointer, ask
+// about their work-item and launch. Each gets one more parameter, which points to the entry's
+// answers.
+#include "compiler/compilation.h"
+#include "compiler/ir/rebuild.h"
+
+#include <string.h>
+
+// What the compiler supplies to the entry alone, without arguments. Each has a slot of 8 bytes.
+static const char *const questions[] = {
+    "__ferry_header",       "__ferry_item",
+    "__ferry_local_base",   "__ferry_launch_local_memory",
+    "__ferry_local_id_x",   "__ferry_local_id_y",
+    "__ferry_local_id_z",   "__ferry_group_id_x",
+    "__ferry_group_id_y",   "__ferry_group_id_z",
+    "__ferry_local_size_x", "__ferry_local_size_y",
+    "__ferry_local_size_z",
+};
+
+enum { SLOT_BYTES = 8 };
+
+bool is_in_context(const char *name) {
+    for (size_t i = 0; i < LENGTH(questions); i++)
+        if (strcmp(questions[i], name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_indirect_call(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) && !ir_callee(instruction) &&
+           !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+}
+
+static bool has_address_taken(LLVMValueRef function) {
+    each_use(use, function) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsACallInst(user) || use != LLVMGetOperandUse(user, LLVMGetNumArgOperands(user)))
+            return true;
+    }
+    return false;
+}
+
+// A pointer may come from another image, so all calls through one pass a context, needed or not.
+static list find_takers(compilation *job, map *takers) {
+    ir *code = &job->code;
+    list functions = {0};
+    map_add(takers, job->entry);
+    for (size_t i = 0; i < LENGTH(questions); i++) {
+        list calls = ir_calls_of(code, questions[i]);
+        each_item(LLVMValueRef, call, &calls)
+            if (map_add(takers, ir_function_of(call)))
+                list_add(&functions, ir_function_of(call));
+    }
+    each_function(function, code->module) {
+        bool is_taker = !LLVMIsDeclaration(function) && has_address_taken(function);
+        each_instruction(instruction, function)
+            is_taker |= is_indirect_call(instruction);
+        if (is_taker && map_add(takers, function))
+            list_add(&functions, function);
+    }
+    each_item(LLVMValueRef, function, &functions)
+        each_use(use, function)
+            if (ir_callee(LLVMGetUser(use)) == function &&
+                map_add(takers, ir_function_of(LLVMGetUser(use))))
+                list_add(&functions, ir_function_of(LLVMGetUser(use)));
+    return functions;
+}
+
+static LLVMValueRef slot_of(const ir *code, LLVMValueRef context, size_t question) {
+    return ir_offset(code, context, ir_i64(code, question * SLOT_BYTES));
+}
+
+static LLVMValueRef build_context(compilation *job) {
+    ir *code = &job->code;
+    LLVMValueRef context =
+        ir_entry_alloca(code, job->entry, LLVMArrayType2(code->i64, LENGTH(questions)), 1);
+    ir_before(code, LLVMGetNextInstruction(context));
+    ir_store(code, LLVMGetParam(job->entry, 0), context, SLOT_BYTES);
+    for (size_t i = 1; i < LENGTH(questions); i++) {
+        LLVMValueRef question = LLVMGetNamedFunction(code->module, questions[i]);
+        if (question)
+            ir_store(code, ir_call(code, question, NULL, 0), slot_of(code, context, i), SLOT_BYTES);
+    }
+    return context;
+}
+
+static void answer_questions(compilation *job) {
+    ir *code = &job->code;
+    for (size_t i = 0; i < LENGTH(questions); i++) {
+        list calls = ir_calls_of(code, questions[i]);
+        each_item(LLVMValueRef, call, &calls) {
+            LLVMValueRef function = ir_function_of(call);
+            if (function == job->entry)
+                continue;
+            ir_before(code, call);
+            ir_replace(call, ir_load(code, LLVMTypeOf(call),
+                                     slot_of(code, LLVMGetLastParam(function), i), SLOT_BYTES));
+        }
+    }
+    ir_replace_calls(code, "__ferry_header", LLVMGetParam(job->entry, 0));
+}
+
+void pass_contexts(compilation *job) {
+    ir *code = &job->code;
+    map found = {0}, takers = {0};
+    list functions = find_takers(job, &found);
+    each_item(LLVMValueRef, function, &functions)
+        map_add(&takers, add_parameter(code, function));
+    LLVMValueRef own = NULL;
+    each_function(function, code->module) {
+        each_instruction(call, function) {
+            if (!is_indirect_call(call) && !(ir_callee(call) && map_get(&takers, ir_callee(call))))
+                continue;
+            if (function == job->entry && !own)
+                own = build_context(job);
+            add_argument(code, call, function == job->entry ? own : LLVMGetLastParam(function));
+        }
+    }
+    answer_questions(job);
+    list_free(&functions);
+    map_free(&found);
+    map_free(&takers);
+}

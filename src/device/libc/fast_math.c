@@ -1,0 +1,53 @@
+// The fast level's functions for float, from a vendor's four approximations.
+#include "device/primitives.h"
+
+static const float log2_e = 1.442695041F, log2_10 = 3.321928095F;
+
+float __ferry_fast_sinf(float x) {
+    return __ferry_rough_sin(x);
+}
+
+float __ferry_fast_cosf(float x) {
+    return __ferry_rough_cos(x);
+}
+
+void __ferry_fast_sincosf(float x, float *sine, float *cosine) {
+    *sine = __ferry_rough_sin(x);
+    *cosine = __ferry_rough_cos(x);
+}
+
+float __ferry_fast_tanf(float x) {
+    return __ferry_rough_sin(x) / __ferry_rough_cos(x);
+}
+
+float __ferry_fast_exp2f(float x) {
+    return __ferry_rough_exp2(x);
+}
+
+float __ferry_fast_expf(float x) {
+    return __ferry_rough_exp2(x * log2_e);
+}
+
+float __ferry_fast_exp10f(float x) {
+    return __ferry_rough_exp2(x * log2_10);
+}
+
+float __ferry_fast_log2f(float x) {
+    return __ferry_rough_log2(x);
+}
+
+float __ferry_fast_logf(float x) {
+    return __ferry_rough_log2(x) * (1 / log2_e);
+}
+
+float __ferry_fast_log10f(float x) {
+    return __ferry_rough_log2(x) * (1 / log2_10);
+}
+
+// A negative number to a whole power is too common to be left a NaN, and so is zero to the zero.
+float __ferry_fast_powf(float x, float y) {
+    float size = __ferry_rough_exp2(y * __ferry_rough_log2(__builtin_fabsf(x))), half = y / 2;
+    if (x < 0 && y != __builtin_truncf(y))
+        return __builtin_nanf("");
+    return y == 0 ? 1 : x < 0 && half != __builtin_truncf(half) ? -size : size;
+}

@@ -1,0 +1,56 @@
+// `assert`, and all else that ends a kernel with a reason.
+#include "device/libc/libc.h"
+
+#include <ferry/kernel.h>
+
+extern const char *const __ferry_kernel_name;
+
+// Long enough for another work-item to finish its report, unless that runs in step with this one.
+enum { MOST_POLLS = 1 << 20 };
+
+OUT_OF_LINE static void keep_text(char *to, const char *text, size_t room) {
+    size_t length = 0;
+    for (; text[length] && length + 1 < room; length++)
+        to[length] = text[length];
+    to[length] = 0;
+}
+
+// A trap ends the other work-items too, so those that come second wait for the first.
+OUT_OF_LINE _Noreturn void ferry_write_stop(const launch_header *header, const char *what,
+                                            const char *detail, const char *file, unsigned line,
+                                            uint64_t x, uint64_t y, uint64_t z) {
+    stop_report *report = header->stop;
+    if (!__atomic_exchange_n(&report->is_taken, true, __ATOMIC_RELAXED)) {
+        keep_text(report->kernel, __ferry_kernel_name, sizeof report->kernel);
+        keep_text(report->file, file, sizeof report->file);
+        keep_text(report->what, what, sizeof report->what);
+        keep_text(report->detail, detail, sizeof report->detail);
+        report->line = line;
+        const uint64_t item[] = {x, y, z};
+        for (int d = 0; d < 3; d++) {
+            report->item[d] = item[d];
+            report->range[d] = header->size[d];
+        }
+        __ferry_system_fence(__ATOMIC_SEQ_CST);
+        __atomic_store_n(&report->is_complete, true, __ATOMIC_RELAXED);
+    }
+    for (int i = 0; i < MOST_POLLS && !__atomic_load_n(&report->is_complete, __ATOMIC_RELAXED);)
+        i++;
+    __ferry_system_fence(__ATOMIC_SEQ_CST);
+    __builtin_trap();
+}
+
+void __ferry_stop(const char *what, const char *detail, const char *file, unsigned line) {
+    ferry_write_stop(__ferry_header(), what, detail, file, line, ferry_global_id(0),
+                     ferry_global_id(1), ferry_global_id(2));
+}
+
+_Noreturn void __assert_fail(const char *expression, const char *file, unsigned line,
+                             const char *function) {
+    __ferry_stop("an assertion failed", expression, file, line);
+}
+
+// The compiler replaces its calls, but a table of virtual functions holds its address.
+_Noreturn void __cxa_pure_virtual(void) {
+    __ferry_stop("a pure virtual function was called", "", "", 0);
+}

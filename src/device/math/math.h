@@ -1,0 +1,32 @@
+// Ferry's own maths, which gives the same bits on every device. It uses only operations that IEEE
+// 754 defines exactly. It is linked apart from the rest, late, and only into kernels that need it.
+#ifndef FERRY_DEVICE_MATH_MATH_H
+#define FERRY_DEVICE_MATH_MATH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The compiler binds `name` to this. Under its C name, the optimizer would take it for the host's.
+#define OWN(name) __own_##name
+
+#define INLINE static inline __attribute__((always_inline))
+
+// libclc's functions carry OpenCL's overloaded names, which clang mangles as it does these.
+#define CLC __attribute__((overloadable, const))
+#define CLC_WRITING __attribute__((overloadable))
+
+#define INFINITE __builtin_inf()
+#define NOT_A_NUMBER __builtin_nan("")
+
+static const double pi = 0x1.921fb54442d18p+1, ln_2 = 0x1.62e42fefa39efp-1;
+
+double OWN(asinh)(double x), OWN(atan2)(double y, double x), OWN(cosh)(double x),
+    OWN(exp)(double x), OWN(hypot)(double x, double y), OWN(ldexp)(double x, int n),
+    OWN(log)(double x), OWN(log1p)(double x), OWN(sin)(double x), OWN(sinh)(double x),
+    OWN(tan)(double x);
+double OWN(frexp)(double x, int *exponent);
+void OWN(sincos)(double x, double *sine, double *cosine);
+float OWN(atan2f)(float y, float x), OWN(expf)(float x), OWN(hypotf)(float x, float y);
+void OWN(sincosf)(float x, float *sine, float *cosine);
+
+#endif

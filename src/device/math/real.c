@@ -1,0 +1,203 @@
+// The real functions that come from libclc, with its faults mended, and the small exact ones.
+#include "device/math/math.h"
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parameter lists
+#define DEFINE(type, name, parameters) type OWN(name) parameters
+
+#define UNARY(name)                     \
+    CLC float name(float);              \
+    CLC double name(double);            \
+    DEFINE(float, name##f, (float x)) { \
+        return name(x);                 \
+    }                                   \
+    DEFINE(double, name, (double x)) {  \
+        return name(x);                 \
+    }
+
+// libclc's double forms lose the sign of zero.
+#define ODD(name)                       \
+    CLC float name(float);              \
+    CLC double name(double);            \
+    DEFINE(float, name##f, (float x)) { \
+        return name(x);                 \
+    }                                   \
+    DEFINE(double, name, (double x)) {  \
+        return x == 0 ? x : name(x);    \
+    }
+
+// libclc's float forms give zero for a subnormal result. Below `lowest` that is found as a square.
+#define EXPONENTIAL(name, lowest)                    \
+    CLC float name(float);                           \
+    CLC double name(double);                         \
+    DEFINE(float, name##f, (float x)) {              \
+        float root = name(x < (lowest) ? x / 2 : x); \
+        return x < (lowest) ? root * root : root;    \
+    }                                                \
+    DEFINE(double, name, (double x)) {               \
+        return name(x);                              \
+    }
+
+#define BINARY(name)                             \
+    CLC float name(float, float);                \
+    CLC double name(double, double);             \
+    DEFINE(float, name##f, (float x, float y)) { \
+        return name(x, y);                       \
+    }                                            \
+    DEFINE(double, name, (double x, double y)) { \
+        return name(x, y);                       \
+    }
+
+#define NATIVE_UNARY(name)              \
+    DEFINE(float, name##f, (float x)) { \
+        return __builtin_##name##f(x);  \
+    }                                   \
+    DEFINE(double, name, (double x)) {  \
+        return __builtin_##name(x);     \
+    }
+
+#define NATIVE_BINARY(name)                      \
+    DEFINE(float, name##f, (float x, float y)) { \
+        return __builtin_##name##f(x, y);        \
+    }                                            \
+    DEFINE(double, name, (double x, double y)) { \
+        return __builtin_##name(x, y);           \
+    }
+
+#define TO_INTEGER(type, name, rounding)         \
+    DEFINE(type, name##f, (float x)) {           \
+        return (type)__builtin_##rounding##f(x); \
+    }                                            \
+    DEFINE(type, name, (double x)) {             \
+        return (type)__builtin_##rounding(x);    \
+    }
+
+#define OF_EITHER_TYPE(type, f)                                                    \
+    CLC int ilogb(type);                                                           \
+    CLC_WRITING type frexp(type, int *);                                           \
+    CLC_WRITING type modf(type, type *);                                           \
+    DEFINE(type, fma##f, (type x, type y, type z)) {                               \
+        return __builtin_fma##f(x, y, z);                                          \
+    }                                                                              \
+    DEFINE(type, ldexp##f, (type x, int n)) {                                      \
+        return (type)scale((double)x, n);                                          \
+    }                                                                              \
+    DEFINE(type, scalbn##f, (type x, int n)) {                                     \
+        return (type)scale((double)x, n);                                          \
+    }                                                                              \
+    DEFINE(type, scalbln##f, (type x, long n)) {                                   \
+        return (type)scale((double)x, n);                                          \
+    }                                                                              \
+    DEFINE(type, nan##f, (const char *payload)) {                                  \
+        return __builtin_nan##f("");                                               \
+    }                                                                              \
+    DEFINE(type, nexttoward##f, (type x, double y)) {                              \
+        if (!__builtin_islessgreater((double)x, y))                                \
+            return __builtin_isnan(x) ? x : (type)y;                               \
+        return OWN(nextafter##f)(x, (type)(y > (double)x ? INFINITE : -INFINITE)); \
+    }                                                                              \
+    DEFINE(int, ilogb##f, (type x)) {                                              \
+        return __builtin_isnan(x) ? GLIBC_ILOGB_NAN : ilogb(x);                    \
+    }                                                                              \
+    DEFINE(type, frexp##f, (type x, int *exponent)) {                              \
+        return frexp(x, exponent);                                                 \
+    }                                                                              \
+    DEFINE(type, modf##f, (type x, type * whole)) {                                \
+        return modf(x, whole);                                                     \
+    }                                                                              \
+    DEFINE(type, powi##f, (type x, int n)) {                                       \
+        return (type)pow((double)x, (double)n);                                    \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// FP_ILOGBNAN as the program's <math.h> has it. OpenCL's is INT_MAX.
+enum { GLIBC_ILOGB_NAN = -__INT_MAX__ - 1 };
+
+// x times 2 to the n, rounded once; libclc's ldexp() mistreats NaNs and subnormals. A step down
+// leaves 53 more to go, so if it reaches the subnormals, the result is zero either way.
+static double scale(double x, long n) {
+    enum { MOST = 2200, HIGHEST = 1023, LOWEST = -1022, STEP_DOWN = 969, FRACTION_BITS = 52 };
+    n = n > MOST ? MOST : n < -MOST ? -MOST : n;
+    for (; n > HIGHEST; n -= HIGHEST)
+        x *= 0x1p1023;
+    for (; n < LOWEST; n += STEP_DOWN)
+        x *= 0x1p-969;
+    return x * __builtin_bit_cast(double, (n + HIGHEST) << FRACTION_BITS);
+}
+
+UNARY(acos)
+UNARY(acosh)
+ODD(asin)
+UNARY(asinh)
+ODD(atan)
+UNARY(atanh)
+UNARY(cbrt)
+UNARY(cosh)
+ODD(erf)
+EXPONENTIAL(exp10, -37.9F)
+EXPONENTIAL(exp2, -126)
+ODD(expm1)
+UNARY(log10)
+UNARY(log1p)
+UNARY(log2)
+UNARY(logb)
+UNARY(sinh)
+ODD(tan)
+UNARY(tanh)
+
+// The float form gives zero for a subnormal result.
+CLC float erfc(float);
+CLC double erfc(double);
+
+DEFINE(float, erfcf, (float x)) {
+    return x > 9 ? (float)erfc((double)x) : erfc(x);
+}
+
+DEFINE(double, erfc, (double x)) {
+    return erfc(x);
+}
+
+BINARY(atan2)
+BINARY(fdim)
+BINARY(hypot)
+BINARY(nextafter)
+// The double form can miss that a huge power has left the range.
+CLC float pow(float, float);
+CLC double pow(double, double);
+
+DEFINE(float, powf, (float x, float y)) {
+    return pow(x, y);
+}
+
+DEFINE(double, pow, (double x, double y)) {
+    enum { LARGE_POWER = 1 << 16, OUT_OF_RANGE = 760 };
+    double power = pow(x, y);
+    if (!(__builtin_fabs(y) > LARGE_POWER) || __builtin_isnan(power))
+        return power;
+    double logarithm = y * OWN(log)(__builtin_fabs(x));
+    if (!(__builtin_fabs(logarithm) > OUT_OF_RANGE))
+        return power;
+    bool is_negative = __builtin_signbit(x) && __builtin_fabs(y - 2 * __builtin_trunc(y / 2)) == 1;
+    return (logarithm > 0 ? INFINITE : 0) * (is_negative ? -1 : 1);
+}
+
+// Only for a program that takes their addresses.
+NATIVE_UNARY(ceil)
+NATIVE_UNARY(fabs)
+NATIVE_UNARY(floor)
+NATIVE_UNARY(nearbyint)
+NATIVE_UNARY(rint)
+NATIVE_UNARY(round)
+NATIVE_UNARY(sqrt)
+NATIVE_UNARY(trunc)
+
+NATIVE_BINARY(copysign)
+NATIVE_BINARY(fmax)
+NATIVE_BINARY(fmin)
+
+TO_INTEGER(long, lrint, rint)
+TO_INTEGER(long, lround, round)
+TO_INTEGER(long long, llrint, rint)
+TO_INTEGER(long long, llround, round)
+
+OF_EITHER_TYPE(float, f)
+OF_EITHER_TYPE(double, )

@@ -1,0 +1,42 @@
+#include "support/settings.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *setting(const char *name, char *storage, size_t size) {
+    static const char spaces[] = " \t\r\n";
+    const char *value = getenv(name);
+    snprintf(storage, size, "%s", value ? value + strspn(value, spaces) : "");
+    size_t length = strlen(storage);
+    while (length > 0 && strchr(spaces, storage[length - 1]))
+        storage[--length] = 0;
+    return length ? storage : NULL;
+}
+
+bool size_setting(const char *name, uint64_t *bytes) {
+    static const char units[] = "KMGT";
+    char storage[32], *end;
+    const char *text = setting(name, storage, sizeof storage);
+    if (!text)
+        return true;
+    uint64_t number = strtoull(text, &end, 10);
+    end += strspn(end, " ");
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+    end += unit != NULL;
+    if (!isdigit((unsigned char)*text) || number > UINT64_MAX >> shift ||
+        (*end && strcasecmp(end, "b") != 0 && strcasecmp(end, "ib") != 0))
+        return false;
+    *bytes = number << shift;
+    return true;
+}
+
+bool is_negative(const char *value) {
+    static const char *const negatives[] = {"0", "off", "no", "none", "false"};
+    for (size_t i = 0; i < LENGTH(negatives); i++)
+        if (strcasecmp(value, negatives[i]) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,17 @@
+// Environment variables, as people type them.
+#ifndef FERRY_SUPPORT_SETTINGS_H
+#define FERRY_SUPPORT_SETTINGS_H
+
+#include "support/bytes.h"
+
+// The value without the white space around it, or NULL if that leaves nothing. A value that is too
+// long for `storage` is cut.
+const char *setting(const char *name, char *storage, size_t size);
+
+// Reads a size such as "500M", if the variable is set. Returns false if it is set to anything else.
+bool size_setting(const char *name, uint64_t *bytes);
+
+// Whether a value is a way to say no.
+bool is_negative(const char *value);
+
+#endif

@@ -1,0 +1,108 @@
+// `assert`, `abort` and `throw` stop a kernel, and the host learns where and why. Each runs in a
+// child, since a GPU is of no more use afterwards.
+#include "check.h"
+
+#include <array>
+#include <cassert>
+#include <new>
+#include <optional>
+#include <stdexcept>
+
+enum { ASSERTS, ABORTS, THROWS, INDEXES, UNWRAPS, ALLOCATES, FREES_TWICE, RECURSES };
+
+static int descend(int depth) {
+    assert(depth != 0 || ferry_global_id(0) != 3);
+    return depth ? descend(depth - 1) * descend(0) : 1;
+}
+
+static void stop(int how, int *cells) {
+    std::array<int, 4> table{};
+    void *volatile block = nullptr;
+    switch (how) {
+    case ASSERTS:
+        assert(cells[0] == 42 && "a note");
+        break;
+    case ABORTS:
+        abort();
+    case THROWS:
+        throw std::runtime_error("no convergence");
+    case INDEXES:
+        cells[1] = table.at(cells[0] + 4);
+        break;
+    case UNWRAPS:
+        cells[1] = (cells[0] ? std::optional<int>(1) : std::nullopt).value();
+        break;
+    case ALLOCATES:
+        block = new char[(size_t)(cells[0] + 1) << 40];
+        break;
+    case FREES_TWICE:
+        block = malloc(8);
+        free(block);
+        free(block); // NOLINT(clang-analyzer-unix.Malloc)
+        break;
+    default:
+        cells[1] = descend(cells[0] + 2);
+    }
+}
+
+FERRY_KERNEL void fail_in_one(int how, int *cells) {
+    if (ferry_global_id(0) == 3 && ferry_global_id(1) == 70) {
+        printf("last words\n");
+        stop(how, cells);
+    }
+}
+
+FERRY_KERNEL void fail_in_all(int limit) {
+    assert(limit > 0);
+}
+
+static int run(const char *role) {
+    if (strcmp(role, "openmp") == 0) {
+#pragma omp target teams distribute parallel for
+        for (int i = 0; i < 1000; i++)
+            assert(i != 777);
+        return 0;
+    }
+    ferry_queue *queue = open_queue();
+    int *cells = (int *)zeroed_pinned(queue, 2 * sizeof *cells);
+    ferry_launch(queue, ferry_range(100000), fail_in_all, 1);
+    CHECK_OK(ferry_wait(queue));
+    if (strcmp(role, "all") == 0)
+        ferry_launch(queue, ferry_range(100000), fail_in_all, 0);
+    else
+        ferry_launch(queue, ferry_range(8, 100), fail_in_one, role[0] - '0', cells);
+    CHECK(ferry_wait(queue) == FERRY_ERROR_FAULT);
+    printf("%s\n", ferry_last_error());
+    return 0;
+}
+
+static const char *expect_stop(int how, const char *text) {
+    const char role[] = {(char)('0' + how), 0};
+    const char *output = expect_child(role, nullptr, 0, text);
+    CHECK(strstr(output, "last words\nkernel 'fail_in_one") &&
+          strstr(output, " in work-item (3, 70): "));
+    return output;
+}
+
+// The line of this file that a report names.
+static bool names_line(const char *report, int line) {
+    char place[40];
+    snprintf(place, sizeof place, "stops.cpp:%d in work-item", line);
+    return strstr(report, place);
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1)
+        return run(argv[1]);
+    CHECK(
+        names_line(expect_stop(ASSERTS, "an assertion failed: cells[0] == 42 && \"a note\""), 23));
+    CHECK(names_line(expect_stop(ABORTS, "abort() was called"), 26));
+    CHECK(names_line(expect_stop(THROWS, "thrown: std::runtime_error(\"no convergence\")"), 28));
+    expect_stop(INDEXES, "out_of_range");
+    expect_stop(UNWRAPS, "std::bad_optional_access");
+    expect_stop(ALLOCATES, "std::bad_alloc");
+    expect_stop(FREES_TWICE, "freed twice");
+    CHECK(names_line(expect_stop(RECURSES, "an assertion failed: depth != 0"), 14));
+    expect_child("all", nullptr, 0, "an assertion failed: limit > 0");
+    expect_child("openmp", nullptr, 1, "an assertion failed: i != 777");
+}
