@@ -112,13 +112,15 @@ static inline body *input_bodies(void) {
 }
 
 // Each is a name, a count, the result for `i`, and what the host expects.
-#define WORKLOADS(apply)                                                              \
-    apply(black_scholes, OPTIONS, pricef(seed_of(i)), price(seed_of(i)))              \
-        apply(black_scholes_double, OPTIONS, price(seed_of(i)), price(seed_of(i)))    \
-            apply(n_body, BODIES, force_on(bodies, i), force_on(bodies, i))           \
-                apply(sines, POINTS, wavesf(seed_of(i)), waves(seed_of(i)))           \
-                    apply(sines_double, POINTS, waves(seed_of(i)), waves(seed_of(i))) \
-                        apply(malloc_and_free, ALLOCATORS, churn((unsigned)i), ALLOCATIONS)
+// clang-format off
+#define WORKLOADS(X)                                                       \
+    X(black_scholes, OPTIONS, pricef(seed_of(i)), price(seed_of(i)))       \
+    X(black_scholes_double, OPTIONS, price(seed_of(i)), price(seed_of(i))) \
+    X(n_body, BODIES, force_on(bodies, i), force_on(bodies, i))            \
+    X(sines, POINTS, wavesf(seed_of(i)), waves(seed_of(i)))                \
+    X(sines_double, POINTS, waves(seed_of(i)), waves(seed_of(i)))          \
+    X(malloc_and_free, ALLOCATORS, churn((unsigned)i), ALLOCATIONS)
+// clang-format on
 
 #define CHECK_SAMPLE(name, count, expected)            \
     for (size_t i = 0; i < (count); i += CHECKED_STEP) \

@@ -85,13 +85,14 @@ endforeach()
 set(SOURCE ${PROJECT_SOURCE_DIR}/src)
 file(GLOB formats CONFIGURE_DEPENDS ${SOURCE}/format/*.c)
 add_library(sanitized STATIC EXCLUDE_FROM_ALL ${formats} ${SOURCE}/support/bytes.c
-                             ${SOURCE}/support/tool.c ${SOURCE}/driver/words.c)
-target_include_directories(sanitized PUBLIC ${SOURCE})
+                             ${SOURCE}/support/tool.c ${SOURCE}/driver/words.c
+                             ${SOURCE}/runtime/console.c)
+target_include_directories(sanitized PUBLIC ${SOURCE} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(sanitized PUBLIC _GNU_SOURCE)
 target_compile_options(sanitized PUBLIC -O1 -g ${FERRY_WARNINGS} -fsanitize=address,undefined
                                         -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined)
-foreach(name formats words)
+foreach(name console formats words)
   add_executable(unit_${name} EXCLUDE_FROM_ALL unit/${name}.c)
   target_link_libraries(unit_${name} PRIVATE sanitized common cmocka)
   add_dependencies(test_programs unit_${name})

@@ -21,9 +21,9 @@ typedef struct compilation {
     bool whole_groups;   // the launch never leaves a group partly filled
     bool is_all_fast, is_any_portable; // of the levels of its functions
     list variables;                    // the names of the device variables in `result`
-    list missing; // what was undefined before the optimizer had a chance to remove it
+    list missing;    // what was undefined before the optimizer had a chance to remove it
     list restricted; // the offsets in the launch's block of the arguments that stay `restrict`
-list locals;  // for `check`: a checked_object for each local variable
+    list locals;     // for `check`: a checked_object for each local variable
 } compilation;
 
 struct target {

@@ -83,7 +83,7 @@ static const pass finishing_passes[] = {
     {"pass-contexts", pass_contexts},
     {"lower-for-target", lower_for_target},
     {"optimize", optimize},
-{"shield-roots", shield_roots},
+    {"shield-roots", shield_roots},
 };
 
 // Verifying after every pass is for those who work on the compiler. Otherwise once is enough to
@@ -129,7 +129,7 @@ static void end(compilation *job) {
     list_free(&job->variables);
     list_free(&job->missing);
     list_free(&job->locals);
-list_free(&job->restricted);
+    list_free(&job->restricted);
     LLVMDisposeTargetMachine(job->machine);
     ir_close(&job->code);
 }

@@ -36,7 +36,7 @@ enum { ANY_POINTER = -1, NO_ALLOCATION = -2 };
 
 // A place in the code. Images for `check` list theirs in an array.
 typedef struct site {
-    const char *place;     // "heat.c:17", or NULL without -g
+    const char *place;     // "heat.c:17", or NULL
     struct region *region; // libferry's: where the latest access went
     uint32_t number;
     uint16_t access;

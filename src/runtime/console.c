@@ -6,12 +6,12 @@
 #include <wchar.h>
 
 // A faulty kernel can overwrite its console, so nothing in a record is trusted.
-static const void *take_text(reader *from) {
+static const void *take_text(reader *from, size_t letter_bytes) {
     uint64_t bytes = take_number(from);
     if (bytes == NULL_STRING)
         return NULL;
     const uint8_t *text = from->rest.data;
-    from->failed |= bytes > from->rest.size ||
+    from->failed |= bytes % letter_bytes || bytes > from->rest.size ||
                     round_up(bytes + sizeof(wchar_t), sizeof bytes) > from->rest.size;
     if (from->failed || memcmp(text + bytes, &(wchar_t){0}, sizeof(wchar_t)) != 0) {
         from->failed = true;
@@ -37,10 +37,8 @@ typedef struct stars {
 static void print_argument(reader *from, argument_kind kind, const char *format, stars taken,
                            FILE *output) {
     if (kind == TAKES_STRING || kind == TAKES_WIDE_STRING) {
-        const uint8_t *text = take_text(from);
-        bool is_cut = kind == TAKES_WIDE_STRING && text &&
-                      ((const uint64_t *)(const void *)text)[-!from->failed] % sizeof(wchar_t);
-        if (!from->failed && !is_cut)
+        const void *text = take_text(from, kind == TAKES_STRING ? 1 : sizeof(wchar_t));
+        if (!from->failed)
             PRINT(text);
         return;
     }
@@ -63,7 +61,7 @@ static void print_argument(reader *from, argument_kind kind, const char *format,
 }
 
 static const char *print_record(reader *from, FILE *output) {
-    const char *text = take_text(from);
+    const char *text = take_text(from, 1);
     for (conversion next; text && !from->failed; text = next.end) {
         bool has_more = next_conversion(text, &next);
         fwrite(text, 1, (size_t)(next.start - text), output);

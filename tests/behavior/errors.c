@@ -27,7 +27,7 @@ FERRY_KERNEL void widen(double *cells) {
 }
 
 static size_t depth(size_t n) { // NOLINT(misc-no-recursion)
-    return n < 2 ? ferry_global_size(0) : depth(n - 1) + depth(n - 2);
+    return n < 2 ? ferry_any(ferry_work_group(), n) : depth(n - 1) + depth(n - 2);
 }
 
 FERRY_KERNEL void recurse(size_t n, int *out) {
@@ -75,7 +75,8 @@ static void check_wrong_launches(ferry_queue *queue, int *cell) {
     CHECK_REFUSED(ferry_launch(queue, range, not_a_kernel), "FERRY_KERNEL");
     store(cell, 3);
     CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_ARGUMENT, "called like a function");
-    CHECK(ferry_launch(queue, ferry_range(1), recurse, 5, cell) == FERRY_ERROR_COMPILE);
+    CHECK(ferry_launch(queue, ferry_with_groups(ferry_range(2), 2), recurse, 5, cell) ==
+          FERRY_ERROR_COMPILE);
     CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "'depth' by recursion");
 }
 

@@ -24,7 +24,7 @@ typedef struct results {
         type complex z = cexp##f(__builtin_complex(x, y)) / __builtin_complex(y, x); \
         const type all[RESULTS] = {x * y + x,                                        \
                                    sum,                                              \
-                                   y > 0 ? sqrt##f(x) : 1 / sqrt##f(x),                                   \
+                                   y > 0 ? sqrt##f(x) : 1 / sqrt##f(x),              \
                                    sin##f(x) + cos##f(y),                            \
                                    exp##f(x) - log##f(y),                            \
                                    pow##f(x, y),                                     \

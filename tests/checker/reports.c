@@ -60,6 +60,21 @@ CASE(past_end_by_copy) {
         memset(cells, 0, (size_t)(ITEMS + bug) * sizeof *cells); // past_end_by_copy
 }
 
+CASE(past_heap_block) {
+    int *volatile block = malloc(3 * sizeof *block);
+    block[2 + bug] = 1; // past_heap_block
+    free(block);
+}
+
+CASE(after_kernel_free) {
+    int *volatile block = malloc(sizeof *block);
+    for (int round = 0; round < 2; round++) {
+        *block = 1; // after_kernel_free NOLINT(clang-analyzer-unix.Malloc)
+        if (round == !bug)
+            free(block);
+    }
+}
+
 CASE(after_free) {
     cells[ID] = 1; // after_free
 }
@@ -251,53 +266,43 @@ CASE(group_polls_together) {
     }
 }
 
-#define CASES(apply)                                                                               \
-    apply(past_end, "writes out of bounds: 4 bytes at offset 1024 of an allocation of 1024 bytes") \
-        apply(before_start, "reads out of bounds: 4 bytes at offset -4") apply(                    \
-            far_past_end,                                                                          \
-            "writes out of bounds") apply(past_local,                                              \
-                                          "offset 256 of the local variable 'first' of 256 bytes") \
-            apply(past_launch_local, "of the launch's local memory of 256 bytes") apply(           \
-                past_private,                                                                      \
-                "offset 20 of a private or constant object of 20 bytes") apply(past_constant,      \
-                                                                               "reads out of "     \
-                                                                               "bounds")           \
-                apply(past_variable, "work-item 0 (local id 0 in group 0) writes") apply(          \
-                    past_end_by_copy, "1028 bytes at offset 0") apply(after_free,                  \
-                                                                      "writes after free")         \
-                    apply(host_pointer, "a host pointer that was never mapped") apply(             \
-                        global_writes,                                                             \
-                        "has a data race") apply(across_groups,                                    \
-                                                 "work-item 64 (local id 0 in group 1) writes")    \
-                        apply(barrier_before_read, "of the local variable 'tile'") apply(          \
-                            barrier_before_write, "has a data race") apply(barrier_too_narrow,     \
-                                                                           "has a data race")      \
-                            apply(shuffle_is_no_barrier, "has a data race") apply(                 \
-                                neighboring_bytes,                                                 \
-                                "has a data race at offset 25") apply(plain_beside_atomic,         \
-                                                                      "writes atomically")         \
-                                apply(scope_too_narrow, "both need the device's scope") apply(     \
-                                    no_release, "has a data race at offset 4")                     \
-                                    apply(no_acquire, "has a data race at offset 4") apply(        \
-                                        write_after_release, "has a data race at offset 4")        \
-                                        apply(barrier_in_branch, "(local id 63 in group") apply(   \
-                                            two_barriers,                                          \
-                                            "a barrier that only some members reach")              \
-                                            apply(                                                 \
-                                                reduce_in_branch,                                  \
-                                                "a group operation that only some members reach")  \
-                                                apply(unwritten,                                   \
-                                                      "that nothing wrote, at offset 20 of the "   \
-                                                      "local variable 'tile'")                     \
-                                                    apply(unwritten_bin, "that nothing wrote")     \
-                                                        apply(unwritten_struct,                    \
-                                                              "that nothing wrote")                \
-                                                            apply(flag_never_set,                  \
-                                                                  "is in a deadlock")              \
-                                                                apply(lock_across_barrier,         \
-                                                                      "is in a deadlock")          \
-                                                                    apply(group_polls_together,    \
-                                                                          "is in a deadlock")
+// clang-format off
+#define CASES(X) \
+    X(past_end, "writes out of bounds: 4 bytes at offset 1024 of an allocation of 1024 bytes") \
+    X(before_start, "reads out of bounds: 4 bytes at offset -4") \
+    X(far_past_end, "writes out of bounds") \
+    X(past_local, "offset 256 of the local variable 'first' of 256 bytes") \
+    X(past_launch_local, "of the launch's local memory of 256 bytes") \
+    X(past_private, "offset 20 of a private or constant object of 20 bytes") \
+    X(past_constant, "reads out of bounds") \
+    X(past_variable, "work-item 0 (local id 0 in group 0) writes") \
+    X(past_end_by_copy, "1028 bytes at offset 0") \
+    X(past_heap_block, "offset 12 of an allocation of 12 bytes") \
+    X(after_kernel_free, "writes after free") \
+    X(after_free, "writes after free") \
+    X(host_pointer, "a host pointer that was never mapped") \
+    X(global_writes, "has a data race") \
+    X(across_groups, "work-item 64 (local id 0 in group 1) writes") \
+    X(barrier_before_read, "of the local variable 'tile'") \
+    X(barrier_before_write, "has a data race") \
+    X(barrier_too_narrow, "has a data race") \
+    X(shuffle_is_no_barrier, "has a data race") \
+    X(neighboring_bytes, "has a data race at offset 25") \
+    X(plain_beside_atomic, "writes atomically") \
+    X(scope_too_narrow, "both need the device's scope") \
+    X(no_release, "has a data race at offset 4") \
+    X(no_acquire, "has a data race at offset 4") \
+    X(write_after_release, "has a data race at offset 4") \
+    X(barrier_in_branch, "(local id 63 in group") \
+    X(two_barriers, "a barrier that only some members reach") \
+    X(reduce_in_branch, "a group operation that only some members reach") \
+    X(unwritten, "that nothing wrote, at offset 20 of the local variable 'tile'") \
+    X(unwritten_bin, "that nothing wrote") \
+    X(unwritten_struct, "that nothing wrote") \
+    X(flag_never_set, "is in a deadlock") \
+    X(lock_across_barrier, "is in a deadlock") \
+    X(group_polls_together, "is in a deadlock")
+// clang-format on
 
 static void run_kernel(const char *name, int bug) {
     static int on_host[ITEMS];

@@ -50,6 +50,9 @@ FERRY_EXTERNAL double scale(double x) { return 2 * x; }' >scale.c
 refused "'scale' with other types" 'float scale(float); int absent(void); FERRY_KERNEL void k(float *p) { *p = scale(*p) + absent(); }' scale.c
 refused "uses inline assembly" 'FERRY_KERNEL void k(void) { __asm__("nop"); }'
 refused "uses an x86 intrinsic" 'FERRY_KERNEL void k(void) { __builtin_ia32_pause(); }'
+refused "-fferry-math takes 'default', 'fast' or 'portable', not 'quick'" '' -fferry-math=quick
+refused "calls 'sinl', which does not exist on devices (bad.c:7)" 'long double sinl(long double);
+FERRY_KERNEL void k(double *p) { *p = sinl(*p); }' -g0 -lm
 refused "returns a value" 'FERRY_KERNEL int k(void) { return 1; }'
 refused "the limit is 3968" 'struct big { char c[4000]; }; FERRY_KERNEL void k(struct big b) {}'
 refused "has an initial value" 'FERRY_KERNEL void k(int *p) { FERRY_LOCAL int n = 1; *p = n; }'
@@ -80,6 +83,22 @@ refused "'declare mapper'" 'struct s { int n; };
 void f(struct s v) {
 #pragma omp target map(v)
 v.n++; }'
+
+# No flag is needed for the lines.
+cat >wide.c <<'END'
+#include <ferry.h>
+static double third(double x) {
+    return x / 3.0L + 1;
+}
+FERRY_KERNEL void k(double *p) {
+    *p = third(*p);
+}
+END
+fails "kernel 'k' (wide.c:5) uses 'long double', which sm_90 does not have
+  called from third (wide.c:3)" ferry show --target sm_90 wide.c
+printf '#include <ferry.h>\n#include <math.h>\nFERRY_KERNEL void k(float *p) { *p = expf(*p); }' >exp.c
+fails "FERRY_VENDOR_MATH must be" env FERRY_VENDOR_MATH=absent.bc ferry show --target sm_90 exp.c
+fails "'exp.c' is not NVIDIA's libdevice" env FERRY_VENDOR_MATH=exp.c ferry show --target sm_90 exp.c
 
 # What only the host runs is no concern of the device's.
 cat >guarded.c <<'END'

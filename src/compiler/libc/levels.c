@@ -198,7 +198,8 @@ void shield_roots(compilation *job) {
                 continue;
             static const char fence[] = "llvm.arithmetic.fence";
             LLVMTypeRef type = LLVMTypeOf(root);
-            LLVMValueRef shield = LLVMGetIntrinsicDeclaration(code->module, LLVMLookupIntrinsicID(fence, strlen(fence)), &type, 1);
+            LLVMValueRef shield = LLVMGetIntrinsicDeclaration(
+                code->module, LLVMLookupIntrinsicID(fence, strlen(fence)), &type, 1);
             ir_before(code, LLVMGetNextInstruction(root));
             LLVMValueRef shielded = ir_call(code, shield, &root, 1);
             LLVMReplaceAllUsesWith(root, shielded);

@@ -39,9 +39,11 @@ typedef struct missing_symbol {
 } missing_symbol;
 
 static const char *advice_for(LLVMValueRef symbol) {
-    if (!LLVMIsAFunction(symbol))
-        return "Mark its definition FERRY_GLOBAL or 'declare target', and link its file.";
     // This executable has the C, C++ and maths libraries loaded.
+    if (!LLVMIsAFunction(symbol))
+        return dlsym(RTLD_DEFAULT, ir_name(symbol))
+                   ? "Use it outside the kernel."
+                   : "Mark its definition FERRY_GLOBAL or 'declare target', and link its file.";
     if (starts_with(ir_name(symbol), "omp_") || starts_with(ir_name(symbol), "__") ||
         dlsym(RTLD_DEFAULT, ir_name(symbol)))
         return "Call it outside the kernel.";

@@ -38,10 +38,11 @@ static void mark_invariant_loads(compilation *job) {
     for (unsigned i = 0; i < LLVMCountParams(job->kernel); i++) {
         if (!ir_attribute(job->kernel, i + 1, "noalias"))
             continue;
-        uint64_t offset = sizeof(launch_header) + lay_out_arguments(&job->code, job->kernel).slots[i].offset;
-if (!ir_attribute(job->kernel, i + 1, "byval"))
-list_add(&job->restricted, (void *)offset);
-ir_run_passes(job->code.module, "function(sroa)", NULL);
+        uint64_t offset =
+            sizeof(launch_header) + lay_out_arguments(&job->code, job->kernel).slots[i].offset;
+        if (!ir_attribute(job->kernel, i + 1, "byval"))
+            list_add(&job->restricted, (void *)offset);
+        ir_run_passes(job->code.module, "function(sroa)", NULL);
         list loads = {0};
         if (is_only_read(LLVMGetParam(job->kernel, i), &loads))
             each_item(LLVMValueRef, load, &loads)

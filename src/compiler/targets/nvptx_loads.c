@@ -6,7 +6,6 @@
 #include "compiler/targets/nvptx.h"
 #include "format/launch.h"
 
-
 enum { GLOBAL_ADDRESS_SPACE = 1 };
 
 static unsigned space_of(LLVMValueRef pointer) {
@@ -149,7 +148,7 @@ void mark_read_only_loads(compilation *job) {
             list_add(&types, type);
     }
     list read_only = find_read_only_arguments(job, &stores);
-each_instruction(load, job->entry) {
+    each_instruction(load, job->entry) {
         if (!is_simple || !LLVMIsALoadInst(load) ||
             !((has_types && is_never_stored(code, load, &types)) ||
               is_through(job, load, &read_only)))
@@ -166,6 +165,6 @@ each_instruction(load, job->entry) {
     }
     list_free(&stores);
     list_free(&types);
-list_free(&read_only);
+    list_free(&read_only);
     map_free(&known);
 }

@@ -123,8 +123,7 @@ __attribute__((noinline, cold, const)) static reduced reduce_huge(double x) {
                                                                                                    \
     /* The power of two comes in halves, so that the result can be subnormal. */                   \
     type OWN(exp##f)(type x) {                                                                     \
-        x = x > exp_bound##f ? exp_bound##f : x;                                                   \
-        x = x < -exp_bound##f ? -exp_bound##f : x;                                                 \
+        x = __builtin_fabs##f(x) > exp_bound##f ? __builtin_copysign##f(exp_bound##f, x) : x;      \
         type shifted = __builtin_fma##f(x, (type)(1 / ln_2), rounder##f),                          \
              n = shifted - rounder##f;                                                             \
         type r =                                                                                   \

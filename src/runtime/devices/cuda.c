@@ -13,6 +13,8 @@ enum {
     DEFAULT_SHARED_BYTES = 48 * 1024, // more must be asked for
     JIT_LOG_BYTES = 1024,
     DEFAULT_STACK_BYTES = 8 * 1024,
+    CAUTIOUS_LEVEL = 1, // of optimization in the driver
+    HIGHEST_LEVEL = 4,
 };
 
 typedef struct cuda_stream {
@@ -171,10 +173,16 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
 
 // The driver keeps its own cache of machine code. Its linker could give that code to Ferry's, but
 // compiles it as relocatable, which made a tiled matrix product 2.4 times as slow.
-static ferry_status load_ptx(span ptx, void **module) {
+//
+// From level 2 on, the compiler of CUDA 13.0 has made wrong code of a kernel with both divergent
+// recursion and a virtual call. The cause is not known, so any kernel with either stays below.
+static ferry_status load_ptx(const image *compiled, void **module) {
+    span ptx = compiled->code;
+    uintptr_t level = compiled->traits.has_open_stack ? CAUTIOUS_LEVEL : HIGHEST_LEVEL;
     char log[JIT_LOG_BYTES] = "";
-    int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {log, (void *)(sizeof log - 1)};
+    int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                     CU_JIT_OPTIMIZATION_LEVEL};
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)level};
     buffer text = {0};
     buffer_append(&text, ptx.data, ptx.size);
     ferry_status status =
@@ -207,7 +215,7 @@ static ferry_status widen_stack(const cuda_module *module) {
 
 static ferry_status prepare_module(cuda_module *module, const image *compiled,
                                    void *const *addresses) {
-    TRY(load_ptx(compiled->code, &module->native));
+    TRY(load_ptx(compiled, &module->native));
     TRY(CALL(ModuleGetFunction, &module->function, module->native, compiled->entry));
     module->local_bytes = compiled->traits.local_bytes;
     if (compiled->traits.has_open_stack)
