@@ -104,9 +104,9 @@ class Bench:
         for peer, flags in zip(peers, [[], ["--use_fast_math"]]):
             run("nvcc", "-O3", "-arch=native", *flags, SOURCES / "math_cuda.cu", "-o", peer)
         plain, fast = (figures(run(peer).stdout) for peer in peers)
-        levels = {"default": ({}, plain), "no toolkit": ({"FERRY_VENDOR_MATH": "off"}, plain),
-                  "fast": ({"FERRY_MATH": "fast"}, fast),
-                  "portable": ({"FERRY_MATH": "portable"}, plain)}
+        levels: dict[str, tuple[dict[str, str], Times]] = {
+            "default": ({}, plain), "no toolkit": ({"FERRY_VENDOR_MATH": "off"}, plain),
+            "fast": ({"FERRY_MATH": "fast"}, fast), "portable": ({"FERRY_MATH": "portable"}, plain)}
         runs = [run(self.programs / "math", FERRY_LOG="1", **settings)
                 for settings, _ in levels.values()]
         print(f"\n{'Maths, times the peer':<22}{'nvcc':>12}{'nvcc fast':>12}"

@@ -75,7 +75,7 @@ static void check_wrong_launches(ferry_queue *queue, int *cell) {
     CHECK_REFUSED(ferry_launch(queue, range, not_a_kernel), "FERRY_KERNEL");
     store(cell, 3);
     CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_ARGUMENT, "called like a function");
-    CHECK(ferry_launch(queue, ferry_with_groups(ferry_range(2), 2), recurse, 5, cell) ==
+    CHECK(ferry_launch(queue, ferry_with_groups(ferry_range(64), 64), recurse, 5, cell) ==
           FERRY_ERROR_COMPILE);
     CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "'depth' by recursion");
 }
