@@ -138,7 +138,7 @@ static double real_sample(size_t index) {
     case 2:
         return (int)(40 * uniform() - 20) + with_exponent_in(-digits, 0);
     case 3:
-        return (long)with_exponent_in(0, 24) * M_PI_2;
+        return trunc(with_exponent_in(0, 24)) * M_PI_2;
     case 4:
         return (2 * uniform() - 1) * 30;
     case 5:
@@ -154,7 +154,7 @@ static const double specials[] = {0,       -0.0,     1,        -1,        2,    
 enum { SPECIALS = sizeof specials / sizeof *specials };
 
 static sample make_sample(const function *tested, size_t index) {
-    if (!tested->largest_exponent && index < SPECIALS * SPECIALS && !is_fast)
+    if (!tested->largest_exponent && index / SPECIALS < SPECIALS && !is_fast)
         return (sample){in_type(specials[index % SPECIALS]), in_type(specials[index / SPECIALS]),
                         0};
     double parts[4];

@@ -4,6 +4,7 @@
 #include <ferry.h>
 
 // Defines a kernel for one round and one for many. `step` gives a round's result from `x`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `store` is a statement
 #define KERNELS(name, type, group, step, store)                                           \
     static inline void name(const unsigned *in, unsigned *out, int rounds) {              \
         size_t i = ferry_global_id(0);                                                    \
@@ -22,6 +23,7 @@
     FERRY_KERNEL void name##_often(const unsigned *restrict in, unsigned *restrict out) { \
         name(in, out, MANY_ROUNDS);                                                       \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define BY_ALL out[i] = (unsigned)sum
 #define BY_LEADER                 \

@@ -29,6 +29,7 @@ static void run_all(size_t size) {
         wait());                                                                                 \
     ferry_copy(queue, out, d_out, (count) * sizeof *out);                                        \
     CHECK_SAMPLE(name, count, expected);
+    // NOLINTNEXTLINE(performance-type-promotion-in-math-fn): one check serves both types
     WORKLOADS(TIME)
 }
 

@@ -101,7 +101,8 @@ class Bench:
             print("\nskipped: maths and the heap, for want of an NVIDIA GPU and nvcc")
             return
         peers = [self.scratch / "math_default", self.scratch / "math_fast"]
-        for peer, flags in zip(peers, [[], ["--use_fast_math"]]):
+        options: list[list[str]] = [[], ["--use_fast_math"]]
+        for peer, flags in zip(peers, options):
             run("nvcc", "-O3", "-arch=native", *flags, SOURCES / "math_cuda.cu", "-o", peer)
         plain, fast = (figures(run(peer).stdout) for peer in peers)
         levels: dict[str, tuple[dict[str, str], Times]] = {

@@ -36,10 +36,10 @@ size_t ferry_part_count_(const ferry_group *members);
 void ferry_group_barrier_(const ferry_group *members);
 unsigned ferry_any_(const ferry_group *members, unsigned predicate);
 void ferry_ballot_(const ferry_group *members, unsigned predicate, ferry_lanes *votes);
-void ferry_move_(const ferry_group *members, int how, void *value, size_t bytes, unsigned operand);
-void ferry_combine_(const ferry_group *members, int how, void *slots, size_t bytes, int type,
+void ferry_move_(const ferry_group *handle, int how, void *value, size_t bytes, unsigned operand);
+void ferry_combine_(const ferry_group *members, int what, void *slots, size_t bytes, int type,
                     int operation, ferry_combiner_ *custom);
-void ferry_joint_(const ferry_group *members, int how, void *slots, size_t bytes, int type,
+void ferry_joint_(const ferry_group *members, int what, void *slots, size_t bytes, int type,
                   int operation, ferry_combiner_ *custom, const void *in, void *out, size_t count);
 unsigned ferry_joint_find_(const ferry_group *members, const void *in, size_t bytes, size_t count,
                            ferry_tester_ *test, unsigned wanted);

@@ -75,6 +75,7 @@ static inline argument_kind kind_of(char letter, char length) {
 }
 
 // Finds the first conversion in the text, as C17 7.21.6.1 has them.
+// NOLINTBEGIN(clang-analyzer-security.ArrayBound): is_among() never accepts the final zero
 static inline bool next_conversion(const char *text, conversion *found) {
     while (*text && *text != '%')
         text++;
@@ -98,6 +99,7 @@ static inline bool next_conversion(const char *text, conversion *found) {
     found->end = text + (*text != 0);
     return true;
 }
+// NOLINTEND(clang-analyzer-security.ArrayBound)
 
 // Stopping
 

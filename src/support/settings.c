@@ -23,6 +23,7 @@ bool size_setting(const char *name, uint64_t *bytes) {
         return true;
     uint64_t number = strtoull(text, &end, 10);
     end += strspn(end, " ");
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): strspn() stays in the text
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
     unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
     end += unit != NULL;

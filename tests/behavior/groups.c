@@ -336,6 +336,7 @@ INTEGER_TEST(i32, int32_t, INT32_MIN, INT32_MAX)
 INTEGER_TEST(u32, uint32_t, 0, UINT32_MAX)
 INTEGER_TEST(u64, uint64_t, 0, UINT64_MAX)
 INTEGER_TEST(i128, __int128, -INT128_HIGH - 1, INT128_HIGH)
+// NOLINTNEXTLINE(performance-type-promotion-in-math-fn): exact for a minimum
 REAL_TEST(f32, float)
 REAL_TEST(f64, double)
 

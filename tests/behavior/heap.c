@@ -82,6 +82,7 @@ FERRY_KERNEL void try_limits(size_t huge, int *results) {
     blocks[1] = calloc(huge / 2 + 2, 2);
     results[1] = !blocks[0] && !blocks[1];
     blocks[0] = aligned_alloc(256, 10);
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): what is tested
     blocks[1] = malloc(0);
     blocks[2] = realloc(blocks[0], HEAP_BYTES + 1);
     results[2] = blocks[0] && (uintptr_t)blocks[0] % 256 == 0 && blocks[1] && !blocks[2];

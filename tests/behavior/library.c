@@ -30,7 +30,7 @@ static long *use_strings(unsigned seed, long *out, char *text) {
         a[i] = i < seed % 12 ? "ab,\xe9"[bits >> 30] : 0;
         b[i % 4] = i % 4 < seed % 5 ? "ab,\xe9"[bits >> 20 & 3] : 0;
     }
-    int letter = "ab,\xe9"[seed % 5];
+    int letter = (unsigned char)"ab,\xe9"[seed % 5];
 #define SIGN(x) (((x) > 0) - ((x) < 0))
     *out++ = SIGN(strcmp(a, b)) + 3 * SIGN(strncmp(a, b, 2)) + 9 * SIGN(memcmp(a, b, 3)) +
              27 * SIGN(strcoll(b, a));
@@ -58,6 +58,7 @@ static long *use_characters(int c, long *out) {
     BOTH(isalnum), BOTH(isalpha), BOTH(isblank), BOTH(iscntrl), BOTH(isdigit), BOTH(isgraph);
     BOTH(islower), BOTH(isprint), BOTH(ispunct), BOTH(isspace), BOTH(isupper), BOTH(isxdigit);
     *out++ = tolower(c) + 1000 * toupper(c);
+    // NOLINTNEXTLINE(readability-redundant-parentheses): they avoid the macros
     *out++ = (tolower)(c) + 1000 * (toupper)(c);
     return out;
 }
@@ -120,7 +121,7 @@ USE_COMPLEX(float, f)
 
 static void evaluate(int index, results *out) {
     const double values[] = {0, -0.0, 1, -1, 0.5, -2.5, INFINITY, -INFINITY, NAN};
-    double x = values[index % 9], y = values[index / 9 % 9], u = values[index / 81 * 2];
+    double x = values[index % 9], y = values[index / 9 % 9], u = values[(size_t)index / 81 * 2];
     use_numbers(index, use_characters(index % 257 - 1,
                                       use_strings((unsigned)index, out->integers, out->text)));
     use_complex(x, y, u, out->wide);
@@ -177,6 +178,7 @@ static void compare(results *got) {
 FERRY_KERNEL void step_toward(double to, float *values) {
     values[1] = nexttowardf(values[0], to);
     values[2] = nexttowardf(values[0], 0.1L);
+    // NOLINTNEXTLINE(performance-type-promotion-in-math-fn): what is tested
     values[0] = (float)nexttoward(values[0], 1.0L);
 }
 

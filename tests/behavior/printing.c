@@ -14,7 +14,7 @@ static void print_everything(int one, const char *format) {
            (size_t)255 * one, (intmax_t)-7, (ptrdiff_t)12);
     printf("%o %#o %x %#X %u %c%c %%\n", 8, 8, 255, 255, -one, 'x', 0x141 * one);
     printf("%f %.0f %e %G %a %10.3lf %#g\n", 0.1 * one, 2.5, 1e300, 1e-10, 0.1F, -M_PI, 1.0);
-    printf("%f %F %g %.320f\n", INFINITY * one, -INFINITY, NAN, 5e-324 * one);
+    printf("%f %F %g %.320f\n", INFINITY * (float)one, -INFINITY, NAN, 5e-324 * one);
     printf("%s|%10s|%-4s|%.2s|%.*s|%s\n", "text", "right", "l", "cut", 3, own, nothing);
     printf("%*d|%-*d|%*.*f|%.*d|%.*s\n", 6, one, 3, 2, -9, 2, 1.0 / 3, -1, 4, -1, "all");
     printf("%ls|%.2ls|%lc|%p|%p\n", L"wide", L"abc", (wint_t)'w', (void *)0x1234, NULL);

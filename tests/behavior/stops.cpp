@@ -30,6 +30,7 @@ static void stop(int how, int *cells) {
         cells[1] = table.at(cells[0] + 4);
         break;
     case UNWRAPS:
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): meant to throw
         cells[1] = (cells[0] ? std::optional<int>(1) : std::nullopt).value();
         break;
     case ALLOCATES:
@@ -43,6 +44,7 @@ static void stop(int how, int *cells) {
     default:
         cells[1] = descend(cells[0] + 2);
     }
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the kernel has stopped
 }
 
 FERRY_KERNEL void fail_in_one(int how, int *cells) {
@@ -91,6 +93,7 @@ static bool names_line(const char *report, int line) {
     return strstr(report, place);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only kernels throw
 int main(int argc, char **argv) {
     if (argc > 1)
         return run(argv[1]);

@@ -8,7 +8,8 @@
 
 enum { SIZE = 64, ITEMS = 4 * SIZE };
 
-#define CASE(name) FERRY_KERNEL void name(int *cells, int bug)
+#define CASE(name) \
+    FERRY_KERNEL void name(__attribute__((unused)) int *cells, __attribute__((unused)) int bug)
 #define ID ((int)ferry_global_id(0))
 #define LOCAL_ID ((int)ferry_local_id(0))
 
@@ -413,7 +414,7 @@ static void check_long_waits(void) {
     enum { GROUPS = 100 };
     ferry_queue *queue = open_queue();
     int *arrived = zeroed_pinned(queue, sizeof *arrived);
-    ferry_launch(queue, ferry_with_groups(ferry_range(GROUPS * SIZE), SIZE), meet_on_device,
+    ferry_launch(queue, ferry_with_groups(ferry_range((size_t)GROUPS * SIZE), SIZE), meet_on_device,
                  arrived, GROUPS + 1);
     sleep(3);
     CHECK(ferry_alloc(queue, 1) != NULL);

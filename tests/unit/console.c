@@ -48,12 +48,13 @@ static void records_print_and_survive_damage(void **state) {
     unsigned seed = 1;
     for (int round = 0; round < 2000; round++) {
         buffer all = {0}, expected = {0};
-        for (size_t count = 1 + below(&seed, 3); count > 0; count--) {
+        size_t records = 1 + below(&seed, 3);
+        do {
             put_record(&all, (unsigned)below(&seed, 1000), round % 2, &expected);
             // What a work-item leaves that was stopped before it wrote anything.
             for (size_t gap = below(&seed, 3); gap > 0; gap--)
                 put_number(&all, 0);
-        }
+        } while (--records > 0);
         char text[1000] = "";
         print(buffer_span(&all), text, sizeof text);
         assert_string_equal(text, buffer_text(&expected));

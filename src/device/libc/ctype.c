@@ -53,9 +53,9 @@ TABLE(uint16_t, __ctype_b_loc, CLASSES)
 TABLE(int32_t, __ctype_tolower_loc, LOWERED)
 TABLE(int32_t, __ctype_toupper_loc, RAISED)
 
-#define TEST(name, class)          \
-    int name(int c) {              \
-        return CLASSES(c) & class; \
+#define TEST(name, class)            \
+    int name(int c) {                \
+        return CLASSES(c) & (class); \
     }
 
 TEST(isalnum, ALNUM)

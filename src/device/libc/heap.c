@@ -26,6 +26,7 @@ typedef struct arena {
 } arena;
 
 static uint8_t *memory_of(arena from) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): the host has made the heap
     return (uint8_t *)from.shared->map + heap_map_bytes(from.words);
 }
 
@@ -52,7 +53,7 @@ static void *take_granules(arena from, uint32_t index, uint32_t count) {
             (whole_word >> (WORD_GRANULES - count) | ends_word >> (WORD_GRANULES - count)) << first;
         if (__atomic_compare_exchange_n(word, &seen, seen | bits, false, __ATOMIC_ACQUIRE,
                                         __ATOMIC_RELAXED))
-            return memory_of(from) + (uint64_t)index * WORD_BYTES + first * GRANULE_BYTES;
+            return memory_of(from) + (uint64_t)index * WORD_BYTES + (size_t)first * GRANULE_BYTES;
     }
     return NULL;
 }
@@ -222,6 +223,7 @@ void *realloc(void *block, size_t bytes) {
     size_t had = block ? release(block, true) : 0;
     if (bytes <= had && bytes > had / 2)
         return block;
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): this malloc() takes 0
     void *moved = malloc(bytes);
     if (!moved)
         return bytes <= had ? block : NULL;

@@ -19,7 +19,8 @@ OUT_OF_LINE static void put_string(writer *to, const uint8_t *text, size_t lette
                                    size_t limit) {
     size_t bytes = 0;
     for (; text && bytes / letter_bytes < limit; bytes += letter_bytes)
-        if (letter_bytes == 1 ? !text[bytes] : !*(const uint32_t *)(const void *)(text + bytes))
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a string ends in a zero
+        if (letter_bytes == 1 ? !text[bytes] : !*(const uint32_t *)(text + bytes))
             break;
     put(to, text ? bytes : NULL_STRING);
     for (size_t start = 0; text && start < bytes + sizeof(uint32_t); start += sizeof(uint64_t)) {

@@ -108,6 +108,7 @@ bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation op
 
 bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float, uint32_t distance,
                               uint32_t span) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): they differ in their assembly
     if (is_float)
         ADD_IF_IN_RANGE("rn.f32");
     else

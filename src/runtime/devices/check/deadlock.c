@@ -36,8 +36,8 @@ static bool is_circling(circle *path, uint64_t epoch, uint64_t state) {
         path->steps = 0;
         path->is_closed = true;
     } else if (++path->steps >= path->window) {
-        *path =
-            (circle){epoch, state, .window = (uint32_t)smaller(2 * path->window, LONGEST_CIRCLE)};
+        *path = (circle){epoch, state,
+                         .window = (uint32_t)smaller(UINT64_C(2) * path->window, LONGEST_CIRCLE)};
     }
     return path->is_closed;
 }
@@ -71,7 +71,7 @@ verdict watch_turn(checked_launch *launch) {
         return MAY_GO_ON;
     }
     // Long enough for each to have had its turns, and to show if it has left its circle.
-    if (++self->circling_turns < 3 * LONGEST_CIRCLE * items)
+    if (++self->circling_turns < items * 3 * LONGEST_CIRCLE)
         return MAY_GO_ON;
     self->circling_turns = 0;
     return GOES_IN_CIRCLES;

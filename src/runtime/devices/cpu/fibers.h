@@ -102,7 +102,7 @@ static inline bool is_stuck(const fiber_group *group) {
 const fiber *meeting_absentee(const fiber *waiting);
 
 #define each_lane(name, lanes)                                                  \
-    for (lane_bits name##_rest = (lanes), name = 0;                             \
+    for (lane_bits name##_rest = (lanes), (name) = 0;                           \
          name##_rest && ((name) = (unsigned)__builtin_ctzg(name##_rest), true); \
          name##_rest &= name##_rest - 1)
 
