@@ -23,7 +23,8 @@ foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   foreach(level O0 O3)
     if(level STREQUAL O3 OR NOT name IN_LIST one_level)
-      ferry_program(${PROGRAMS}/${name}-${level} ${source} ${TEST_FLAGS} -${level} -g -lm)
+      ferry_program(${PROGRAMS}/${name}-${level} ${source} ${TEST_FLAGS} -${level} -g -lm
+                    -l:libatomic.a)
       add_ferry_test(behavior/${name}-${level} ${PROGRAMS}/${name}-${level})
     endif()
   endforeach()
@@ -63,6 +64,7 @@ function(add_random_test name level first count)
 endfunction()
 
 add_random_test(barriers O1 1 24 8)
+add_random_test(regions O2 1 16 8)
 add_random_test(tangles O0 1 12 128)
 add_random_test(tangles O2 13 12 32)
 

@@ -6,6 +6,13 @@
 #include "compiler/library.h"
 #include "format/image.h"
 
+// Of the device library's OpenMP: a marker that may be left in any function, and the function that
+// is inlined only when the markers go.
+#define TURN_ENDS "__ferry_turn_ends"
+#define NEXT_TURN "__ferry_next_turn"
+
+#define ITEM_STATE "__ferry_item_state"
+
 typedef struct target target;
 
 typedef struct compilation {
@@ -30,6 +37,7 @@ struct target {
     const char *triple;
     library library;
     bool is_gpu;
+    bool has_independent_lanes;   // a work-item that spins does not hold up the others of its group
     unsigned table_address_space; // of VARIABLE_TABLE
     LLVMCodeGenFileType code_kind;
     bool lacks_long_double;
@@ -85,14 +93,25 @@ void bind_local_variables(compilation *job);
 void strip_restrict(compilation *job);
 void inline_work_item(compilation *job);
 void expose_remainders(compilation *job);
+// Enough to see which code is dead, before it is blamed for what it lacks.
+void simplify(compilation *job);
+
 void settle_nans(compilation *job);
 void shield_roots(compilation *job);
 void note_services(compilation *job);
 void pass_contexts(compilation *job);
 void place_exchange(compilation *job);
 void guard_serial_code(compilation *job);
+void take_turns(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);
+
+// Before the first sweep: keeps each function that the kernel may call through a pointer.
+void keep_pointed_functions(compilation *job);
+
+// Makes numbers of function pointers, and direct calls of their calls. Returns whether there were
+// any.
+bool number_functions(compilation *job);
 
 // Makes internal all that the image does not export, and removes what nothing uses.
 void sweep(compilation *job, bool keep_variables);
@@ -105,6 +124,9 @@ bool is_device_variable(LLVMValueRef global);
 
 // Like check_signatures(), for what is linked once the kernel has been inlined.
 void check_bound_signatures(compilation *job);
+
+// Adds the work-item's state to the entry, and returns it.
+LLVMValueRef allocate_item_state(compilation *job);
 
 // Whether a function that is not inlined may call this, of what the compiler supplies.
 bool is_in_context(const char *name);

@@ -9,8 +9,7 @@
 
 static const target *const targets[] = {&cpu_target, &check_target, &nvptx_target};
 
-// Enough to see which code is dead, before it is blamed for what it lacks.
-static void simplify(compilation *job) {
+void simplify(compilation *job) {
     ir_run_passes(job->code.module,
                   "function(sroa,early-cse,simplifycfg),ipsccp,"
                   "function(instcombine<no-verify-fixpoint>,sroa,simplifycfg),globaldce",
@@ -80,6 +79,7 @@ static const pass finishing_passes[] = {
     {"settle-nans", settle_nans},
     {"note-services", note_services},
     {"guard-serial-code", guard_serial_code},
+    {"take-turns", take_turns},
     {"pass-contexts", pass_contexts},
     {"lower-for-target", lower_for_target},
     {"optimize", optimize},

@@ -175,6 +175,8 @@ static span embed_device_code(const source *file, span bitcode, waiting_clang *d
         front_add_openmp(host, clang_finish_waiting(memory, device_pass, bitcode));
     }
     clang_cancel(device_pass);
+    if (file->given->openmp)
+        front_mend_openmp(host);
     add_c_kernels(file, host, bitcode);
     buffer finished = {0};
     front_finish(host, &finished);

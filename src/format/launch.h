@@ -23,8 +23,8 @@ enum { MAX_SHORT_LOOP = INT32_MAX - MAX_GROUP_SIZE };
 // Why an OpenMP kernel did not do its work.
 typedef enum stop_reason {
     STOP_NONE,
-    STOP_PARTIAL_BARRIER, // it trapped
-    STOP_MISCOUNTED,      // its loop is longer than the header says, and has not begun
+    STOP_PARTIAL_GROUP, // it trapped, at a group function that not the whole group can reach
+    STOP_MISCOUNTED,    // its loop is longer than the header says, and has not begun
 } stop_reason;
 
 // The kernel's own arguments follow it directly.
@@ -43,6 +43,7 @@ typedef struct launch_header {
     uint32_t *stop_reason;                    // in pinned memory, which outlives a fault
     uint32_t iterations, iterations_per_team; // of a short loop
     int32_t device_number, device_count;
+    int32_t max_teams, teams_thread_limit; // the control variables, or 0
 } launch_header;
 
 // Where the groups of one launch meet to finish a reduction. Each queue has its own.

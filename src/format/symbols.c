@@ -47,6 +47,8 @@ bool symbols_add(symbol_table *table, const unit *code) {
     for (const unit_part *part = code->parts; part < code->parts + code->part_count; part++) {
         if (part->has_state && !append_part(&table->stateful, &table->stateful_count, part))
             return false;
+        if (part->has_pointed && !append_part(&table->pointed, &table->pointed_count, part))
+            return false;
         for (size_t i = 0; i < part->symbol_count; i++)
             if (part->symbols[i].role != SYMBOL_NEEDED &&
                 !define(table, (definition){part->symbols[i], part}))
@@ -64,6 +66,7 @@ const unit_part *symbols_find(const symbol_table *table, const char *name) {
 void symbols_free(symbol_table *table) {
     tdestroy(table->definitions, free);
     free((void *)table->stateful);
+    free((void *)table->pointed);
     *table = (symbol_table){0};
 }
 
@@ -88,11 +91,14 @@ static void keep(void *part) {
 static bool select_closure(const symbol_table *table, const unit_part *const *roots,
                            size_t root_count, request *job) {
     selection chosen = {0};
-    bool complete = true;
+    bool complete = true, has_pointed = false;
     for (size_t i = 0; i < root_count; i++)
         complete &= select_part(&chosen, roots[i]);
     for (size_t i = 0; i < chosen.count; i++) {
         const unit_part *part = chosen.parts[i];
+        for (size_t j = 0; part->calls_pointers && !has_pointed && j < table->pointed_count; j++)
+            complete &= select_part(&chosen, table->pointed[j]);
+        has_pointed |= part->calls_pointers;
         for (size_t j = 0; j < part->symbol_count; j++)
             if (part->symbols[j].role != SYMBOL_STRONG)
                 complete &= select_part(&chosen, symbols_find(table, part->symbols[j].name));

@@ -7,8 +7,8 @@
 
 typedef struct symbol_table {
     void *definitions; // a search tree, by name
-    const unit_part **stateful;
-    size_t stateful_count;
+    const unit_part **stateful, **pointed;
+    size_t stateful_count, pointed_count;
 } symbol_table;
 
 // As in a host link, the first strong definition wins, or else the first weak one. The table points

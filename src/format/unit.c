@@ -9,6 +9,8 @@ static const container_kind kind = {{'F', 'E', 'R', 'R', 'Y', 'U', 'N', 'T'}, 1}
 static void write_part(const unit_part *part, buffer *bytes) {
     put_span(bytes, part->bitcode);
     put_number(bytes, part->has_state);
+    put_number(bytes, part->calls_pointers);
+    put_number(bytes, part->has_pointed);
     put_number(bytes, part->symbol_count);
     for (size_t i = 0; i < part->symbol_count; i++) {
         put_string(bytes, part->symbols[i].name);
@@ -30,14 +32,17 @@ void unit_write(const unit *code, buffer *bytes) {
     put_number(bytes, code->variable_count);
     for (size_t i = 0; i < code->variable_count; i++) {
         put_string(bytes, code->variables[i].symbol);
-        put_number(bytes, code->variables[i].is_mapped);
+        put_number(bytes, code->variables[i].kind);
     }
+    put_number(bytes, code->wants_shared_memory);
     container_end(bytes);
 }
 
 static void read_part(reader *from, unit_part *part) {
     part->bitcode = take_span(from);
     part->has_state = take_number(from);
+    part->calls_pointers = take_number(from);
+    part->has_pointed = take_number(from);
     part->symbols = take_array(from, sizeof *part->symbols, &part->symbol_count);
     for (size_t i = 0; i < part->symbol_count; i++) {
         part->symbols[i].name = take_string(from);
@@ -68,8 +73,11 @@ const char *unit_read(span *bytes, unit *code) {
     code->variables = take_array(&from, sizeof *code->variables, &code->variable_count);
     for (size_t i = 0; i < code->variable_count; i++) {
         code->variables[i].symbol = take_string(&from);
-        code->variables[i].is_mapped = take_number(&from);
+        uint64_t relation = take_number(&from);
+        from.failed |= relation > VARIABLE_COPIED;
+        code->variables[i].kind = (variable_kind)smaller(relation, VARIABLE_COPIED);
     }
+    code->wants_shared_memory = take_number(&from);
     return container_close(&from);
 }
 

@@ -26,14 +26,23 @@ typedef struct unit_symbol {
 
 typedef struct unit_part {
     span bitcode;
-    bool has_state; // defines a device variable or a constructor
+    bool has_state;      // defines a device variable or a constructor
+    bool calls_pointers; // so its kernels need all parts that...
+    bool has_pointed;    // ...take the address of a function
     unit_symbol *symbols;
     size_t symbol_count;
 } unit_part;
 
+// What a variable has to do with its twin on the host.
+typedef enum variable_kind {
+    VARIABLE_PLAIN,
+    VARIABLE_MAPPED, // OpenMP's `declare target`: present in every device data environment
+    VARIABLE_COPIED, // starts with the host's bytes
+} variable_kind;
+
 typedef struct unit_variable {
     const char *symbol;
-    bool is_mapped; // OpenMP's `declare target`: present in every device data environment
+    variable_kind kind;
 } unit_variable;
 
 typedef struct unit {
@@ -41,6 +50,7 @@ typedef struct unit {
     unit_variable *variables;
     unit_part *parts;
     size_t kernel_count, variable_count, part_count;
+    bool wants_shared_memory; // OpenMP's `requires unified_shared_memory`
 } unit;
 
 void unit_write(const unit *code, buffer *bytes);

@@ -21,6 +21,8 @@ typedef struct device {
     char fingerprint[256];  // what else decides its code, such as the processor's features
     uint32_t max_groups[3]; // of one launch
     uint32_t max_group_depth;
+    bool reaches_host;          // its kernels can use any memory of the process
+    _Atomic bool shares_memory; // an OpenMP program has said that they will
 
     const math_choice *math; // once it is open
 
@@ -48,6 +50,19 @@ typedef struct launch {
     size_t block_bytes;
 } launch;
 
+typedef struct row_copy {
+    uint8_t *to;
+    const uint8_t *from;
+    size_t row_bytes, rows, to_pitch, from_pitch;
+} row_copy;
+
+// For OpenMP's `interop`. The numbers and names are from its "Additional Definitions".
+typedef struct foreign_runtime {
+    int id, vendor;
+    const char *name, *vendor_name;
+    void *(*native_stream)(void *stream);
+} foreign_runtime;
+
 // Streams, events and modules are the back end's own. Whatever takes a stream is asynchronous, and
 // may be called by several threads at once.
 struct back_end {
@@ -61,6 +76,8 @@ struct back_end {
 
     // It must see each allocation and release, with the exact size, so nothing is pooled.
     bool tracks_memory;
+
+    const foreign_runtime *foreign; // or NULL
 
     // Calls add_device() for each, and note_problem() for whatever it finds wrong.
     void (*discover)(void);
@@ -85,6 +102,12 @@ struct back_end {
     ferry_status (*copy)(void *stream, void *to, const void *from, size_t bytes);
     ferry_status (*fill)(void *stream, void *to, span pattern, size_t bytes);
     ferry_status (*wait)(void *stream);
+
+    // Optional: all rows in one operation, if it can.
+    ferry_status (*copy_rows)(void *stream, const row_copy *work, bool *is_done);
+
+    // Optional: whether this is host memory that the device cannot copy by itself.
+    bool (*is_pageable)(device *self, const void *memory);
 
     ferry_status (*record_event)(void *stream, void **event);
     ferry_status (*await_event)(void *stream, void *event);

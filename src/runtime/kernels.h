@@ -27,6 +27,9 @@ typedef ferry_status variable_visitor(void *context, host_variable on_host, void
 // Visits the `declare target` variables of all open programs.
 ferry_status variables_visit_mapped(device *target, variable_visitor *visit, void *context);
 
+// Whether an open program says `requires unified_shared_memory`.
+ferry_status variables_are_shared(bool *are_shared);
+
 // For kernels.c, which holds LOCK_KERNELS.
 ferry_status variables_address(program *owner, device *target, const char *symbol, void **address);
 void variables_unload(program *closed);

@@ -14,6 +14,7 @@ typedef enum lock_name {
     LOCK_KERNELS = LOCK_MAPPINGS + MAX_DEVICES, // compiling and loading
     LOCK_SERVICES,                              // consoles and heaps
     LOCK_DEVICES,                               // discovering and opening
+    LOCK_STAGES,                                // the idle buffers of large copies
     LOCK_MEMORY,
     LOCK_CHECK, // the `check` device, which holds it while a kernel runs
                 // Constructors take this one with the dynamic loader's lock held: never call dl*()

@@ -152,6 +152,13 @@ ferry_status memory_free(device *owner, void *memory) {
                            owner->id);
 }
 
+void memory_trim(device *owner) {
+    lock(LOCK_MEMORY);
+    for (int kind = 0; kind < MEMORY_KINDS; kind++)
+        empty_pool(&pools[owner->index][kind]);
+    unlock(LOCK_MEMORY);
+}
+
 ferry_status memory_locate(const void *start, size_t bytes, device **owner, memory_kind *kind) {
     lock(LOCK_MEMORY);
     const block *found = find_block(start);

@@ -9,6 +9,9 @@ ferry_status memory_allocate(device *owner, memory_kind kind, size_t bytes, void
 // No work may still use the memory.
 ferry_status memory_free(device *owner, void *memory);
 
+// Releases the free blocks that are kept for later.
+void memory_trim(device *owner);
+
 // Sets `*owner` to the device that a range was allocated on, or to NULL if it is other memory, such
 // as the host's. Fails if the range runs past the end of its allocation.
 ferry_status memory_locate(const void *start, size_t bytes, device **owner, memory_kind *kind);

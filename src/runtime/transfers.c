@@ -1,4 +1,5 @@
 // The memory functions of <ferry/runtime.h>.
+#include "runtime/copies.h"
 #include "runtime/kernels.h"
 #include "runtime/memory.h"
 #include "runtime/queue.h"
@@ -55,7 +56,7 @@ static ferry_status copy(ferry_queue *queue, void *to, const void *from, size_t 
     if ((uintptr_t)to - (uintptr_t)from < bytes || (uintptr_t)from - (uintptr_t)to < bytes)
         return fail(FERRY_ERROR_ARGUMENT, "the two ranges overlap");
     LOG("copy %zu bytes from %p to %p on %s", bytes, from, to, queue->device->id);
-    TRY(queue->back_end->copy(queue->stream, to, from, bytes));
+    TRY(queue_copy(queue, to, from, bytes));
     return is_borrowed ? queue_finish(queue) : FERRY_OK;
 }
 

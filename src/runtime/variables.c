@@ -38,7 +38,32 @@ static ferry_status initialize(program_state *state, ferry_queue *queue, void **
     return FERRY_OK;
 }
 
-static ferry_status run_state_image(program_state *state) {
+static ferry_status find_address(const program_state *state, const char *symbol, void **address) {
+    const placed_variable *found =
+        bsearch(&(placed_variable){symbol, NULL}, state->variables,
+                state->compiled.image.variable_count, sizeof *found, compare_symbols);
+    if (!found)
+        return fail(FERRY_ERROR_COMPILE, "the device variable '%s' has no definition", symbol);
+    *address = found->address;
+    return FERRY_OK;
+}
+
+static ferry_status copy_from_host(const program *owner, const program_state *state,
+                                   ferry_queue *queue) {
+    for (const program_unit *entry = owner->units; entry; entry = entry->next) {
+        for (size_t i = 0; i < entry->code.variable_count; i++) {
+            if (entry->code.variables[i].kind != VARIABLE_COPIED)
+                continue;
+            void *address;
+            TRY(find_address(state, entry->code.variables[i].symbol, &address));
+            TRY(queue->back_end->copy(queue->stream, address, entry->variables[i].address,
+                                      entry->variables[i].size));
+        }
+    }
+    return queue_finish(queue);
+}
+
+static ferry_status run_state_image(const program *owner, program_state *state) {
     device *target = state->loaded.device;
     ferry_queue *queue;
     TRY(queue_create(target, &queue));
@@ -49,6 +74,8 @@ static ferry_status run_state_image(program_state *state) {
         status = initialize(state, queue, (void **)addresses);
         memory_free(target, addresses);
     }
+    if (status == FERRY_OK)
+        status = copy_from_host(owner, state, queue);
     queue_destroy(queue);
     return status;
 }
@@ -78,7 +105,7 @@ static ferry_status create_state(program *owner, device *target) {
         status = target->back_end->load(target, compiled, NULL, &state->loaded.module);
     }
     if (status == FERRY_OK)
-        status = run_state_image(state);
+        status = run_state_image(owner, state);
     if (status == FERRY_OK)
         owner->states[target->index] = state;
     else
@@ -89,14 +116,7 @@ static ferry_status create_state(program *owner, device *target) {
 ferry_status variables_address(program *owner, device *target, const char *symbol, void **address) {
     if (!owner->states[target->index])
         TRY(create_state(owner, target));
-    const program_state *state = owner->states[target->index];
-    const placed_variable *found =
-        bsearch(&(placed_variable){symbol, NULL}, state->variables,
-                state->compiled.image.variable_count, sizeof *found, compare_symbols);
-    if (!found)
-        return fail(FERRY_ERROR_COMPILE, "the device variable '%s' has no definition", symbol);
-    *address = found->address;
-    return FERRY_OK;
+    return find_address(owner->states[target->index], symbol, address);
 }
 
 void variables_unload(program *closed) {
@@ -109,7 +129,7 @@ static ferry_status visit_unit(program *owner, const program_unit *entry, device
                                const void *only, variable_visitor *visit, void *context) {
     for (size_t i = 0; i < entry->code.variable_count; i++) {
         const unit_variable *variable = &entry->code.variables[i];
-        if (only ? entry->variables[i].address != only : !variable->is_mapped)
+        if (only ? entry->variables[i].address != only : variable->kind != VARIABLE_MAPPED)
             continue;
         void *address;
         TRY(variables_address(owner, target, variable->symbol, &address));
@@ -136,6 +156,18 @@ static ferry_status visit_all(device *target, const void *only, variable_visitor
 
 ferry_status variables_visit_mapped(device *target, variable_visitor *visit, void *context) {
     return visit_all(target, NULL, visit, context);
+}
+
+ferry_status variables_are_shared(bool *are_shared) {
+    program *owner = NULL;
+    ferry_status status;
+    *are_shared = false;
+    lock(LOCK_KERNELS);
+    while ((status = programs_next(&owner)) == FERRY_OK && owner)
+        for (const program_unit *entry = owner->units; entry; entry = entry->next)
+            *are_shared |= entry->code.wants_shared_memory;
+    unlock(LOCK_KERNELS);
+    return status;
 }
 
 static ferry_status note_address(void *result, host_variable on_host, void *on_device) {

@@ -51,8 +51,7 @@ static void check_memory_routines(void) {
     CHECK(part[0][0] == 0 && part[0][1] == 103 && part[0][2] == 4 && part[1][1] == 8 &&
           part[1][2] == 9);
     CHECK(omp_target_memcpy_rect(NULL, NULL, 0, 0, NULL, NULL, NULL, NULL, NULL, host, 0) >= 3);
-    CHECK(!omp_target_is_accessible(grid, sizeof grid, 0) &&
-          omp_target_is_accessible(grid, 4, host));
+    CHECK(omp_target_is_accessible(grid, 4, host));
 
     int window[2] = {0};
     CHECK(omp_target_associate_ptr(window, first, sizeof window, 3 * sizeof(int), 0) == 0);
@@ -95,16 +94,13 @@ static void misbehave(const char *how) {
 #pragma omp target update to(present : cells)
     } else if (strcmp(how, "huge") == 0) {
 #pragma omp target enter data map(alloc : wild[ : huge])
-    } else if (strcmp(how, "strided") == 0) {
-#pragma omp target update to(cells[0 : 4 : 2])
-    } else if (strcmp(how, "partial barrier") == 0) {
+    } else if (strcmp(how, "partial group") == 0) {
 #pragma omp target teams num_teams(1) thread_limit(8)
         {
             cells[0] = 1;
 #pragma omp parallel num_threads(4)
             {
-#pragma omp barrier
-                cells[omp_get_thread_num()] = 2;
+                cells[omp_get_thread_num()] = ferry_any(ferry_work_group(), true);
             }
         }
     } else if (strcmp(how, "fault") == 0) {
@@ -129,9 +125,10 @@ int main(int argc, char **argv) {
     expect_child("", SETTINGS("FERRY_DEVICE=cuda:99"), 1, "'cuda:99', which FERRY_DEVICE names");
     expect_child("overlap", NULL, 1, "overlaps the 16 bytes");
     expect_child("absent", NULL, 1, "it is not present");
+    expect_child("absent", NULL, 1, "cannot map 'cells' (");
     expect_child("huge", NULL, 1, "cannot allocate 70368744177664 bytes");
-    expect_child("partial barrier", NULL, 1, "fewer threads run than its team");
-    expect_child("strided", NULL, 1, "a stride");
+    expect_child("partial group", NULL, 1, "fewer threads run than its team");
+
     const char *cause = runs_on(open_queue(), "check") ? "null pointer" : "memory access";
     CHECK(strstr(expect_child("fault", NULL, 1, cause), "region in 'misbehave'") != NULL);
     check_queries();

@@ -68,21 +68,11 @@ refused "is used by a constructor" 'FERRY_GLOBAL int seed = rand();' -x c++
 in_region() {
     printf 'void f(int *p) {\n#pragma omp target parallel\n{\n#pragma omp %s\n%s\n}\n}' "$1" "$2"
 }
-refused "the target region in 'f' (line 7) uses OpenMP's 'critical'" "$(in_region critical 'p[0]++;')"
-refused "uses OpenMP's 'task'" "$(in_region task 'p[0]++;')"
-refused "uses OpenMP's 'taskgroup'" "$(in_region taskloop 'for (int i = 0; i < 9; i++) p[i] = omp_get_thread_num();')"
-refused "virtual calls in a target region" 'struct shape { virtual int area() { return 1; } };
-void f(int *p) { shape made, *s = &made;
-#pragma omp target map(made)
-*p = s->area() + made.area(); }' -x c++ -lstdc++
-refused "calls 'omp_set_lock'" "$(in_region single 'omp_set_lock((omp_lock_t *)p);')"
-refused "'requires unified_shared_memory'" "#pragma omp requires unified_shared_memory
-$(in_region single 'p[0]++;')"
-refused "'declare mapper'" 'struct s { int n; };
-#pragma omp declare mapper(struct s v) map(v.n)
-void f(struct s v) {
-#pragma omp target map(v)
-v.n++; }'
+refused "the target region in 'f' (line 7) uses OpenMP's 'detach'" "$(in_region 'task detach(event)' 'p[0]++;' | sed 's/^{$/{ omp_event_handle_t event;/')"
+refused "clang would ignore the stride in 'p[0:n:n > 2 ? 2 : 3]' (line 7)" 'void f(int *p, int *q, int *r, int n) {
+#pragma omp target update to(q[n ? 1 : 0:n], r[0:n:1]) from(p[0:n:n > 2 ? 2 : 3])
+}'
+refused "calls 'omp_target_alloc'" "$(in_region single 'p = omp_target_alloc(1, 0);')"
 
 # No flag is needed for the lines.
 cat >wide.c <<'END'

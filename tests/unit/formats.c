@@ -26,7 +26,12 @@ static unit random_unit(arena *memory, unsigned *seed) {
                  .variable_count = below(seed, 3)};
     code.parts = arena_allocate(memory, code.part_count, sizeof *code.parts);
     for (unit_part *part = code.parts; part < code.parts + code.part_count; part++) {
-        *part = (unit_part){random_bytes(memory, seed), below(seed, 2), NULL, below(seed, 4)};
+        *part = (unit_part){random_bytes(memory, seed),
+                            below(seed, 2),
+                            below(seed, 2),
+                            below(seed, 2),
+                            NULL,
+                            below(seed, 4)};
         part->symbols = arena_allocate(memory, part->symbol_count, sizeof *part->symbols);
         for (size_t i = 0; i < part->symbol_count; i++)
             part->symbols[i] =
@@ -38,7 +43,8 @@ static unit random_unit(arena *memory, unsigned *seed) {
                                         below(seed, MAX_ARGUMENT_BYTES)};
     code.variables = arena_allocate(memory, code.variable_count, sizeof *code.variables);
     for (size_t i = 0; i < code.variable_count; i++)
-        code.variables[i] = (unit_variable){random_name(memory, seed), below(seed, 2)};
+        code.variables[i] =
+            (unit_variable){random_name(memory, seed), (variable_kind)below(seed, 3)};
     return code;
 }
 
@@ -150,6 +156,9 @@ static void check_selection(const list *parts, const unit_part *root, const requ
     list_add(&needed, root);
     map_add(&seen, root->bitcode.data);
     each_item(const unit_part *, part, &needed) {
+        each_item(const unit_part *, other, parts)
+            if (part->calls_pointers && other->has_pointed && map_add(&seen, other->bitcode.data))
+                list_add(&needed, other);
         for (size_t i = 0; i < part->symbol_count; i++) {
             const unit_part *other = definition_of(parts, part->symbols[i].name);
             if (other && part->symbols[i].role != SYMBOL_STRONG &&

@@ -78,7 +78,7 @@ static void mark_global(extraction *device, const mark *marked) {
             "  Give it a constant value, or copy one to ferry_device_address().",
             describe(&device->code, marked));
     if (marked->on_host)
-        extraction_add_variable(device, marked->symbol, marked->on_host, false);
+        extraction_add_variable(device, marked->symbol, marked->on_host, VARIABLE_PLAIN);
     else
         export_variable(device, marked->symbol);
 }

@@ -16,7 +16,7 @@ struct host_module {
 // A variable of the device, and its twin on the host.
 typedef struct variable_pair {
     LLVMValueRef device, host;
-    bool is_mapped;
+    variable_kind kind;
 } variable_pair;
 
 // The device code of one file, in a context apart from the host's.
@@ -25,6 +25,7 @@ typedef struct extraction {
     host_module *host;
     list kernels;   // functions
     list variables; // variable_pair
+    bool wants_shared_memory;
 } extraction;
 
 // neutral.c
@@ -34,7 +35,7 @@ void extraction_close(extraction *device);
 void extraction_add_kernel(extraction *device, LLVMValueRef function, const char *name,
                            const char *symbol);
 void extraction_add_variable(extraction *device, LLVMValueRef variable, LLVMValueRef host_variable,
-                             bool is_mapped);
+                             variable_kind kind);
 
 // Offers a definition to the device code of other files. Inline functions and constants stay
 // private.
@@ -60,6 +61,23 @@ void refuse_host_only_code(extraction *device);
 
 // Clang names regions by their file's device and inode, which would make two builds differ.
 void drop_file_numbers(ir *code);
+
+// openmp_code.c
+
+// Needs the names that clang gave to values.
+void adapt_openmp_code(ir *code, bool shares_memory);
+
+// pointed.c
+
+// A function or virtual table that both the device and the host have.
+typedef struct host_symbol {
+    LLVMValueRef own, on_host;
+    uint64_t bytes;
+} host_symbol;
+
+void pair_with_host_symbol(extraction *device, const host_symbol *symbol);
+void translate_virtual_tables(ir *code);
+void list_pointed_functions(extraction *device);
 
 // parts.c
 

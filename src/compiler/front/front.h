@@ -22,6 +22,9 @@ bool front_has_offload_entries(const host_module *host);
 // Takes the output of OpenMP's device pass.
 void front_add_openmp(host_module *host, span device_bitcode);
 
+// For any file that is built with OpenMP, after the device pass has seen the host's code.
+void front_mend_openmp(host_module *host);
+
 // Appends the finished host bitcode, and frees the module.
 void front_finish(host_module *host, buffer *bitcode);
 

@@ -47,7 +47,7 @@ static void define_device_only_functions(ir *code) {
 // linker would drop libferry as unneeded, and the program would see no device.
 static void keep_libferry_for_libomp(ir *code) {
     static const char *const queries[] = {"omp_get_num_devices", "omp_get_initial_device",
-                                          "omp_get_device_num"};
+                                          "omp_get_device_num", "omp_pause_resource"};
     for (size_t i = 0; i < LENGTH(queries); i++) {
         if (!LLVMGetNamedFunction(code->module, queries[i]))
             continue;

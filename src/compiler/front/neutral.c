@@ -1,6 +1,7 @@
 // Makes neutral IR of what clang produced for x86 or NVPTX.
 #include "compiler/front/extraction.h"
 #include "compiler/ir/reach.h"
+#include "compiler/ir/rebuild.h"
 #include "compiler/libc/libc.h"
 
 #include <inttypes.h>
@@ -62,10 +63,10 @@ void extraction_add_kernel(extraction *device, LLVMValueRef function, const char
 }
 
 void extraction_add_variable(extraction *device, LLVMValueRef variable, LLVMValueRef host_variable,
-                             bool is_mapped) {
+                             variable_kind kind) {
     export_variable(device, variable);
     variable_pair *pair = arena_allocate(&device->code.memory, 1, sizeof *pair);
-    *pair = (variable_pair){variable, host_variable, is_mapped};
+    *pair = (variable_pair){variable, host_variable, kind};
     list_add(&device->variables, pair);
 }
 
@@ -201,6 +202,27 @@ static void promote_constants(extraction *device) {
             promote_holders(device, global);
 }
 
+// Clang calls libatomic for what is too wide for an instruction. All kernels must share one lock.
+static void lock_wide_atomics(extraction *device) {
+    static const char *const operations[] = {"load", "store", "exchange", "compare_exchange"};
+    static const char lock_name[] = "ferry.atomics_lock";
+    ir *code = &device->code;
+    for (size_t i = 0; i < LENGTH(operations); i++) {
+        const char *name = arena_printf(&code->memory, "__atomic_%s", operations[i]);
+        LLVMValueRef function = LLVMGetNamedFunction(code->module, name);
+        if (!function || !LLVMIsDeclaration(function))
+            continue;
+        LLVMValueRef lock = LLVMGetNamedGlobal(code->module, lock_name);
+        lock = lock ? lock : ir_add_global(code, lock_name, ir_i32(code, 0), false);
+        LLVMSetLinkage(lock, LLVMWeakAnyLinkage);
+        list calls = ir_calls_of(code, name);
+        ir_rename(add_parameter(code, function),
+                  arena_printf(&code->memory, "__locked_atomic_%s", operations[i]));
+        each_item(LLVMValueRef, call, &calls)
+            add_argument(code, call, lock);
+    }
+}
+
 void make_neutral(extraction *device) {
     ir *code = &device->code;
     LLVMModuleRef module = code->module;
@@ -222,12 +244,14 @@ void make_neutral(extraction *device) {
     ir_run_passes(module, "function(lower-invoke,unreachableblockelim),globaldce", NULL);
 
     mark_loop_ends(code);
+    lock_wide_atomics(device);
     refuse_host_only_code(device);
     promote_constants(device);
     each_global(global, module)
         if (!starts_with(ir_name(global), "llvm."))
             LLVMSetSection(global, "");
     drop_file_numbers(code);
+    list_pointed_functions(device);
     blank_module_flags(code);
     LLVMSetTarget(module, "unknown-unknown-unknown");
     LLVMSetDataLayout(module, neutral_layout);

@@ -11,7 +11,7 @@
 #define INFO_METADATA "omp_offload.info"
 
 // The fields and flags of LLVM's offloading::EntryTy.
-enum { ENTRY_FLAGS = 3, ENTRY_ADDRESS = 4, ENTRY_NAME = 5, ENTRY_DATA = 7 };
+enum { ENTRY_FLAGS = 3, ENTRY_ADDRESS = 4, ENTRY_NAME = 5, ENTRY_BYTES = 6, ENTRY_DATA = 7 };
 enum { ENTRY_IS_INDIRECT = 0x08, ENTRY_IS_REQUIRES = 0x10, ENTRY_IS_VTABLE = 0x20 };
 enum { REQUIRES_UNIFIED_SHARED_MEMORY = 0x08 };
 
@@ -28,35 +28,14 @@ bool front_has_offload_entries(const host_module *host) {
     return LLVMGetNamedMetadataNumOperands(host->code.module, INFO_METADATA) > 0;
 }
 
-static _Noreturn void refuse(const ir *host, const char *construct) {
-    size_t length;
-    const char *file = LLVMGetSourceFileName(host->module, &length);
-    die("%.*s uses %s, which Ferry does not support yet", (int)length, file, construct);
-}
-
-static void refuse_unsupported(const ir *host) {
-    static const struct {
-        const char *function, *construct;
-    } traces[] = {
-        {"__tgt_push_mapper_component", "OpenMP's 'declare mapper'"},
-        {"__tgt_interop_init", "OpenMP's 'interop'"},
-        {"__tgt_interop_use", "OpenMP's 'interop'"},
-        {"__tgt_interop_destroy", "OpenMP's 'interop'"},
-    };
-    for (size_t i = 0; i < LENGTH(traces); i++)
-        if (LLVMGetNamedFunction(host->module, traces[i].function))
-            refuse(host, traces[i].construct);
+static bool requires_shared_memory(const ir *host) {
     each_global(global, host->module) {
-        if (!is_entry(global))
-            continue;
-        LLVMValueRef entry = LLVMGetInitializer(global);
-        uint64_t flags = number_at(entry, ENTRY_FLAGS);
-        if (flags & ENTRY_IS_INDIRECT)
-            refuse(host, "OpenMP's 'declare target indirect'");
-        if (flags & ENTRY_IS_REQUIRES &&
+        LLVMValueRef entry = is_entry(global) ? LLVMGetInitializer(global) : NULL;
+        if (entry && number_at(entry, ENTRY_FLAGS) & ENTRY_IS_REQUIRES &&
             number_at(entry, ENTRY_DATA) & REQUIRES_UNIFIED_SHARED_MEMORY)
-            refuse(host, "OpenMP's 'requires unified_shared_memory'");
+            return true;
     }
+    return false;
 }
 
 // What follows the prefix and the source file's device and inode numbers.
@@ -120,27 +99,31 @@ static void add_region(extraction *device, const char *entry_name) {
     extraction_add_kernel(device, kernel, name, symbol);
 }
 
-// Clang lists the vtable of each class that a region gets from the host. Such an object still
-// points to the host's table, so its data can be used but not its virtual functions.
-static void refuse_virtual_calls(const extraction *device) {
-    each_function(function, device->code.module)
-        each_instruction(call, function)
-            if (LLVMIsACallInst(call) && LLVMIsALoadInst(LLVMGetCalledValue(call)))
-                refuse(&device->host->code,
-                       "virtual calls in a target region that gets objects from the host");
+// Clang lists each `indirect` function, and the virtual table of each class that a region gets from
+// the host. On the device, the entry's name is that of a pointer to it.
+static void take_host_symbol(extraction *device, LLVMValueRef entry, list *symbols) {
+    LLVMValueRef pointer =
+        LLVMGetNamedGlobal(device->code.module, ir_string(LLVMGetOperand(entry, ENTRY_NAME)));
+    if (!pointer)
+        return;
+    host_symbol *symbol = arena_allocate(&device->code.memory, 1, sizeof *symbol);
+    *symbol = (host_symbol){LLVMGetInitializer(pointer), LLVMGetOperand(entry, ENTRY_ADDRESS),
+                            number_at(entry, ENTRY_BYTES)};
+    list_add(symbols, symbol);
+    LLVMDeleteGlobal(pointer);
 }
 
 // Deletes clang's entries, and returns the host's id for each kernel.
-static list take_regions(extraction *device) {
+static list take_regions(extraction *device, list *host_symbols) {
     list ids = {0}, names = {0};
-    bool has_vtables = false;
+
     each_global(global, device->host->code.module) {
         if (!is_entry(global))
             continue;
         LLVMValueRef entry = LLVMGetInitializer(global);
         LLVMValueRef name = LLVMGetOperand(entry, ENTRY_NAME);
-        if (number_at(entry, ENTRY_FLAGS) & ENTRY_IS_VTABLE) {
-            has_vtables = true;
+        if (number_at(entry, ENTRY_FLAGS) & (ENTRY_IS_INDIRECT | ENTRY_IS_VTABLE)) {
+            take_host_symbol(device, entry, host_symbols);
         } else if (starts_with(ir_string(name), REGION_PREFIX)) {
             add_region(device, ir_string(name));
             list_add(&ids, LLVMGetOperand(entry, ENTRY_ADDRESS));
@@ -151,12 +134,12 @@ static list take_regions(extraction *device) {
     each_item(LLVMValueRef, name, &names)
         LLVMDeleteGlobal(name);
     list_free(&names);
-    if (has_vtables)
-        refuse_virtual_calls(device);
+
     return ids;
 }
 
 // The metadata lists static variables too, which have no entry. Its nodes are {1, name, ...}.
+// With shared memory, each is a pointer to the host's variable.
 static void pair_variables(extraction *device) {
     ir *code = &device->code;
     unsigned count;
@@ -171,17 +154,9 @@ static void pair_variables(extraction *device) {
             LLVMGetNamedGlobalWithLength(device->host->code.module, name, length);
         if (variable && on_host && !LLVMIsDeclaration(variable) && !LLVMIsDeclaration(on_host) &&
             !ir_is_local_variable(variable))
-            extraction_add_variable(device, variable, on_host, true);
-    }
-}
-
-// Of a kernel's environment only the configuration, its first member, has meaning here.
-static void trim_environments(ir *code) {
-    list calls = ir_calls_of(code, "__kmpc_target_init");
-    each_item(LLVMValueRef, call, &calls) {
-        LLVMValueRef environment = LLVMGetInitializer(LLVMGetOperand(call, 0));
-        LLVMValueRef configuration = LLVMGetAggregateElement(environment, 0);
-        LLVMSetOperand(call, 0, ir_add_global(code, "configuration", configuration, true));
+            extraction_add_variable(device, variable, on_host,
+                                    device->wants_shared_memory ? VARIABLE_COPIED
+                                                                : VARIABLE_MAPPED);
     }
 }
 
@@ -212,15 +187,6 @@ static void choose_linkage(extraction *device) {
     map_free(&settled);
 }
 
-// OpenMP's atomics are among the threads of one device, which is cheaper than with the host too.
-static void narrow_atomics(const ir *code) {
-    unsigned device = ir_scope(code, DEVICE_SCOPE);
-    each_function(function, code->module)
-        each_instruction(instruction, function)
-            if (LLVMIsAtomic(instruction))
-                LLVMSetAtomicSyncScopeID(instruction, device);
-}
-
 static bool defines_anything(ir *code) {
     list symbols = ir_symbols(code, code->module);
     each_item(LLVMValueRef, symbol, &symbols)
@@ -230,19 +196,24 @@ static bool defines_anything(ir *code) {
 }
 
 void front_add_openmp(host_module *host, span device_bitcode) {
-    refuse_unsupported(&host->code);
+
     extraction device;
     extraction_open(&device, host, device_bitcode);
-    list ids = take_regions(&device);
+    device.wants_shared_memory = requires_shared_memory(&host->code);
+    adapt_openmp_code(&device.code, device.wants_shared_memory);
+    list host_symbols = {0}, ids = take_regions(&device, &host_symbols);
     each_item(LLVMValueRef, id, &ids)
         ir_internalize(id);
     drop_file_numbers(&host->code);
     host->identity = digest_of(ir_bitcode(&host->code, host->code.module)).low;
     pair_variables(&device);
-    trim_environments(&device.code);
+    each_item(const host_symbol *, symbol, &host_symbols)
+        pair_with_host_symbol(&device, symbol);
+    list_free(&host_symbols);
+
     choose_linkage(&device);
     make_neutral(&device);
-    narrow_atomics(&device.code);
+
     if (defines_anything(&device.code)) {
         unit packaged = package_unit(&device);
         LLVMValueRef handles = embed_unit(&device, &packaged);

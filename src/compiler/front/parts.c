@@ -2,7 +2,10 @@
 #include "compiler/front/extraction.h"
 #include "compiler/ir/arguments.h"
 #include "compiler/ir/reach.h"
+#include "compiler/pointers.h"
 #include "format/abi.h"
+
+#include <string.h>
 
 // Compiling a kernel reads its whole part, so this bounds the work for each of a file's kernels.
 enum { MAX_KERNELS_PER_PART = 32 };
@@ -16,7 +19,13 @@ static unit_part describe_part(ir *code, LLVMModuleRef module) {
     unit_part part = {.bitcode = ir_bitcode(code, module)};
     part.symbols = arena_allocate(&code->memory, symbols.count, sizeof *part.symbols);
     each_item(LLVMValueRef, symbol, &symbols) {
-        if (ir_is_internal(symbol) || is_kernel(symbol))
+        if (LLVMIsAFunction(symbol))
+            each_instruction(next, symbol)
+                part.calls_pointers |= ir_is_indirect_call(next);
+        part.has_pointed |= starts_with(ir_name(symbol), POINTER_LISTS);
+        if (ir_is_internal(symbol) || is_kernel(symbol) ||
+            starts_with(ir_name(symbol), POINTER_LISTS) ||
+            strcmp(ir_name(symbol), DEVICE_TABLE) == 0)
             continue;
         bool defined = !LLVMIsDeclaration(symbol);
         part.has_state |= defined && LLVMIsAGlobalVariable(symbol) &&
@@ -34,9 +43,9 @@ static unit_part describe_part(ir *code, LLVMModuleRef module) {
 
 // Leaves the exported definitions to another part.
 static void drop_exports(ir *code, LLVMModuleRef module) {
-    LLVMValueRef constructors = LLVMGetNamedGlobal(module, "llvm.global_ctors");
-    if (constructors)
-        LLVMDeleteGlobal(constructors);
+    each_global(global, module)
+        if (LLVMGetLinkage(global) == LLVMAppendingLinkage)
+            LLVMDeleteGlobal(global);
     list symbols = ir_symbols(code, module);
     each_item(LLVMValueRef, symbol, &symbols)
         if (!ir_is_internal(symbol) && !LLVMIsDeclaration(symbol) && !is_kernel(symbol))
@@ -82,7 +91,8 @@ static unit_kernel describe_kernel(ir *code, LLVMValueRef function) {
 unit package_unit(extraction *device) {
     ir *code = &device->code;
     unit result = {.kernel_count = device->kernels.count,
-                   .variable_count = device->variables.count};
+                   .variable_count = device->variables.count,
+                   .wants_shared_memory = device->wants_shared_memory};
     result.kernels = arena_allocate(&code->memory, result.kernel_count, sizeof *result.kernels);
     for (size_t i = 0; i < result.kernel_count; i++)
         result.kernels[i] = describe_kernel(code, device->kernels.items[i]);
@@ -90,7 +100,7 @@ unit package_unit(extraction *device) {
         arena_allocate(&code->memory, result.variable_count, sizeof *result.variables);
     for (size_t i = 0; i < result.variable_count; i++) {
         const variable_pair *pair = device->variables.items[i];
-        result.variables[i] = (unit_variable){ir_name(pair->device), pair->is_mapped};
+        result.variables[i] = (unit_variable){ir_name(pair->device), pair->kind};
     }
     result.parts = arena_allocate(&code->memory, result.kernel_count + 1, sizeof *result.parts);
     divide(code, code->module, 0, result.kernel_count, &result);

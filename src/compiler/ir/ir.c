@@ -243,6 +243,11 @@ bool ir_calls(LLVMValueRef instruction, const char *name_prefix) {
     return callee && starts_with(ir_name(callee), name_prefix);
 }
 
+bool ir_is_indirect_call(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) && !ir_callee(instruction) &&
+           !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
+}
+
 list ir_calls_of(ir *code, const char *name) {
     list calls = {0};
     LLVMValueRef function = LLVMGetNamedFunction(code->module, name);

@@ -101,6 +101,8 @@ LLVMValueRef ir_function_of(LLVMValueRef instruction);
 LLVMValueRef ir_callee(LLVMValueRef instruction);
 bool ir_calls(LLVMValueRef instruction, const char *name_prefix);
 
+bool ir_is_indirect_call(LLVMValueRef instruction);
+
 // The direct calls of the function of this name, as a list that the arena owns.
 list ir_calls_of(ir *code, const char *name);
 

@@ -44,6 +44,13 @@ bool reach_has(const reach *found, LLVMModuleRef module, const char *function) {
     return symbol && map_get(&found->seen, symbol);
 }
 
+bool reach_has_prefix(const reach *found, const char *name_prefix) {
+    each_item(LLVMValueRef, symbol, &found->symbols)
+        if (starts_with(ir_name(symbol), name_prefix))
+            return true;
+    return false;
+}
+
 void reach_free(reach *found) {
     list_free(&found->symbols);
     map_free(&found->users);
@@ -77,8 +84,7 @@ bool reach_has_open_stack(LLVMModuleRef module) {
             LLVMValueRef callee = ir_callee(next);
             if (LLVMIsAAllocaInst(next) && !LLVMIsAConstantInt(LLVMGetOperand(next, 0)))
                 return true;
-            if (LLVMIsACallInst(next) && !callee && !LLVMIsAInlineAsm(LLVMGetCalledValue(next)))
-                return true;
+
             if (callee && !LLVMIsDeclaration(callee) && calls_back(callee, function))
                 return true;
         }

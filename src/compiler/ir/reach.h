@@ -17,6 +17,7 @@ typedef struct reach {
 
 void reach_from(reach *found, LLVMValueRef root);
 bool reach_has(const reach *found, LLVMModuleRef module, const char *function);
+bool reach_has_prefix(const reach *found, const char *name_prefix);
 void reach_free(reach *found);
 
 // Adds to a set of functions all those that call or refer to one of them, however indirectly.

@@ -16,14 +16,28 @@ uint64_t configured(LLVMValueRef start, configuration_field field) {
     return LLVMConstIntGetZExtValue(LLVMGetAggregateElement(configuration, field));
 }
 
+// Otherwise a region does all that it does once for each thread.
+static bool shares_work(LLVMValueRef region) {
+    reach found = {0};
+    reach_from(&found, region);
+    bool shares = reach_has_prefix(&found, "__kmpc_for_static_init_") ||
+                  reach_has_prefix(&found, "__kmpc_dispatch_init_");
+    reach_free(&found);
+    return shares;
+}
+
 // Whether the program could notice how many threads it got.
-static bool observes_threads(const compilation *job, const reach *found) {
+static bool observes_threads(const compilation *job, const reach *found, const list *regions) {
     static const char *const observers[] = {
-        "omp_get_thread_num",   "omp_get_num_threads",  "omp_get_max_threads", "omp_in_parallel",
-        "omp_get_thread_limit", "omp_get_active_level", "__kmpc_masked",
+        "omp_get_thread_num", "omp_get_num_threads",  "omp_get_max_threads",
+        "omp_in_parallel",    "omp_get_thread_limit", "omp_get_active_level",
+        "__kmpc_masked",      "omp_get_team_size",    "omp_get_ancestor_thread_num",
     };
     for (size_t i = 0; i < LENGTH(observers); i++)
         if (reach_has(found, job->code.module, observers[i]))
+            return true;
+    each_item(LLVMValueRef, parallel, regions)
+        if (!shares_work(LLVMGetOperand(parallel, PARALLEL_REGION)))
             return true;
     return reaches_groups(job, found);
 }
@@ -56,25 +70,32 @@ static uint64_t team_variable_bytes(ir *code) {
     return bytes;
 }
 
-// The most that a `num_threads` clause may ask for, or 0 if there is none.
-static uint32_t most_threads_wanted(const list *regions) {
+// The most that any of these calls may ask for, or 0 if none asks.
+static uint32_t most_threads_wanted(const list *calls, unsigned operand) {
     int64_t most = 0;
-    each_item(LLVMValueRef, parallel, regions) {
-        LLVMValueRef wanted = LLVMIsAConstantInt(LLVMGetOperand(parallel, PARALLEL_THREADS));
+    each_item(LLVMValueRef, call, calls) {
+        LLVMValueRef wanted = LLVMIsAConstantInt(LLVMGetOperand(call, operand));
         int64_t count = wanted ? LLVMConstIntGetSExtValue(wanted) : MAX_GROUP_SIZE;
         most = count > most ? count : most;
     }
     return (uint32_t)smaller((uint64_t)most, MAX_GROUP_SIZE);
 }
 
-// The host does not see a `num_threads` that has serial code around it. Where the program cannot
-// tell, the clause is dropped, since only a whole group can meet at a barrier.
-static void settle_threads(compilation *job, const list *regions, bool observes) {
-    uint32_t wanted = most_threads_wanted(regions);
-    if (observes && wanted && job->job->known.has_open_limit)
+static bool is_spmd(LLVMValueRef start) {
+    return configured(start, CONFIGURATION_MODE) & EXECUTION_MODE_SPMD;
+}
+
+// The host has sized the group by the clause of a kernel that is all one region. It does not see a
+// `num_threads` that has serial code around it.
+static void settle_threads(compilation *job, LLVMValueRef start, const list *regions,
+                           bool observes) {
+    list setters = ir_calls_of(&job->code, "omp_set_num_threads");
+    uint32_t wanted = (uint32_t)larger(most_threads_wanted(regions, PARALLEL_THREADS),
+                                       most_threads_wanted(&setters, 0));
+    if (wanted && job->job->known.has_open_limit && (observes || job->target->is_gpu))
         job->result.traits.group = (group_bounds){{wanted, 1, 1}, wanted};
-    each_item(LLVMValueRef, parallel, regions)
-        if (!observes)
+    if (is_spmd(start) && !job->job->known.has_open_limit)
+        each_item(LLVMValueRef, parallel, regions)
             LLVMSetOperand(parallel, PARALLEL_THREADS, LLVMConstAllOnes(job->code.i32));
 }
 
@@ -82,7 +103,7 @@ static void settle_threads(compilation *job, const list *regions, bool observes)
 static team_form best_form(compilation *job, LLVMValueRef start, bool has_regions, bool observes) {
     if (!has_regions || job->result.traits.group.limit == 1 || (!job->target->is_gpu && !observes))
         return TEAM_IS_ITEM;
-    if (configured(start, CONFIGURATION_MODE) & EXECUTION_MODE_SPMD)
+    if (is_spmd(start))
         return TEAM_IS_GROUP;
     bool fits = team_variable_bytes(&job->code) <= MAX_TEAM_VARIABLE_BYTES;
     return fits || observes ? TEAM_IS_GUARDED_GROUP : TEAM_IS_ITEM;
@@ -94,12 +115,12 @@ void choose_form(compilation *job, LLVMValueRef start) {
     reach found = {0};
     reach_from(&found, job->kernel);
     list regions = ir_calls_of(code, PARALLEL);
-    bool observes = observes_threads(job, &found);
-    settle_threads(job, &regions, observes);
+    bool observes = observes_threads(job, &found, &regions);
+    settle_threads(job, start, &regions, observes);
     traits->form = best_form(job, start, regions.count > 0, observes);
     traits->is_openmp = true;
     if (traits->form == TEAM_IS_ITEM && job->target->is_gpu && !has_local_variables(&found) &&
-        !reaches_groups(job, &found))
+        !reaches_groups(job, &found) && !reaches_waits(job, &found))
         traits->group = (group_bounds){{0, 1, 1}, TEAMS_PER_GROUP};
     else if (traits->form == TEAM_IS_ITEM)
         traits->group = (group_bounds){{1, 1, 1}, 1};

@@ -145,7 +145,7 @@ static bool may_write(LLVMValueRef call) {
 static bool needs_guard(LLVMValueRef instruction) {
     LLVMValueRef target = written_pointer(instruction);
     if (target)
-        return !LLVMIsAAllocaInst(ir_base_of(target));
+        return !LLVMIsAAllocaInst(ir_base_of(target)) && !ir_calls(ir_base_of(target), ITEM_STATE);
     if (LLVMIsACallInst(instruction))
         return !ir_calls(instruction, "llvm.") && !ir_calls(instruction, "__ferry_") &&
                may_write(instruction);

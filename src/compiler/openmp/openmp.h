@@ -11,13 +11,18 @@
 #define TEAMS_REDUCE "__kmpc_nvptx_teams_reduce_nowait_v2"
 #define ALLOCATE "__kmpc_alloc_shared"
 #define RELEASE "__kmpc_free_shared"
+#define COPY_PRIVATE "__kmpc_copyprivate"
 enum { PARALLEL_IF = 2, PARALLEL_THREADS = 3, PARALLEL_REGION = 5, PARALLEL_CAPTURES = 7 };
 
-// What lower.c leaves for guard.c. To the optimizer they are calls that may do anything.
+// Markers for guard.c. To the optimizer they are calls that may do anything.
 #define REGION_BEGINS "__ferry_region_begins"
 #define REGION_ENDS "__ferry_region_ends"
 #define TEAM_VARIABLE "__ferry_team_variable" // takes its bytes and alignment
 #define GUARD_TOOLS "__ferry_guard_tools"     // keeps alive whether this is item 0, and the barrier
+
+// Markers for turns.c. The first takes NEXT_TURN, which keeps that alive.
+#define TURNS_BEGIN "__ferry_turns_begin"
+#define TURNS_END "__ferry_turns_end"
 
 typedef enum configuration_field {
     CONFIGURATION_MODE = 2,
@@ -36,6 +41,20 @@ void describe_reductions(compilation *job, LLVMValueRef start);
 
 // form.c: sets the job's form and the image's groups.
 void choose_form(compilation *job, LLVMValueRef start);
+
+// tasks.c
+void lower_tasks(compilation *job);
+bool is_lowered_task_call(const char *name);
+
+// sharing.c
+void lower_copyprivate(compilation *job);
+void lower_shared_variables(compilation *job);
+
+// regions.c
+void lower_regions(compilation *job);
+
+// Whether a thread may have to wait for another outside a barrier or an `ordered` loop.
+bool reaches_waits(const compilation *job, const reach *found);
 
 // The functions from which a parallel region is reached.
 map find_forking_functions(ir *code);

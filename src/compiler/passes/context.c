@@ -1,6 +1,5 @@
-// Lets the functions that could not be inlined, for recursion or a call through a pointer, ask
-// about their work-item and launch. Each gets one more parameter, which points to the entry's
-// answers.
+// Lets recursive functions, which could not be inlined, ask about their work-item and launch. Each
+// gets one more parameter, which points to the entry's answers.
 #include "compiler/compilation.h"
 #include "compiler/ir/rebuild.h"
 
@@ -14,7 +13,7 @@ static const char *const questions[] = {
     "__ferry_local_id_z",   "__ferry_group_id_x",
     "__ferry_group_id_y",   "__ferry_group_id_z",
     "__ferry_local_size_x", "__ferry_local_size_y",
-    "__ferry_local_size_z",
+    "__ferry_local_size_z", ITEM_STATE,
 };
 
 enum { SLOT_BYTES = 8 };
@@ -26,21 +25,6 @@ bool is_in_context(const char *name) {
     return false;
 }
 
-static bool is_indirect_call(LLVMValueRef instruction) {
-    return LLVMIsACallInst(instruction) && !ir_callee(instruction) &&
-           !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
-}
-
-static bool has_address_taken(LLVMValueRef function) {
-    each_use(use, function) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (!LLVMIsACallInst(user) || use != LLVMGetOperandUse(user, LLVMGetNumArgOperands(user)))
-            return true;
-    }
-    return false;
-}
-
-// A pointer may come from another image, so all calls through one pass a context, needed or not.
 static list find_takers(compilation *job, map *takers) {
     ir *code = &job->code;
     list functions = {0};
@@ -50,13 +34,6 @@ static list find_takers(compilation *job, map *takers) {
         each_item(LLVMValueRef, call, &calls)
             if (map_add(takers, ir_function_of(call)))
                 list_add(&functions, ir_function_of(call));
-    }
-    each_function(function, code->module) {
-        bool is_taker = !LLVMIsDeclaration(function) && has_address_taken(function);
-        each_instruction(instruction, function)
-            is_taker |= is_indirect_call(instruction);
-        if (is_taker && map_add(takers, function))
-            list_add(&functions, function);
     }
     each_item(LLVMValueRef, function, &functions)
         each_use(use, function)
@@ -98,6 +75,8 @@ static void answer_questions(compilation *job) {
         }
     }
     ir_replace_calls(code, "__ferry_header", LLVMGetParam(job->entry, 0));
+    if (ir_calls_of(code, ITEM_STATE).count)
+        ir_replace_calls(code, ITEM_STATE, allocate_item_state(job));
 }
 
 void pass_contexts(compilation *job) {
@@ -109,7 +88,7 @@ void pass_contexts(compilation *job) {
     LLVMValueRef own = NULL;
     each_function(function, code->module) {
         each_instruction(call, function) {
-            if (!is_indirect_call(call) && !(ir_callee(call) && map_get(&takers, ir_callee(call))))
+            if (!ir_callee(call) || !map_get(&takers, ir_callee(call)))
                 continue;
             if (function == job->entry && !own)
                 own = build_context(job);

@@ -90,24 +90,24 @@ static bool is_supplied(LLVMValueRef function) {
 
 static void refuse_leftovers(compilation *job) {
     each_function(function, job->code.module) {
-        if (!is_supplied(function) || is_in_context(ir_name(function)))
+        if (!is_supplied(function) || is_in_context(ir_name(function)) ||
+            strcmp(ir_name(function), TURN_ENDS) == 0)
             continue;
         each_use(use, function) {
             LLVMValueRef caller = ir_function_of(LLVMGetUser(use));
-            // The guards of OpenMP are yet to be built, and will inline the barrier then.
-            if (caller == job->entry || strcmp(ir_name(caller), "__ferry_barrier") == 0)
+            // OpenMP's guards and turns are yet to be built, and will inline these then.
+            if (caller == job->entry || strcmp(ir_name(caller), "__ferry_barrier") == 0 ||
+                strcmp(ir_name(caller), NEXT_TURN) == 0)
                 continue;
-            // The pointer may be one that clang passes to the runtime of an unsupported construct.
             refuse_missing_symbols(job);
-            die("%s reaches '%s' by recursion or through a pointer, but that function uses a "
-                "barrier, a group "
-                "or an OpenMP thread's state, and so must be inlined",
+            die("%s reaches '%s' by recursion, but that function uses a barrier or a group, and so "
+                "must be inlined",
                 job->name, readable_name(&job->code, ir_name(caller)));
         }
     }
 }
 
-void inline_work_item(compilation *job) {
+static void inline_dependent_functions(compilation *job) {
     ir *code = &job->code;
     list functions = {0};
     map dependent = {0};
@@ -124,17 +124,33 @@ void inline_work_item(compilation *job) {
     ir_run_passes(code->module,
                   "always-inline,function(sroa,early-cse,simplifycfg),always-inline,globaldce",
                   job->machine);
-    job->kernel = NULL;
-    refuse_leftovers(job);
+}
 
-    list headers = ir_calls_of(code, "__ferry_header");
-    each_item(LLVMValueRef, call, &headers)
-        if (ir_function_of(call) == job->entry)
-            ir_replace(call, LLVMGetParam(job->entry, 0));
+LLVMValueRef allocate_item_state(compilation *job) {
+    ir *code = &job->code;
     LLVMTypeRef type = LLVMArrayType2(code->i8, ITEM_STATE_BYTES);
     LLVMValueRef state = ir_entry_alloca(code, job->entry, type, ITEM_STATE_ALIGNMENT);
     ir_before(code, LLVMGetNextInstruction(state));
     LLVMBuildMemSet(code->builder, state, LLVMConstNull(code->i8), ir_i64(code, ITEM_STATE_BYTES),
                     ITEM_STATE_ALIGNMENT);
-    ir_replace_calls(code, "__ferry_item_state", state);
+    return state;
+}
+
+void inline_work_item(compilation *job) {
+    ir *code = &job->code;
+    inline_dependent_functions(job);
+    job->kernel = NULL;
+    if (number_functions(job))
+        inline_dependent_functions(job);
+    refuse_leftovers(job);
+
+    list headers = ir_calls_of(code, "__ferry_header"), states = ir_calls_of(code, ITEM_STATE);
+    each_item(LLVMValueRef, call, &headers)
+        if (ir_function_of(call) == job->entry)
+            ir_replace(call, LLVMGetParam(job->entry, 0));
+    // A recursive function gets the state with its context, and then it cannot live in registers.
+    each_item(LLVMValueRef, call, &states)
+        if (ir_function_of(call) != job->entry)
+            return;
+    ir_replace_calls(code, ITEM_STATE, allocate_item_state(job));
 }

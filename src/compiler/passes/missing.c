@@ -9,24 +9,8 @@
 static const struct feature {
     const char *prefix, *name;
 } features[] = {
-    {"__kmpc_critical", "OpenMP's 'critical'"},
-    {"__kmpc_warp_active_thread_mask", "OpenMP's 'critical'"},
-    {"__kmpc_ordered", "OpenMP's 'ordered'"},
-    {"__kmpc_doacross", "OpenMP's 'ordered'"},
-    {"__kmpc_dispatch_fini", "OpenMP's 'ordered'"},
-    {"__kmpc_taskloop", "OpenMP's 'taskloop'"},
-    {"__kmpc_taskgroup", "OpenMP's 'taskgroup'"},
-    {"__kmpc_omp_taskwait", "OpenMP's 'taskwait'"},
-    {"__kmpc_omp_taskyield", "OpenMP's 'taskyield'"},
-    {"__kmpc_omp_task", "OpenMP's 'task'"},
-    {"__kmpc_task", "OpenMP's 'task'"},
-    {"__kmpc_cancel", "OpenMP's 'cancel'"},
-    {"__kmpc_copyprivate", "OpenMP's 'copyprivate'"},
+    {"__kmpc_task_allow_completion_event", "OpenMP's 'detach'"},
     {"__kmpc_threadprivate", "OpenMP's 'threadprivate'"},
-    {"__kmpc_alloc", "an OpenMP allocator"},
-    {"__kmpc_aligned_alloc", "an OpenMP allocator"},
-    {"__kmpc_init_allocator", "an OpenMP allocator"},
-    {"__kmpc_error", "OpenMP's 'error'"},
     {"__dynamic_cast", "'dynamic_cast'"},
     {"__cxa_guard", "a static variable that code initializes"},
 };

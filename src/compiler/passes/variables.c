@@ -64,6 +64,7 @@ void build_state_kernel(compilation *job) {
     }
     call_constructors(code);
     LLVMBuildRetVoid(code->builder);
+    keep_pointed_functions(job);
     sweep(job, false);
 }
 

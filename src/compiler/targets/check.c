@@ -130,6 +130,7 @@ const target check_target = {
     .triple = HOST_TRIPLE,
     .library = LIBRARY_FIBERS,
     .is_gpu = true,
+    .has_independent_lanes = true,
     .code_kind = LLVMObjectFile,
     .keeps_lines = true,
     .optimization = "default<O1>", // the checks leave little for more to gain

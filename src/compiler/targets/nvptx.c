@@ -129,6 +129,7 @@ const target nvptx_target = {
     .triple = "nvptx64-nvidia-cuda",
     .library = LIBRARY_NVPTX,
     .is_gpu = true,
+    .has_independent_lanes = true,
     .table_address_space = CONSTANT_ADDRESS_SPACE,
     .code_kind = LLVMAssemblyFile,
     .lacks_long_double = true,

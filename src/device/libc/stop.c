@@ -50,6 +50,14 @@ _Noreturn void __assert_fail(const char *expression, const char *file, unsigned 
     __ferry_stop("an assertion failed", expression, file, line);
 }
 
+// The last case of each call through a pointer.
+_Noreturn void __ferry_bad_call(void) {
+    __ferry_stop(
+        "a call went through a pointer to no device function of its type",
+        "a host function needs 'declare target indirect', and may call only what devices have", "",
+        0);
+}
+
 // The compiler replaces its calls, but a table of virtual functions holds its address.
 _Noreturn void __cxa_pure_virtual(void) {
     __ferry_stop("a pure virtual function was called", "", "", 0);

@@ -1,26 +1,8 @@
-// Deals the iterations of `distribute` and worksharing loops out to teams and threads.
+// Deals the iterations of `distribute` and static worksharing loops out to teams and threads.
 //
 // Clang numbers iterations from 0 in steps of 1, in one of four integer types, and passes inclusive
 // bounds. All four are served in 64 unsigned bits; inlining narrows the arithmetic again.
-#include "device/openmp/schedule.h"
-#include "device/openmp/thread.h"
-
-#define INLINE static inline __attribute__((always_inline))
-
-// The first chunk of one team or thread, and the distance to its next.
-typedef struct share {
-    uint64_t lower, upper, stride;
-    bool has_last;
-} share;
-
-// One contiguous block each, which differ by at most one iteration.
-INLINE share block_share(uint64_t lower, uint64_t upper, uint32_t taker, uint32_t takers) {
-    uint64_t total = upper - lower + 1, each = total / takers, extra = total % takers;
-    uint64_t first = lower + taker * each + (taker < extra ? taker : extra);
-    uint64_t count = each + (taker < extra);
-    return (share){first, first + count - 1, upper + 1 - first,
-                   count > 0 && first + count - 1 == upper};
-}
+#include "device/openmp/loops.h"
 
 // Chunks in turn.
 INLINE share chunk_share(uint64_t lower, uint64_t upper, uint64_t chunk, uint64_t taker,
@@ -91,13 +73,6 @@ INLINE share workshare(int32_t schedule, uint64_t lower, uint64_t upper, uint64_
     return safe_chunk_share(lower, upper, chunk, me->number, me->count, limit);
 }
 
-// In SPMD mode the team's copy of a `lastprivate` variable exists once in each work-item. So of the
-// last team, only the work-item that ran the last iteration may hand its copy on.
-INLINE void note_last_iteration(bool has_last) {
-    if (self()->distribute_last)
-        *self()->distribute_last = self()->team_has_last && has_last;
-}
-
 INLINE share begin_static(int32_t schedule, int32_t *last, uint64_t lower, uint64_t upper,
                           int64_t wanted_chunk, uint64_t limit) {
     uint64_t chunk = wanted_chunk > 0 ? (uint64_t)wanted_chunk : 1;
@@ -115,63 +90,22 @@ INLINE share begin_static(int32_t schedule, int32_t *last, uint64_t lower, uint6
     return mine;
 }
 
-// Any assignment of chunks satisfies a dynamic, guided, auto or runtime schedule. Dealing them in
-// turn needs no shared counter.
-INLINE void begin_dynamic(uint64_t lower, uint64_t upper, int64_t wanted_chunk) {
-    thread *me = self();
-    uint64_t total = upper + 1 - lower;
-    me->chunk = wanted_chunk > 0 ? (uint64_t)wanted_chunk : 1;
-    if (me->count == 1 || me->chunk > total)
-        me->chunk = total;
-    uint64_t skipped = me->number * me->chunk;
-    me->next = lower + skipped;
-    me->left = skipped < total ? total - skipped : 0;
-}
-
-INLINE bool next_dynamic(share *mine) {
-    thread *me = self();
-    if (me->left == 0)
-        return false;
-    bool has_last = me->left <= me->chunk;
-    *mine = (share){me->next, me->next + (has_last ? me->left : me->chunk) - 1, 1, has_last};
-    note_last_iteration(has_last);
-    uint64_t stride = me->count * me->chunk;
-    me->next += stride;
-    me->left = stride < me->left ? me->left - stride : 0;
-    return true;
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define LOOP_FUNCTIONS(suffix, type, step_type, limit)                                            \
-    void __kmpc_for_static_init_##suffix(source_location *where, int32_t id, int32_t schedule,    \
-                                         int32_t *last, type *lower, type *upper,                 \
-                                         step_type *stride, step_type step, step_type chunk) {    \
-        share mine =                                                                              \
-            begin_static(schedule, last, (uint64_t)*lower, (uint64_t)*upper, chunk, limit);       \
-        *lower = (type)mine.lower;                                                                \
-        *upper = (type)mine.upper;                                                                \
-        *stride = (step_type)mine.stride;                                                         \
-    }                                                                                             \
-    void __kmpc_distribute_static_init_##suffix(                                                  \
-        source_location *where, int32_t id, int32_t schedule, int32_t *last, type *lower,         \
-        type *upper, step_type *stride, step_type step, step_type chunk) {                        \
-        __kmpc_for_static_init_##suffix(where, id, schedule, last, lower, upper, stride, step,    \
-                                        chunk);                                                   \
-    }                                                                                             \
-    void __kmpc_dispatch_init_##suffix(source_location *where, int32_t id, int32_t schedule,      \
-                                       type lower, type upper, step_type step, step_type chunk) { \
-        begin_dynamic((uint64_t)lower, (uint64_t)upper, chunk);                                   \
-    }                                                                                             \
-    int32_t __kmpc_dispatch_next_##suffix(source_location *where, int32_t id, int32_t *last,      \
-                                          type *lower, type *upper, step_type *stride) {          \
-        share mine;                                                                               \
-        if (!next_dynamic(&mine))                                                                 \
-            return 0;                                                                             \
-        *last = mine.has_last;                                                                    \
-        *lower = (type)mine.lower;                                                                \
-        *upper = (type)mine.upper;                                                                \
-        *stride = 1;                                                                              \
-        return 1;                                                                                 \
+#define LOOP_FUNCTIONS(suffix, type, step_type, limit)                                         \
+    void __kmpc_for_static_init_##suffix(source_location *where, int32_t id, int32_t schedule, \
+                                         int32_t *last, type *lower, type *upper,              \
+                                         step_type *stride, step_type step, step_type chunk) { \
+        share mine =                                                                           \
+            begin_static(schedule, last, (uint64_t)*lower, (uint64_t)*upper, chunk, limit);    \
+        *lower = (type)mine.lower;                                                             \
+        *upper = (type)mine.upper;                                                             \
+        *stride = (step_type)mine.stride;                                                      \
+    }                                                                                          \
+    void __kmpc_distribute_static_init_##suffix(                                               \
+        source_location *where, int32_t id, int32_t schedule, int32_t *last, type *lower,      \
+        type *upper, step_type *stride, step_type step, step_type chunk) {                     \
+        __kmpc_for_static_init_##suffix(where, id, schedule, last, lower, upper, stride, step, \
+                                        chunk);                                                \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -181,8 +115,6 @@ LOOP_FUNCTIONS(8, int64_t, int64_t, INT64_MAX)
 LOOP_FUNCTIONS(8u, uint64_t, int64_t, UINT64_MAX)
 
 void __kmpc_for_static_fini(source_location *where, int32_t id) {}
-
-void __kmpc_dispatch_deinit(source_location *where, int32_t id) {}
 
 void __kmpc_distribute_static_fini(source_location *where, int32_t id) {
     self()->distribute_last = NULL;

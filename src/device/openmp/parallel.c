@@ -16,11 +16,16 @@ bool __ferry_parallel_begin(thread *outer, int32_t condition, int32_t wanted) {
     *outer = *me;
     bool outermost = me->level++ == 0;
     me->number = outermost && !team_is_item() ? local_id(0) : 0;
-    me->count = outermost && condition ? team_size() : 1;
-    if (wanted > 0 && (uint32_t)wanted < me->count)
-        me->count = (uint32_t)wanted;
-    me->active_level += me->count > 1;
-    if (!outermost) {
+    me->count = 1;
+    me->settings.is_explicit = me->settings.is_final = false;
+    if (outermost && condition && !me->settings.is_serial)
+        me->count = wanted <= 0                      ? default_threads()
+                    : (uint32_t)wanted < team_size() ? (uint32_t)wanted
+                                                     : team_size();
+    if (outermost) {
+        me->outer_number = me->number;
+        me->outer_count = me->count;
+    } else {
         me->distribute_last = NULL;
         me->is_short = false;
     }
@@ -33,10 +38,18 @@ void __ferry_parallel_end(const thread *outer) {
     *self() = *outer;
 }
 
+// Whether the hardware's barrier would wait for work-items that are not in the region.
+bool __ferry_region_is_partial(void) {
+    return has_company() && self()->count < team_size();
+}
+
 // For the group library. The team's form is that of single work-items in other kernels too.
 void __ferry_require_whole_group(void) {
-    if (!team_is_item())
-        require_whole_group();
+    if (team_is_item() || (self()->count == local_size(0) && !self()->takes_turns))
+        return;
+    *(volatile uint32_t *)__ferry_header()->stop_reason = STOP_PARTIAL_GROUP;
+    __ferry_system_fence(__ATOMIC_SEQ_CST);
+    __builtin_trap();
 }
 
 bool __ferry_is_first_item(void) {
@@ -53,8 +66,13 @@ int32_t __kmpc_get_hardware_num_threads_in_block(void) {
 }
 
 void __kmpc_barrier(source_location *where, int32_t id) {
-    if (region_is_group())
-        group_barrier();
+    if (has_company())
+        region_barrier();
+}
+
+int32_t __kmpc_cancel_barrier(source_location *where, int32_t id) {
+    __kmpc_barrier(where, id);
+    return false;
 }
 
 void __kmpc_flush(source_location *where) {
@@ -73,9 +91,11 @@ int32_t __kmpc_single(source_location *where, int32_t id) {
     return self()->number == 0;
 }
 
+// For `copyprivate`. A thread on its own must leave the team's staging memory alone.
+bool __ferry_gives_copy(int32_t ran_single) {
+    return ran_single && has_company();
+}
+
 void __kmpc_end_masked(source_location *where, int32_t id) {}
 void __kmpc_end_master(source_location *where, int32_t id) {}
 void __kmpc_end_single(source_location *where, int32_t id) {}
-
-// Threads have no places to be bound to.
-void __kmpc_push_proc_bind(source_location *where, int32_t id, int32_t policy) {}

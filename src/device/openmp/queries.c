@@ -1,4 +1,4 @@
-// The omp_* functions that a kernel can call.
+// The omp_* functions that tell a thread where it is.
 #include "device/openmp/thread.h"
 
 int omp_get_thread_num(void) {
@@ -9,16 +9,8 @@ int omp_get_num_threads(void) {
     return (int)self()->count;
 }
 
-int omp_get_max_threads(void) {
-    return self()->level == 0 ? (int)team_size() : 1;
-}
-
-int omp_get_thread_limit(void) {
-    return (int)team_size();
-}
-
 int omp_in_parallel(void) {
-    return self()->active_level > 0;
+    return self()->outer_count > 1;
 }
 
 int omp_get_level(void) {
@@ -26,7 +18,23 @@ int omp_get_level(void) {
 }
 
 int omp_get_active_level(void) {
-    return (int)self()->active_level;
+    return omp_in_parallel();
+}
+
+static inline bool is_level(int level) {
+    return (uint32_t)level <= self()->level;
+}
+
+int omp_get_ancestor_thread_num(int level) {
+    return !is_level(level) ? -1 : level == 1 ? (int)self()->outer_number : 0;
+}
+
+int omp_get_team_size(int level) {
+    return !is_level(level) ? -1 : level == 1 ? (int)self()->outer_count : 1;
+}
+
+int omp_get_num_procs(void) {
+    return (int)team_size();
 }
 
 int omp_get_team_num(void) {

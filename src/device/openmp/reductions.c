@@ -12,10 +12,25 @@ typedef void record_function(void *records, int32_t index, void *copies);
 
 enum { COMBINE_IN_EVEN_LANES = 2 };
 
+// Idle work-items take no part, so they could not keep track of which exchange area is next.
+static inline void fetch_in_turns(uint32_t distance, void *value, size_t bytes) {
+    uint8_t *slots = (uint8_t *)__ferry_exchange(bytes * __ferry_group_limit, 0);
+    uint32_t number = self()->number;
+    __builtin_memcpy(slots + number * bytes, value, bytes);
+    region_barrier();
+    if (number + distance < self()->count)
+        __builtin_memcpy(value, slots + (number + distance) * bytes, bytes);
+    region_barrier();
+}
+
 // Ferry calls the shuffle function with distances that span the group, not only one warp. So it
 // needs no other help from clang, and assumes no width. Past the largest power of two that divides
 // the sub-group's width, only every so many work-items have anything left to give.
 static inline void fetch_from(uint32_t distance, void *value, size_t bytes) {
+    if (self()->takes_turns) {
+        fetch_in_turns(distance, value, bytes);
+        return;
+    }
     uint32_t run = __ferry_lanes() & -__ferry_lanes(), item = local_id(0);
     if (distance < run) {
         shuffle_lanes(sub_group().lanes, value, bytes, FERRY_DOWN_, distance);
@@ -56,8 +71,8 @@ static inline void reduce_group(void *copies, uint32_t count, shuffle_function *
 // Returns 1 in the one thread that must add its copies to the original variables.
 int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(source_location *where, uint64_t bytes, void *copies,
                                                shuffle_function *shuffle, void *across_warps) {
-    if (region_is_group())
-        reduce_group(copies, local_size(0), shuffle);
+    if (has_company())
+        reduce_group(copies, self()->takes_turns ? self()->count : local_size(0), shuffle);
     return self()->number == 0;
 }
 

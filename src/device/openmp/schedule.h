@@ -5,8 +5,11 @@
 enum {
     // From LLVM's OMPScheduleType. The bits above the mask are the monotonic modifiers.
     SCHEDULE_MASK = (1 << 29) - 1,
+    SCHEDULE_UNORDERED = 32, // each schedule has one number above this...
     SCHEDULE_STATIC_CHUNKED = 33,
     SCHEDULE_STATIC = 34,
+    SCHEDULE_RUNTIME = 37,
+    SCHEDULE_ORDERED = 64, // ...and one above this
     DISTRIBUTE_CHUNKED = 91,
     DISTRIBUTE_STATIC = 92,
 
@@ -16,5 +19,8 @@ enum {
     // ...and the same where the inner loop deals out single iterations, which the host has counted.
     DISTRIBUTE_COUNTED = 1001,
 };
+
+// Of omp_sched_t, whose sign bit is the monotonic modifier.
+enum { KIND_STATIC = 1 };
 
 #endif

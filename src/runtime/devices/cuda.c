@@ -96,7 +96,7 @@ static ferry_status load_driver(void) {
 }
 
 static ferry_status describe(int ordinal, device *found) {
-    enum { THREADS, DEPTH, WARP, UNITS, MAJOR, MINOR, SHARED, GRID, COUNT = GRID + 3 };
+    enum { THREADS, DEPTH, WARP, UNITS, MAJOR, MINOR, SHARED, PAGEABLE, GRID, COUNT = GRID + 3 };
     static const int attributes[COUNT] = {
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
@@ -105,6 +105,7 @@ static ferry_status describe(int ordinal, device *found) {
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+        CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 1,
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + 2,
@@ -127,6 +128,7 @@ static ferry_status describe(int ordinal, device *found) {
     found->info.max_group_size = smaller((size_t)values[THREADS], MAX_GROUP_SIZE);
     found->info.compute_units = (unsigned)values[UNITS];
     found->info.subgroup_size = (unsigned)values[WARP];
+    found->reaches_host = values[PAGEABLE];
     found->max_group_depth = (uint32_t)values[DEPTH];
     for (int d = 0; d < 3; d++)
         found->max_groups[d] = (uint32_t)values[GRID + d];
@@ -318,6 +320,28 @@ static ferry_status copy(void *handle, void *to, const void *from, size_t bytes)
     return blame(stream, CALL(MemcpyAsync, to, from, bytes, stream->native));
 }
 
+// The driver refuses a pitch that is very large, and within one device perhaps any other.
+static ferry_status copy_rows(void *handle, const row_copy *work, bool *is_done) {
+    cuda_stream *stream = handle;
+    TRY(enter(stream->device));
+    cuda_rows rows = {
+        {.memory_type = CU_MEMORYTYPE_UNIFIED, .device = work->from, .pitch = work->from_pitch},
+        {.memory_type = CU_MEMORYTYPE_UNIFIED, .device = work->to, .pitch = work->to_pitch},
+        work->row_bytes,
+        work->rows};
+    int error = cu.Memcpy2DAsync(&rows, stream->native);
+    *is_done = error != CUDA_ERROR_INVALID_VALUE;
+    return *is_done ? blame(stream, translate(error, "Memcpy2DAsync")) : FERRY_OK;
+}
+
+// The driver knows all other memory, whichever library has allocated it.
+static bool is_pageable(device *self, const void *memory) {
+    unsigned type;
+    return enter(self) == FERRY_OK &&
+           cu.PointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, memory) ==
+               CUDA_ERROR_INVALID_VALUE;
+}
+
 // The driver fills with at most 4 bytes. A longer pattern is written once, and then doubled.
 static ferry_status fill(void *handle, void *to, span pattern, size_t bytes) {
     cuda_stream *stream = handle;
@@ -381,9 +405,14 @@ static void destroy_event(device *self, void *event) {
         cu.EventDestroy(event);
 }
 
+static void *native_stream(void *handle) {
+    return ((const cuda_stream *)handle)->native;
+}
+
 const back_end cuda_back_end = {
     .name = "cuda",
     .stops_at_exit = true,
+    .foreign = &(const foreign_runtime){2, 11, "cuda_driver", "nvidia", native_stream},
     .discover = discover,
     .open = open_device,
     .after_fork = after_fork,
@@ -398,6 +427,8 @@ const back_end cuda_back_end = {
     .copy = copy,
     .fill = fill,
     .wait = wait_stream,
+    .copy_rows = copy_rows,
+    .is_pageable = is_pageable,
     .record_event = record_event,
     .await_event = await_event,
     .has_passed = has_passed,

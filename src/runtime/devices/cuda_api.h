@@ -7,6 +7,7 @@
 
 enum {
     CUDA_SUCCESS = 0,
+    CUDA_ERROR_INVALID_VALUE = 1,
     CUDA_ERROR_OUT_OF_MEMORY = 2,
     CUDA_ERROR_DEINITIALIZED = 4,
     CUDA_ERROR_NOT_READY = 600,
@@ -25,6 +26,7 @@ enum {
     CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+    CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS = 88,
     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
 };
 
@@ -41,7 +43,20 @@ enum {
     CU_MEMHOSTALLOC_DEVICEMAP = 2,
     CU_MEM_ATTACH_GLOBAL = 1,
     CU_STREAM_NON_BLOCKING = 1,
+    CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+    CU_MEMORYTYPE_UNIFIED = 4,
 };
+
+// CUDA_MEMCPY2D, which has these fields once for each side.
+typedef struct cuda_rows {
+    struct {
+        size_t x, y;
+        int memory_type;
+        const void *host, *device, *array;
+        size_t pitch;
+    } from, to;
+    size_t row_bytes, rows;
+} cuda_rows;
 
 // Each is the function's name without "cu", the suffix of its symbol, and its parameters.
 #define CUDA_FUNCTIONS(X)                                                                        \
@@ -65,6 +80,8 @@ enum {
     X(MemFreeHost, "", (void *memory))                                                           \
     X(MemcpyHtoD, "_v2", (void *to, const void *from, size_t bytes))                             \
     X(MemcpyAsync, "", (void *to, const void *from, size_t bytes, void *stream))                 \
+    X(Memcpy2DAsync, "_v2", (const cuda_rows *work, void *stream))                               \
+    X(PointerGetAttribute, "", (void *value, int attribute, const void *memory))                 \
     X(MemsetD8Async, "", (void *to, unsigned char value, size_t count, void *stream))            \
     X(MemsetD16Async, "", (void *to, unsigned short value, size_t count, void *stream))          \
     X(MemsetD32Async, "", (void *to, unsigned value, size_t count, void *stream))                \

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-// ident_t. With -g, the text is ";file;function;line;column;;".
+// ident_t. The text is ";file;function;line;column;;".
 typedef struct source_location {
     int32_t reserved[4];
     const char *text;
@@ -25,12 +25,22 @@ enum {
     MAP_PRESENT = 0x1000,
     MAP_ATTACH = 0x4000, // the base is the address of a pointer, and nothing is mapped
 };
+#define MAP_LOOKUP UINT64_C(0x80000000) // Ferry's own: other items have done the mapping
 #define MAP_NON_CONTIGUOUS UINT64_C(0x100000000000)
 #define MAP_MEMBER_OF UINT64_C(0xffff000000000000)
 
 enum { DEFAULT_DEVICE = -1, KERNEL_ARGUMENTS_VERSION = 3 };
 
-// The list items of one construct. With -g, each name is ";name;file;line;column;;".
+// Calls __tgt_push_mapper_component() with the handle, for each part of each element.
+typedef void mapper(void *handle, void *base, void *begin, int64_t bytes, uint64_t type,
+                    const char *name);
+
+// descriptor_dim. Its stride is in bytes.
+typedef struct section_dimension {
+    uint64_t offset, count, stride;
+} section_dimension;
+
+// The list items of one construct. Each name is ";name;file;line;column;;".
 typedef struct map_list {
     uint32_t count;
     void **bases, **begins;
@@ -46,7 +56,7 @@ typedef struct kernel_arguments {
     const int64_t *sizes;
     const uint64_t *types;
     const char *const *names;
-    void **mappers;
+    mapper *const *mappers;
     uint64_t trip_count; // of the `distribute` loop, or 0
     uint64_t flags;
     int32_t teams[3], thread_limit[3]; // 0 if not given; teams is -1 without a `teams` construct

@@ -1,10 +1,9 @@
-// OpenMP's device memory routines. libomp has the rest of the omp_* functions.
+// OpenMP's routines that allocate and look up device memory. libomp has most other omp_* functions.
 #include "runtime/memory.h"
 #include "runtime/openmp/motion.h"
+#include "runtime/openmp/routines.h"
 
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 // As <omp.h> declares them.
 EXPORT void *omp_target_alloc(size_t bytes, int number);
@@ -15,34 +14,43 @@ EXPORT void *omp_get_mapped_ptr(const void *pointer, int number);
 EXPORT int omp_target_associate_ptr(const void *on_host, const void *on_device, size_t bytes,
                                     size_t offset, int number);
 EXPORT int omp_target_disassociate_ptr(const void *on_host, int number);
-EXPORT void *omp_target_memset(void *to, int value, size_t bytes, int number);
-EXPORT int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t to_offset,
-                             size_t from_offset, int to_number, int from_number);
-EXPORT int omp_target_memcpy_rect(void *to, const void *from, size_t element_bytes, int dimensions,
-                                  const size_t *volume, const size_t *to_offsets,
-                                  const size_t *from_offsets, const size_t *to_sizes,
-                                  const size_t *from_sizes, int to_number, int from_number);
 
-enum { SUCCESS = 0, FAILURE = -1, OMP_INITIAL_DEVICE = -1 };
+// For libomp: its omp_pause_resource(), and its allocators llvm_omp_target_*_mem_alloc.
+EXPORT int tgt_pause_resource(int kind, int number);
+EXPORT void *llvm_omp_target_alloc_host(size_t bytes, int number);
+EXPORT void *llvm_omp_target_alloc_shared(size_t bytes, int number);
+EXPORT void *llvm_omp_target_alloc_device(size_t bytes, int number)
+    __attribute__((alias("omp_target_alloc")));
+EXPORT void llvm_omp_target_free_host(void *memory, int number)
+    __attribute__((alias("omp_target_free")));
+EXPORT void llvm_omp_target_free_shared(void *memory, int number)
+    __attribute__((alias("omp_target_free")));
+EXPORT void llvm_omp_target_free_device(void *memory, int number)
+    __attribute__((alias("omp_target_free")));
 
-static bool is_host(int number) {
-    return number == OMP_INITIAL_DEVICE || number == device_count();
-}
+// libomp's KMP_DEVICE_ALL.
+enum { ALL_DEVICES = -11 };
 
-// These functions have no way to say why they failed.
-static int failure(const char *function) {
-    LOG("%s() failed: %s", function, ferry_last_error());
-    return FAILURE;
-}
-
-void *omp_target_alloc(size_t bytes, int number) {
+static void *allocate(size_t bytes, int number, memory_kind kind) {
     if (bytes && is_host(number))
         return malloc(bytes);
     lane *path = bytes ? lane_to(number) : NULL;
     void *memory = NULL;
-    if (path && memory_allocate(path->home->device, MEMORY_DEVICE, bytes, &memory) != FERRY_OK)
-        failure(__func__);
+    if (path && memory_allocate(path->home->device, kind, bytes, &memory) != FERRY_OK)
+        failure("omp_target_alloc");
     return memory;
+}
+
+void *omp_target_alloc(size_t bytes, int number) {
+    return allocate(bytes, number, MEMORY_DEVICE);
+}
+
+void *llvm_omp_target_alloc_host(size_t bytes, int number) {
+    return allocate(bytes, number, MEMORY_PINNED);
+}
+
+void *llvm_omp_target_alloc_shared(size_t bytes, int number) {
+    return allocate(bytes, number, MEMORY_SHARED);
 }
 
 void omp_target_free(void *memory, int number) {
@@ -58,7 +66,9 @@ void *omp_get_mapped_ptr(const void *pointer, int number) {
     if (!path)
         return is_host(number) ? (void *)(uintptr_t)pointer : NULL;
     const mapping *found = when_filled(path, table_find(lane_lock(path), (uintptr_t)pointer, 1));
-    void *on_device = found ? mapping_translate(found, (uintptr_t)pointer) : NULL;
+    void *on_device = found ? mapping_translate(found, (uintptr_t)pointer)
+                      : path->home->device->shares_memory ? (void *)(uintptr_t)pointer
+                                                          : NULL;
     lane_unlock(path);
     return on_device;
 }
@@ -71,9 +81,17 @@ int omp_target_is_accessible(const void *pointer, size_t bytes, int number) {
     lane *path = lane_to(number);
     device *owner = NULL;
     memory_kind kind;
-    if (path && memory_locate(pointer, bytes, &owner, &kind) == FERRY_OK)
-        return owner == path->home->device;
-    return is_host(number);
+    if (!path)
+        return is_host(number);
+    const device *target = path->home->device;
+    lane_lock(path); // which finds out what the program requires
+    lane_unlock(path);
+    if (memory_locate(pointer, bytes, &owner, &kind) != FERRY_OK)
+        return false;
+    // `check` reports a host pointer that the program has not said it would use.
+    return owner ? owner == target
+                 : target->reaches_host &&
+                       (target->shares_memory || !target->back_end->tracks_memory);
 }
 
 int omp_target_associate_ptr(const void *on_host, const void *on_device, size_t bytes,
@@ -110,67 +128,12 @@ int omp_target_disassociate_ptr(const void *on_host, int number) {
     return is_associated ? SUCCESS : FAILURE;
 }
 
-void *omp_target_memset(void *to, int value, size_t bytes, int number) {
-    lane *path = lane_to(number);
-    if (!path)
-        return is_host(number) ? memset(to, value, bytes) : NULL;
-    ferry_fill(path->queue, to, &(uint8_t){(uint8_t)value}, 1, bytes);
-    require(ferry_wait(path->queue));
-    return to;
-}
-
-typedef struct block_copy {
-    lane *path; // NULL within the host
-    size_t element_bytes;
-    int dimensions;
-    const size_t *volume, *to_offsets, *from_offsets, *to_sizes, *from_sizes;
-} block_copy;
-
-// `to_row` and `from_row` count the rows of this dimension that come before.
-static void copy_rows(const block_copy *block, int d, uint8_t *to, const uint8_t *from,
-                      size_t to_row, size_t from_row) {
-    to_row = to_row * block->to_sizes[d] + block->to_offsets[d];
-    from_row = from_row * block->from_sizes[d] + block->from_offsets[d];
-    if (d + 1 < block->dimensions) {
-        for (size_t i = 0; i < block->volume[d]; i++)
-            copy_rows(block, d + 1, to, from, to_row + i, from_row + i);
-        return;
-    }
-    size_t each = block->element_bytes;
-    if (block->path)
-        ferry_copy(block->path->queue, to + to_row * each, from + from_row * each,
-                   block->volume[d] * each);
-    else
-        memmove(to + to_row * each, from + from_row * each, block->volume[d] * each);
-}
-
-int omp_target_memcpy_rect(void *to, const void *from, size_t element_bytes, int dimensions,
-                           const size_t *volume, const size_t *to_offsets,
-                           const size_t *from_offsets, const size_t *to_sizes,
-                           const size_t *from_sizes, int to_number, int from_number) {
-    // That asks how many dimensions there may be.
-    if (!to && !from)
-        return INT_MAX;
-    lane *to_lane = lane_to(to_number), *from_lane = lane_to(from_number);
-    if (!to || !from || dimensions < 1 || (!to_lane && !is_host(to_number)) ||
-        (!from_lane && !is_host(from_number)))
-        return FAILURE;
-    block_copy block = {to_lane ? to_lane : from_lane,
-                        element_bytes,
-                        dimensions,
-                        volume,
-                        to_offsets,
-                        from_offsets,
-                        to_sizes,
-                        from_sizes};
-    copy_rows(&block, 0, to, from, 0, 0);
-    return block.path && ferry_wait(block.path->queue) != FERRY_OK ? failure(__func__) : SUCCESS;
-}
-
-int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t to_offset,
-                      size_t from_offset, int to_number, int from_number) {
-    if (!to || !from)
-        return bytes ? FAILURE : SUCCESS;
-    return omp_target_memcpy_rect(to, from, 1, 1, &bytes, &to_offset, &from_offset, &bytes, &bytes,
-                                  to_number, from_number);
+// Both kinds keep all that is mapped, and give the memory that Ferry holds in reserve back to the
+// driver.
+int tgt_pause_resource(int kind, int number) {
+    (void)kind;
+    for (int i = 0; i < device_count(); i++)
+        if (number == i || number == ALL_DEVICES)
+            memory_trim(device_numbered(i));
+    return number == ALL_DEVICES || (number >= 0 && number < device_count()) ? SUCCESS : FAILURE;
 }

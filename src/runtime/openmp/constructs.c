@@ -3,61 +3,66 @@
 // With `nowait`, clang wraps the call in a task of libomp's, so all of them may simply block.
 #include "runtime/memory.h"
 #include "runtime/openmp/grid.h"
+#include "runtime/openmp/mappers.h"
 #include "runtime/openmp/maps.h"
+#include "runtime/openmp/motion.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 
 // What __tgt_target_kernel() answers. Clang's own host copy of the region bypasses mapping, so it
 // serves only where the program asks for the host.
 enum { RAN_ON_DEVICE = 0, RUN_ON_HOST = 1 };
 
-// NULL for the host.
-static lane *lane_for(int64_t number) {
-    int64_t chosen = number == DEFAULT_DEVICE ? default_device() : number;
-    lane *path = lane_to(chosen);
-    if (!path && chosen != device_count() && chosen != DEFAULT_DEVICE && device_count() > 0)
-        terminate("%s is %" PRId64 ", but the last device is %d, and %d is the host",
-                  number == DEFAULT_DEVICE ? "the default device" : "a construct's device", chosen,
-                  device_count() - 1, device_count());
-    return path;
+// Mappers keep the order of the items that want their device address back.
+static void return_addresses(const construct *self, map_list given) {
+    for (uint32_t i = 0, own = 0; i < self->items.count; i++) {
+        if (!(self->items.types[i] & MAP_RETURN))
+            continue;
+        while (!(given.types[own] & MAP_RETURN))
+            own++;
+        given.bases[own++] = maps_translate(self, i);
+    }
 }
 
-static void enter_data(construct *self) {
-    maps_enter(self);
-    for (uint32_t i = 0; i < self->items.count; i++)
-        if (self->items.types[i] & MAP_RETURN)
-            self->items.bases[i] = maps_translate(self, i);
-}
-
-static void run_data_construct(const source_location *where, int64_t number, map_list items,
-                               void (*act)(construct *self)) {
-    construct self = {.path = lane_for(number), .where = where, .items = items};
-    if (!self.path)
-        return;
-    lane_lock(self.path);
-    act(&self);
-    lane_unlock(self.path);
-    lane_wait(self.path);
+static void run_data_construct(const source_location *where, int64_t number, map_list given,
+                               mapper *const *mappers, void (*act)(construct *self)) {
+    construct self = {.path = lane_for(number), .where = where};
+    if (self.path) {
+        expansion storage = {0};
+        self.items = expand_mappers(given, mappers, &storage);
+        lane_lock(self.path);
+        act(&self);
+        if (act == maps_enter)
+            return_addresses(&self, given);
+        lane_unlock(self.path);
+        lane_finish(self.path);
+        maps_release(&self);
+        expansion_free(&storage);
+    }
+    for (uint32_t i = 0; i < given.count; i++)
+        if (given.types[i] & MAP_NON_CONTIGUOUS)
+            free(given.begins[i]);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a list of parameters
 #define DATA_PARAMETERS                                                                       \
     const source_location *where, int64_t number, int32_t count, void **bases, void **begins, \
-        const int64_t *sizes, const uint64_t *types, const char *const *names, void **mappers
+        const int64_t *sizes, const uint64_t *types, const char *const *names,                \
+        mapper *const *mappers
 // NOLINTEND(bugprone-macro-parentheses)
 
 // The `nowait` form has further arguments, for dependences that its task has already waited for.
-#define DATA_CONSTRUCT(name, act)                                                                 \
-    EXPORT void __tgt_target_data_##name##_mapper(DATA_PARAMETERS);                               \
-    EXPORT void __tgt_target_data_##name##_nowait_mapper(DATA_PARAMETERS)                         \
-        __attribute__((alias("__tgt_target_data_" #name "_mapper")));                             \
-    void __tgt_target_data_##name##_mapper(DATA_PARAMETERS) {                                     \
-        (void)mappers; /* refused when the program is built */                                    \
-        run_data_construct(where, number,                                                         \
-                           (map_list){(uint32_t)count, bases, begins, sizes, types, names}, act); \
+#define DATA_CONSTRUCT(name, act)                                                           \
+    EXPORT void __tgt_target_data_##name##_mapper(DATA_PARAMETERS);                         \
+    EXPORT void __tgt_target_data_##name##_nowait_mapper(DATA_PARAMETERS)                   \
+        __attribute__((alias("__tgt_target_data_" #name "_mapper")));                       \
+    void __tgt_target_data_##name##_mapper(DATA_PARAMETERS) {                               \
+        run_data_construct(where, number,                                                   \
+                           (map_list){(uint32_t)count, bases, begins, sizes, types, names}, \
+                           mappers, act);                                                   \
     }
 
-DATA_CONSTRUCT(begin, enter_data)
+DATA_CONSTRUCT(begin, maps_enter)
 DATA_CONSTRUCT(end, maps_exit)
 DATA_CONSTRUCT(update, maps_update)
 
@@ -90,9 +95,10 @@ static void free_private_copies(const construct *self, void *const *slots) {
 
 static void run_kernel(const construct *self, const variant *code,
                        const kernel_arguments *arguments, launch_block *block) {
+    lane_start_copies(self->path);
     grid_launch(self->path, code, arguments, block);
     maps_fetch_early(self);
-    lane_wait(self->path);
+    lane_finish(self->path);
 }
 
 EXPORT int __tgt_target_kernel(const source_location *where, int64_t number, int32_t teams,
@@ -108,10 +114,11 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
         return RUN_ON_HOST;
     if (arguments->version != KERNEL_ARGUMENTS_VERSION || arguments->group_memory)
         terminate("a target region asks for dynamic group memory, or was not built by ferry-cc");
-    construct self = {.path = path,
-                      .where = where,
-                      .items = {arguments->count, arguments->bases, arguments->begins,
-                                arguments->sizes, arguments->types, arguments->names}};
+    expansion storage = {0};
+    map_list given = {arguments->count, arguments->bases, arguments->begins,
+                      arguments->sizes, arguments->types, arguments->names};
+    construct self = {
+        .path = path, .where = where, .items = expand_mappers(given, arguments->mappers, &storage)};
     launch_block block;
     const variant *code = grid_choose_variant(path, region, arguments, true);
     self.result_parameters = code->traits.result_parameters;
@@ -133,7 +140,12 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
         lane_lock(path);
         maps_exit(&self);
         lane_unlock(path);
+        if (path->started_count < path->pending_count)
+            lane_finish(path);
+        maps_release(&self);
     }
+    if (arguments->mappers)
+        expansion_free(&storage);
     return RAN_ON_DEVICE;
 }
 

@@ -2,8 +2,11 @@
 
 #include "runtime/kernels.h"
 #include "runtime/memory.h"
+#include "runtime/openmp/libomp.h"
+#include "support/settings.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +20,7 @@ static struct {
     int count;
     environment devices[MAX_DEVICES];
     int (*default_device)(void);
+    int32_t teams, thread_limit;
     pthread_key_t lanes; // to an array of one for each device
 } openmp;
 
@@ -50,15 +54,6 @@ static void retire_lanes(void *pointer) {
     free(pointer);
 }
 
-// libomp owns the control variables, and reads OMP_DEFAULT_DEVICE and OMP_TARGET_OFFLOAD.
-static uintptr_t from_libomp(const char *name) {
-    void *library = dlopen("libomp.so.5", RTLD_LAZY);
-    void *function = library ? dlsym(library, name) : NULL;
-    if (!function)
-        terminate("OpenMP needs LLVM's libomp: %s", dlerror());
-    return (uintptr_t)function;
-}
-
 static void refuse_other_runtime(void) {
     Dl_info first;
     void *in_use = dlsym(RTLD_DEFAULT, "GOMP_parallel");
@@ -68,6 +63,16 @@ static void refuse_other_runtime(void) {
                   first.dli_fname);
 }
 
+// libomp reads these too, and warns of a bad value. But the program may since have changed its
+// copy, which is the host's alone.
+static int32_t count_setting(const char *name) {
+    char storage[32];
+    const char *text = setting(name, storage, sizeof storage);
+    long count = text ? strtol(text, NULL, 10) : 0;
+    return count > 0 && count <= INT32_MAX ? (int32_t)count : 0;
+}
+
+// libomp owns the host's control variables, and reads OMP_DEFAULT_DEVICE and OMP_TARGET_OFFLOAD.
 static void start(void) {
     refuse_other_runtime();
     int (*default_number)(void) = (int (*)(void))from_libomp("omp_get_default_device");
@@ -84,6 +89,8 @@ static void start(void) {
             openmp.devices[i] = (environment){.device = chosen[i], .number = (int)i};
         openmp.count = (int)count;
         openmp.default_device = default_number;
+        openmp.teams = count_setting("OMP_NUM_TEAMS");
+        openmp.thread_limit = count_setting("OMP_TEAMS_THREAD_LIMIT");
         if (pthread_key_create(&openmp.lanes, retire_lanes) != 0)
             require(out_of_host_memory());
         openmp.is_ready = true;
@@ -99,6 +106,18 @@ int device_count(void) {
 
 int default_device(void) {
     return device_count() ? openmp.default_device() : 0;
+}
+
+device *device_numbered(int number) {
+    return openmp.devices[number].device;
+}
+
+int32_t default_teams(void) {
+    return openmp.teams;
+}
+
+int32_t default_thread_limit(void) {
+    return openmp.thread_limit;
 }
 
 void *host_memory(size_t bytes) {
@@ -121,6 +140,10 @@ static lane *take_lane(environment *home) {
         require(memory_allocate(home->device, MEMORY_PINNED, sizeof *path->stop_reason,
                                 (void **)&path->stop_reason));
         *path->stop_reason = STOP_NONE;
+        lock(LOCK_MAPPINGS + (unsigned)home->number);
+        path->next = home->lanes;
+        home->lanes = path;
+        unlock(LOCK_MAPPINGS + (unsigned)home->number);
     }
     return path;
 }
@@ -138,10 +161,20 @@ lane *lane_to(int64_t number) {
     return lanes[number];
 }
 
+lane *lane_for(int64_t number) {
+    int64_t chosen = number == DEFAULT_DEVICE ? default_device() : number;
+    lane *path = lane_to(chosen);
+    if (!path && chosen != device_count() && chosen != DEFAULT_DEVICE && device_count() > 0)
+        terminate("%s is %" PRId64 ", but the last device is %d, and %d is the host",
+                  number == DEFAULT_DEVICE ? "the default device" : "a construct's device", chosen,
+                  device_count() - 1, device_count());
+    return path;
+}
+
 void lane_require(const lane *path, ferry_status status) {
-    if (status == FERRY_ERROR_FAULT && *path->stop_reason == STOP_PARTIAL_BARRIER)
-        terminate("%s has a 'barrier', a reduction or a group function where fewer threads run "
-                  "than its team has, which Ferry does not support yet\n"
+    if (status == FERRY_ERROR_FAULT && *path->stop_reason == STOP_PARTIAL_GROUP)
+        terminate("%s has a group function where fewer threads run than its team has, or beside "
+                  "'ordered'\n"
                   "  Give the 'teams' construct a 'thread_limit' that equals 'num_threads'.",
                   path->running);
     require(status);
@@ -154,7 +187,6 @@ void lane_wait(lane *path) {
         ferry_wait(path->queue);
     else
         lane_require(path, status);
-    path->round++;
 }
 
 static ferry_status declare(void *context, host_variable on_host, void *on_device) {
@@ -207,12 +239,25 @@ static void update_declared_variables(environment *home) {
     require(variables_visit_mapped(home->device, declare, table));
 }
 
+static void meet_requirements(device *target) {
+    bool is_wanted;
+    require(variables_are_shared(&is_wanted));
+    if (is_wanted && !target->reaches_host)
+        terminate(
+            "the program requires unified_shared_memory, but %s cannot reach the host's memory\n"
+            "  NVIDIA's driver offers that with HMM or ATS. FERRY_DEVICE=cpu runs it on the CPU.",
+            target->id);
+    target->shares_memory = target->shares_memory || is_wanted;
+}
+
 mapping_table *lane_lock(lane *path) {
     environment *home = path->home;
     lock(LOCK_MAPPINGS + (unsigned)home->number);
     uint64_t generation = programs_generation();
-    if (home->programs_generation != generation)
+    if (home->programs_generation != generation) {
+        meet_requirements(home->device);
         update_declared_variables(home);
+    }
     home->programs_generation = generation;
     return &home->table;
 }

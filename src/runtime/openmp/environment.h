@@ -10,10 +10,17 @@ typedef struct environment {
     int number;
     mapping_table table;
     uint64_t programs_generation; // that the table's declared variables are of
-    struct lane *idle_lanes;
+    struct lane *lanes, *idle_lanes;
 } environment;
 
-enum { STAGING_BYTES = 16 << 10 };
+enum { STAGING_BYTES = 16 << 10, MAX_PENDING_COPIES = 32 };
+
+// A copy that waits until its construct has let go of the table.
+typedef struct pending_copy {
+    void *to;
+    const void *from;
+    size_t bytes;
+} pending_copy;
 
 // What one host thread uses for one device. With a queue and scratch memory of its own, its
 // constructs neither wait for another thread's nor disturb them. It outlives the thread, for the
@@ -21,13 +28,17 @@ enum { STAGING_BYTES = 16 << 10 };
 typedef struct lane {
     environment *home;
     ferry_queue *queue;
-    _Atomic uint64_t round; // how often it has waited for its queue
-    uint8_t *staging;       // pinned
-    uint32_t *stop_reason;  // pinned
-    const char *running;    // the name of its latest kernel
+    _Atomic uint64_t round; // how often it has finished all its work
+    pending_copy
+        pending[MAX_PENDING_COPIES]; // of `pending_round`; changes only under the table's lock
+    unsigned pending_count, started_count;
+    uint64_t pending_round;
+    uint8_t *staging;      // pinned
+    uint32_t *stop_reason; // pinned
+    const char *running;   // the name of its latest kernel
     reduction_scratch *scratch;
     size_t scratch_bytes;
-    struct lane *next_idle;
+    struct lane *next, *next_idle;
 } lane;
 
 // Reports an error and ends the program, as OpenMP has it.
@@ -43,8 +54,17 @@ void *host_memory(size_t bytes) __attribute__((returns_nonnull));
 int device_count(void);
 int default_device(void);
 
+device *device_numbered(int number);
+
+// OMP_NUM_TEAMS and OMP_TEAMS_THREAD_LIMIT, or 0.
+int32_t default_teams(void);
+int32_t default_thread_limit(void);
+
 // The calling thread's lane, or NULL if the number is no device's.
 lane *lane_to(int64_t number);
+
+// The same for a `device` clause: NULL for the host, and an error for what is neither.
+lane *lane_for(int64_t number);
 // Terminates if work on the lane has failed.
 void lane_require(const lane *path, ferry_status status);
 void lane_wait(lane *path);

@@ -20,7 +20,8 @@ typedef struct grid {
 
 // The number of teams that the program asks for, or 0.
 static uint64_t teams_wanted(const kernel_arguments *arguments) {
-    return arguments->teams[0] < 0 ? 1 : (uint64_t)arguments->teams[0];
+    int32_t teams = arguments->teams[0] ? arguments->teams[0] : default_teams();
+    return teams < 0 ? 1 : (uint64_t)teams;
 }
 
 // An iteration a thread until the device is full, and then several, before there are more teams.
@@ -70,17 +71,24 @@ static reduction_scratch *scratch_for(lane *path, size_t record_bytes) {
     return path->scratch;
 }
 
+// The program's limit, or 0.
+static uint32_t threads_wanted(const kernel_arguments *arguments) {
+    if (arguments->thread_limit[0] > 0)
+        return (uint32_t)arguments->thread_limit[0];
+    return arguments->teams[0] < 0 ? 0 : (uint32_t)default_thread_limit();
+}
+
 static uint32_t thread_limit(const device *target, const kernel_arguments *arguments) {
-    if (arguments->thread_limit[0] <= 0)
+    if (!threads_wanted(arguments))
         return target->info.is_gpu ? GPU_THREADS : 1;
-    return (uint32_t)smaller((uint32_t)arguments->thread_limit[0], target->info.max_group_size);
+    return (uint32_t)smaller(threads_wanted(arguments), target->info.max_group_size);
 }
 
 const variant *grid_choose_variant(const lane *path, kernel_handle *region,
                                    const kernel_arguments *arguments, bool trusts_count) {
     device *target = path->home->device;
     uint32_t threads = thread_limit(target, arguments);
-    known_values known = {{{threads, 1, 1}, threads}, LOOP_ANY, arguments->thread_limit[0] <= 0};
+    known_values known = {{{threads, 1, 1}, threads}, LOOP_ANY, !threads_wanted(arguments)};
     uint64_t teams = teams_wanted(arguments), trips = arguments->trip_count;
     // A `num_threads` that the host has not seen could make the groups smaller.
     uint64_t certain = known.has_open_limit ? teams : teams * threads;
@@ -107,6 +115,8 @@ void grid_launch(lane *path, const variant *code, const kernel_arguments *argume
         .iterations_per_team = (uint32_t)round_up(divide_up(trips, shape.groups), threads),
         .device_number = path->home->number,
         .device_count = device_count(),
+        .max_teams = default_teams(),
+        .teams_thread_limit = default_thread_limit(),
     };
     path->running = code->source->name;
     *path->stop_reason = STOP_NONE;

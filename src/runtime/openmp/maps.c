@@ -3,11 +3,12 @@
 #include "runtime/memory.h"
 #include "runtime/openmp/motion.h"
 
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DIRECT_BYTES = 64 };
+enum { MAX_DIRECT_BYTES = 64, NAME_BYTES = 512 };
 
 typedef struct item {
     uintptr_t base, begin;
@@ -27,27 +28,42 @@ static int field(const char *text, int index, const char **start) {
     return (int)strcspn(*start, ";");
 }
 
-static _Noreturn void refuse(const construct *self, uint32_t index, const char *problem) {
+// Such as "'a[0:n]' (heat.c:41)", if clang has told.
+static const char *name_item(const construct *self, uint32_t index, char text[NAME_BYTES]) {
     const map_list *items = &self->items;
     const char *name, *file, *line, *where = self->where ? self->where->text : NULL;
     int name_length = field(items->names ? items->names[index] : NULL, 0, &name);
     int file_length = field(where, 0, &file), line_length = field(where, 2, &line);
-    char place[MESSAGE_BYTES / 2] = "Build with -g to see its name and line.";
-    if (name_length)
-        snprintf(place, sizeof place, "It is '%.*s', at %.*s:%.*s.", name_length, name, file_length,
-                 file, line_length, line);
-    terminate("cannot map %td bytes at %p on %s: %s\n  %s", (ptrdiff_t)items->sizes[index],
-              items->begins[index], self->path->home->device->id, problem, place);
+    bool is_known = name_length && !starts_with(name, "unknown;");
+    snprintf(text, NAME_BYTES, "%s%.*s%s(%.*s:%.*s)", is_known ? "'" : "",
+             is_known ? name_length : 0, name, is_known ? "' " : "", file_length, file, line_length,
+             line);
+    return text;
+}
+
+static _Noreturn void refuse(const construct *self, uint32_t index, item next,
+                             const char *problem) {
+    terminate("cannot map %s, %td bytes at %p, on %s: %s",
+              name_item(self, index, (char[NAME_BYTES]){0}), (ptrdiff_t)next.bytes,
+              (void *)next.begin, self->path->home->device->id, problem);
+}
+
+static uintptr_t object_base(item next) {
+    return next.type & MAP_POINTER_AND_OBJECT ? *(const uintptr_t *)next.base : next.base;
 }
 
 static item item_at(const construct *self, uint32_t index) {
     const map_list *items = &self->items;
     item next = {(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
                  (size_t)items->sizes[index], items->types[index]};
-    if (next.type & MAP_NON_CONTIGUOUS)
-        refuse(self, index, "Ferry does not support sections with a stride or with gaps yet");
-    if (items->sizes[index] < 0)
-        refuse(self, index, "the length is negative");
+    if (next.type & MAP_NON_CONTIGUOUS) {
+        next.bytes = section_span(items->begins[index]);
+        next.begin = ((const section *)items->begins[index])->first;
+    }
+    if ((ptrdiff_t)next.bytes < 0)
+        refuse(self, index, next, "the length is negative");
+    if (self->path->home->device->shares_memory && !(next.type & MAP_PRIVATE))
+        return (item){.base = object_base(next), .type = MAP_PARAMETER | MAP_LITERAL};
     // To all else, a result without a mapping is just a value.
     for (const early_result *result = self->early; result < self->early + self->early_count;
          result++)
@@ -58,17 +74,13 @@ static item item_at(const construct *self, uint32_t index) {
 
 // A pointer that a region merely uses is looked up, but holds on to nothing.
 static bool is_counted(item next) {
-    return !(next.type & (MAP_LITERAL | MAP_PRIVATE | MAP_ATTACH)) &&
+    return !(next.type & (MAP_LITERAL | MAP_PRIVATE | MAP_ATTACH | MAP_LOOKUP)) &&
            (next.bytes || !(next.type & (MAP_IMPLICIT | MAP_RETURN)));
 }
 
 // For a pointer that is not part of a struct which the construct maps anyway.
 static bool counts_its_pointer(item next) {
     return next.type & MAP_POINTER_AND_OBJECT && !(next.type & MAP_MEMBER_OF);
-}
-
-static uintptr_t object_base(item next) {
-    return next.type & MAP_POINTER_AND_OBJECT ? *(const uintptr_t *)next.base : next.base;
 }
 
 static mapping *find_range(const construct *self, uintptr_t begin, size_t bytes) {
@@ -85,30 +97,49 @@ static mapping *find_item(const construct *self, uint32_t index, item next) {
     if (found && !mapping_holds(found, next.begin, next.bytes) && !(next.type & MAP_IMPLICIT)) {
         set_error("it overlaps the %zu bytes that are mapped at %p, but does not lie within them",
                   (size_t)(found->end - found->begin), (void *)found->begin);
-        refuse(self, index, ferry_last_error());
+        refuse(self, index, next, ferry_last_error());
     }
     if (!found && next.type & MAP_PRESENT)
-        refuse(self, index, "it is not present");
+        refuse(self, index, next, "it is not present");
     return found;
 }
 
-// The base keeps the best alignment, since code may rely on that of a struct for a member.
-static mapping *create(const construct *self, uint32_t index, uintptr_t base, uintptr_t begin,
-                       size_t bytes) {
-    if (!begin)
-        refuse(self, index, "the pointer is NULL");
+// For dl_iterate_phdr().
+static int find_read_only(struct dl_phdr_info *object, size_t size, void *address) {
+    (void)size;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if ((part->p_type == PT_GNU_RELRO ||
+             (part->p_type == PT_LOAD && !(part->p_flags & PF_W))) &&
+            (uintptr_t)address - object->dlpi_addr - part->p_vaddr < part->p_memsz)
+            return 1;
+    return 0;
+}
+
+// The base keeps the best alignment, since code may rely on that of a struct for a member. OpenMP
+// maps a constant array implicitly both ways, although it cannot be copied back.
+static mapping *create(const construct *self, uint32_t index, item next) {
+    if (!next.begin)
+        refuse(self, index, next, "the pointer is NULL");
     device *target = self->path->home->device;
-    size_t padding = (begin - base) % MEMORY_ALIGNMENT;
+    size_t padding = (next.begin - object_base(next)) % MEMORY_ALIGNMENT;
     void *memory;
-    if (memory_allocate(target, MEMORY_DEVICE, padding + bytes, &memory) != FERRY_OK)
-        refuse(self, index, ferry_last_error());
-    LOG("map %zu bytes at %p on %s", bytes, (void *)begin, target->id);
-    mapping *created = table_add(table_of(self), (mapping){.begin = begin,
-                                                           .end = begin + bytes,
-                                                           .base = base,
-                                                           .on_device = (uint8_t *)memory + padding,
-                                                           .allocation = memory,
-                                                           .created_by = self->number});
+    if (memory_allocate(target, MEMORY_DEVICE, padding + next.bytes, &memory) != FERRY_OK)
+        refuse(self, index, next, ferry_last_error());
+    LOG("map %zu bytes at %p on %s for %s", next.bytes, (void *)next.begin, target->id,
+        name_item(self, index, (char[NAME_BYTES]){0}));
+    when_drained(self->path, next.begin, next.bytes);
+    mapping *created = table_add(
+        table_of(self), (mapping){
+                            .begin = next.begin,
+                            .end = next.begin + next.bytes,
+                            .base = object_base(next),
+                            .on_device = (uint8_t *)memory + padding,
+                            .allocation = memory,
+                            .created_by = self->number,
+                            .is_read_only = next.type & MAP_IMPLICIT &&
+                                            dl_iterate_phdr(find_read_only, (void *)next.begin),
+                        });
     if (!created)
         require(out_of_host_memory());
     return created;
@@ -131,14 +162,20 @@ static void hold(construct *self, mapping *found) {
 static void enter_item(construct *self, uint32_t index, item next) {
     if (counts_its_pointer(next)) {
         mapping *pointer = find_range(self, next.base, sizeof(void *));
-        hold(self, pointer ? pointer : create(self, index, next.base, next.base, sizeof(void *)));
+        hold(self, pointer ? pointer
+                           : create(self, index, (item){next.base, next.base, sizeof(void *), 0}));
     }
     mapping *found = find_item(self, index, next);
     if (!found && next.bytes)
-        found = create(self, index, object_base(next), next.begin, next.bytes);
+        found = create(self, index, next);
     hold(self, found);
-    if (next.bytes && next.type & MAP_TO &&
-        (found->created_by == self->number || next.type & MAP_ALWAYS))
+    if (!next.bytes || !(next.type & MAP_TO))
+        return;
+    if (found->created_by == self->number) {
+        found->writer = self->path;
+        found->writer_round = self->path->round;
+    }
+    if (found->created_by == self->number || next.type & MAP_ALWAYS)
         copy_to_device(self->path, found, next.begin, next.bytes);
 }
 
@@ -219,7 +256,7 @@ void maps_enter(construct *self) {
     }
     // Only now is all there that may be attached, and no copy can overwrite the pointers any more.
     for (uint32_t i = 0; i < self->items.count; i++)
-        if (self->items.types[i] & (MAP_ATTACH | MAP_POINTER_AND_OBJECT))
+        if (item_at(self, i).type & (MAP_ATTACH | MAP_POINTER_AND_OBJECT))
             attach_item(self, item_at(self, i));
 }
 
@@ -232,14 +269,28 @@ void *maps_translate(const construct *self, uint32_t index) {
     return found ? mapping_translate(found, object_base(next)) : (void *)object_base(next);
 }
 
+typedef struct update {
+    lane *path;
+    mapping *within;
+    bool to_device;
+} update;
+
+static void update_rows(void *context, rows part) {
+    const update *job = context;
+    copy_rows(job->path, job->within, part, job->to_device);
+}
+
 void maps_update(construct *self) {
     for (uint32_t i = 0; i < self->items.count; i++) {
         item next = item_at(self, i);
-        mapping *found = is_counted(next) ? find_item(self, i, next) : NULL;
-        if (found && next.bytes && next.type & MAP_TO)
-            copy_to_device(self->path, found, next.begin, next.bytes);
-        if (found && next.bytes && next.type & MAP_FROM)
-            copy_from_device(self->path, found, next.begin, next.bytes);
+        update job = {self->path, is_counted(next) ? find_item(self, i, next) : NULL,
+                      next.type & MAP_TO};
+        if (!job.within || !next.bytes || !(next.type & (MAP_TO | MAP_FROM)))
+            continue;
+        if (next.type & MAP_NON_CONTIGUOUS)
+            section_visit(self->items.begins[i], update_rows, &job);
+        else
+            update_rows(&job, (rows){next.begin, next.bytes, 1, 0});
     }
 }
 
@@ -259,7 +310,7 @@ void *maps_privatize(construct *self, uint32_t index) {
     void *on_device;
     if (memory_allocate(self->path->home->device, MEMORY_DEVICE, next.bytes, &on_device) !=
         FERRY_OK)
-        refuse(self, index, ferry_last_error());
+        refuse(self, index, next, ferry_last_error());
     if (!(next.type & MAP_TO))
         return on_device;
     uint8_t *staged = stage(self, next.bytes), *copy = staged ? staged : host_memory(next.bytes);
@@ -280,7 +331,7 @@ void maps_choose_early(construct *self) {
             continue;
         const mapping *found = find_range(self, next.begin, next.bytes);
         bool is_ours = found->created_by == self->number && !found->attachments &&
-                       mapping_holds(found, next.begin, next.bytes);
+                       !found->is_read_only && mapping_holds(found, next.begin, next.bytes);
         uint8_t *staged = is_ours ? stage(self, next.bytes) : NULL;
         if (staged)
             self->early[self->early_count++] =
@@ -333,14 +384,13 @@ static void let_go(const construct *self, mapping *found, bool deletes, mapping 
 void maps_exit(construct *self) {
     drop_overtaken_results(self);
     self->number = ++table_of(self)->constructs;
-    mapping *unused = NULL;
     for (uint32_t i = 0; i < self->items.count; i++) {
         item next = item_at(self, i);
         if (!is_counted(next))
             continue;
-        let_go(self, find_item(self, i, next), next.type & MAP_DELETE, &unused);
+        let_go(self, find_item(self, i, next), next.type & MAP_DELETE, &self->unused);
         if (counts_its_pointer(next))
-            let_go(self, find_range(self, next.base, sizeof(void *)), false, &unused);
+            let_go(self, find_range(self, next.base, sizeof(void *)), false, &self->unused);
     }
     bool is_copying = false;
     for (uint32_t i = 0; i < self->items.count; i++) {
@@ -349,20 +399,25 @@ void maps_exit(construct *self) {
                                    ? find_range(self, next.begin, next.bytes)
                                    : NULL;
         bool is_last = found && found->kind == MAPPING_COUNTED && found->references == 0;
-        if (found && (is_last || next.type & MAP_ALWAYS) && !take_early_result(self, i, next)) {
-            copy_from_device(self->path, found, next.begin, next.bytes);
-            is_copying = true;
+        if (found && (is_last || next.type & MAP_ALWAYS) && !found->is_read_only &&
+            !take_early_result(self, i, next)) {
+            is_copying |= copy_from_device(self->path, found, next.begin, next.bytes);
         }
     }
     // Under the lock, or another thread could map the host's memory again before it is up to date.
     if (is_copying)
         lane_wait(self->path);
-    while (unused) {
-        mapping *gone = unused;
-        unused = gone->next;
+    for (mapping *gone = self->unused; gone; gone = gone->next)
+        table_take_out(table_of(self), gone);
+}
+
+void maps_release(construct *self) {
+    while (self->unused) {
+        mapping *gone = self->unused;
+        self->unused = gone->next;
         LOG("unmap %zu bytes at %p on %s", (size_t)(gone->end - gone->begin), (void *)gone->begin,
             self->path->home->device->id);
         require(memory_free(self->path->home->device, gone->allocation));
-        table_remove(table_of(self), gone);
+        mapping_free(gone);
     }
 }

@@ -24,10 +24,11 @@ typedef struct construct {
     bool has_counted;           // any reference
     early_result early[MAX_EARLY_RESULTS];
     unsigned early_count;
+    mapping *unused;     // a list of those that maps_exit() has taken out of the table
     size_t staged_bytes; // of the lane's staging memory
 } construct;
 
-// The caller of these holds the table. Copies are complete after lane_wait().
+// The caller of these holds the table. Copies are complete after lane_finish().
 void maps_enter(construct *self);
 void maps_update(construct *self);
 
@@ -45,7 +46,8 @@ void maps_fetch_early(const construct *self);
 // After the kernel: delivers the results that have no mapping. It needs no table.
 void maps_deliver_direct(const construct *self);
 
-// Waits for its copies itself.
+// The caller holds the table for the first. It frees memory in the second, after lane_finish().
 void maps_exit(construct *self);
+void maps_release(construct *self);
 
 #endif

@@ -54,10 +54,18 @@ mapping *table_add(mapping_table *table, mapping wanted) {
     return added;
 }
 
-void table_remove(mapping_table *table, mapping *gone) {
+void table_take_out(mapping_table *table, mapping *gone) {
     tdelete(gone, &table->by_range, compare_ranges);
     if (gone->base != gone->begin)
         tdelete(gone, &table->by_base, compare_bases);
+}
+
+void mapping_free(mapping *gone) {
     free(gone->attachments);
     free(gone);
+}
+
+void table_remove(mapping_table *table, mapping *gone) {
+    table_take_out(table, gone);
+    mapping_free(gone);
 }

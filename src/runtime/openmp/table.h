@@ -25,7 +25,8 @@ typedef struct mapping {
     uint64_t references;
     uint64_t created_by, counted_by; // the numbers of constructs
     attachment *attachments;         // NULL, or one for every 8 bytes
-    struct lane *writer;             // may still be copying into it...
+    bool is_read_only;               // on the host
+    struct lane *writer;             // may still be filling it...
     uint64_t writer_round;           // ...if it has not finished this round
     struct mapping *next;            // in a list of the table's or of a construct's
 } mapping;
@@ -44,6 +45,9 @@ mapping *table_find_pointee(const mapping_table *table, uintptr_t pointer);
 
 // The range must be free. Returns NULL if memory runs out.
 mapping *table_add(mapping_table *table, mapping wanted);
+// The last does both of the others.
+void table_take_out(mapping_table *table, mapping *gone);
+void mapping_free(mapping *gone);
 void table_remove(mapping_table *table, mapping *gone);
 
 static inline void *mapping_translate(const mapping *within, uintptr_t address) {

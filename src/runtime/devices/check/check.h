@@ -93,13 +93,15 @@ typedef struct checked_launch {
     bool may_write_anywhere;
     struct publication **publications; // for each group, once any work-item has released
     region stack, arguments;
-    region ids; // what the primitives read, where the compiler could not tell that it is theirs
+    region host; // the latest that was reached, with unified shared memory
+    region ids;  // what the primitives read, where the compiler could not tell that it is theirs
     uint32_t turn_length; // the accesses until the running fiber must yield
     watch progress;
     ferry_status status;
 } checked_launch;
 
 extern struct checker {
+    const device *device;
     checked_launch *launch; // the one that is running
     uint64_t now;           // goes up at each barrier, release and start of a group
     uint64_t seed;

@@ -27,6 +27,7 @@ static void discover(void) {
 
 // A bug must fail the program even if that never waits for its kernel.
 static ferry_status open_device(device *self) {
+    checker.device = self;
     atexit(scheduler_drain);
     return host_open(self);
 }

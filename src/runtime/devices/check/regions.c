@@ -179,7 +179,16 @@ region *regions_find(const void *address) {
                  .needs_no_history = true};
     if (holds(&launch->ids, address))
         return &launch->ids;
-    return holds(&launch->arguments, address) ? &launch->arguments : find_known(address);
+    region *known_object =
+        holds(&launch->arguments, address) ? &launch->arguments : find_known(address);
+    if (known_object || !checker.device->shares_memory || (uintptr_t)address < NARROW_MARGIN)
+        return known_object;
+    // Nothing is known of the host's objects. This one reaches to the end of all memory.
+    launch->host = (region){.start = (uint8_t *)(uintptr_t)address,
+                            .bytes = PTRDIFF_MAX,
+                            .kind = REGION_STACK,
+                            .needs_no_history = true};
+    return &launch->host;
 }
 
 void regions_mark_written(checked_launch *launch) {

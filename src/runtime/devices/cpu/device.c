@@ -80,6 +80,7 @@ bool host_describe(const back_end *owner, unsigned lanes, device *found) {
         .target = "cpu",
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .max_group_depth = MAX_GROUP_SIZE,
+        .reaches_host = true,
         .ordinal = (int)threads,
     };
     take_name(found->name, sizeof found->name);

@@ -1,0 +1,178 @@
+// Turns each parallel region into a plain call, made by the work-items that are its threads.
+#include "compiler/openmp/openmp.h"
+#include "device/item_state.h"
+#include "device/openmp/turns.h"
+
+// A region takes two pointers to thread ids, which nothing needs, and then its captures.
+static void call_region(ir *code, LLVMValueRef parallel) {
+    LLVMValueRef region = LLVMGetOperand(parallel, PARALLEL_REGION);
+    unsigned count = LLVMCountParams(region);
+    LLVMValueRef *arguments =
+        (LLVMValueRef *)arena_allocate(&code->memory, count, sizeof *arguments);
+    arguments[0] = arguments[1] = ir_add_global(code, "", ir_i32(code, 0), true);
+    for (unsigned i = 2; i < count; i++) {
+        LLVMValueRef slot = ir_offset(code, LLVMGetOperand(parallel, PARALLEL_CAPTURES),
+                                      ir_i64(code, (i - 2) * sizeof(void *)));
+        LLVMValueRef capture = ir_load(code, code->pointer, slot, sizeof(void *));
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(region, i));
+        arguments[i] =
+            type == code->pointer ? capture : LLVMBuildPtrToInt(code->builder, capture, type, "");
+    }
+    ir_call(code, region, arguments, count);
+}
+
+static void call_convergent(const ir *code, const char *name, LLVMValueRef argument) {
+    LLVMValueRef call = ir_call_named(code, name, code->void_type, &argument, argument != NULL);
+    ir_add_attribute(code, ir_callee(call), IR_FUNCTION, "convergent", 0);
+}
+
+static void mark_region(const compilation *job, const char *marker) {
+    if (job->result.traits.form == TEAM_IS_GUARDED_GROUP)
+        call_convergent(&job->code, marker, NULL);
+}
+
+bool reaches_waits(const compilation *job, const reach *found) {
+    static const char *const waits[] = {
+        "__kmpc_end_critical",
+        "omp_set_lock",
+        "omp_test_lock",
+        "omp_set_nest_lock",
+        "omp_test_nest_lock",
+        "__locked_atomic_load",
+        "__locked_atomic_store",
+        "__locked_atomic_exchange",
+        "__locked_atomic_compare_exchange",
+        TURN_ENDS,
+    };
+    for (size_t i = 0; i < LENGTH(waits); i++)
+        if (reach_has(found, job->code.module, waits[i]))
+            return true;
+    return false;
+}
+
+static bool reaches_barrier(const reach *found) {
+    return reach_has_prefix(found, "__kmpc_barrier") ||
+           reach_has_prefix(found, "__kmpc_cancel_barrier") ||
+           reach_has_prefix(found, "__kmpc_nvptx_parallel_reduce");
+}
+
+// A thread may be waiting for another with a loop of its own around `atomic read`. The load that
+// starts a loop of compare-and-swap goes to a phi.
+static void let_polls_end_turns(ir *code) {
+    each_function(function, code->module) {
+        each_instruction(next, function) {
+            if (!LLVMIsALoadInst(next) || !LLVMIsAtomic(next) || !LLVMGetFirstUse(next) ||
+                LLVMIsAPHINode(LLVMGetUser(LLVMGetFirstUse(next))))
+                continue;
+            ir_before(code, next);
+            call_convergent(code, TURN_ENDS, ir_i32(code, TURN_POLLS));
+        }
+    }
+}
+
+typedef struct region_plan {
+    LLVMValueRef call;
+    enum { NO_TURNS, TURNS_IF_PARTIAL, TURNS } turns;
+    bool is_ordered;
+} region_plan;
+
+// Group functions need the hardware's own barriers, so beside them a lock has to spin.
+static region_plan plan_region(const compilation *job, LLVMValueRef parallel) {
+    const ir *code = &job->code;
+    reach found = {0};
+    reach_from(&found, LLVMGetOperand(parallel, PARALLEL_REGION));
+    region_plan plan = {parallel, NO_TURNS, reach_has_prefix(&found, "__kmpc_dispatch_fini_")};
+    bool may_be_partial = !ir_is_constant(LLVMGetOperand(parallel, PARALLEL_THREADS), UINT32_MAX) ||
+                          LLVMGetNamedFunction(code->module, "omp_set_num_threads");
+    bool waits = plan.is_ordered || (reaches_waits(job, &found) && !reaches_groups(job, &found));
+    if (reach_has(&found, code->module, "__kmpc_doacross_init"))
+        LLVMSetOperand(parallel, PARALLEL_IF, ir_i32(code, false));
+    else if (job->result.traits.form == TEAM_IS_ITEM)
+        plan.is_ordered = false;
+    else if (waits && !job->target->has_independent_lanes)
+        plan.turns = TURNS;
+    else if (may_be_partial && reaches_barrier(&found))
+        plan.turns = TURNS_IF_PARTIAL;
+    reach_free(&found);
+    return plan;
+}
+
+// Inserts the call before clang's.
+static void call_region_if(ir *code, LLVMValueRef condition, LLVMValueRef parallel) {
+    LLVMValueRef before = LLVMGetPreviousInstruction(parallel);
+    ir_before(code, parallel);
+    call_region(code, parallel);
+    ir_make_conditional(code, condition, LLVMGetNextInstruction(before), parallel);
+    ir_before(code, parallel);
+}
+
+// Returns the first instruction.
+static LLVMValueRef call_region_in_turns(ir *code, LLVMValueRef takes_part, LLVMValueRef parallel) {
+    LLVMValueRef next_turn = LLVMGetNamedFunction(code->module, NEXT_TURN);
+    if (!next_turn)
+        next_turn = ir_add_function(code, NEXT_TURN, code->i1,
+                                    (LLVMTypeRef[]){code->pointer, code->i32}, 2);
+    LLVMValueRef first = ir_call_named(code, "__ferry_enter_turns", code->void_type, NULL, 0);
+    call_convergent(code, TURNS_BEGIN, next_turn);
+    call_region_if(code, takes_part, parallel);
+    call_convergent(code, TURNS_END, NULL);
+    return first;
+}
+
+// A second copy of the region keeps the usual case, in which all work-items take part, fast.
+static void call_region_either_way(ir *code, LLVMValueRef takes_part, LLVMValueRef parallel) {
+    LLVMValueRef is_partial = ir_call_named(code, "__ferry_region_is_partial", code->i1, NULL, 0);
+    LLVMValueRef first = call_region_in_turns(code, takes_part, parallel);
+    LLVMBasicBlockRef before = ir_split_before(code, first),
+                      in_turns = LLVMGetInstructionParent(first);
+    LLVMBasicBlockRef turns_end = ir_split_before(code, parallel);
+    ir_before(code, parallel);
+    LLVMValueRef whole = LLVMBuildFreeze(code->builder, takes_part, "");
+    call_region_if(code, whole, parallel);
+    ir_split_before(code, parallel);
+    LLVMBuildBr(code->builder, LLVMGetInstructionParent(parallel));
+    ir_at_end(code, turns_end);
+    LLVMBuildBr(code->builder, LLVMGetInstructionParent(parallel));
+    ir_at_end(code, before);
+    LLVMBuildCondBr(code->builder, is_partial, in_turns, LLVMGetInstructionParent(whole));
+    ir_before(code, parallel);
+}
+
+static void lower_region(compilation *job, region_plan plan) {
+    ir *code = &job->code;
+    LLVMValueRef parallel = plan.call;
+    LLVMTypeRef state = LLVMArrayType2(code->i8, ITEM_STATE_BYTES);
+    LLVMValueRef saved =
+        ir_entry_alloca(code, ir_function_of(parallel), state, ITEM_STATE_ALIGNMENT);
+    ir_before(code, parallel);
+    mark_region(job, REGION_BEGINS);
+    LLVMValueRef arguments[] = {saved, LLVMGetOperand(parallel, PARALLEL_IF),
+                                LLVMGetOperand(parallel, PARALLEL_THREADS)};
+    LLVMValueRef takes_part =
+        ir_call_named(code, "__ferry_parallel_begin", code->i1, arguments, LENGTH(arguments));
+    if (plan.is_ordered)
+        ir_call_named(code, "__ferry_reset_order", code->void_type, NULL, 0);
+    if (plan.turns == TURNS)
+        call_region_in_turns(code, takes_part, parallel);
+    else if (plan.turns == TURNS_IF_PARTIAL)
+        call_region_either_way(code, takes_part, parallel);
+    else
+        call_region_if(code, takes_part, parallel);
+    ir_call_named(code, "__ferry_parallel_end", code->void_type, &saved, 1);
+    mark_region(job, REGION_ENDS);
+    LLVMInstructionEraseFromParent(parallel);
+}
+
+void lower_regions(compilation *job) {
+    ir *code = &job->code;
+    if (job->result.traits.form != TEAM_IS_ITEM && !job->target->has_independent_lanes)
+        let_polls_end_turns(code);
+    lower_copyprivate(job);
+    lower_shared_variables(job);
+    list calls = ir_calls_of(code, PARALLEL);
+    region_plan *plans = arena_allocate(&code->memory, calls.count, sizeof *plans);
+    for (size_t i = 0; i < calls.count; i++)
+        plans[i] = plan_region(job, calls.items[i]);
+    for (size_t i = 0; i < calls.count; i++)
+        lower_region(job, plans[i]);
+}

@@ -1,0 +1,233 @@
+// Function pointers that mean the same in every kernel.
+//
+// Each kernel is an image of its own, and some devices have no calls through pointers at all. So a
+// function's address is a hash of its name, and a call through a pointer is a switch over all
+// functions of the right type whose address the program takes.
+#include "compiler/pointers.h"
+#include "compiler/compilation.h"
+
+#include <string.h>
+
+#define KEEP "__ferry_keeps"
+#define BAD_CALL "__ferry_bad_call"
+
+// No host address looks like a number, and C++ needs its lowest bit for pointers to members.
+static const uint64_t number_bits = UINT64_C(0x00fffffffffffff0), number_tag = UINT64_C(0x7e) << 56;
+
+static list entries_of(ir *code, const char *name) {
+    list entries = {0};
+    LLVMValueRef global = LLVMGetNamedGlobal(code->module, name);
+    for (int i = 0; global && i < LLVMGetNumOperands(LLVMGetInitializer(global)); i++)
+        list_add(&entries, LLVMGetOperand(LLVMGetInitializer(global), (unsigned)i));
+    return entries;
+}
+
+static LLVMValueRef host_address(const ir *code, LLVMValueRef record) {
+    LLVMValueRef address =
+        ir_load(code, code->pointer, LLVMGetOperand(record, HOST_SYMBOL_ADDRESS), sizeof(void *));
+    return LLVMBuildPtrToInt(code->builder, address, code->i64, "");
+}
+
+static void define_device_table(const ir *code, const list *host_symbols) {
+    LLVMValueRef function = LLVMGetNamedFunction(code->module, DEVICE_TABLE);
+    if (!function)
+        return;
+    ir_force_inline(code, function);
+    ir_at_end(code, ir_add_block(code, function));
+    LLVMValueRef table = LLVMGetParam(function, 0);
+    LLVMValueRef given = LLVMBuildPtrToInt(code->builder, table, code->i64, "");
+    each_item(LLVMValueRef, record, host_symbols) {
+        LLVMValueRef own = LLVMGetOperand(record, HOST_SYMBOL_OWN);
+        if (LLVMIsAFunction(own))
+            continue;
+        LLVMValueRef offset = LLVMBuildSub(code->builder, given, host_address(code, record), "");
+        LLVMValueRef is_inside = LLVMBuildICmp(code->builder, LLVMIntULT, offset,
+                                               LLVMGetOperand(record, HOST_SYMBOL_BYTES), "");
+        table = LLVMBuildSelect(code->builder, is_inside, ir_offset(code, own, offset), table, "");
+    }
+    LLVMBuildRet(code->builder, table);
+}
+
+static bool fits(LLVMValueRef function, LLVMValueRef call) {
+    return LLVMIsAFunction(function) &&
+           LLVMGlobalGetValueType(function) == LLVMGetCalledFunctionType(call);
+}
+
+static void set_callee(LLVMValueRef call, LLVMValueRef callee) {
+    LLVMSetOperand(call, LLVMGetNumArgOperands(call), callee);
+}
+
+static void accept_host_functions(const ir *code, LLVMValueRef call, const list *host_symbols) {
+    ir_before(code, call);
+    each_item(LLVMValueRef, record, host_symbols) {
+        LLVMValueRef own = LLVMGetOperand(record, HOST_SYMBOL_OWN),
+                     given = LLVMGetCalledValue(call);
+        if (!fits(own, call))
+            continue;
+        LLVMValueRef number = LLVMBuildPtrToInt(code->builder, given, code->i64, "");
+        LLVMValueRef is_it =
+            LLVMBuildICmp(code->builder, LLVMIntEQ, number, host_address(code, record), "");
+        set_callee(call, LLVMBuildSelect(code->builder, is_it, own, given, ""));
+    }
+}
+
+static void keep(compilation *job, reach *found, LLVMValueRef function) {
+    ir_before(&job->code, ir_first_instruction(job->kernel));
+    ir_call_named(&job->code, KEEP, job->code.void_type, &function, 1);
+    reach_from(found, function);
+}
+
+// Those that call what no device has, such as the destructor of an exception. That another kernel
+// takes their address is no reason to refuse this one.
+static map find_hopeless_functions(const ir *code) {
+    library_index library = {0};
+    list functions = {0};
+    map hopeless = {0};
+    each_function(function, code->module) {
+        const char *name = ir_name(function);
+        if (LLVMIsDeclaration(function) && !starts_with(name, "llvm.") &&
+            !starts_with(name, "ferry.") && !is_lowered_openmp(name) &&
+            !library_defines(&library, name))
+            list_add(&functions, function);
+    }
+    reach_add_callers(&functions, &hopeless);
+    library_index_free(&library);
+    list_free(&functions);
+    return hopeless;
+}
+
+void keep_pointed_functions(compilation *job) {
+    ir *code = &job->code;
+    list pointed = entries_of(code, POINTED_FUNCTIONS),
+         host_symbols = entries_of(code, HOST_SYMBOLS);
+    define_device_table(code, &host_symbols);
+    reach found = {0};
+    map types = {0}, hopeless = {0};
+    reach_from(&found, job->kernel);
+    each_item(LLVMValueRef, symbol, &found.symbols) {
+        if (!LLVMIsAFunction(symbol))
+            continue;
+        each_instruction(call, symbol) {
+            if (!ir_is_indirect_call(call))
+                continue;
+            accept_host_functions(code, call, &host_symbols);
+            if (types.count == 0) {
+                hopeless = find_hopeless_functions(code);
+                keep(job, &found, ir_add_function(code, BAD_CALL, code->void_type, NULL, 0));
+            }
+            if (map_add(&types, LLVMGetCalledFunctionType(call)))
+                each_item(LLVMValueRef, function, &pointed)
+                    if (fits(function, call) && !map_get(&hopeless, function))
+                        keep(job, &found, function);
+        }
+    }
+    ir_delete_global(code, POINTED_FUNCTIONS);
+    ir_delete_global(code, HOST_SYMBOLS);
+    reach_free(&found);
+    map_free(&types);
+    map_free(&hopeless);
+    list_free(&pointed);
+    list_free(&host_symbols);
+}
+
+static LLVMValueRef number_of(ir *code, LLVMValueRef function) {
+    const char *name = ir_text_attribute(code, function, POINTER_NAME_ATTRIBUTE);
+    name = name ? name : ir_name(function);
+    return ir_i64(code, (digest_of((span){(const uint8_t *)name, strlen(name)}).low & number_bits) |
+                            number_tag);
+}
+
+// Returns whether it had any address to give up.
+static bool replace_address(ir *code, LLVMValueRef function) {
+    list calls = {0};
+    size_t uses = 0;
+    each_use(use, function) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsACallInst(user) && use == LLVMGetOperandUse(user, LLVMGetNumArgOperands(user)))
+            list_add(&calls, user);
+        uses++;
+    }
+    bool is_pointed = uses > calls.count;
+    if (is_pointed) {
+        LLVMReplaceAllUsesWith(function,
+                               LLVMConstIntToPtr(number_of(code, function), code->pointer));
+        each_item(LLVMValueRef, call, &calls)
+            set_callee(call, function);
+    }
+    list_free(&calls);
+    return is_pointed;
+}
+
+// Two parts of one unit may each have a copy of a static function.
+static void expand_call(ir *code, LLVMValueRef call, const list *pointed) {
+    LLVMValueRef caller = ir_function_of(call), result = NULL;
+    LLVMValueRef bad_call = LLVMGetNamedFunction(code->module, BAD_CALL);
+    LLVMBasicBlockRef before = ir_split_before(code, call), after = LLVMGetInstructionParent(call);
+    LLVMBasicBlockRef otherwise = ir_add_block(code, caller);
+    ir_before(code, call);
+    if (LLVMTypeOf(call) != code->void_type)
+        result = LLVMBuildPhi(code->builder, LLVMTypeOf(call), "");
+    LLVMPositionBuilderAtEnd(code->builder, otherwise);
+    if (bad_call)
+        ir_call(code, bad_call, NULL, 0);
+    ir_call_named(code, "llvm.trap", code->void_type, NULL, 0);
+    LLVMBuildUnreachable(code->builder);
+    LLVMPositionBuilderAtEnd(code->builder, before);
+    LLVMValueRef number = LLVMBuildPtrToInt(code->builder, LLVMGetCalledValue(call), code->i64, "");
+    LLVMValueRef choice = LLVMBuildSwitch(code->builder, number, otherwise, 0);
+    map taken = {0};
+    each_item(LLVMValueRef, function, pointed) {
+        if (!fits(function, call) || !map_add(&taken, number_of(code, function)))
+            continue;
+        LLVMBasicBlockRef block = ir_add_block(code, caller);
+        LLVMValueRef direct = LLVMInstructionClone(call);
+        set_callee(direct, function);
+        LLVMAddCase(choice, number_of(code, function), block);
+        LLVMPositionBuilderAtEnd(code->builder, block);
+        LLVMInsertIntoBuilder(code->builder, direct);
+        LLVMBuildBr(code->builder, after);
+        if (result)
+            LLVMAddIncoming(result, &direct, &block, 1);
+    }
+    map_free(&taken);
+    if (result)
+        LLVMReplaceAllUsesWith(call, result);
+    LLVMInstructionEraseFromParent(call);
+}
+
+static list find_indirect_calls(const ir *code) {
+    list calls = {0};
+    each_function(function, code->module)
+        each_instruction(next, function)
+            if (ir_is_indirect_call(next))
+                list_add(&calls, next);
+    return calls;
+}
+
+bool number_functions(compilation *job) {
+    ir *code = &job->code;
+    list calls = find_indirect_calls(code), pointed = {0};
+    bool has_changed = calls.count;
+    if (calls.count) {
+        // A function whose address only dead code takes must not be brought to life.
+        simplify(job);
+        list_free(&calls);
+        calls = find_indirect_calls(code);
+    }
+    // Later passes are handed some of the library's own functions by their address.
+    each_function(function, code->module)
+        if (!starts_with(ir_name(function), "__ferry_") && replace_address(code, function))
+            list_add(&pointed, function);
+    each_item(LLVMValueRef, call, &calls)
+        expand_call(code, call, &pointed);
+    list keeps = ir_calls_of(code, KEEP);
+    each_item(LLVMValueRef, call, &keeps)
+        LLVMInstructionEraseFromParent(call);
+    has_changed |= pointed.count || keeps.count;
+    if (has_changed)
+        ir_run_passes(code->module,
+                      "function(unreachableblockelim,instsimplify,simplifycfg),globaldce", NULL);
+    list_free(&calls);
+    list_free(&pointed);
+    return has_changed;
+}

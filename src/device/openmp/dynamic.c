@@ -1,0 +1,116 @@
+// Loops that ask for one chunk after another: those with a schedule other than `static`, and all
+// that are `ordered`. loops.c explains the types.
+#include "device/openmp/loops.h"
+
+// The number of the next iteration to have its `ordered` part.
+static LOCAL_VARIABLE uint64_t next_in_order;
+
+// The compiler calls this before a region that has an `ordered` loop, in all work-items.
+void __ferry_reset_order(void) {
+    if (team_is_item() || self()->level != 1)
+        return;
+    group_barrier();
+    if (local_id(0) == 0)
+        next_in_order = 0;
+    group_barrier();
+}
+
+// Zero for one block a thread.
+INLINE uint64_t chunk_of(int32_t schedule, int64_t wanted) {
+    const task_settings *settings = &self()->settings;
+    schedule &= SCHEDULE_MASK;
+    schedule -= schedule > SCHEDULE_ORDERED ? SCHEDULE_ORDERED - SCHEDULE_UNORDERED : 0;
+    if (schedule == SCHEDULE_RUNTIME && settings->schedule) {
+        wanted = settings->chunk;
+        if ((settings->schedule & INT32_MAX) == KIND_STATIC && wanted == 0)
+            return 0;
+    }
+    return schedule == SCHEDULE_STATIC ? 0 : wanted > 0 ? (uint64_t)wanted : 1;
+}
+
+// Any assignment of chunks satisfies a dynamic, guided or auto schedule. Dealing them in turn needs
+// no shared counter.
+INLINE void begin(int32_t schedule, uint64_t lower, uint64_t upper, int64_t wanted_chunk) {
+    thread *me = self();
+    uint64_t total = upper + 1 - lower;
+    me->ordered_offset = me->ordered_total - lower;
+    me->ordered_total += (schedule & SCHEDULE_MASK) > SCHEDULE_ORDERED ? total : 0;
+    me->chunk = chunk_of(schedule, wanted_chunk);
+    if (me->chunk == 0) {
+        share mine = block_share(lower, upper, me->number, me->count);
+        me->next = mine.lower;
+        me->chunk = mine.upper + 1 - mine.lower;
+        // One more tells next() that this is not the end, and is too few for another chunk.
+        me->left = me->chunk + (me->chunk && !mine.has_last);
+        return;
+    }
+    if (me->count == 1 || me->chunk > total)
+        me->chunk = total;
+    uint64_t skipped = me->number * me->chunk;
+    me->next = lower + skipped;
+    me->left = skipped < total ? total - skipped : 0;
+}
+
+INLINE bool next(share *mine) {
+    thread *me = self();
+    if (me->left == 0)
+        return false;
+    bool has_last = me->left <= me->chunk;
+    *mine = (share){me->next, me->next + (has_last ? me->left : me->chunk) - 1, 1, has_last};
+    note_last_iteration(has_last);
+    me->ordered_current = me->ordered_offset + me->next;
+    uint64_t stride = me->count * me->chunk;
+    me->next += stride;
+    me->left = stride < me->left ? me->left - stride : 0;
+    return true;
+}
+
+void __kmpc_ordered(source_location *where, int32_t id) {
+    while (has_company() &&
+           __atomic_load_n(&next_in_order, __ATOMIC_ACQUIRE) != self()->ordered_current)
+        let_others_run();
+}
+
+void __kmpc_end_ordered(source_location *where, int32_t id) {}
+
+// Clang calls this at the end of each iteration, whether it had an `ordered` part or not.
+INLINE void pass_on_order(void) {
+    __kmpc_ordered(NULL, 0);
+    if (has_company())
+        __atomic_store_n(&next_in_order, ++self()->ordered_current, __ATOMIC_RELEASE);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define LOOP_FUNCTIONS(suffix, type, step_type)                                                   \
+    void __kmpc_dispatch_init_##suffix(source_location *where, int32_t id, int32_t schedule,      \
+                                       type lower, type upper, step_type step, step_type chunk) { \
+        begin(schedule, (uint64_t)lower, (uint64_t)upper, chunk);                                 \
+    }                                                                                             \
+    int32_t __kmpc_dispatch_next_##suffix(source_location *where, int32_t id, int32_t *last,      \
+                                          type *lower, type *upper, step_type *stride) {          \
+        share mine;                                                                               \
+        if (!next(&mine))                                                                         \
+            return 0;                                                                             \
+        *last = mine.has_last;                                                                    \
+        *lower = (type)mine.lower;                                                                \
+        *upper = (type)mine.upper;                                                                \
+        *stride = 1;                                                                              \
+        return 1;                                                                                 \
+    }                                                                                             \
+    void __kmpc_dispatch_fini_##suffix(source_location *where, int32_t id) {                      \
+        pass_on_order();                                                                          \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+LOOP_FUNCTIONS(4, int32_t, int32_t)
+LOOP_FUNCTIONS(4u, uint32_t, int32_t)
+LOOP_FUNCTIONS(8, int64_t, int64_t)
+LOOP_FUNCTIONS(8u, uint64_t, int64_t)
+
+void __kmpc_dispatch_deinit(source_location *where, int32_t id) {}
+
+// The compiler gives one thread to a region whose iterations depend on each other in this way.
+void __kmpc_doacross_init(source_location *where, int32_t id, int32_t count, const void *loops) {}
+void __kmpc_doacross_wait(source_location *where, int32_t id, const int64_t *iteration) {}
+void __kmpc_doacross_post(source_location *where, int32_t id, const int64_t *iteration) {}
+void __kmpc_doacross_fini(source_location *where, int32_t id) {}

@@ -1,0 +1,153 @@
+// Locks, `critical`, and atomics that are too wide for the hardware. Each excludes all threads of
+// the device.
+#include "device/openmp/thread.h"
+
+// After its first try, a waiting thread looks at the lock only in one turn of so many.
+enum { POLL_PERIOD = 32 };
+
+// A nestable lock holds its owner above its count.
+enum { COUNT_BITS = 20, COUNT_MASK = (1 << COUNT_BITS) - 1 };
+
+static inline uint32_t *word_of(void *lock) {
+    return lock;
+}
+
+static inline bool is_my_poll(uint32_t tries) {
+    return tries == 0 || (tries + self()->outer_number) % POLL_PERIOD == 0;
+}
+
+int omp_test_lock(void *lock) {
+    if (__atomic_load_n(word_of(lock), __ATOMIC_RELAXED) == 0 &&
+        __atomic_exchange_n(word_of(lock), 1, __ATOMIC_ACQUIRE) == 0)
+        return true;
+    let_others_run();
+    return false;
+}
+
+void omp_set_lock(void *lock) {
+    for (uint32_t tries = 0;; tries = tries % POLL_PERIOD + 1) {
+        if (!is_my_poll(tries))
+            let_others_run();
+        else if (omp_test_lock(lock))
+            return;
+    }
+}
+
+void omp_unset_lock(void *lock) {
+    __atomic_store_n(word_of(lock), 0, __ATOMIC_RELEASE);
+}
+
+void omp_init_lock(uint64_t *lock) {
+    *lock = 0;
+}
+
+void omp_init_lock_with_hint(uint64_t *lock, int hint) {
+    *lock = 0;
+}
+
+void omp_destroy_lock(void *lock) {}
+
+int omp_test_nest_lock(uint64_t *lock) {
+    uint64_t me = ((uint64_t)team_number() * MAX_GROUP_SIZE + self()->outer_number) << COUNT_BITS;
+    uint64_t held = __atomic_load_n(lock, __ATOMIC_RELAXED);
+    if (held && (held & ~(uint64_t)COUNT_MASK) == me) {
+        __atomic_store_n(lock, held + 1, __ATOMIC_RELAXED);
+        return (int)(held & COUNT_MASK) + 1;
+    }
+    if (!held &&
+        __atomic_compare_exchange_n(lock, &held, me + 1, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+        return 1;
+    let_others_run();
+    return 0;
+}
+
+void omp_set_nest_lock(uint64_t *lock) {
+    for (uint32_t tries = 0;; tries = tries % POLL_PERIOD + 1) {
+        if (!is_my_poll(tries))
+            let_others_run();
+        else if (omp_test_nest_lock(lock))
+            return;
+    }
+}
+
+void omp_unset_nest_lock(uint64_t *lock) {
+    uint64_t rest = __atomic_load_n(lock, __ATOMIC_RELAXED) - 1;
+    __atomic_store_n(lock, rest & COUNT_MASK ? rest : 0, __ATOMIC_RELEASE);
+}
+
+void omp_init_nest_lock(uint64_t *lock) {
+    *lock = 0;
+}
+
+void omp_init_nest_lock_with_hint(uint64_t *lock, int hint) {
+    *lock = 0;
+}
+
+void omp_destroy_nest_lock(void *lock) {}
+
+void __kmpc_critical(source_location *where, int32_t id, void *lock) {
+    omp_set_lock(lock);
+}
+
+void __kmpc_critical_with_hint(source_location *where, int32_t id, void *lock, uint32_t hint) {
+    omp_set_lock(lock);
+}
+
+void __kmpc_end_critical(source_location *where, int32_t id, void *lock) {
+    omp_unset_lock(lock);
+}
+
+// Clang puts a `critical` into a loop over the team's threads, which the compiler makes one of a
+// single pass.
+uint64_t __kmpc_warp_active_thread_mask(void) {
+    return 1;
+}
+
+int32_t __kmpc_get_hardware_thread_id_in_block(void) {
+    return 0;
+}
+
+void __kmpc_syncwarp(uint64_t lanes) {}
+
+// The generic functions of libatomic, to which the front end has added the program's one lock.
+
+static inline void copy_bytes(void *to, const void *from, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
+}
+
+void __locked_atomic_load(size_t bytes, const void *object, void *result, int order, void *lock) {
+    omp_set_lock(lock);
+    copy_bytes(result, object, bytes);
+    omp_unset_lock(lock);
+}
+
+void __locked_atomic_store(size_t bytes, void *object, const void *value, int order, void *lock) {
+    __locked_atomic_load(bytes, value, object, order, lock);
+}
+
+void __locked_atomic_exchange(size_t bytes, uint8_t *object, const uint8_t *value, uint8_t *result,
+                              int order, void *lock) {
+    omp_set_lock(lock);
+    for (size_t i = 0; i < bytes; i++) {
+        uint8_t old = object[i];
+        object[i] = value[i];
+        result[i] = old;
+    }
+    omp_unset_lock(lock);
+}
+
+bool __locked_atomic_compare_exchange(size_t bytes, uint8_t *object, uint8_t *expected,
+                                      const void *desired, int order, int failure_order,
+                                      void *lock) {
+    omp_set_lock(lock);
+    bool is_equal = true;
+    for (size_t i = 0; i < bytes; i++)
+        is_equal &= object[i] == expected[i];
+    if (is_equal)
+        copy_bytes(object, desired, bytes);
+    else
+        copy_bytes(expected, object, bytes);
+    omp_unset_lock(lock);
+    return is_equal;
+}

@@ -1,0 +1,32 @@
+// What static and dynamic loops share.
+#ifndef FERRY_DEVICE_OPENMP_LOOPS_H
+#define FERRY_DEVICE_OPENMP_LOOPS_H
+
+#include "device/openmp/schedule.h"
+#include "device/openmp/thread.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+// The first chunk of one team or thread, and the distance to its next.
+typedef struct share {
+    uint64_t lower, upper, stride;
+    bool has_last;
+} share;
+
+// One contiguous block each, which differ by at most one iteration.
+INLINE share block_share(uint64_t lower, uint64_t upper, uint32_t taker, uint32_t takers) {
+    uint64_t total = upper - lower + 1, each = total / takers, extra = total % takers;
+    uint64_t first = lower + taker * each + (taker < extra ? taker : extra);
+    uint64_t count = each + (taker < extra);
+    return (share){first, first + count - 1, upper + 1 - first,
+                   count > 0 && first + count - 1 == upper};
+}
+
+// In SPMD mode the team's copy of a `lastprivate` variable exists once in each work-item. So of the
+// last team, only the work-item that ran the last iteration may hand its copy on.
+INLINE void note_last_iteration(bool has_last) {
+    if (self()->distribute_last)
+        *self()->distribute_last = self()->team_has_last && has_last;
+}
+
+#endif

@@ -1,0 +1,149 @@
+// A driver copies pageable memory through pinned buffers with one thread, whose memcpy() is several
+// times as slow as the bus. So a large copy gets several threads, each with a buffer and a stream.
+#include "runtime/copies.h"
+
+#include "runtime/memory.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CHUNK_BYTES = 2 << 20,
+    CHUNKS_PER_WORKER = 2, // at least
+    MIN_WORKERS = 2,
+    MAX_WORKERS = 8,
+};
+
+// Creating these takes longer than a copy, so they are kept for the next.
+typedef struct stage {
+    ferry_queue *queue;
+    void *buffer;
+    struct stage *next;
+} stage;
+
+static stage *idle_stages[MAX_DEVICES];
+static _Atomic unsigned busy_workers;
+
+typedef struct staged_copy {
+    device *target;
+    uint8_t *to;
+    const uint8_t *from;
+    size_t bytes;
+    bool is_upload;
+    _Atomic size_t taken; // bytes
+    _Atomic ferry_status status;
+    char message[MESSAGE_BYTES];
+} staged_copy;
+
+static void put_stage(stage *unused) {
+    lock(LOCK_STAGES);
+    unused->next = idle_stages[unused->queue->device->index];
+    idle_stages[unused->queue->device->index] = unused;
+    unlock(LOCK_STAGES);
+}
+
+static ferry_status take_stage(device *target, stage **taken) {
+    lock(LOCK_STAGES);
+    stage *found = *taken = idle_stages[target->index];
+    if (found)
+        idle_stages[target->index] = found->next;
+    unlock(LOCK_STAGES);
+    if (found)
+        return FERRY_OK;
+    found = calloc(1, sizeof *found);
+    if (!found)
+        return out_of_host_memory();
+    ferry_status status = queue_create(target, &found->queue);
+    if (status == FERRY_OK)
+        status = memory_allocate(target, MEMORY_PINNED, CHUNK_BYTES, &found->buffer);
+    if (status == FERRY_OK) {
+        *taken = found;
+        return FERRY_OK;
+    }
+    if (found->queue)
+        queue_destroy(found->queue);
+    free(found);
+    return status;
+}
+
+static ferry_status move_chunks(staged_copy *job, const stage *via) {
+    const back_end *driver = via->queue->back_end;
+    for (size_t at; (at = atomic_fetch_add(&job->taken, CHUNK_BYTES)) < job->bytes;) {
+        size_t bytes = smaller(CHUNK_BYTES, job->bytes - at);
+        if (job->is_upload)
+            memcpy(via->buffer, job->from + at, bytes);
+        TRY(driver->copy(via->queue->stream, job->is_upload ? job->to + at : via->buffer,
+                         job->is_upload ? via->buffer : job->from + at, bytes));
+        TRY(driver->wait(via->queue->stream));
+        if (!job->is_upload)
+            memcpy(job->to + at, via->buffer, bytes);
+    }
+    return FERRY_OK;
+}
+
+static void *work(void *context) {
+    staged_copy *job = context;
+    stage *via;
+    ferry_status status = take_stage(job->target, &via), none = FERRY_OK;
+    if (status == FERRY_OK) {
+        status = move_chunks(job, via);
+        put_stage(via);
+    }
+    if (status != FERRY_OK && atomic_compare_exchange_strong(&job->status, &none, status))
+        snprintf(job->message, sizeof job->message, "%s", ferry_last_error());
+    return NULL;
+}
+
+// The caller is one of the workers. The others must not take the program's signals.
+static ferry_status copy_in_stages(staged_copy *job, unsigned workers) {
+    pthread_t helpers[MAX_WORKERS];
+    unsigned started = 0;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (started + 1 < workers && pthread_create(&helpers[started], NULL, work, job) == 0)
+        started++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    busy_workers += workers;
+    work(job);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    busy_workers -= workers;
+    return job->status == FERRY_OK ? FERRY_OK : fail(job->status, "%s", job->message);
+}
+
+// Copies that run at the same time share the processors.
+static unsigned workers_for(size_t bytes) {
+    cpu_set_t usable;
+    unsigned processors =
+        sched_getaffinity(0, sizeof usable, &usable) ? 1 : (unsigned)CPU_COUNT(&usable);
+    unsigned idle = processors - (unsigned)smaller(processors, busy_workers);
+    return (unsigned)smaller(smaller(idle, MAX_WORKERS), bytes / CHUNK_BYTES / CHUNKS_PER_WORKER);
+}
+
+ferry_status queue_copy(ferry_queue *queue, void *to, const void *from, size_t bytes) {
+    const back_end *driver = queue->back_end;
+    bool is_large = bytes >= (size_t)MIN_WORKERS * CHUNKS_PER_WORKER * CHUNK_BYTES;
+    unsigned workers = driver->is_pageable && is_large ? workers_for(bytes) : 0;
+    bool is_upload = workers >= MIN_WORKERS && driver->is_pageable(queue->device, from);
+    if (workers < MIN_WORKERS || is_upload == driver->is_pageable(queue->device, to))
+        return driver->copy(queue->stream, to, from, bytes);
+    TRY(queue_finish(queue));
+    staged_copy job = {
+        .target = queue->device, .to = to, .from = from, .bytes = bytes, .is_upload = is_upload};
+    return copy_in_stages(&job, workers);
+}
+
+ferry_status queue_copy_rows(ferry_queue *queue, const row_copy *work) {
+    bool is_done = false;
+    if (queue->back_end->copy_rows && work->rows > 1)
+        TRY(queue->back_end->copy_rows(queue->stream, work, &is_done));
+    for (size_t i = 0; !is_done && i < work->rows; i++)
+        TRY(queue_copy(queue, work->to + i * work->to_pitch, work->from + i * work->from_pitch,
+                       work->row_bytes));
+    return FERRY_OK;
+}
