@@ -84,17 +84,23 @@ class Bench:
         print(f"{'empty launch (times its time)':<28}{1e6 * base['empty']:>10.2f} us"
               f"{in_c['empty'] / base['empty']:>9.2f}{in_openmp['empty'] / base['empty']:>9.2f}")
 
-    def groups(self) -> None:
+    def against_cuda(self, program: str, title: str) -> None:
         if self.kind != "gpu" or not shutil.which("nvcc"):
-            print("\nskipped: group operations, for want of an NVIDIA GPU and nvcc")
+            print(f"\nskipped: {program}, for want of an NVIDIA GPU and nvcc")
             return
-        peer = self.scratch / "groups_cuda"
-        run("nvcc", "-O3", "-std=c++17", "-arch=native", SOURCES / "groups_cuda.cu", "-o", peer)
-        base, ferry = in_turns([peer, self.programs / "groups"])
-        print(f"\n{'Group operations':<28}{'CUDA':>14}{'Ferry':>14}{'speed':>9}")
+        peer = self.scratch / f"{program}_cuda"
+        run("nvcc", "-O3", "-std=c++17", "-arch=native", SOURCES / f"{peer.name}.cu", "-o", peer)
+        base, ferry = in_turns([peer, self.programs / program])
+        print(f"\n{title:<28}{'CUDA':>14}{'Ferry':>14}{'speed':>9}")
         for name, seconds in ferry.items():
             print(f"{name:<28}{1e3 * base[name]:>11.3f} ms{1e3 * seconds:>11.3f} ms"
                   f"{base[name] / seconds:>9.2f}")
+
+    def groups(self) -> None:
+        self.against_cuda("groups", "Group operations")
+
+    def teams(self) -> None:
+        self.against_cuda("teams", "OpenMP's teams and copies")
 
     def math(self) -> None:
         if self.kind != "gpu" or not shutil.which("nvcc"):
@@ -221,7 +227,7 @@ def main() -> None:
         print(bench.device)
         parts = {"loops": bench.loops, "groups": bench.groups, "starts": bench.starts,
                  "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
-                 "check": bench.checker}
+                 "teams": bench.teams, "check": bench.checker}
         for name in sys.argv[2:] or parts:
             if name not in parts:
                 sys.exit(f"there is no benchmark '{name}', only {', '.join(parts)}")

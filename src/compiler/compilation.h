@@ -36,6 +36,8 @@ typedef struct compilation {
 struct target {
     const char *triple;
     library library;
+    uint32_t
+        paired_group_size; // that fills only half of a compute unit, unless groups come in pairs
     bool is_gpu;
     bool has_independent_lanes;   // a work-item that spins does not hold up the others of its group
     unsigned table_address_space; // of VARIABLE_TABLE

@@ -11,6 +11,8 @@ void image_write(const image *compiled, buffer *bytes) {
     put_number(bytes, compiled->traits.is_openmp);
     put_number(bytes, compiled->traits.form);
     put_number(bytes, compiled->traits.has_one_iteration);
+    put_number(bytes, compiled->traits.takes_small_teams);
+    put_number(bytes, compiled->traits.is_paired);
     put_number(bytes, compiled->traits.has_open_stack);
     put_number(bytes, compiled->traits.services);
     put_number(bytes, compiled->traits.local_bytes);
@@ -37,6 +39,8 @@ const char *image_read(span bytes, image *compiled) {
     compiled->traits.is_openmp = take_number(&from);
     compiled->traits.form = (team_form)smaller(take_number(&from), TEAM_IS_GUARDED_GROUP);
     compiled->traits.has_one_iteration = take_number(&from);
+    compiled->traits.takes_small_teams = take_number(&from);
+    compiled->traits.is_paired = take_number(&from);
     compiled->traits.has_open_stack = take_number(&from);
     compiled->traits.services = (uint32_t)take_number(&from);
     compiled->traits.local_bytes = take_number(&from);

@@ -14,11 +14,13 @@ typedef struct image_traits {
     bool on_fibers;     // its entry is a fiber_entry
     bool is_openmp;
     team_form form;
-    bool has_one_iteration;     // OpenMP: needs a thread for each
-    bool has_open_stack;        // it recurses, or has arrays of variable length
-    uint32_t services;          // that its C library needs
-    uint64_t local_bytes;       // of local variables, for each group
-    uint64_t item_bytes;        // on the CPU: what a group's work-items keep across barriers
+    bool has_one_iteration; // OpenMP: needs a thread for each
+    bool takes_small_teams; // OpenMP: as good with a sub-group for each team, if there are enough
+    bool is_paired;         // each of the hardware's groups holds two, side by side in dimension 1
+    bool has_open_stack;    // it recurses, or has arrays of variable length
+    uint32_t services;      // that its C library needs
+    uint64_t local_bytes;   // of local variables, for each group
+    uint64_t item_bytes;    // on the CPU: what a group's work-items keep across barriers
     uint64_t reduction_bytes;   // OpenMP: the scratch memory that each group needs
     uint64_t result_parameters; // OpenMP: a bit for each that points only to a reduction's result
 } image_traits;

@@ -67,11 +67,12 @@ ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block
     LOG("launch %s on %s: %u x %u x %u groups of %u x %u x %u", code->source->name, target->id,
         header->groups[0], header->groups[1], header->groups[2], group_size[0], group_size[1],
         group_size[2]);
+    uint32_t together = code->traits.is_paired ? 2 : 1;
     launch work = {
         .name = code->source->name,
         .module = code->module,
-        .groups = {header->groups[0]},
-        .group_size = {group_size[0], group_size[1], group_size[2]},
+        .groups = {(uint32_t)divide_up(header->groups[0], together)},
+        .group_size = {group_size[0], group_size[1] * together, group_size[2]},
         .local_bytes = (uint32_t)local_bytes,
         .block = block,
         .block_bytes = sizeof *header + code->source->argument_bytes,

@@ -125,10 +125,45 @@ static void check_large_team_array(void) {
     CHECK(sums[3] == 9 + 3 * 7999);
 }
 
+static long sum_up_to(int last) {
+    long sum = 0;
+    int final = last;
+#pragma omp parallel for reduction(+ : sum) lastprivate(final)
+    for (int i = 0; i < last; i++) {
+        final = i + 1;
+        sum += i;
+    }
+    return sum + final;
+}
+
+// With so many rows, and no way for the program to tell, a GPU gives each team one sub-group.
+static void check_many_rows(int rows, int limit) {
+    long *sums = calloc((size_t)rows, sizeof *sums), total = 0, expected = 0;
+    CHECK(sums != NULL);
+    if (limit) {
+#pragma omp target teams distribute num_teams(5) thread_limit(limit) map(sums[ : rows]) \
+    reduction(+ : total)
+        for (int row = 0; row < rows; row++)
+            total += sums[row] = sum_up_to(row % 70);
+    } else {
+#pragma omp target teams distribute map(sums[ : rows]) reduction(+ : total)
+        for (int row = 0; row < rows; row++)
+            total += sums[row] = sum_up_to(row % 70);
+    }
+    for (int row = 0; row < rows; row++) {
+        CHECK(sums[row] == row % 70 * (row % 70 + 1) / 2);
+        expected += sums[row];
+    }
+    CHECK(total == expected);
+    free(sums);
+}
+
 int main(void) {
     check_effects_happen_once();
     check_team_arrays();
     check_row_sums();
+    check_many_rows(runs_on(open_queue(), "cuda") ? 20001 : 301, 0);
+    check_many_rows(101, 32);
     check_one_team(77);
     check_large_team_array();
 }

@@ -9,6 +9,7 @@ enum { EXECUTION_MODE_SPMD = 2 };
 enum {
     TEAMS_PER_GROUP = 128,           // where each is one work-item
     MAX_TEAM_VARIABLE_BYTES = 40000, // that every GPU's local memory holds, beside Ferry's own
+    MAX_SMALL_TEAM_BYTES = 1024,     // so that they do not limit how many such teams run at once
 };
 
 uint64_t configured(LLVMValueRef start, configuration_field field) {
@@ -119,6 +120,12 @@ void choose_form(compilation *job, LLVMValueRef start) {
     settle_threads(job, start, &regions, observes);
     traits->form = best_form(job, start, regions.count > 0, observes);
     traits->is_openmp = true;
+    bool is_light = traits->form == TEAM_IS_GUARDED_GROUP && !has_local_variables(&found) &&
+                    team_variable_bytes(code) <= MAX_SMALL_TEAM_BYTES;
+    traits->takes_small_teams = is_light && job->job->known.has_open_limit && !observes &&
+                                !most_threads_wanted(&regions, PARALLEL_THREADS);
+    traits->is_paired = is_light && job->target->paired_group_size &&
+                        traits->group.size[0] == job->target->paired_group_size;
     if (traits->form == TEAM_IS_ITEM && job->target->is_gpu && !has_local_variables(&found) &&
         !reaches_groups(job, &found) && !reaches_waits(job, &found))
         traits->group = (group_bounds){{0, 1, 1}, TEAMS_PER_GROUP};

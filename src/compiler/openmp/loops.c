@@ -1,4 +1,4 @@
-// Fits `distribute parallel for` with no schedule to the device.
+// Fits loops with no schedule to the device, `distribute parallel for` above all.
 //
 // Clang makes two loops of it: over a team's chunks, and over a thread's iterations in one. Ferry
 // gives each team a single chunk, and a thread with much to do a single iteration. A loop that is
@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Operands of the functions that begin a loop.
-enum { LOOP_SCHEDULE = 2, LOOP_STRIDE = 6, LOOP_CHUNK = 8 };
+enum { LOOP_SCHEDULE = 2, LOOP_LOWER = 4, LOOP_UPPER = 5, LOOP_STRIDE = 6, LOOP_CHUNK = 8 };
 
 // Long iterations differ in length, and a group keeps its place until its slowest thread ends.
 // On an H200, a Monte Carlo loop was 30% faster in groups of this size than in groups of 256.
@@ -148,10 +148,58 @@ static void fit_loop(compilation *job, LLVMValueRef distribute, LLVMValueRef par
             (group_bounds){{THREADS_FOR_LONG_ITERATIONS, 1, 1}, THREADS_FOR_LONG_ITERATIONS};
 }
 
+// The store to `variable` of a sum, or NULL.
+static LLVMValueRef find_increment(LLVMValueRef variable) {
+    each_use(use, variable) {
+        LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
+        LLVMValueRef sum = store ? LLVMIsABinaryOperator(LLVMGetOperand(store, 0)) : NULL;
+        if (sum && LLVMGetInstructionOpcode(sum) == LLVMAdd &&
+            LLVMIsALoadInst(LLVMGetOperand(sum, 0)) &&
+            LLVMGetOperand(LLVMGetOperand(sum, 0), 0) == variable)
+            return store;
+    }
+    return NULL;
+}
+
+// The variable that each chunk starts by setting to the lower bound.
+static LLVMValueRef find_counter(LLVMValueRef lower) {
+    each_use(use, lower) {
+        LLVMValueRef store = LLVMIsALoadInst(LLVMGetUser(use)) ? only_user(LLVMGetUser(use)) : NULL;
+        if (LLVMIsAStoreInst(store))
+            return LLVMGetOperand(store, 1);
+    }
+    return NULL;
+}
+
+// For a plain `for`, clang nests a loop over a chunk of one iteration in a loop over chunks. One
+// loop that strides over the whole range can be unrolled.
+static void merge_chunks(const ir *code, LLVMValueRef begin) {
+    LLVMValueRef lower = LLVMGetOperand(begin, LOOP_LOWER),
+                 upper = LLVMGetOperand(begin, LOOP_UPPER);
+    LLVMValueRef next_lower = find_increment(lower), next_upper = find_increment(upper);
+    LLVMValueRef counter = find_counter(lower), step = counter ? find_increment(counter) : NULL;
+    if (!next_lower || !next_upper || !step ||
+        !ir_is_constant(LLVMGetOperand(LLVMGetOperand(step, 0), 1), 1))
+        return;
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(step, 0));
+    ir_before(code, begin);
+    LLVMValueRef last = LLVMBuildLoad2(code->builder, type, upper, "");
+    ir_before(code, LLVMGetNextInstruction(begin));
+    LLVMBuildStore(code->builder, last, upper);
+    LLVMSetOperand(LLVMGetOperand(step, 0), 1,
+                   LLVMBuildLoad2(code->builder, type, LLVMGetOperand(begin, LOOP_STRIDE), ""));
+    LLVMInstructionEraseFromParent(next_upper);
+    ir_before(code, next_lower);
+    LLVMSetOperand(next_lower, 0, LLVMBuildLoad2(code->builder, type, counter, ""));
+}
+
 void fit_loops(compilation *job) {
     each_function(function, job->code.module) {
         LLVMValueRef distribute = find_call(function, "__kmpc_distribute_static_init_");
         LLVMValueRef parallel = distribute ? find_call(function, PARALLEL) : NULL;
+        each_instruction(next, function)
+            if (ir_calls(next, "__kmpc_for_static_init_") && deals_single_iterations(next))
+                merge_chunks(&job->code, next);
         if (distribute)
             allow_overflow(distribute);
         // Serial code may hold several such constructs, which are then left as clang made them.

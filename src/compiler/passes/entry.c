@@ -58,7 +58,10 @@ void build_entry(compilation *job) {
 
     // The CPU's loops over work-items simply end early.
     ir_at_end(code, start);
-    if (job->whole_groups || job->target == &cpu_target)
+    if (job->result.traits.is_paired)
+        LLVMBuildCondBr(code->builder,
+                        ir_call_named(code, "__ferry_team_exists", code->i1, NULL, 0), run, done);
+    else if (job->whole_groups || job->target == &cpu_target)
         LLVMBuildBr(code->builder, run);
     else
         LLVMBuildCondBr(code->builder, ir_call_named(code, "__ferry_in_range", code->i1, NULL, 0),

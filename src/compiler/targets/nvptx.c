@@ -1,5 +1,6 @@
 // NVIDIA's GPUs. The image is PTX, which the driver finishes.
 #include "compiler/targets/nvptx.h"
+#include "compiler/ir/constants.h"
 #include "format/launch.h"
 
 #include <llvm-c/Support.h>
@@ -57,7 +58,8 @@ static void declare_entry(compilation *job, const char *symbol, uint64_t argumen
     if (group->size[0] && group->size[1] && group->size[2])
         ir_add_text_attribute(code, job->entry, "nvvm.reqntid",
                               arena_printf(&code->memory, "%u,%u,%u", group->size[0],
-                                           group->size[1], group->size[2]));
+                                           job->result.traits.is_paired ? 2 : group->size[1],
+                                           group->size[2]));
     else
         ir_add_text_attribute(code, job->entry, "nvvm.maxntid",
                               arena_printf(&code->memory, "%u", group->limit));
@@ -69,9 +71,31 @@ static uint64_t capability_of(const compilation *job) {
 
 static void prepare(compilation *job) {
     define_constant(job, "__ferry_capability", ir_i32(&job->code, capability_of(job)));
+    define_constant(job, "__ferry_is_paired",
+                    LLVMConstInt(job->code.i8, job->result.traits.is_paired, false));
 }
 
-static void measure_local_variables(compilation *job, const list *variables) {
+static LLVMValueRef own_half(ir *code, size_t index, void *pairs) {
+    LLVMValueRef pair = ((const list *)pairs)->items[index];
+    LLVMValueRef indices[] = {
+        ir_i32(code, 0), ir_call_named(code, "llvm.nvvm.read.ptx.sreg.tid.y", code->i32, NULL, 0)};
+    return LLVMBuildInBoundsGEP2(code->builder, LLVMGlobalGetValueType(pair), pair, indices,
+                                 LENGTH(indices), "");
+}
+
+static void double_local_variables(ir *code, const list *variables) {
+    list pairs = {0};
+    each_item(LLVMValueRef, variable, variables) {
+        LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+        unsigned alignment = ir_alignment_of(code, variable, type);
+        LLVMTypeRef padded = LLVMArrayType2(code->i8, round_up(ir_size_of(code, type), alignment));
+        list_add(&pairs, ir_add_local_variable(code, "pair", LLVMArrayType2(padded, 2), alignment));
+    }
+    replace_variables(code, variables, own_half, &pairs);
+    list_free(&pairs);
+}
+
+static void place_local_variables(compilation *job, const list *variables) {
     uint64_t bytes = job->result.traits.local_bytes;
     each_item(LLVMValueRef, variable, variables) {
         LLVMTypeRef type = LLVMGlobalGetValueType(variable);
@@ -83,6 +107,8 @@ static void measure_local_variables(compilation *job, const list *variables) {
             "  ferry_with_local_memory() can give a group more.",
             job->name, (size_t)bytes, job->job->target, MAX_STATIC_SHARED_BYTES);
     job->result.traits.local_bytes = bytes;
+    if (job->result.traits.is_paired)
+        double_local_variables(&job->code, variables);
 }
 
 // libdevice asks these of the compiler.
@@ -129,6 +155,7 @@ const target nvptx_target = {
     .triple = "nvptx64-nvidia-cuda",
     .library = LIBRARY_NVPTX,
     .is_gpu = true,
+    .paired_group_size = 32,
     .has_independent_lanes = true,
     .table_address_space = CONSTANT_ADDRESS_SPACE,
     .code_kind = LLVMAssemblyFile,
@@ -139,7 +166,7 @@ const target nvptx_target = {
     .declare_entry = declare_entry,
     .prepare = prepare,
     .link_vendor_math = link_libdevice,
-    .place_local_variables = measure_local_variables,
+    .place_local_variables = place_local_variables,
     .lower = lower,
     .polish = polish,
 };

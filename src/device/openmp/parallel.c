@@ -52,6 +52,11 @@ void __ferry_require_whole_group(void) {
     __builtin_trap();
 }
 
+// With an odd number of teams, the last pair has only one.
+bool __ferry_team_exists(void) {
+    return team_number() < team_count();
+}
+
 bool __ferry_is_first_item(void) {
     return local_id(0) == 0;
 }

@@ -13,65 +13,82 @@ typedef void record_function(void *records, int32_t index, void *copies);
 enum { COMBINE_IN_EVEN_LANES = 2 };
 
 // Idle work-items take no part, so they could not keep track of which exchange area is next.
-static inline void fetch_in_turns(uint32_t distance, void *value, size_t bytes) {
-    uint8_t *slots = (uint8_t *)__ferry_exchange(bytes * __ferry_group_limit, 0);
+static inline uint64_t fetch_in_turns(uint32_t distance, uint64_t value) {
+    LOCAL uint64_t *slots = __ferry_exchange(sizeof value * __ferry_group_limit, 0);
     uint32_t number = self()->number;
-    __builtin_memcpy(slots + number * bytes, value, bytes);
+    slots[number] = value;
     region_barrier();
     if (number + distance < self()->count)
-        __builtin_memcpy(value, slots + (number + distance) * bytes, bytes);
+        value = slots[number + distance];
     region_barrier();
+    return value;
+}
+
+// The largest power of two that divides the sub-group's width.
+static inline uint32_t run_of_lanes(void) {
+    return __ferry_lanes() & -__ferry_lanes();
 }
 
 // Ferry calls the shuffle function with distances that span the group, not only one warp. So it
-// needs no other help from clang, and assumes no width. Past the largest power of two that divides
-// the sub-group's width, only every so many work-items have anything left to give.
-static inline void fetch_from(uint32_t distance, void *value, size_t bytes) {
-    if (self()->takes_turns) {
-        fetch_in_turns(distance, value, bytes);
-        return;
-    }
-    uint32_t run = __ferry_lanes() & -__ferry_lanes(), item = local_id(0);
+// needs no other help from clang, and assumes no width. Past a run of lanes, only the first of each
+// has anything left to give.
+static inline uint64_t fetch_from(uint32_t distance, uint64_t value, size_t bytes) {
+    if (self()->takes_turns)
+        return fetch_in_turns(distance, value);
+    uint32_t run = run_of_lanes(), item = local_id(0);
     if (distance < run) {
-        shuffle_lanes(sub_group().lanes, value, bytes, FERRY_DOWN_, distance);
-        return;
+        shuffle_lanes(sub_group().lanes, &value, bytes, FERRY_DOWN_, distance);
+        return value;
     }
-    uint8_t *slots = next_exchange(bytes * ((__ferry_group_limit + run - 1) / run));
+    uint64_t *slots = (void *)next_exchange(sizeof value * ((__ferry_group_limit + run - 1) / run));
     if (item % run == 0)
-        __builtin_memcpy(slots + item / run * bytes, value, bytes);
+        slots[item / run] = value;
     group_barrier();
-    if (item % run == 0 && item + distance < local_size(0))
-        __builtin_memcpy(value, slots + (item + distance) / run * bytes, bytes);
+    return item % run == 0 && item + distance < local_size(0) ? slots[(item + distance) / run]
+                                                              : value;
 }
 
 int64_t __kmpc_shuffle_int64(int64_t value, int16_t distance, int16_t width) {
-    fetch_from((uint32_t)distance, &value, sizeof value);
-    return value;
+    return (int64_t)fetch_from((uint32_t)distance, (uint64_t)value, sizeof value);
 }
 
 int32_t __kmpc_shuffle_int32(int32_t value, int16_t distance, int16_t width) {
-    fetch_from((uint32_t)distance, &value, sizeof value);
-    return value;
+    return (int32_t)fetch_from((uint32_t)distance, (uint32_t)value, sizeof value);
 }
 
 int32_t __kmpc_get_warp_size(void) {
     return (int32_t)__ferry_lanes();
 }
 
+static inline void combine_at(uint32_t distance, void *copies, uint32_t count,
+                              shuffle_function *shuffle) {
+    uint32_t item = local_id(0);
+    bool combines = (item & (2 * distance - 1)) == 0 && item + distance < count;
+    shuffle(copies, combines ? 0 : 1, (int16_t)distance, COMBINE_IN_EVEN_LANES);
+}
+
 // Leaves the result of the group's first `count` work-items in its first. All must call it.
 static inline void reduce_group(void *copies, uint32_t count, shuffle_function *shuffle) {
-    uint32_t item = local_id(0);
 #pragma nounroll
-    for (uint32_t distance = 1; distance < count; distance *= 2) {
-        bool combines = (item & (2 * distance - 1)) == 0 && item + distance < count;
-        shuffle(copies, combines ? 0 : 1, (int16_t)distance, COMBINE_IN_EVEN_LANES);
-    }
+    for (uint32_t distance = 1; distance < count; distance *= 2)
+        combine_at(distance, copies, count, shuffle);
+}
+
+// The same for the whole group. Serial code may do this for every few iterations, so it is worth
+// unrolling.
+static inline void reduce_often(void *copies, shuffle_function *shuffle) {
+#pragma unroll
+    for (uint32_t distance = 1; distance < MAX_GROUP_SIZE; distance *= 2)
+        if (distance < local_size(0))
+            combine_at(distance, copies, local_size(0), shuffle);
 }
 
 // Returns 1 in the one thread that must add its copies to the original variables.
 int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(source_location *where, uint64_t bytes, void *copies,
                                                shuffle_function *shuffle, void *across_warps) {
-    if (has_company())
+    if (has_company() && !self()->takes_turns && __ferry_team_form == TEAM_IS_GUARDED_GROUP)
+        reduce_often(copies, shuffle);
+    else if (has_company())
         reduce_group(copies, self()->takes_turns ? self()->count : local_size(0), shuffle);
     return self()->number == 0;
 }

@@ -6,6 +6,9 @@ enum { WARP_SIZE = 32 };
 // 90 for sm_90.
 extern const uint32_t __ferry_capability;
 
+// Each block holds two groups of one warp, and only dimension 0 is in use.
+extern const bool __ferry_is_paired;
+
 // PTX places an unsized external array at the start of the launch's dynamic shared memory.
 extern LOCAL _Alignas(16) uint8_t __ferry_dynamic_shared[];
 
@@ -22,6 +25,8 @@ uint32_t __ferry_local_size(unsigned dimension) {
 }
 
 uint32_t __ferry_group_id(unsigned dimension) {
+    if (__ferry_is_paired && dimension == 0)
+        return (uint32_t)(2 * __nvvm_read_ptx_sreg_ctaid_x() + __nvvm_read_ptx_sreg_tid_y());
     return (uint32_t)(dimension == 0   ? __nvvm_read_ptx_sreg_ctaid_x()
                       : dimension == 1 ? __nvvm_read_ptx_sreg_ctaid_y()
                                        : __nvvm_read_ptx_sreg_ctaid_z());
@@ -32,7 +37,10 @@ LOCAL void *__ferry_launch_local_memory(void) {
 }
 
 void __ferry_barrier(void) {
-    __syncthreads();
+    if (__ferry_is_paired)
+        __nvvm_bar_warp_sync(UINT32_MAX);
+    else
+        __syncthreads();
 }
 
 uint32_t __ferry_lanes(void) {

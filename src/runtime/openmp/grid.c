@@ -96,6 +96,13 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
         known.loop = !teams || certain >= trips ? LOOP_MAY_FILL_GRID : LOOP_SHORT;
     const variant *code;
     require(kernels_find(region, target, known, &code));
+    // Small teams wait less for each other, and waste fewer threads on a short inner loop.
+    uint32_t lanes = target->info.subgroup_size;
+    if (code->traits.takes_small_teams && !teams &&
+        trips >= (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
+        known = (known_values){{{lanes, 1, 1}, lanes}, known.loop, false};
+        require(kernels_find(region, target, known, &code));
+    }
     return code;
 }
 
