@@ -17,9 +17,11 @@ enum {
 // As much arithmetic as makes a chunk's kernel about as long as its copy.
 enum { CHUNK_STEPS = 2000 };
 
-#define ADVANCE(x)                                 \
-    for (int step = 0; step < CHUNK_STEPS; step++) \
-    (x) = 15 - (x)
+#define ADVANCE(x)                                     \
+    do {                                               \
+        for (int step = 0; step < CHUNK_STEPS; step++) \
+            (x) = 15 - (x);                            \
+    } while (0)
 
 static inline void check_rows(const double *cells, const double *sums, long length) {
     for (long row = 0; row < CELLS / length; row++) {

@@ -64,7 +64,9 @@ static void check_random_sections(void) {
         char ahead[24];
         short cells[SIDE][SIDE][SIDE];
     } cube;
-    short *flat = &cube.cells[0][0][0], (*planes)[SIDE][SIDE] = cube.cells;
+    short *flat = &cube.cells[0][0][0];
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): a directive reads it.
+    short (*planes)[SIDE][SIDE] = cube.cells;
     for (int i = 0; i < SIDE * SIDE * SIDE; i++)
         flat[i] = (short)(i + 1);
     unsigned seed = 1;

@@ -4,8 +4,8 @@
 Usage: regions.py FIRST-SEED COUNT OUTPUT
 
 Each region mixes barriers, `critical`, locks, `ordered`, `single` and reductions with loops and
-branches, and may have fewer threads than its team. Its results do not depend on the schedule, so the
-host's OpenMP runs the same code as the reference.
+branches, and may have fewer threads than its team. Its results do not depend on the schedule, so
+the host's OpenMP runs the same code as the reference.
 """
 
 import random
