@@ -9,7 +9,7 @@ enum { EXECUTION_MODE_SPMD = 2 };
 enum {
     TEAMS_PER_GROUP = 128,           // where each is one work-item
     MAX_TEAM_VARIABLE_BYTES = 40000, // that every GPU's local memory holds, beside Ferry's own
-    MAX_SMALL_TEAM_BYTES = 1024,     // so that they do not limit how many such teams run at once
+    MAX_SMALL_TEAM_BYTES = 2048,     // so that they do not limit how many such teams run at once
 };
 
 uint64_t configured(LLVMValueRef start, configuration_field field) {
@@ -72,11 +72,11 @@ static uint64_t team_variable_bytes(ir *code) {
 }
 
 // The most that any of these calls may ask for, or 0 if none asks.
-static uint32_t most_threads_wanted(const list *calls, unsigned operand) {
+static uint32_t most_threads_wanted(const list *calls, unsigned operand, uint32_t if_unknown) {
     int64_t most = 0;
     each_item(LLVMValueRef, call, calls) {
         LLVMValueRef wanted = LLVMIsAConstantInt(LLVMGetOperand(call, operand));
-        int64_t count = wanted ? LLVMConstIntGetSExtValue(wanted) : MAX_GROUP_SIZE;
+        int64_t count = wanted ? LLVMConstIntGetSExtValue(wanted) : if_unknown;
         most = count > most ? count : most;
     }
     return (uint32_t)smaller((uint64_t)most, MAX_GROUP_SIZE);
@@ -87,15 +87,17 @@ static bool is_spmd(LLVMValueRef start) {
 }
 
 // The host has sized the group by the clause of a kernel that is all one region. It does not see a
-// `num_threads` that has serial code around it.
+// `num_threads` that has serial code around it. Where the program cannot notice its threads, the
+// clause is only a hint, and every region gets the whole team.
 static void settle_threads(compilation *job, LLVMValueRef start, const list *regions,
                            bool observes) {
     list setters = ir_calls_of(&job->code, "omp_set_num_threads");
-    uint32_t wanted = (uint32_t)larger(most_threads_wanted(regions, PARALLEL_THREADS),
-                                       most_threads_wanted(&setters, 0));
+    uint32_t if_unknown = observes ? MAX_GROUP_SIZE : 0;
+    uint32_t wanted = (uint32_t)larger(most_threads_wanted(regions, PARALLEL_THREADS, if_unknown),
+                                       most_threads_wanted(&setters, 0, if_unknown));
     if (wanted && job->job->known.has_open_limit && (observes || job->target->is_gpu))
         job->result.traits.group = (group_bounds){{wanted, 1, 1}, wanted};
-    if (is_spmd(start) && !job->job->known.has_open_limit)
+    if (is_spmd(start) ? !job->job->known.has_open_limit || (!observes && !wanted) : !observes)
         each_item(LLVMValueRef, parallel, regions)
             LLVMSetOperand(parallel, PARALLEL_THREADS, LLVMConstAllOnes(job->code.i32));
 }
@@ -122,8 +124,7 @@ void choose_form(compilation *job, LLVMValueRef start) {
     traits->is_openmp = true;
     bool is_light = traits->form == TEAM_IS_GUARDED_GROUP && !has_local_variables(&found) &&
                     team_variable_bytes(code) <= MAX_SMALL_TEAM_BYTES;
-    traits->takes_small_teams = is_light && job->job->known.has_open_limit && !observes &&
-                                !most_threads_wanted(&regions, PARALLEL_THREADS);
+    traits->takes_small_teams = is_light && job->job->known.has_open_limit && !observes;
     traits->is_paired = is_light && job->target->paired_group_size &&
                         traits->group.size[0] == job->target->paired_group_size;
     if (traits->form == TEAM_IS_ITEM && job->target->is_gpu && !has_local_variables(&found) &&

@@ -217,6 +217,7 @@ void guard_serial_code(compilation *job) {
             next = guard(&state, current);
         }
     }
+    drop_idle_barriers(job->entry, state.barrier);
     job->target->place_local_variables(job, &state.local);
     ir_run_passes(code->module, "always-inline,globaldce", job->machine);
     list_free(&state.local);

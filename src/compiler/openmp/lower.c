@@ -46,6 +46,9 @@ void plan_openmp(compilation *job) {
 }
 
 void lower_openmp(compilation *job) {
+    // Clang says this of every task and region, which stops being true once they are plain calls.
+    each_function(function, job->code.module)
+        ir_remove_attribute(function, IR_FUNCTION, "norecurse");
     lower_tasks(job);
     lower_regions(job);
     if (job->result.traits.form == TEAM_IS_GUARDED_GROUP)

@@ -50,6 +50,9 @@ bool is_lowered_task_call(const char *name);
 void lower_copyprivate(compilation *job);
 void lower_shared_variables(compilation *job);
 
+// barriers.c
+void drop_idle_barriers(LLVMValueRef entry, LLVMValueRef barrier);
+
 // regions.c
 void lower_regions(compilation *job);
 

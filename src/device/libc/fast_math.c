@@ -46,8 +46,9 @@ float __ferry_fast_log10f(float x) {
 
 // A negative number to a whole power is too common to be left a NaN, and so is zero to the zero.
 float __ferry_fast_powf(float x, float y) {
-    float size = __ferry_rough_exp2(y * __ferry_rough_log2(__builtin_fabsf(x))), half = y / 2;
+    float base = __builtin_fabsf(y == 0 ? 1 : x), half = y / 2;
+    float size = __ferry_rough_exp2(y * __ferry_rough_log2(base));
     if (x < 0 && y != __builtin_truncf(y))
         return __builtin_nanf("");
-    return y == 0 ? 1 : x < 0 && half != __builtin_truncf(half) ? -size : size;
+    return x < 0 && half != __builtin_truncf(half) ? -size : size;
 }

@@ -15,7 +15,8 @@ typedef struct share {
 
 // One contiguous block each, which differ by at most one iteration.
 INLINE share block_share(uint64_t lower, uint64_t upper, uint32_t taker, uint32_t takers) {
-    uint64_t total = upper - lower + 1, each = total / takers, extra = total % takers;
+    uint64_t total = upper - lower + 1;
+    uint64_t each = total > takers ? total / takers : 0, extra = total - each * takers;
     uint64_t first = lower + taker * each + (taker < extra ? taker : extra);
     uint64_t count = each + (taker < extra);
     return (share){first, first + count - 1, upper + 1 - first,

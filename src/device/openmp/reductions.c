@@ -10,7 +10,11 @@
 typedef void shuffle_function(void *copies, int16_t lane, int16_t distance, int16_t algorithm);
 typedef void record_function(void *records, int32_t index, void *copies);
 
-enum { COMBINE_IN_EVEN_LANES = 2 };
+// With the first, it keeps what it has fetched instead, unless `lane` is less than `distance`.
+enum { TAKE_OVER = 1, COMBINE_IN_EVEN_LANES = 2 };
+
+// No distance, but an order to fetch from the first lane of the run that has the work-item's number.
+enum { FROM_LEADERS = 0 };
 
 // Idle work-items take no part, so they could not keep track of which exchange area is next.
 static inline uint64_t fetch_in_turns(uint32_t distance, uint64_t value) {
@@ -36,7 +40,7 @@ static inline uint64_t fetch_from(uint32_t distance, uint64_t value, size_t byte
     if (self()->takes_turns)
         return fetch_in_turns(distance, value);
     uint32_t run = run_of_lanes(), item = local_id(0);
-    if (distance < run) {
+    if (distance != FROM_LEADERS && distance < run) {
         shuffle_lanes(sub_group().lanes, &value, bytes, FERRY_DOWN_, distance);
         return value;
     }
@@ -44,6 +48,8 @@ static inline uint64_t fetch_from(uint32_t distance, uint64_t value, size_t byte
     if (item % run == 0)
         slots[item / run] = value;
     group_barrier();
+    if (distance == FROM_LEADERS)
+        return item * run < local_size(0) ? slots[item] : value;
     return item % run == 0 && item + distance < local_size(0) ? slots[(item + distance) / run]
                                                               : value;
 }
@@ -74,13 +80,24 @@ static inline void reduce_group(void *copies, uint32_t count, shuffle_function *
         combine_at(distance, copies, count, shuffle);
 }
 
-// The same for the whole group. Serial code may do this for every few iterations, so it is worth
-// unrolling.
-static inline void reduce_often(void *copies, shuffle_function *shuffle) {
+static inline void reduce_unrolled(void *copies, uint32_t count, uint32_t span,
+                                   shuffle_function *shuffle) {
 #pragma unroll
     for (uint32_t distance = 1; distance < MAX_GROUP_SIZE; distance *= 2)
-        if (distance < local_size(0))
-            combine_at(distance, copies, local_size(0), shuffle);
+        if (distance < span)
+            combine_at(distance, copies, count, shuffle);
+}
+
+// The same for the whole group. Serial code may do this for every few iterations, so it is worth
+// unrolling, and gathering the results of all runs in the first, at the cost of one barrier.
+static inline void reduce_often(void *copies, shuffle_function *shuffle) {
+    uint32_t size = local_size(0), run = run_of_lanes(), runs = (size + run - 1) / run;
+    bool gathers = runs > 2 && runs <= run;
+    reduce_unrolled(copies, size, gathers ? run : size, shuffle);
+    if (gathers) {
+        shuffle(copies, 0, FROM_LEADERS, TAKE_OVER);
+        reduce_unrolled(copies, runs, runs, shuffle);
+    }
 }
 
 // Returns 1 in the one thread that must add its copies to the original variables.

@@ -8,6 +8,7 @@ enum {
     GPU_THREADS = 256,
     GPU_GROUPS_PER_UNIT = 8, // fill it
     GPU_ITERATIONS_PER_THREAD = 8,
+    GPU_WAVES_OF_TEAMS = 4, // with serial code, so that faster units take more of them
     CPU_TEAMS_PER_THREAD = 16,
 };
 
@@ -38,7 +39,7 @@ static uint64_t teams_to_use(const device *target, const variant *code,
                                           : units * CPU_TEAMS_PER_THREAD;
     if (target->info.is_gpu && !code->traits.reduction_bytes)
         enough = larger(
-            enough,
+            code->traits.form == TEAM_IS_GUARDED_GROUP ? GPU_WAVES_OF_TEAMS * enough : enough,
             divide_up(all, code->traits.form == TEAM_IS_ITEM ? 1 : GPU_ITERATIONS_PER_THREAD));
     return smaller(smaller(all, enough), MAX_TEAMS);
 }
@@ -98,8 +99,7 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
     require(kernels_find(region, target, known, &code));
     // Small teams wait less for each other, and waste fewer threads on a short inner loop.
     uint32_t lanes = target->info.subgroup_size;
-    if (code->traits.takes_small_teams && !teams &&
-        trips >= (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
+    if (code->traits.takes_small_teams && (teams ? teams : trips) >= (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
         known = (known_values){{{lanes, 1, 1}, lanes}, known.loop, false};
         require(kernels_find(region, target, known, &code));
     }
