@@ -66,7 +66,10 @@ static view parse_view(const list *words) {
         else if (kernel)
             wanted.kernel = kernel;
         else if (group)
-            wanted.job.known = (known_values){parse_group(group), LOOP_MAY_FILL_GRID, false};
+            wanted.job.known = (known_values){parse_group(group), LOOP_MAY_FILL_GRID, false,
+                                              wanted.job.known.separate};
+        else if (strcmp(word, "--separate") == 0)
+            wanted.job.known.separate = UINT64_MAX;
         else if (strcmp(word, "--ir") == 0)
             wanted.as_ir = true;
         else if (strcmp(word, "--neutral") == 0)

@@ -30,6 +30,7 @@ typedef struct compilation {
     list variables;                    // the names of the device variables in `result`
     list missing;    // what was undefined before the optimizer had a chance to remove it
     list restricted; // the offsets in the launch's block of the arguments that stay `restrict`
+    list separate;   // the same of those that each have an allocation to themselves
     list locals;     // for `check`: a checked_object for each local variable
 } compilation;
 
@@ -104,6 +105,7 @@ void note_services(compilation *job);
 void pass_contexts(compilation *job);
 void place_exchange(compilation *job);
 void guard_serial_code(compilation *job);
+void separate_arguments(compilation *job);
 void take_turns(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);

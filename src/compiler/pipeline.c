@@ -79,6 +79,7 @@ static const pass finishing_passes[] = {
     {"settle-nans", settle_nans},
     {"note-services", note_services},
     {"guard-serial-code", guard_serial_code},
+    {"separate-arguments", separate_arguments},
     {"take-turns", take_turns},
     {"pass-contexts", pass_contexts},
     {"lower-for-target", lower_for_target},
@@ -130,6 +131,7 @@ static void end(compilation *job) {
     list_free(&job->missing);
     list_free(&job->locals);
     list_free(&job->restricted);
+    list_free(&job->separate);
     LLVMDisposeTargetMachine(job->machine);
     ir_close(&job->code);
 }

@@ -11,7 +11,7 @@ enum { MAX_SIZED_VARIANTS = 8 };
 // Returns NULL if there is none yet, and may then widen what is to be compiled for.
 static const variant *find_variant(const kernel *source, const device *target,
                                    known_values *wanted) {
-    const known_values any_size = {{.limit = MAX_GROUP_SIZE}, wanted->loop, false};
+    const known_values any_size = {{.limit = MAX_GROUP_SIZE}, wanted->loop, false, 0};
     const variant *general = NULL;
     unsigned count = 0;
     for (const variant *known = source->variants; known; known = known->next) {
@@ -20,7 +20,8 @@ static const variant *find_variant(const kernel *source, const device *target,
         // OpenMP's teams of one thread take no notice of the size that was asked for.
         if (memcmp(&known->wanted, wanted, sizeof *wanted) == 0 ||
             (known->traits.is_openmp && known->traits.form == TEAM_IS_ITEM &&
-             known->wanted.group.limit > 1 && !known->wanted.has_open_limit))
+             known->wanted.group.limit > 1 && !known->wanted.has_open_limit &&
+             !(known->wanted.separate & ~wanted->separate)))
             return known;
         if (memcmp(&known->wanted, &any_size, sizeof any_size) == 0)
             general = known;

@@ -190,7 +190,31 @@ static void check_declared_variables(void) {
     CHECK(linked[4] == 106 && !is_present(linked));
 }
 
+static void add_first(const int *from, int *to, int count) {
+#pragma omp target
+    for (int i = 0; i < count; i++)
+        to[i] += from[0];
+}
+
+// A region is compiled for arrays that are apart, and again once they are not.
+static void check_overlapping_arguments(void) {
+    int a[4] = {1, 1, 1, 1}, b[4] = {5}, c[4] = {0}, device = omp_get_default_device();
+#pragma omp target data map(a, b)
+    {
+        add_first(b, a, 4);
+        add_first(a + 1, a, 4);
+        add_first(b, a, 4);
+        CHECK(omp_target_associate_ptr(c, omp_get_mapped_ptr(b, device), sizeof c, 0, device) == 0);
+        add_first(c, b, 3);
+        CHECK(omp_target_disassociate_ptr(c, device) == 0);
+        add_first(omp_get_mapped_ptr(b + 1, device), b, 4);
+    }
+    CHECK(a[0] == 17 && a[1] == 17 && a[2] == 23 && a[3] == 23);
+    CHECK(b[0] == 20 && b[1] == 20 && b[2] == 30 && b[3] == 20);
+}
+
 int main(void) {
+    check_overlapping_arguments();
     check_map_types();
     check_reference_counts();
     check_sections();

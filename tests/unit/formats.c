@@ -112,7 +112,10 @@ static void formats_survive_and_notice_damage(void **unused) {
         span modules[] = {random_bytes(&memory, &seed), random_bytes(&memory, &seed)};
         request job = {"sm_90",
                        round,
-                       {{{round, 2, 3}, 64}, (loop_knowledge)(round % 3), round / 2 % 2},
+                       {{{round, 2, 3}, 64},
+                        (loop_knowledge)(round % 3),
+                        round / 2 % 2,
+                        (uint64_t)round << 40},
                        round % 129,
                        (math_level)(round % 4),
                        random_name(&memory, &seed),

@@ -153,6 +153,12 @@ LLVMValueRef ir_base_of(LLVMValueRef pointer) {
     return pointer;
 }
 
+LLVMValueRef ir_strip_offsets(LLVMValueRef pointer) {
+    while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
 int64_t ir_offset_from(LLVMValueRef pointer, LLVMValueRef base) {
     if (!LLVMIsAGetElementPtrInst(pointer) || LLVMGetNumOperands(pointer) != 2 ||
         LLVMGetOperand(pointer, 0) != base || !LLVMIsAConstantInt(LLVMGetOperand(pointer, 1)))

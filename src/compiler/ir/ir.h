@@ -80,6 +80,9 @@ unsigned ir_alignment_of(const ir *code, LLVMValueRef variable, LLVMTypeRef type
 // The pointer from which address arithmetic started.
 LLVMValueRef ir_base_of(LLVMValueRef pointer);
 
+// The same, through instructions that change the address space too.
+LLVMValueRef ir_strip_offsets(LLVMValueRef pointer);
+
 // The number of bytes that one constant step has added to `base` to make the pointer, or else -1.
 int64_t ir_offset_from(LLVMValueRef pointer, LLVMValueRef base);
 

@@ -1,5 +1,5 @@
-// Removes the barriers of a guarded team that order nothing: those with no shared access between them
-// and the barrier before, the kernel's start or its end.
+// Removes the barriers of a guarded team that order nothing: those with no shared access between
+// them and the barrier before, the kernel's start or its end.
 #include "compiler/ir/flow.h"
 #include "compiler/openmp/openmp.h"
 

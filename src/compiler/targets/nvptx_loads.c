@@ -1,8 +1,9 @@
-// Marks as invariant the loads that no store can touch, by their type or by `restrict`.
+// Marks as invariant the loads that no store can touch, by their type, `restrict` or allocation.
 //
 // ptxas knows nothing of aliases, and keeps an ordinary load behind every earlier store and call,
 // such as that of a division. An invariant one goes through the read-only path, and can be issued
 // early.
+#include "compiler/ir/arguments.h"
 #include "compiler/targets/nvptx.h"
 #include "format/launch.h"
 
@@ -37,15 +38,9 @@ static bool may_alias(LLVMValueRef a, LLVMValueRef b) {
     return !a || !b || descends_from(a, b) || descends_from(b, a) || !descends_from(b, root);
 }
 
-static LLVMValueRef strip_offsets(LLVMValueRef pointer) {
-    while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
-        pointer = LLVMGetOperand(pointer, 0);
-    return pointer;
-}
-
 // The launch header points only to Ferry's own memory.
 static bool is_from_header(LLVMValueRef pointer, LLVMValueRef header) {
-    LLVMValueRef load = LLVMIsALoadInst(strip_offsets(pointer));
+    LLVMValueRef load = LLVMIsALoadInst(ir_strip_offsets(pointer));
     return load &&
            (uint64_t)ir_offset_from(LLVMGetOperand(load, 0), header) < sizeof(launch_header);
 }
@@ -53,7 +48,7 @@ static bool is_from_header(LLVMValueRef pointer, LLVMValueRef header) {
 // Where the kernel has neither a stack nor local memory, whatever pointer it loads is to global
 // memory.
 static bool is_loaded_pointer(LLVMValueRef pointer, map *seen) {
-    pointer = strip_offsets(pointer);
+    pointer = ir_strip_offsets(pointer);
     if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
         return LLVMIsALoadInst(pointer);
     if (!map_add(seen, pointer))
@@ -91,33 +86,23 @@ static bool is_never_stored(const ir *code, LLVMValueRef load, const list *store
     return true;
 }
 
-// Adds the offset in the launch's block of each argument from which the pointer may derive. Returns
-// false if it may come from anywhere else.
-static bool add_arguments(const compilation *job, LLVMValueRef pointer, map *seen, map *offsets) {
-    pointer = strip_offsets(pointer);
-    if (LLVMIsALoadInst(pointer)) {
-        int64_t offset = ir_offset_from(LLVMGetOperand(pointer, 0), LLVMGetParam(job->entry, 0));
-        return offset > 0 && (map_add(offsets, (void *)offset), true);
-    }
-    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
-        return false;
-    if (!map_add(seen, pointer))
-        return true;
-    for (int i = LLVMIsASelectInst(pointer) ? 1 : 0; i < LLVMGetNumOperands(pointer); i++)
-        if (!add_arguments(job, LLVMGetOperand(pointer, (unsigned)i), seen, offsets))
-            return false;
-    return true;
-}
-
-// The offsets of the `restrict` arguments through which nothing is stored.
+// The offsets of the arguments through which nothing is stored, and which no other can stand in
+// for.
 static list find_read_only_arguments(const compilation *job, const list *stores) {
     map seen = {0}, written = {0};
     bool is_known = true;
     each_item(LLVMValueRef, store, stores)
-        is_known = is_known && add_arguments(job, LLVMGetOperand(store, 1), &seen, &written);
+        is_known =
+            is_known && trace_to_arguments(job->entry, LLVMGetOperand(store, 1), &seen, &written);
     list offsets = {0};
     each_item(const void *, offset, &job->restricted)
         if (is_known && !map_get(&written, offset))
+            list_add(&offsets, offset);
+    size_t separate_written = 0;
+    each_item(const void *, offset, &job->separate)
+        separate_written += map_get(&written, offset) != NULL;
+    each_item(const void *, offset, &job->separate)
+        if (is_known && separate_written == written.count && !map_get(&written, offset))
             list_add(&offsets, offset);
     map_free(&seen);
     map_free(&written);
@@ -127,7 +112,8 @@ static list find_read_only_arguments(const compilation *job, const list *stores)
 static bool is_through(const compilation *job, LLVMValueRef load, const list *arguments) {
     map seen = {0}, offsets = {0};
     size_t found = 0;
-    if (arguments->count && add_arguments(job, LLVMGetOperand(load, 0), &seen, &offsets))
+    if (arguments->count &&
+        trace_to_arguments(job->entry, LLVMGetOperand(load, 0), &seen, &offsets))
         each_item(const void *, offset, arguments)
             found += map_get(&offsets, offset) != NULL;
     bool is_only = found > 0 && found == offsets.count;

@@ -13,7 +13,8 @@ typedef void record_function(void *records, int32_t index, void *copies);
 // With the first, it keeps what it has fetched instead, unless `lane` is less than `distance`.
 enum { TAKE_OVER = 1, COMBINE_IN_EVEN_LANES = 2 };
 
-// No distance, but an order to fetch from the first lane of the run that has the work-item's number.
+// No distance, but an order to fetch from the first lane of the run that has the work-item's
+// number.
 enum { FROM_LEADERS = 0 };
 
 // Idle work-items take no part, so they could not keep track of which exchange area is next.

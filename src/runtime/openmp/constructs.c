@@ -120,7 +120,8 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
     construct self = {
         .path = path, .where = where, .items = expand_mappers(given, arguments->mappers, &storage)};
     launch_block block;
-    const variant *code = grid_choose_variant(path, region, arguments, true);
+    uint64_t separate = maps_pointer_parameters(&self);
+    const variant *code = grid_choose_variant(path, region, arguments, true, separate);
     self.result_parameters = code->traits.result_parameters;
 
     lane_lock(path);
@@ -128,11 +129,18 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
     pack_arguments(&self, code->source, block.pointers);
     if (self.has_counted)
         maps_choose_early(&self);
+    bool may_overlap = separate && !maps_are_separate(&self);
     lane_unlock(path);
+
+    if (may_overlap) {
+        separate = 0;
+        code = grid_choose_variant(path, region, arguments, true, separate);
+    }
 
     run_kernel(&self, code, arguments, &block);
     if (*path->stop_reason == STOP_MISCOUNTED)
-        run_kernel(&self, grid_choose_variant(path, region, arguments, false), arguments, &block);
+        run_kernel(&self, grid_choose_variant(path, region, arguments, false, separate), arguments,
+                   &block);
 
     maps_deliver_direct(&self);
     free_private_copies(&self, block.pointers);

@@ -86,10 +86,12 @@ static uint32_t thread_limit(const device *target, const kernel_arguments *argum
 }
 
 const variant *grid_choose_variant(const lane *path, kernel_handle *region,
-                                   const kernel_arguments *arguments, bool trusts_count) {
+                                   const kernel_arguments *arguments, bool trusts_count,
+                                   uint64_t separate) {
     device *target = path->home->device;
     uint32_t threads = thread_limit(target, arguments);
-    known_values known = {{{threads, 1, 1}, threads}, LOOP_ANY, !threads_wanted(arguments)};
+    known_values known = {
+        {{threads, 1, 1}, threads}, LOOP_ANY, !threads_wanted(arguments), separate};
     uint64_t teams = teams_wanted(arguments), trips = arguments->trip_count;
     // A `num_threads` that the host has not seen could make the groups smaller.
     uint64_t certain = known.has_open_limit ? teams : teams * threads;
@@ -99,8 +101,10 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
     require(kernels_find(region, target, known, &code));
     // Small teams wait less for each other, and waste fewer threads on a short inner loop.
     uint32_t lanes = target->info.subgroup_size;
-    if (code->traits.takes_small_teams && (teams ? teams : trips) >= (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
-        known = (known_values){{{lanes, 1, 1}, lanes}, known.loop, false};
+    if (code->traits.takes_small_teams &&
+        (teams ? teams : trips) >=
+            (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
+        known = (known_values){{{lanes, 1, 1}, lanes}, known.loop, false, separate};
         require(kernels_find(region, target, known, &code));
     }
     return code;

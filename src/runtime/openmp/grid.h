@@ -7,8 +7,10 @@
 #include "runtime/openmp/environment.h"
 
 // Compiles it if need be. With `trusts_count`, it may rely on the host's count of the iterations.
+// `separate` is as in known_values.
 const variant *grid_choose_variant(const lane *path, kernel_handle *region,
-                                   const kernel_arguments *arguments, bool trusts_count);
+                                   const kernel_arguments *arguments, bool trusts_count,
+                                   uint64_t separate);
 
 // Fills in the block's header.
 void grid_launch(lane *path, const variant *code, const kernel_arguments *arguments,

@@ -3,6 +3,7 @@
 #include "runtime/memory.h"
 #include "runtime/openmp/motion.h"
 
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -260,13 +261,48 @@ void maps_enter(construct *self) {
             attach_item(self, item_at(self, i));
 }
 
+static const mapping *find_target(const construct *self, item next) {
+    return next.bytes ? find_range(self, next.begin, next.bytes) : find_pointee(self, next.begin);
+}
+
 void *maps_translate(const construct *self, uint32_t index) {
     item next = item_at(self, index);
     if (next.type & MAP_LITERAL && next.type & MAP_PARAMETER)
         return (void *)next.base;
-    const mapping *found =
-        next.bytes ? find_range(self, next.begin, next.bytes) : find_pointee(self, next.begin);
+    const mapping *found = find_target(self, next);
     return found ? mapping_translate(found, object_base(next)) : (void *)object_base(next);
+}
+
+// The kernel's first parameter has no item.
+uint64_t maps_pointer_parameters(const construct *self) {
+    uint64_t pointers = 0, bit = self->path->home->device->shares_memory ? 0 : 2;
+    for (uint32_t i = 0; i < self->items.count && bit; i++) {
+        if (self->items.types[i] & MAP_PARAMETER) {
+            pointers |= self->items.types[i] & MAP_LITERAL ? 0 : bit;
+            bit <<= 1;
+        }
+    }
+    return pointers & (pointers - 1) ? pointers : 0;
+}
+
+// A pointer without a mapping may point anywhere, and two associated ranges may share memory.
+bool maps_are_separate(const construct *self) {
+    const mapping *owners[CHAR_BIT * sizeof(uint64_t)];
+    size_t count = 0;
+    for (uint32_t i = 0; i < self->items.count && count < LENGTH(owners); i++) {
+        item next = item_at(self, i);
+        if ((next.type & (MAP_PARAMETER | MAP_LITERAL | MAP_PRIVATE)) != MAP_PARAMETER ||
+            !next.begin)
+            continue;
+        const mapping *found = find_target(self, next);
+        if (!found || found->kind == MAPPING_ASSOCIATED)
+            return false;
+        for (size_t other = 0; other < count; other++)
+            if (owners[other] == found)
+                return false;
+        owners[count++] = found;
+    }
+    return true;
 }
 
 typedef struct update {

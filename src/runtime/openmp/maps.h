@@ -35,6 +35,11 @@ void maps_update(construct *self);
 // What an item's base address is on the device. A pointer to nothing that is mapped stays as it is.
 void *maps_translate(const construct *self, uint32_t index);
 
+// A bit for each of the kernel's first parameters that is not passed by value. The second tells,
+// after maps_enter(), whether each of these points into an allocation of its own, as most do.
+uint64_t maps_pointer_parameters(const construct *self);
+bool maps_are_separate(const construct *self);
+
 // Allocates a `firstprivate` item's copy, for the caller to free.
 void *maps_privatize(construct *self, uint32_t index);
 

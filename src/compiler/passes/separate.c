@@ -1,0 +1,74 @@
+// Tells the optimizer that accesses through arguments in separate allocations do not overlap.
+//
+// Only plain loads and stores are marked. So barriers, fences and calls still order them all, as
+// they would not with `noalias` parameters.
+#include "compiler/compilation.h"
+#include "compiler/ir/arguments.h"
+#include "format/launch.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { MAX_SEPARATE = CHAR_BIT * sizeof(uint64_t) };
+
+// Each parameter of a target region has 8 bytes.
+static uintptr_t offset_of(unsigned parameter) {
+    return sizeof(launch_header) + parameter * sizeof(uint64_t);
+}
+
+// The separate parameters from which the access's address may derive, or 0 if there is any other
+// way.
+static uint64_t parameters_behind(const compilation *job, LLVMValueRef access) {
+    if ((!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access)) || LLVMIsAtomic(access) ||
+        LLVMGetVolatile(access))
+        return 0;
+    map seen = {0}, offsets = {0};
+    uint64_t found = 0;
+    LLVMValueRef pointer = LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
+    if (trace_to_arguments(job->entry, pointer, &seen, &offsets))
+        for (unsigned i = 0; i < MAX_SEPARATE; i++)
+            found |= (uint64_t)(map_get(&offsets, (void *)offset_of(i)) != NULL) << i;
+    found &= job->job->known.separate;
+    bool is_complete = (size_t)__builtin_popcountll(found) == offsets.count;
+    map_free(&seen);
+    map_free(&offsets);
+    return is_complete ? found : 0;
+}
+
+static void add_scopes(ir *code, LLVMValueRef access, const char *kind, uint64_t parameters) {
+    LLVMMetadataRef title = LLVMMDStringInContext2(code->context, "separate", strlen("separate"));
+    LLVMMetadataRef domain = LLVMMDNodeInContext2(code->context, &title, 1);
+    LLVMValueRef earlier = ir_metadata(code, access, kind);
+    list scopes = {0};
+    for (int i = 0; earlier && i < LLVMGetNumOperands(earlier); i++)
+        list_add(&scopes, LLVMValueAsMetadata(LLVMGetOperand(earlier, (unsigned)i)));
+    for (; parameters; parameters &= parameters - 1) {
+        const char *name = arena_printf(&code->memory, "parameter %d", __builtin_ctzll(parameters));
+        LLVMMetadataRef scope[] = {LLVMMDStringInContext2(code->context, name, strlen(name)),
+                                   domain};
+        list_add(&scopes, LLVMMDNodeInContext2(code->context, scope, LENGTH(scope)));
+    }
+    LLVMMetadataRef all =
+        LLVMMDNodeInContext2(code->context, (LLVMMetadataRef *)scopes.items, scopes.count);
+    ir_set_metadata(code, access, kind, LLVMMetadataAsValue(code->context, all));
+    list_free(&scopes);
+}
+
+void separate_arguments(compilation *job) {
+    if (!job->result.traits.is_openmp || !job->job->known.separate)
+        return;
+    ir *code = &job->code;
+    ir_run_passes(code->module, "cgscc(inline,function(sroa,early-cse))", job->machine);
+    uint64_t used = 0;
+    each_instruction(access, job->entry)
+        used |= parameters_behind(job, access);
+    each_instruction(access, job->entry) {
+        uint64_t own = parameters_behind(job, access);
+        if (own && own != used) {
+            add_scopes(code, access, "alias.scope", own);
+            add_scopes(code, access, "noalias", used & ~own);
+        }
+    }
+    for (; used; used &= used - 1)
+        list_add(&job->separate, (void *)offset_of((unsigned)__builtin_ctzll(used)));
+}
