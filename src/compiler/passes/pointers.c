@@ -53,8 +53,13 @@ static bool fits(LLVMValueRef function, LLVMValueRef call) {
            LLVMGlobalGetValueType(function) == LLVMGetCalledFunctionType(call);
 }
 
+// The operands of bundles lie between the arguments and the callee.
+static unsigned callee_operand(LLVMValueRef call) {
+    return (unsigned)LLVMGetNumOperands(call) - 1;
+}
+
 static void set_callee(LLVMValueRef call, LLVMValueRef callee) {
-    LLVMSetOperand(call, LLVMGetNumArgOperands(call), callee);
+    LLVMSetOperand(call, callee_operand(call), callee);
 }
 
 static void accept_host_functions(const ir *code, LLVMValueRef call, const list *host_symbols) {
@@ -143,7 +148,7 @@ static bool replace_address(ir *code, LLVMValueRef function) {
     size_t uses = 0;
     each_use(use, function) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsACallInst(user) && use == LLVMGetOperandUse(user, LLVMGetNumArgOperands(user)))
+        if (LLVMIsACallInst(user) && use == LLVMGetOperandUse(user, callee_operand(user)))
             list_add(&calls, user);
         uses++;
     }
