@@ -44,13 +44,14 @@ foreach(header ${headers})
 endforeach()
 
 ask_llvm(LLVM_INCLUDE --includedir)
-ask_llvm(LLVM_LIBRARIES --link-static --libfiles nvptx x86 passes linker irreader bitwriter object)
+ask_llvm(LLVM_LIBRARIES --link-static --libfiles amdgpu nvptx spirv x86 passes linker irreader
+         bitwriter object)
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS compiler/*.c driver/*.c)
 add_library(tool STATIC ${tool_sources} support/tool.c)
 target_include_directories(tool SYSTEM PUBLIC ${LLVM_INCLUDE})
 target_compile_definitions(
-  tool PUBLIC FERRY_DEFAULT_CLANG="${LLVM_BIN}/clang" FERRY_LLVM_MAJOR="${FERRY_LLVM_MAJOR}"
-              FERRY_VERSION="${PROJECT_VERSION}")
+  tool PUBLIC FERRY_DEFAULT_CLANG="${LLVM_BIN}/clang" FERRY_DEFAULT_LLD="${LLVM_BIN}/ld.lld"
+              FERRY_LLVM_MAJOR="${FERRY_LLVM_MAJOR}" FERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tool PUBLIC common ${LLVM_LIBRARIES} z zstd stdc++ m)
 target_link_options(tool PUBLIC -fuse-ld=lld LINKER:--gc-sections)
 set_source_files_properties(

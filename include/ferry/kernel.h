@@ -41,6 +41,10 @@ void ferry_barrier(void);
 // The local memory that ferry_with_local_memory() asked for, aligned to 16 bytes.
 void *ferry_local_memory(void);
 
+// Gives every kernel that can reach this call sub-groups of so many lanes, which must be a
+// constant. Its launch fails on a device that has none of that width.
+void ferry_require_subgroup_size(unsigned lanes);
+
 // Nanoseconds on the device's clock, which has an arbitrary start and may move in steps of 1000.
 uint64_t ferry_clock(void);
 

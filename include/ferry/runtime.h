@@ -36,6 +36,17 @@ FERRY_API const char *ferry_status_name(ferry_status status);
 
 // Devices
 
+// What only some devices have. A kernel that needs one that its device lacks fails at its launch.
+typedef enum ferry_feature {
+    FERRY_FEATURE_DOUBLE = 1 << 0,
+    FERRY_FEATURE_HALF = 1 << 1,
+    FERRY_FEATURE_LONG_DOUBLE = 1 << 2,
+    FERRY_FEATURE_RECURSION = 1 << 3, // and arrays of variable length
+    FERRY_FEATURE_ATOMIC64 = 1 << 4,
+    FERRY_FEATURE_CLOCK = 1 << 5,
+    FERRY_FEATURE_HOST_MEMORY = 1 << 6, // kernels can reach any memory of the process
+} ferry_feature;
+
 // Owned by the library and valid until the process ends. Later releases may add members.
 typedef struct ferry_device {
     const char *id;     // "cuda:0": what FERRY_DEVICE and ferry_queue_open() take
@@ -47,6 +58,8 @@ typedef struct ferry_device {
     size_t max_group_size;
     unsigned compute_units;
     unsigned subgroup_size;
+    unsigned subgroup_sizes; // all that a kernel can require, added up, or 0 if it can have any
+    unsigned features;       // of ferry_feature
 } ferry_device;
 
 // All devices of this machine, GPUs first, whatever FERRY_DEVICE says. `check` is not among them.

@@ -4,6 +4,8 @@
 
 #include "support/tool.h"
 
+#include <ferry/runtime.h>
+
 void command_run(const list *words);
 void command_devices(const list *words);
 void command_show(const list *words);
@@ -14,5 +16,8 @@ void command_compile(const list *words);
 const char *build_temporary(const list *words, bool as_object);
 
 void print_bytes(const buffer *bytes);
+
+// As `ferry devices` lists it.
+void print_device(const ferry_device *device, bool is_chosen);
 
 #endif

@@ -4,13 +4,35 @@
 #include <ferry/runtime.h>
 #include <stdio.h>
 
-static void print_device(const ferry_device *device, bool is_chosen) {
-    printf("%c %-7s %s\n", is_chosen ? '*' : ' ', device->id, device->name);
-    printf("          target %s, %u compute units, %.1f GiB, sub-groups of %u, groups of up to %zu "
-           "with %zu "
-           "KiB of local memory\n",
-           device->target, device->compute_units, (double)device->memory_bytes / (1 << 30),
-           device->subgroup_size, device->max_group_size, device->local_memory_bytes >> 10);
+static void print_features(const ferry_device *device) {
+    static const char *const names[] = {"double",         "half",  "long double", "recursion",
+                                        "64-bit atomics", "clock", "host memory"};
+    for (int has = true; has >= false; has--) {
+        bool is_first = true;
+        for (size_t i = 0; i < LENGTH(names); i++) {
+            if ((device->features >> i & 1) == (unsigned)has) {
+                printf("%s%s",
+                       !is_first ? ", "
+                       : has     ? "               has "
+                                 : "; lacks ",
+                       names[i]);
+                is_first = false;
+            }
+        }
+    }
+    putchar('\n');
+}
+
+void print_device(const ferry_device *device, bool is_chosen) {
+    printf("%c %-12s %s\n", is_chosen ? '*' : ' ', device->id, device->name);
+    printf("               target %s, %u compute units, %.1f GiB, sub-groups of %u", device->target,
+           device->compute_units, (double)device->memory_bytes / (1 << 30), device->subgroup_size);
+    unsigned others = device->subgroup_sizes & ~device->subgroup_size;
+    for (const char *joint = " (or "; others; others &= others - 1, joint = ", ")
+        printf("%s%u%s", joint, others & -others, others & (others - 1) ? "" : ")");
+    printf(", groups of up to %zu with %zu KiB of local memory\n", device->max_group_size,
+           device->local_memory_bytes >> 10);
+    print_features(device);
 }
 
 void command_devices(const list *words) {

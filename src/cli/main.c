@@ -15,7 +15,8 @@ static const struct command {
     {"run", "[cc flags] FILE... [-- arguments]", "compile a program and run it", command_run},
     {"devices", "", "list the devices, and say why a back end found none", command_devices},
     {"show",
-     "[--target NAME] [--kernel TEXT] [--group X,Y,Z] [--separate] [--ir | --neutral] [cc flags] "
+     "[--target NAME] [--kernel TEXT] [--group X,Y,Z] [--separate] [--ir | --neutral | --save "
+     "FOLDER] [cc flags] "
      "FILE",
      "print the device code of a source, object or binary", command_show},
     {"compile", "", "turn a request into an image; libferry runs this", command_compile},

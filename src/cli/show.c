@@ -3,15 +3,27 @@
 #include "compiler/compiler.h"
 #include "compiler/embedded.h"
 #include "driver/driver.h"
-#include "format/launch.h"
+#include "format/fibers.h"
+#include "format/image.h"
 #include "support/math_choice.h"
+#include "support/process.h"
+#include "support/settings.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <ferry/runtime.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 typedef struct view {
     const char *kernel; // text that its name must hold
+    const char *folder; // to save each image's code in, or NULL
+    size_t number; // of the kernels before this one
+ bool has_failed;
     request job;
     bool as_ir, neutral;
     list rest;
@@ -38,16 +50,15 @@ static group_bounds parse_group(const char *text) {
         text, MAX_GROUP_SIZE);
 }
 
-// The value of `--name VALUE` or `--name=VALUE`, if that is `word`, which stands at `*index`.
-static const char *value_of(const list *words, const char *word, size_t *index, const char *name) {
-    if (starts_with(word, name) && word[strlen(name)] == '=')
-        return word + strlen(name) + 1;
-    if (strcmp(word, name) != 0)
-        return NULL;
-    const char *value = list_at(words, ++*index);
-    if (!value)
+// Takes `--name VALUE` or `--name=VALUE`, if that stands at `*index`.
+static bool take_value(const list *words, size_t *index, const char *name, const char **value) {
+    const char *word = words->items[*index];
+    if (!starts_with(word, name) || (word[strlen(name)] && word[strlen(name)] != '='))
+        return false;
+    *value = word[strlen(name)] ? word + strlen(name) + 1 : list_at(words, ++*index);
+    if (!*value)
         die("'%s' needs a value after it", name);
-    return value;
+    return true;
 }
 
 static view parse_view(const list *words) {
@@ -58,14 +69,13 @@ static view parse_view(const list *words) {
                                      .has_open_limit = true}}};
     const char *word;
     for (size_t i = 0; (word = list_at(words, i)); i++) {
-        const char *target = value_of(words, word, &i, "--target");
-        const char *kernel = target ? NULL : value_of(words, word, &i, "--kernel");
-        const char *group = target || kernel ? NULL : value_of(words, word, &i, "--group");
-        if (target)
-            wanted.job.target = target;
-        else if (kernel)
-            wanted.kernel = kernel;
-        else if (group)
+        const char *group;
+        if (take_value(words, &i, "--target", &wanted.job.target) ||
+            take_value(words, &i, "--kernel", &wanted.kernel) ||
+            take_value(words, &i, "--save", &wanted.folder))
+            continue;
+        if (take_value(words, &i, "--group", &group))
+
             wanted.job.known = (known_values){parse_group(group), LOOP_MAY_FILL_GRID, false,
                                               wanted.job.known.separate};
         else if (strcmp(word, "--separate") == 0)
@@ -80,10 +90,13 @@ static view parse_view(const list *words) {
     return wanted;
 }
 
-// As the devices would have it.
+// As the devices would have it. 0 leaves it to the target.
 static uint32_t lanes_for(const char *target) {
+    uint64_t lanes = 0;
+    if (!number_setting("FERRY_SUBGROUP_SIZE", MAX_LANES, &lanes))
+        die("FERRY_SUBGROUP_SIZE must be a number from 1 to %d", MAX_LANES);
     if (strcmp(target, "cpu") != 0 && strcmp(target, "check") != 0)
-        return 0;
+        return (uint32_t)lanes;
     ferry_queue *queue = ferry_queue_open(target);
     const ferry_device *device = ferry_queue_device(queue);
     if (!device)
@@ -92,6 +105,36 @@ static uint32_t lanes_for(const char *target) {
     return device->subgroup_size;
 }
 
+static void save_image(view *wanted, buffer *path) {
+    buffer bytes = {0};
+    image compiled;
+    compile_image(&wanted->job, &bytes);
+    if (bytes.failed || image_read(buffer_span(&bytes), &compiled))
+        die("out of memory");
+    buffer_printf(path, "%s/%zu-%.100s.%s", wanted->folder, wanted->number, compiled.entry,
+                  wanted->job.target);
+    int file = open(buffer_text(path), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (file < 0 || !write_all(file, compiled.code) || close(file) != 0)
+        die("cannot write '%s': %s", buffer_text(path), strerror(errno));
+    buffer_printf(path, "\n");
+    free((void *)compiled.variables);
+    buffer_free(&bytes);
+}
+
+static void show_kernel(view *wanted, const char *name) {
+    buffer text = {0};
+    if (wanted->folder) {
+        save_image(wanted, &text);
+    } else {
+        bool is_ir = wanted->as_ir || starts_with(wanted->job.target, "mp_") || strcmp(wanted->job.target, "spirv") == 0;
+        buffer_printf(&text, "%s %s\n", is_ir ? ";" : "//", name);
+        compile_text(&wanted->job, wanted->as_ir, &text);
+    }
+    print_bytes(&text);
+    buffer_free(&text);
+}
+
+// Each gets a process of its own, so that one which the target cannot have hides no other.
 static size_t show_kernels(view *wanted, const embedded_code *program, const unit *code) {
     size_t shown = 0;
     for (size_t i = 0; i < code->kernel_count; i++) {
@@ -99,11 +142,20 @@ static size_t show_kernels(view *wanted, const embedded_code *program, const uni
             continue;
         if (!symbols_select_kernel(&program->symbols, code, i, &wanted->job))
             die("out of memory");
-        buffer text = {0};
-        buffer_printf(&text, "%s %s\n", wanted->as_ir ? ";" : "//", code->kernels[i].name);
-        compile_text(&wanted->job, wanted->as_ir, &text);
-        print_bytes(&text);
-        buffer_free(&text);
+        pid_t child = fork();
+        if (child < 0)
+            die("cannot start a process: %s", strerror(errno));
+        if (child == 0) {
+            show_kernel(wanted, code->kernels[i].name);
+            _exit(0);
+        }
+        int status = process_wait(child);
+        if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
+            exit(1);
+        if (WIFSIGNALED(status))
+            fprintf(stderr, "ferry: the compiler failed on %s for %s: %s\n", code->kernels[i].name, wanted->job.target, strsignal(WTERMSIG(status)));
+        wanted->has_failed |= status != 0;
+        wanted->number++;
         free(wanted->job.modules);
         shown++;
     }
@@ -145,4 +197,6 @@ void command_show(const list *words) {
             wanted.kernel);
     embedded_free(&program);
     list_free(&wanted.rest);
+    if (wanted.has_failed)
+ exit(1);
 }

@@ -19,39 +19,46 @@ typedef struct compilation {
     ir code;
     const request *job;
     const target *target;
-    LLVMTargetMachineRef machine;
+    LLVMTargetMachineRef machine; // NULL while the module is still neutral, for a target that waits
     image result;
 
-    const char *name;    // the kernel's, for messages
-    LLVMValueRef kernel; // until it is inlined
-    LLVMValueRef entry;  // runs one work-item; its first parameter points to the launch header
-    bool whole_groups;   // the launch never leaves a group partly filled
+    const char *name;      // the kernel's, for messages
+    LLVMValueRef kernel;   // until it is inlined
+    LLVMValueRef entry;    // runs one work-item; its first parameter points to the launch header
+    uint64_t block_bytes;  // of the header and the arguments
+    bool whole_groups;     // the launch never leaves a group partly filled
+    uint32_t lanes;        // of a sub-group
+    uint32_t lane_choices; // the widths that the device has, added up, or 0 if it has any
+    uint32_t lacking;      // of ferry_feature
     bool is_all_fast, is_any_portable; // of the levels of its functions
     list variables;                    // the names of the device variables in `result`
     list missing;    // what was undefined before the optimizer had a chance to remove it
+    map refusals;    // from a feature that is lacking to the message for its first use
     list restricted; // the offsets in the launch's block of the arguments that stay `restrict`
     list separate;   // the same of those that each have an allocation to themselves
     list locals;     // for `check`: a checked_object for each local variable
 } compilation;
 
 struct target {
-    const char *triple;
     library library;
+    uint32_t lacking; // of ferry_feature: what none of its devices has
     uint32_t
         paired_group_size; // that fills only half of a compute unit, unless groups come in pairs
     bool is_gpu;
     bool has_independent_lanes;   // a work-item that spins does not hold up the others of its group
     unsigned table_address_space; // of VARIABLE_TABLE
     LLVMCodeGenFileType code_kind;
-    bool lacks_long_double;
+    bool lacks_traps;          // that the host could survive, so a work-item leaves a note and ends
+    const char *builtin_mark;  // is in the name of each function that its driver defines
     bool has_approximations;   // the primitives for fast maths
     const char *vendor_prefix; // of the functions in the vendor's maths library, if there is one
     bool keeps_lines;          // until it is lowered, for messages at run time
     const char *optimization;  // LLVM's pipeline, if not default<O3>
 
-    // Sets up LLVM's back end and names its processor, or returns false if `name` is another
-    // target's.
-    bool (*select)(arena *memory, const char *name, const char **processor, const char **features);
+    // Sets the job's lanes, or returns false if the request names another target. It calls
+    // use_machine(), unless its address spaces or layout differ from the neutral IR's: that waits
+    // for lower().
+    bool (*select)(compilation *job);
 
     // Declares `entry`, and sets the symbol that the runtime launches.
     void (*declare_entry)(compilation *job, const char *symbol, uint64_t argument_bytes);
@@ -70,15 +77,29 @@ struct target {
 
     // Optional: the last step before code is generated.
     void (*polish)(compilation *job);
+
+    // Optional, in place of generate_code(): these append the image's code, and what `ferry show`
+    // prints.
+    void (*emit)(compilation *job, buffer *code);
+    void (*print)(compilation *job, buffer *text);
 };
 
-extern const target cpu_target, fiber_target, check_target, nvptx_target;
+extern const target cpu_target, fiber_target, check_target, nvptx_target, amdgpu_target,
+    spirv_target, musa_target;
+
+LLVMTargetMachineRef create_machine(const char *triple, const char *processor,
+                                    const char *features);
+
+// Also gives the module, if there is one yet, the machine's triple and data layout.
+void use_machine(compilation *job, const char *triple, const char *processor, const char *features);
+void retarget(const compilation *job, LLVMModuleRef module);
+void generate_code(const compilation *job, LLVMCodeGenFileType kind, buffer *code);
 
 // The passes, in the order of the pipeline. Each file under passes/, libc/ or openmp/ says what its
 // own do.
 void link_modules(compilation *job);
 void build_state_kernel(compilation *job);
-void choose_fibers(compilation *job);
+void choose_lanes(compilation *job);
 
 void lower_libc_calls(compilation *job);
 void lower_stops(compilation *job);
@@ -88,6 +109,7 @@ void lower_tangles(compilation *job);
 void lower_openmp(compilation *job);
 void build_entry(compilation *job);
 void link_library(compilation *job);
+void note_traps(compilation *job);
 void apply_scopes(compilation *job);
 void check_signatures(compilation *job);
 void note_missing_symbols(compilation *job);
@@ -109,6 +131,7 @@ void separate_arguments(compilation *job);
 void take_turns(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);
+void refuse_open_stack(compilation *job);
 
 // Before the first sweep: keeps each function that the kernel may call through a pointer.
 void keep_pointed_functions(compilation *job);
@@ -117,11 +140,25 @@ void keep_pointed_functions(compilation *job);
 // any.
 bool number_functions(compilation *job);
 
+// The first notes where each is used while the lines are known, and the second refuses what is
+// left.
+void note_lacking_features(compilation *job, const reach *found);
+void refuse_lacking_features(compilation *job);
+
 // Makes internal all that the image does not export, and removes what nothing uses.
 void sweep(compilation *job, bool keep_variables);
 
 // Gives a value to a constant that the device library declares.
 void define_constant(compilation *job, const char *name, LLVMValueRef value);
+
+// A place_local_variables() that leaves their places to the code generator.
+void count_local_variables(compilation *job, const list *variables);
+
+// A declare_entry() for a plain function that takes the launch's block, which a kernel will call.
+void declare_plain_entry(compilation *job, const char *symbol, uint64_t argument_bytes);
+
+// Adds that kernel, whose first parameter has the block as this attribute, and inlines the entry.
+void wrap_entry(compilation *job, LLVMTypeRef *parameters, unsigned count, const char *attribute);
 
 // A variable that exists once on each device, and so outside any one kernel's image.
 bool is_device_variable(LLVMValueRef global);

@@ -14,6 +14,9 @@
 EMBED(library_cpu);
 EMBED(library_fibers);
 EMBED(library_nvptx);
+EMBED(library_amdgpu);
+EMBED(library_spirv);
+EMBED(library_musa);
 EMBED(library_math);
 
 static LLVMModuleRef open_library(const ir *code, library which) {
@@ -21,6 +24,9 @@ static LLVMModuleRef open_library(const ir *code, library which) {
         [LIBRARY_CPU] = {library_cpu_start, library_cpu_end},
         [LIBRARY_FIBERS] = {library_fibers_start, library_fibers_end},
         [LIBRARY_NVPTX] = {library_nvptx_start, library_nvptx_end},
+        [LIBRARY_AMDGPU] = {library_amdgpu_start, library_amdgpu_end},
+        [LIBRARY_SPIRV] = {library_spirv_start, library_spirv_end},
+        [LIBRARY_MUSA] = {library_musa_start, library_musa_end},
         [LIBRARY_MATH] = {library_math_start, library_math_end},
     };
     const uint8_t *start = bounds[which][0], *end = bounds[which][1];

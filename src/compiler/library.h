@@ -8,7 +8,15 @@
 #define LIBRARY_ATTRIBUTE "ferry-library"
 
 // Each target's library has its primitives linked in.
-typedef enum library { LIBRARY_CPU, LIBRARY_FIBERS, LIBRARY_NVPTX, LIBRARY_MATH } library;
+typedef enum library {
+    LIBRARY_CPU,
+    LIBRARY_FIBERS,
+    LIBRARY_NVPTX,
+    LIBRARY_AMDGPU,
+    LIBRARY_SPIRV,
+    LIBRARY_MUSA,
+    LIBRARY_MATH
+} library;
 
 // Adds to the module what it declares and the library defines, and all that this needs.
 void library_link(ir *code, library which);

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const target *const targets[] = {&cpu_target, &check_target, &nvptx_target};
+static const target *const targets[] = {&cpu_target,    &check_target, &nvptx_target,
+                                        &amdgpu_target, &spirv_target, &musa_target};
 
 void simplify(compilation *job) {
     ir_run_passes(job->code.module,
@@ -34,7 +35,10 @@ static void lower_for_target(compilation *job) {
 static void optimize(compilation *job) {
     const char *own = job->target->optimization;
     ir_run_passes(job->code.module, own ? own : "default<O3>", job->machine);
-    job->result.traits.has_open_stack = reach_has_open_stack(job->code.module);
+    job->result.traits.has_open_stack = reach_find_open_stack(job->code.module) != NULL;
+}
+
+static void polish_for_target(compilation *job) {
     if (job->target->polish)
         job->target->polish(job);
 }
@@ -50,7 +54,7 @@ typedef struct pass {
 static const pass checking_passes[] = {
     {"link-modules", link_modules},
     {"build-state-kernel", build_state_kernel},
-    {"choose-fibers", choose_fibers},
+    {"choose-lanes", choose_lanes},
     {"lower-libc-calls", lower_libc_calls},
     {"lower-stops", lower_stops},
     {"apply-levels", apply_levels},
@@ -60,6 +64,7 @@ static const pass checking_passes[] = {
     {"build-entry", build_entry},
     {"prepare-for-target", prepare_for_target},
     {"link-library", link_library},
+    {"note-traps", note_traps},
     {"apply-scopes", apply_scopes},
     {"check-signatures", check_signatures},
     {"note-missing-symbols", note_missing_symbols},
@@ -84,7 +89,9 @@ static const pass finishing_passes[] = {
     {"pass-contexts", pass_contexts},
     {"lower-for-target", lower_for_target},
     {"optimize", optimize},
+    {"refuse-open-stack", refuse_open_stack},
     {"shield-roots", shield_roots},
+    {"polish-for-target", polish_for_target},
 };
 
 // Verifying after every pass is for those who work on the compiler. Otherwise once is enough to
@@ -95,30 +102,27 @@ static void run_passes(compilation *job, const pass *passes, size_t count) {
         passes[i].run(job);
         if (print && strcmp(print, passes[i].name) == 0)
             LLVMDumpModule(job->code.module);
-        if (print || passes[i].run == lower_for_target)
+        if (print || passes[i].run == lower_for_target ||
+            (passes[i].run == polish_for_target && job->target->emit))
             ir_verify(job->code.module, passes[i].name);
     }
 }
 
 static void select_target(compilation *job) {
-    const char *processor = NULL, *features = NULL;
     for (size_t i = 0; i < LENGTH(targets) && !job->target; i++)
-        if (targets[i]->select(&job->code.memory, job->job->target, &processor, &features))
+        if (targets[i]->select(job))
             job->target = targets[i];
     if (!job->target)
-        die("there is no target '%s'\n  Targets are 'cpu', 'check', and NVIDIA's from 'sm_70' on.",
+        die("there is no target '%s'\n  Targets are 'cpu', 'check', 'spirv', NVIDIA's from 'sm_70' "
+            "on, "
+            "AMD's such as 'gfx942', and 'mp_21', 'mp_22' and 'mp_31'.",
             job->job->target);
-    LLVMTargetRef back_end;
-    char *message;
-    if (LLVMGetTargetFromTriple(job->target->triple, &back_end, &message))
-        die("%s", message);
-    job->machine =
-        LLVMCreateTargetMachine(back_end, job->target->triple, processor, features,
-                                LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelDefault);
+    job->lacking = job->job->lacking | job->target->lacking;
 }
 
 static void begin(compilation *job, const request *wanted) {
-    *job = (compilation){.job = wanted, .result.traits.group = wanted->known.group};
+    *job = (compilation){
+        .job = wanted, .lanes = wanted->lanes, .result.traits.group = wanted->known.group};
     if (wanted->known.group.limit - 1 >= MAX_GROUP_SIZE)
         die("a group must have 1 to %d work-items", MAX_GROUP_SIZE);
     ir_open(&job->code);
@@ -130,20 +134,12 @@ static void end(compilation *job) {
     list_free(&job->variables);
     list_free(&job->missing);
     list_free(&job->locals);
+    map_free(&job->refusals);
     list_free(&job->restricted);
     list_free(&job->separate);
-    LLVMDisposeTargetMachine(job->machine);
+    if (job->machine)
+        LLVMDisposeTargetMachine(job->machine);
     ir_close(&job->code);
-}
-
-static void emit(const compilation *job, LLVMCodeGenFileType kind, buffer *code) {
-    char *message;
-    LLVMMemoryBufferRef emitted;
-    if (LLVMTargetMachineEmitToMemoryBuffer(job->machine, job->code.module, kind, &message,
-                                            &emitted))
-        die("cannot generate code for %s: %s", job->name, message);
-    buffer_append(code, LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted));
-    LLVMDisposeMemoryBuffer(emitted);
 }
 
 void compile_image(const request *wanted, buffer *written) {
@@ -151,7 +147,10 @@ void compile_image(const request *wanted, buffer *written) {
     begin(&job, wanted);
     run_passes(&job, finishing_passes, LENGTH(finishing_passes));
     buffer code = {0};
-    emit(&job, job.target->code_kind, &code);
+    if (job.target->emit)
+        job.target->emit(&job, &code);
+    else
+        generate_code(&job, job.target->code_kind, &code);
     job.result.code = arena_keep_buffer(&job.code.memory, &code);
     job.result.variables = (void *)job.variables.items;
     job.result.variable_count = job.variables.count;
@@ -171,8 +170,10 @@ void compile_text(const request *wanted, bool as_ir, buffer *text) {
     run_passes(&job, finishing_passes, LENGTH(finishing_passes));
     if (as_ir)
         print_module(job.code.module, text);
+    else if (job.target->print)
+        job.target->print(&job, text);
     else
-        emit(&job, LLVMAssemblyFile, text);
+        generate_code(&job, LLVMAssemblyFile, text);
     end(&job);
 }
 

@@ -32,12 +32,12 @@ endfunction()
 
 file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c groups/*.c
      libc/*.c openmp/*.c)
-foreach(bits 32 128)
+foreach(bits 32 64 128)
   compile_device(common_${bits} ${bits} ${common_sources} )
 endforeach()
 
-set(vendors cpu nvptx fibers)
-set(mask_bits 32 32 128)
+set(vendors cpu nvptx fibers amdgpu spirv musa)
+set(mask_bits 32 32 128 64 64 128)
 foreach(vendor bits IN ZIP_LISTS vendors mask_bits)
   set(common ${common_${bits}})
   compile_device(primitives ${bits} primitives/${vendor}.c)

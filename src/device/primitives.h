@@ -31,6 +31,9 @@ extern const uint32_t __ferry_known_group[3];
 // The most work-items that a group can have in this image.
 extern const uint32_t __ferry_group_limit;
 
+// The width of sub-groups that has been chosen, where a vendor has several.
+extern const uint32_t __ferry_lane_count;
+
 // One of two areas in local memory, aligned to 16 bytes. `bytes` must fold to a constant.
 LOCAL void *__ferry_exchange(uint64_t bytes, uint32_t which);
 

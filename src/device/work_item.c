@@ -11,7 +11,7 @@ size_t ferry_local_size(unsigned dimension) {
     return dimension < 3 ? local_size(dimension) : 1;
 }
 
-// Dimension 0 always fits one launch, and so pays for no offset.
+// In dimension 0, only the vendors whose launches can be too short pay for an offset.
 size_t ferry_group_id(unsigned dimension) {
     if (dimension == 0)
         return __ferry_group_id(0);
@@ -35,6 +35,9 @@ size_t ferry_global_size(unsigned dimension) {
 void ferry_barrier(void) {
     group_barrier();
 }
+
+// The compiler has taken note.
+void ferry_require_subgroup_size(unsigned lanes) {}
 
 void *ferry_local_memory(void) {
     return (void *)__ferry_launch_local_memory();

@@ -14,6 +14,7 @@ void image_write(const image *compiled, buffer *bytes) {
     put_number(bytes, compiled->traits.takes_small_teams);
     put_number(bytes, compiled->traits.is_paired);
     put_number(bytes, compiled->traits.has_open_stack);
+    put_number(bytes, compiled->traits.lanes);
     put_number(bytes, compiled->traits.services);
     put_number(bytes, compiled->traits.local_bytes);
     put_number(bytes, compiled->traits.item_bytes);
@@ -23,6 +24,10 @@ void image_write(const image *compiled, buffer *bytes) {
     for (size_t i = 0; i < compiled->variable_count; i++)
         put_string(bytes, compiled->variables[i]);
     put_span(bytes, compiled->code);
+    put_number(bytes, compiled->data.bytes);
+    put_number(bytes, compiled->data.alignment);
+    put_span(bytes, compiled->data.start);
+    put_span(bytes, compiled->data.pointers);
     container_end(bytes);
 }
 
@@ -42,6 +47,7 @@ const char *image_read(span bytes, image *compiled) {
     compiled->traits.takes_small_teams = take_number(&from);
     compiled->traits.is_paired = take_number(&from);
     compiled->traits.has_open_stack = take_number(&from);
+    compiled->traits.lanes = (uint32_t)take_number(&from);
     compiled->traits.services = (uint32_t)take_number(&from);
     compiled->traits.local_bytes = take_number(&from);
     compiled->traits.item_bytes = take_number(&from);
@@ -52,5 +58,9 @@ const char *image_read(span bytes, image *compiled) {
     for (size_t i = 0; i < compiled->variable_count; i++)
         compiled->variables[i] = take_string(&from);
     compiled->code = take_span(&from);
+    compiled->data.bytes = take_number(&from);
+    compiled->data.alignment = take_number(&from);
+    compiled->data.start = take_span(&from);
+    compiled->data.pointers = take_span(&from);
     return container_close(&from);
 }

@@ -18,6 +18,7 @@ typedef struct image_traits {
     bool takes_small_teams; // OpenMP: as good with a sub-group for each team, if there are enough
     bool is_paired;         // each of the hardware's groups holds two, side by side in dimension 1
     bool has_open_stack;    // it recurses, or has arrays of variable length
+    uint32_t lanes;         // of a sub-group
     uint32_t services;      // that its C library needs
     uint64_t local_bytes;   // of local variables, for each group
     uint64_t item_bytes;    // on the CPU: what a group's work-items keep across barriers
@@ -25,12 +26,20 @@ typedef struct image_traits {
     uint64_t result_parameters; // OpenMP: a bit for each that points only to a reduction's result
 } image_traits;
 
+// SPIR-V's variables, which the loader places in device memory. VARIABLE_TABLE comes first.
+typedef struct image_data {
+    uint64_t bytes, alignment;
+    span start;    // the rest is zeros
+    span pointers; // the 8-byte offset of each pointer, which holds an offset until it is placed
+} image_data;
+
 typedef struct image {
     const char *entry; // the symbol to launch
     image_traits traits;
     const char **variables;
     size_t variable_count;
     span code;
+    image_data data;
 } image;
 
 void image_write(const image *compiled, buffer *bytes);

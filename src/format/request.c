@@ -40,6 +40,9 @@ void request_write(const request *job, buffer *bytes) {
     put_number(bytes, job->known.has_open_limit);
     put_number(bytes, job->known.separate);
     put_number(bytes, job->lanes);
+    put_number(bytes, job->lane_choices);
+    put_number(bytes, job->lacking);
+    put_number(bytes, job->clock_kilohertz);
     put_number(bytes, job->math);
     put_string(bytes, job->vendor_math);
     put_number(bytes, job->module_count);
@@ -63,6 +66,9 @@ const char *request_read(span bytes, request *job) {
     job->known.has_open_limit = take_number(&from) != 0;
     job->known.separate = take_number(&from);
     job->lanes = (uint32_t)take_number(&from);
+    job->lane_choices = (uint32_t)take_number(&from);
+    job->lacking = (uint32_t)take_number(&from);
+    job->clock_kilohertz = (uint32_t)take_number(&from);
     job->math = (math_level)smaller(take_number(&from), MATH_PORTABLE);
     job->vendor_math = take_string(&from);
     job->modules = take_array(&from, sizeof *job->modules, &job->module_count);

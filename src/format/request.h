@@ -5,6 +5,8 @@
 
 #include "format/container.h"
 
+#include <ferry/runtime.h>
+
 // In place of a kernel: the image that holds all device variables. Its entry takes an array, stores
 // the address of each of the image's variables there, and runs their constructors.
 #define STATE_KERNEL UINT64_MAX
@@ -42,9 +44,13 @@ typedef struct request {
     const char *target; // "sm_90", or "cpu" for this machine's processor
     uint64_t kernel;    // its number in the first module
     known_values known;
-    uint32_t lanes;          // of a sub-group, for the targets that can have any number
-    math_level math;         // for the whole kernel, whatever its files have asked for
-    const char *vendor_math; // the path of the vendor's library, or ""
+    uint32_t lanes; // of a sub-group, for the targets that can have any number
+    uint32_t
+        lane_choices; // SPIR-V: the widths that the device has, added up, or 0 for the usual ones
+    uint32_t lacking; // of ferry_feature
+    uint32_t clock_kilohertz; // of the device's steady counter, or 0 for the usual rate
+    math_level math;          // for the whole kernel, whatever its files have asked for
+    const char *vendor_math;  // the path of the vendor's library, or ""
     span *modules;
     size_t module_count;
 } request;

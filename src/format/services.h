@@ -107,6 +107,7 @@ enum { STOP_TEXT_BYTES = 256 };
 
 typedef struct stop_report {
     uint32_t is_taken, is_complete;
+    uint32_t has_trapped; // on a device where a trap only ends its work-item
     uint32_t line;
     uint64_t item[3], range[3];
     char kernel[STOP_TEXT_BYTES], file[STOP_TEXT_BYTES];

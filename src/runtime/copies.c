@@ -147,3 +147,18 @@ ferry_status queue_copy_rows(ferry_queue *queue, const row_copy *work) {
                        work->row_bytes));
     return FERRY_OK;
 }
+
+// A pattern that is too long for the driver is written once, and then doubled.
+ferry_status queue_fill(ferry_queue *queue, void *to, span pattern, size_t bytes) {
+    enum { WORD = sizeof(uint32_t) };
+    const back_end *driver = queue->back_end;
+    if (pattern.size <= WORD || !driver->has_short_patterns)
+        return driver->fill(queue->stream, to, pattern, bytes);
+    if (memcmp(pattern.data, pattern.data + WORD, pattern.size - WORD) == 0)
+        return driver->fill(queue->stream, to, (span){pattern.data, WORD}, bytes);
+    for (size_t i = 0; i < pattern.size; i += WORD)
+        TRY(driver->fill(queue->stream, (uint8_t *)to + i, (span){pattern.data + i, WORD}, WORD));
+    for (size_t done = pattern.size; done < bytes; done *= 2)
+        TRY(driver->copy(queue->stream, (uint8_t *)to + done, to, smaller(done, bytes - done)));
+    return FERRY_OK;
+}

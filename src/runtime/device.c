@@ -10,12 +10,11 @@
 #include <string.h>
 
 // In order of preference. Each is asked only when needed, since a driver takes long to start.
-static const back_end *const back_ends[] = {&cuda_back_end, &cpu_back_end, &check_back_end};
+static const back_end *const back_ends[] = {&cuda_back_end,       &hip_back_end,    &musa_back_end,
+                                            &level_zero_back_end, &opencl_back_end, &cpu_back_end,
+                                            &check_back_end};
 
-// Names that FERRY_DEVICE keeps for back ends that do not exist yet.
-static const char *const planned[] = {"hip", "level-zero", "opencl", "musa"};
-
-enum { MAX_PROBLEMS = 16, PROBLEM_BYTES = 256, NAME_BYTES = 64 };
+enum { MAX_PROBLEMS = 32, PROBLEM_BYTES = 512, NAME_BYTES = 256 };
 
 static struct {
     bool discovered[LENGTH(back_ends)];
@@ -55,11 +54,16 @@ void add_device(const back_end *owner, const device *found) {
     unsigned number = devices_of(owner, siblings);
     device *added = memcpy(&known.devices[known.count], found, sizeof *found);
     added->back_end = owner;
+    added->has_gpu_form |= found->info.is_gpu;
     added->index = known.count++;
     snprintf(added->id, sizeof added->id, "%s:%u", owner->name, number);
     added->info.id = added->id;
     added->info.name = added->name;
     added->info.target = added->target;
+}
+
+bool devices_are_peers(const device *a, const device *b) {
+    return a == b || (a->back_end == b->back_end && !a->back_end->has_isolated_devices);
 }
 
 static unsigned discover(size_t which, device *found[MAX_DEVICES]) {
@@ -117,18 +121,45 @@ static ferry_status select_named(const char *name, device *chosen[MAX_DEVICES], 
         if (strlen(back_ends[i]->name) == length &&
             strncasecmp(name, back_ends[i]->name, length) == 0)
             return select_from(i, name[length] ? name + length + 1 : NULL, chosen, count);
-    for (size_t i = 0; i < LENGTH(planned); i++)
-        if (strlen(planned[i]) == length && strncasecmp(name, planned[i], length) == 0)
-            return fail(FERRY_ERROR_NO_DEVICE, "Ferry has no %s back end yet", planned[i]);
-    return fail(FERRY_ERROR_NO_DEVICE,
-                "a device is 'cuda', 'cpu' or 'check', with an optional ':N'");
+    return fail(FERRY_ERROR_NO_DEVICE, "a device is 'cuda', 'hip', 'musa', 'level-zero', 'opencl', "
+                                       "'cpu' or 'check', with an optional ':N'");
+}
+
+static ferry_status select_listed(const char *names, device *chosen[MAX_DEVICES], unsigned *count) {
+    uint64_t taken = 0;
+    *count = 0;
+    for (const char *next = names; next; next = strchr(next, ',') ? strchr(next, ',') + 1 : NULL) {
+        char name[NAME_BYTES];
+        next += strspn(next, " ");
+        size_t length = strcspn(next, ",");
+        while (length && next[length - 1] == ' ')
+            length--;
+        snprintf(name, sizeof name, "%.*s", (int)length, next);
+        device *named[MAX_DEVICES];
+        unsigned found;
+        TRY(select_named(name, named, &found));
+        for (unsigned i = 0; i < found; i++) {
+            if (!(taken >> named[i]->index & 1))
+                chosen[(*count)++] = named[i];
+            taken |= UINT64_C(1) << named[i]->index;
+        }
+    }
+    return FERRY_OK;
+}
+
+// A back end lists its GPUs first.
+static unsigned discover_gpus(size_t which, device *found[MAX_DEVICES]) {
+    unsigned count = discover_listed(which, found);
+    while (count && !found[count - 1]->info.is_gpu)
+        count--;
+    return count;
 }
 
 ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count) {
     char storage[NAME_BYTES];
     const char *wanted = name ? name : setting("FERRY_DEVICE", storage, sizeof storage);
     if (wanted) {
-        ferry_status status = select_named(wanted, chosen, count);
+        ferry_status status = select_listed(wanted, chosen, count);
         if (status != FERRY_OK)
             set_error("the device '%s'%s is not there: %s", wanted,
                       name ? "" : ", which FERRY_DEVICE names,", ferry_last_error());
@@ -136,7 +167,7 @@ ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsig
     }
     *count = 0;
     for (size_t i = 0; i < LENGTH(back_ends) && *count == 0; i++)
-        *count = discover_listed(i, chosen);
+        *count = discover_gpus(i, chosen);
     return *count ? FERRY_OK : select_named(cpu_back_end.name, chosen, count);
 }
 
@@ -167,8 +198,10 @@ ferry_status device_open(device *self) {
 
 void devices_after_fork(void) {
     for (size_t i = 0; i < LENGTH(back_ends); i++)
-        if (known.discovered[i])
+        if (known.discovered[i] && back_ends[i]->after_fork)
             back_ends[i]->after_fork();
+    for (unsigned i = 0; i < known.count; i++)
+        known.devices[i].is_inherited = true;
 }
 
 const ferry_device *ferry_device_at(size_t index) {

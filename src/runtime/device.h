@@ -15,14 +15,25 @@ typedef enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_SHARED, MEMORY_K
 
 enum { MEMORY_ALIGNMENT = 256, KERNEL_NAME_BYTES = 128 };
 
+// What NVIDIA's and AMD's all have.
+enum {
+    GPU_FEATURES = FERRY_FEATURE_DOUBLE | FERRY_FEATURE_HALF | FERRY_FEATURE_RECURSION |
+                   FERRY_FEATURE_ATOMIC64 | FERRY_FEATURE_CLOCK
+};
+
 typedef struct device {
     ferry_device info; // its strings are those below
     char id[32], name[128], target[16];
     char fingerprint[256];  // what else decides its code, such as the processor's features
     uint32_t max_groups[3]; // of one launch
     uint32_t max_group_depth;
-    bool reaches_host;          // its kernels can use any memory of the process
-    _Atomic bool shares_memory; // an OpenMP program has said that they will
+    uint32_t clock_kilohertz;   // of its steady counter, where that depends on the device
+    _Atomic bool shares_memory; // an OpenMP program has said that its kernels will use any memory
+
+    bool has_gpu_form; // its kernels are a GPU's, even if it is a processor
+    bool is_inherited; // it was found before this process was forked
+
+    _Atomic bool has_shut_down; // its driver, at exit
 
     const math_choice *math; // once it is open
 
@@ -77,13 +88,22 @@ struct back_end {
     // It must see each allocation and release, with the exact size, so nothing is pooled.
     bool tracks_memory;
 
+    // Each of its devices has a context of its own, and knows nothing of the others' memory.
+    bool has_isolated_devices;
+
+    // Its allocations may be less aligned than MEMORY_ALIGNMENT.
+    bool aligns_less;
+
+    // It fills only with patterns of 1, 2 and 4 bytes.
+    bool has_short_patterns;
+
     const foreign_runtime *foreign; // or NULL
 
     // Calls add_device() for each, and note_problem() for whatever it finds wrong.
     void (*discover)(void);
     ferry_status (*open)(device *self);
 
-    // Runs in a forked child, with all locks held.
+    // Optional: runs in a forked child, with all locks held.
     void (*after_fork)(void);
 
     ferry_status (*allocate)(device *self, memory_kind kind, size_t bytes, void **memory);
@@ -117,14 +137,19 @@ struct back_end {
     void (*destroy_event)(device *self, void *event);
 };
 
-extern const back_end cuda_back_end, cpu_back_end, check_back_end;
+extern const back_end cuda_back_end, hip_back_end, musa_back_end, level_zero_back_end,
+    opencl_back_end, cpu_back_end, check_back_end;
 
 // For discover(). The device's `id` and `info`'s strings are filled in here.
 void add_device(const back_end *owner, const device *found);
 void note_problem(const back_end *owner, const char *format, ...) PRINTF_LIKE(2);
 
-// Lists the devices that a name such as "cuda" or "cuda:1" stands for: at least one. NULL stands
-// for FERRY_DEVICE, or else for the devices of the first back end that has any.
+// Whether the streams of one can use the memory and the events of the other.
+bool devices_are_peers(const device *a, const device *b);
+
+// Lists the devices that a name such as "cuda", "cuda:1" or "cuda,hip" stands for: at least one.
+// NULL stands for FERRY_DEVICE, or else for the GPUs of the first back end that has any, or else
+// for `cpu`.
 ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count);
 
 ferry_status device_open(device *self);

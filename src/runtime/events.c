@@ -38,7 +38,7 @@ ferry_status ferry_event_wait(ferry_event *event) {
 ferry_status ferry_queue_after(ferry_queue *queue, ferry_event *event) {
     TRY(queue_check_ready(queue));
     // Two vendors' drivers know nothing of each other, so then the host waits.
-    if (!event || event->device->back_end != queue->back_end)
+    if (!event || !devices_are_peers(event->device, queue->device))
         return queue_keep(queue, ferry_event_wait(event));
     return queue_keep(queue, queue->back_end->await_event(queue->stream, event->native));
 }

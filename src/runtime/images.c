@@ -35,7 +35,8 @@ static ferry_status explain_failure(const char *name, const device *target, int 
         errors->data[--errors->size] = 0;
     const char *text = buffer_text(errors);
     if (starts_with(text, "ferry: "))
-        return fail(FERRY_ERROR_COMPILE, "%s", text + strlen("ferry: "));
+        return fail(FERRY_ERROR_COMPILE, "%s\n  The device is %s, %s.", text + strlen("ferry: "),
+                    target->id, target->name);
     bool was_killed = status != -1 && WIFSIGNALED(status);
     return fail(FERRY_ERROR_COMPILE, "the compiler failed on %s for %s%s%s%s%s", name,
                 target->target, was_killed ? ": " : "",
@@ -93,6 +94,9 @@ ferry_status images_obtain(const device *target, request job, const char *name,
                            obtained_image *result) {
     job.target = target->target;
     job.lanes = target->info.subgroup_size;
+    job.lane_choices = target->info.subgroup_sizes;
+    job.lacking = ~target->info.features;
+    job.clock_kilohertz = target->clock_kilohertz;
     job.math = target->math->level;
     job.vendor_math = target->math->vendor_library;
     buffer inputs = {0};

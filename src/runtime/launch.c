@@ -38,17 +38,18 @@ void ferry_prepare_(ferry_queue *queue) {
     pending.handle = NULL;
 }
 
-// A range may have more groups than one launch can.
+// A range may have more groups than one launch can. `total` counts the hardware's.
 static ferry_status launch_in_parts(ferry_queue *queue, launch *work, launch_header *header) {
-    const device *target = queue->device;
-    uint32_t *first = header->first_group;
-    for (first[2] = 0; first[2] < header->groups[2]; first[2] += work->groups[2]) {
-        work->groups[2] = (uint32_t)smaller(header->groups[2] - first[2], target->max_groups[2]);
-        for (first[1] = 0; first[1] < header->groups[1]; first[1] += work->groups[1]) {
-            work->groups[1] =
-                (uint32_t)smaller(header->groups[1] - first[1], target->max_groups[1]);
-            TRY(queue->back_end->launch(queue->stream, work));
-        }
+    const uint32_t *most = queue->device->max_groups;
+    uint32_t *first = header->first_group,
+             total[3] = {work->groups[0], header->groups[1], header->groups[2]};
+    first[0] = first[1] = first[2] = 0;
+    for (int d = 0; d < 3;) {
+        for (d = 0; d < 3; d++)
+            work->groups[d] = (uint32_t)smaller(total[d] - first[d], most[d]);
+        TRY(queue->back_end->launch(queue->stream, work));
+        for (d = 0; d < 3 && (first[d] += work->groups[d]) == total[d]; d++)
+            first[d] = 0;
     }
     return FERRY_OK;
 }
@@ -176,7 +177,7 @@ static ferry_status submit(ferry_queue *queue, const ferry_shape *range, kernel_
     if (range->group[0] || range->group[1] || range->group[2])
         TRY(accept_groups(target, range->group, group, &bounds));
     else
-        bounds = (target->info.is_gpu ? choose_for_gpu : choose_for_cpu)(target, size, group);
+        bounds = (target->has_gpu_form ? choose_for_gpu : choose_for_cpu)(target, size, group);
     block->header = (launch_header){.size = {size[0], size[1], size[2]}};
     for (int d = 0; d < 3; d++) {
         uint64_t groups = divide_up(size[d], group[d]);

@@ -12,6 +12,7 @@ enum { DEVICE_SHARE = 16, MAX_KEPT_HOST_BYTES = 256 << 20 };
 
 typedef struct block {
     uint8_t *start;
+    void *allocation; // which the driver may have aligned less
     size_t bytes, capacity;
     device *owner;
     memory_kind kind;
@@ -47,7 +48,8 @@ static size_t size_class(size_t bytes, size_t *capacity) {
 }
 
 static void release(block *unused) {
-    unused->owner->back_end->release(unused->owner, unused->kind, unused->start, unused->capacity);
+    unused->owner->back_end->release(unused->owner, unused->kind, unused->allocation,
+                                     unused->capacity);
     free(unused);
 }
 
@@ -76,11 +78,12 @@ static ferry_status obtain(device *owner, memory_kind kind, size_t bytes, block 
     void *start;
     bool is_exact = owner->back_end->tracks_memory;
     capacity = is_exact ? larger(bytes, 1) : capacity;
+    size_t slack = owner->back_end->aligns_less ? MEMORY_ALIGNMENT : 0;
     ferry_status status =
-        owner->back_end->allocate(owner, kind, is_exact ? bytes : capacity, &start);
+        owner->back_end->allocate(owner, kind, is_exact ? bytes : capacity + slack, &start);
     if (status == FERRY_ERROR_MEMORY && kept->free_bytes) {
         empty_pool(kept);
-        status = owner->back_end->allocate(owner, kind, capacity, &start);
+        status = owner->back_end->allocate(owner, kind, capacity + slack, &start);
     }
     TRY(status);
     *result = malloc(sizeof **result);
@@ -88,7 +91,11 @@ static ferry_status obtain(device *owner, memory_kind kind, size_t bytes, block 
         owner->back_end->release(owner, kind, start, capacity);
         return out_of_host_memory();
     }
-    **result = (block){.start = start, .capacity = capacity, .owner = owner, .kind = kind};
+    **result = (block){.start = (uint8_t *)round_up((uintptr_t)start, larger(slack, 1)),
+                       .allocation = start,
+                       .capacity = capacity,
+                       .owner = owner,
+                       .kind = kind};
     return FERRY_OK;
 }
 

@@ -166,7 +166,14 @@ static ferry_status print_console(const services *own) {
     return status;
 }
 
-static ferry_status explain_stop(stop_report *stop) {
+// Where a trap only ends its work-item, the driver has seen nothing wrong.
+static ferry_status explain_stop(stop_report *stop, ferry_status status) {
+    if (!stop->is_complete && stop->has_trapped) {
+        stop->has_trapped = false;
+        return fail(FERRY_ERROR_FAULT, "a kernel faulted: it reached a trap");
+    }
+    if (!stop->is_complete)
+        return status;
     buffer text = {0};
     buffer_printf(&text, "%.*s stopped", STOP_TEXT_BYTES, stop->kernel);
     if (*stop->file)
@@ -202,8 +209,8 @@ ferry_status services_wait(ferry_queue *queue) {
         status = status == FERRY_OK ? printed : fail(status, "%s", earlier);
         own->begun = own->launched = 0;
     }
-    if (status == FERRY_ERROR_FAULT && own->stop && own->stop->is_complete)
-        status = explain_stop(own->stop);
+    if (own->stop && status != FERRY_ERROR_NO_DEVICE)
+        status = explain_stop(own->stop, status);
     unlock(LOCK_SERVICES);
     return status;
 }

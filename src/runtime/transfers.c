@@ -42,7 +42,8 @@ static ferry_status check_side(const ferry_queue *queue, const void *start, size
     device *owner;
     memory_kind kind;
     TRY(memory_locate(start, bytes, &owner, &kind));
-    if (owner && owner->info.is_gpu && kind == MEMORY_DEVICE && owner->back_end != queue->back_end)
+    if (owner && owner->has_gpu_form && kind == MEMORY_DEVICE &&
+        !devices_are_peers(owner, queue->device))
         return fail(FERRY_ERROR_ARGUMENT, "the memory is on %s, which a queue of %s cannot reach",
                     owner->id, queue->device->id);
     *is_borrowed |= owner != queue->device;
@@ -70,7 +71,7 @@ static ferry_status fill(ferry_queue *queue, void *to, span pattern, size_t coun
     bool is_borrowed = false;
     TRY(check_side(queue, to, count * pattern.size, &is_borrowed));
     LOG("fill %zu bytes at %p on %s", count * pattern.size, to, queue->device->id);
-    TRY(queue->back_end->fill(queue->stream, to, pattern, count * pattern.size));
+    TRY(queue_fill(queue, to, pattern, count * pattern.size));
     return is_borrowed ? queue_finish(queue) : FERRY_OK;
 }
 

@@ -17,6 +17,12 @@ static const struct place {
     {"sm_", NULL, "/usr/local/cuda/nvvm/" LIBDEVICE},
     {"sm_", NULL, "/opt/cuda/nvvm/" LIBDEVICE},
     {"sm_", NULL, "/usr/lib/nvidia-cuda-toolkit/" LIBDEVICE},
+    {"gfx", "ROCM_PATH", "/amdgcn/bitcode/ocml.bc"},
+    {"gfx", NULL, "/opt/rocm/amdgcn/bitcode/ocml.bc"},
+    {"mp_3", "MUSA_HOME", "/mtgpu/bitcode/libdevice.31.bc"},
+    {"mp_3", NULL, MUSA_FOLDER "/mtgpu/bitcode/libdevice.31.bc"},
+    {"mp_2", "MUSA_HOME", "/mtgpu/bitcode/libdevice.bc"},
+    {"mp_2", NULL, MUSA_FOLDER "/mtgpu/bitcode/libdevice.bc"},
 };
 
 static bool try_library(math_choice *choice, const char *folder, const char *path) {

@@ -1,6 +1,7 @@
 #include "support/settings.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,4 +41,14 @@ bool is_negative(const char *value) {
         if (strcasecmp(value, negatives[i]) == 0)
             return true;
     return false;
+}
+
+bool number_setting(const char *name, uint64_t limit, uint64_t *number) {
+    char storage[32], *end;
+    const char *wanted = setting(name, storage, sizeof storage);
+    if (!wanted)
+        return true;
+    errno = 0;
+    *number = strtoull(wanted, &end, 10);
+    return isdigit((unsigned char)*wanted) && !*end && !errno && *number - 1 < limit;
 }

@@ -11,6 +11,9 @@ const char *setting(const char *name, char *storage, size_t size);
 // Reads a size such as "500M", if the variable is set. Returns false if it is set to anything else.
 bool size_setting(const char *name, uint64_t *bytes);
 
+// The same for a number from 1 to `limit`.
+bool number_setting(const char *name, uint64_t limit, uint64_t *number);
+
 // Whether a value is a way to say no.
 bool is_negative(const char *value);
 

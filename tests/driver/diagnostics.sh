@@ -88,7 +88,7 @@ fails "kernel 'k' (wide.c:5) uses 'long double', which sm_90 does not have
   called from third (wide.c:3)" ferry show --target sm_90 wide.c
 printf '#include <ferry.h>\n#include <math.h>\nFERRY_KERNEL void k(float *p) { *p = expf(*p); }' >exp.c
 fails "FERRY_VENDOR_MATH must be" env FERRY_VENDOR_MATH=absent.bc ferry show --target sm_90 exp.c
-fails "'exp.c' is not NVIDIA's libdevice" env FERRY_VENDOR_MATH=exp.c ferry show --target sm_90 exp.c
+fails "'exp.c' is not the vendor's bitcode library" env FERRY_VENDOR_MATH=exp.c ferry show --target sm_90 exp.c
 
 # What only the host runs is no concern of the device's.
 cat >guarded.c <<'END'

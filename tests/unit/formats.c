@@ -117,6 +117,9 @@ static void formats_survive_and_notice_damage(void **unused) {
                         round / 2 % 2,
                         (uint64_t)round << 40},
                        round % 129,
+                       round % 128,
+                       round % 32,
+                       1000 * round,
                        (math_level)(round % 4),
                        random_name(&memory, &seed),
                        modules,
@@ -134,12 +137,19 @@ static void formats_survive_and_notice_damage(void **unused) {
                                round % 4 == 0,
                                round % 6 == 0,
                                round % 7 == 0,
+                               round % 129,
                                round % 8,
                                1,
                                2,
                                3,
                                round};
-        image_write(&(image){"entry", traits, names, below(&seed, 3), modules[0]}, &bytes);
+        image_write(&(image){"entry",
+                             traits,
+                             names,
+                             below(&seed, 3),
+                             modules[0],
+                             {round, 16, modules[1], modules[0]}},
+                    &bytes);
         check_format(&bytes, copy_image, &seed);
         arena_free(&memory);
     }

@@ -5,6 +5,7 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,12 @@ void ir_run_function_passes(LLVMValueRef function, const char *passes) {
     if (error)
         die("cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
+}
+
+void ir_set_option(const char *option) {
+    static map given;
+    if (map_add(&given, option))
+        LLVMParseCommandLineOptions(2, (const char *const[]){"ferry", option}, NULL);
 }
 
 void ir_verify(LLVMModuleRef module, const char *after) {
@@ -425,6 +432,17 @@ void ir_mark_invariant(const ir *code, LLVMValueRef load) {
 
 // The C API cannot change the incoming blocks of a phi. Moving the front of the block, not its
 // tail, leaves the successors' phis right as they are.
+void ir_set_numbers(const ir *code, LLVMValueRef function, const char *kind,
+                    const uint32_t *numbers, size_t count) {
+    list nodes = {0};
+    for (size_t i = 0; i < count; i++)
+        list_add(&nodes, LLVMValueAsMetadata(ir_i32(code, numbers[i])));
+    LLVMGlobalSetMetadata(
+        function, LLVMGetMDKindIDInContext(code->context, kind, (unsigned)strlen(kind)),
+        LLVMMDNodeInContext2(code->context, (LLVMMetadataRef *)nodes.items, count));
+    list_free(&nodes);
+}
+
 LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction) {
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(code->context, tail, "");

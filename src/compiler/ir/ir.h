@@ -53,6 +53,8 @@ span ir_bitcode(ir *code, LLVMModuleRef module);
 // Takes a pipeline as `opt -passes` does. The machine may be NULL.
 void ir_run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine);
 void ir_run_function_passes(LLVMValueRef function, const char *passes);
+// Sets an option of LLVM's command line, for the whole process. Only the first time counts.
+void ir_set_option(const char *option);
 void ir_verify(LLVMModuleRef module, const char *after);
 
 // All functions and global variables, as a list that the arena owns.
@@ -156,6 +158,10 @@ void ir_mark_invariant(const ir *code, LLVMValueRef load);
 unsigned ir_scope(const ir *code, const char *name);
 LLVMValueRef ir_metadata(const ir *code, LLVMValueRef instruction, const char *kind);
 void ir_set_metadata(const ir *code, LLVMValueRef instruction, const char *kind, LLVMValueRef node);
+
+// Gives a function a list of 32-bit numbers as metadata.
+void ir_set_numbers(const ir *code, LLVMValueRef function, const char *kind,
+                    const uint32_t *numbers, size_t count);
 
 // Moves all that precedes the instruction into a new block, which takes the old block's place and
 // has no terminator yet. Returns the new block.

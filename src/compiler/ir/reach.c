@@ -78,18 +78,18 @@ static bool calls_back(LLVMValueRef callee, LLVMValueRef caller) {
     reach_free(&found);
     return does;
 }
-bool reach_has_open_stack(LLVMModuleRef module) {
+
+LLVMValueRef reach_find_open_stack(LLVMModuleRef module) {
     each_function(function, module) {
         each_instruction(next, function) {
             LLVMValueRef callee = ir_callee(next);
             if (LLVMIsAAllocaInst(next) && !LLVMIsAConstantInt(LLVMGetOperand(next, 0)))
-                return true;
-
+                return next;
             if (callee && !LLVMIsDeclaration(callee) && calls_back(callee, function))
-                return true;
+                return next;
         }
     }
-    return false;
+    return NULL;
 }
 
 const char *readable_name(ir *code, const char *symbol) {

@@ -23,8 +23,8 @@ void reach_free(reach *found);
 // Adds to a set of functions all those that call or refer to one of them, however indirectly.
 void reach_add_callers(list *functions, map *set);
 
-// Whether the compiler cannot tell how much stack the module's functions need.
-bool reach_has_open_stack(LLVMModuleRef module);
+// A recursive call or an array of variable length, which keeps the stack's size open; or NULL.
+LLVMValueRef reach_find_open_stack(LLVMModuleRef module);
 
 // A symbol's name as its source has it.
 const char *readable_name(ir *code, const char *symbol);

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define OWN_PREFIX "__own_"
 #define FAST_PREFIX "__ferry_fast_"
 
 enum { MAX_OPERANDS = 4 };
@@ -231,12 +230,13 @@ void bind_math(compilation *job) {
         }
     }
     bind_declarations(job);
-    bool wants_fast = is_wanted(code, FAST_PREFIX), wants_own = is_wanted(code, OWN_PREFIX);
+    bool wants_fast = is_wanted(code, FAST_PREFIX);
     bool wants_vendor = job->target->vendor_prefix && is_wanted(code, job->target->vendor_prefix);
     if (wants_fast)
         library_link(code, job->target->library);
     if (wants_vendor)
         job->target->link_vendor_math(job);
+    bool wants_own = is_wanted(code, OWN_PREFIX);
     if (wants_own)
         link_own_math(job);
     if (wants_fast || wants_vendor || wants_own) {

@@ -62,9 +62,10 @@ void lower_libc_calls(compilation *job) {
 // The library keeps these out of line, so by now each is there only if it can be reached.
 void note_services(compilation *job) {
     LLVMModuleRef module = job->code.module;
+    bool leaves_notes = job->target->lacks_traps && LLVMGetNamedFunction(module, "llvm.trap");
     job->result.traits.services =
         (LLVMGetNamedFunction(module, "ferry_write_record") ? SERVICE_CONSOLE : 0U) |
-        (LLVMGetNamedFunction(module, "ferry_write_stop") ? SERVICE_STOP : 0U) |
+        (LLVMGetNamedFunction(module, "ferry_write_stop") || leaves_notes ? SERVICE_STOP : 0U) |
         (LLVMGetNamedFunction(module, "ferry_heap_allocate") ||
                  LLVMGetNamedFunction(module, "ferry_heap_release") ||
                  LLVMGetNamedFunction(module, "__ferry_hook_allocate")

@@ -7,6 +7,9 @@
 // The string attribute of a function whose file asked for a level, and of a call that may be fast.
 #define LEVEL_ATTRIBUTE "ferry-math"
 
+// Of the functions in src/device/math.
+#define OWN_PREFIX "__own_"
+
 enum {
     // LLVM has an intrinsic of the same name and parameters, which it can fold.
     FOLDS = 1 << 0,
@@ -43,6 +46,15 @@ bool is_lowered_libc(const char *name);
 // Replaces a call of a function that HAS_PAIRS.
 void bind_pairs(compilation *job, LLVMValueRef call, const math_function *function);
 void bind_to_own_math(compilation *job, LLVMValueRef instruction, const math_function *function);
+
+// vendor_math.c
+
+// A link_vendor_math() for libraries whose names end in "_f32" or "_f64", after one of these
+// prefixes, which NULL ends. What the library lacks is left to Ferry's own.
+void link_suffixed_math(compilation *job, const char *const *prefixes);
+
+// The request's library, which must be bitcode.
+LLVMModuleRef open_vendor_math(compilation *job);
 
 // levels.c
 

@@ -1,6 +1,7 @@
 // Turns `abort`, `throw` and their kin into a report to the host, with the line that they stand on.
 // All that follows one, such as the making of an exception, is then dead.
 #include "compiler/libc/libc.h"
+#include "format/services.h"
 
 #include <string.h>
 
@@ -94,5 +95,23 @@ void lower_stops(compilation *job) {
         list calls = ir_calls_of(code, ir_name(function));
         each_item(LLVMValueRef, call, &calls)
             lower_stop(code, call, kind);
+    }
+}
+
+// ferry_write_stop() has left a better note, and is too large to inline.
+void note_traps(compilation *job) {
+    ir *code = &job->code;
+    list traps = job->target->lacks_traps ? ir_calls_of(code, "llvm.trap") : (list){0};
+    each_item(LLVMValueRef, trap, &traps) {
+        if (strcmp(ir_name(ir_function_of(trap)), "ferry_write_stop") == 0)
+            continue;
+        ir_before(code, trap);
+        LLVMValueRef header = ir_call_named(code, "__ferry_header", code->pointer, NULL, 0);
+        LLVMValueRef report = ir_load(
+            code, code->pointer,
+            ir_offset(code, header, ir_i64(code, offsetof(launch_header, stop))), sizeof(void *));
+        LLVMValueRef note =
+            ir_offset(code, report, ir_i64(code, offsetof(stop_report, has_trapped)));
+        LLVMSetVolatile(LLVMBuildStore(code->builder, ir_i32(code, true), note), true);
     }
 }

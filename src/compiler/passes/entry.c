@@ -84,6 +84,40 @@ void build_entry(compilation *job) {
         LLVMBuildRet(code->builder, LLVMConstNull(result));
 }
 
+void declare_plain_entry(compilation *job, const char *symbol, uint64_t argument_bytes) {
+    ir *code = &job->code;
+    job->entry = ir_add_function(code, symbol, code->void_type, &code->pointer, 1);
+    job->result.entry = arena_printf(&code->memory, "%s", ir_name(job->entry));
+    ir_add_attribute(code, job->entry, 1, "dereferenceable", argument_bytes);
+    ir_add_attribute(code, job->entry, 1, "align", _Alignof(launch_header));
+    ir_add_attribute(code, job->entry, 1, "noalias", 0);
+    ir_add_attribute(code, job->entry, 1, "readonly", 0);
+    job->block_bytes = argument_bytes;
+}
+
+void wrap_entry(compilation *job, LLVMTypeRef *parameters, unsigned count, const char *attribute) {
+    ir *code = &job->code;
+    LLVMValueRef inner = job->entry;
+    ir_rename(inner, "");
+    job->entry = ir_add_function(code, job->result.entry, code->void_type, parameters, count);
+    // OpenCL's drivers take a struct, but not an array.
+    LLVMTypeRef words = LLVMArrayType2(code->i64, divide_up(job->block_bytes, sizeof(uint64_t)));
+    LLVMTypeRef block = LLVMStructTypeInContext(code->context, &words, 1, false);
+    LLVMAddAttributeAtIndex(
+        job->entry, 1, LLVMCreateTypeAttribute(code->context, ir_attribute_kind(attribute), block));
+    ir_add_attribute(code, job->entry, 1, "align", _Alignof(launch_header));
+    ir_add_attribute(code, job->entry, IR_FUNCTION, "convergent", 0);
+    ir_at_end(code, ir_add_block(code, job->entry));
+    LLVMValueRef header =
+        LLVMBuildPointerCast(code->builder, LLVMGetParam(job->entry, 0), code->pointer, "");
+    ir_call(code, inner, &header, 1);
+    LLVMBuildRetVoid(code->builder);
+    ir_remove_attribute(inner, 1, "noalias");
+    ir_internalize(inner);
+    ir_force_inline(code, inner);
+    ir_run_passes(code->module, "always-inline,globaldce", NULL);
+}
+
 // What the library has left undefined is the compiler's to supply, and only in the entry.
 // Hooks are libferry's.
 static bool is_supplied(LLVMValueRef function) {

@@ -1,6 +1,7 @@
 // What the group library needs from the compiler, apart from tangles.
 #include "compiler/compilation.h"
 #include "compiler/ir/reach.h"
+#include "format/fibers.h"
 
 enum { EXCHANGE_ALIGNMENT = 16 };
 
@@ -10,15 +11,53 @@ bool reaches_groups(const compilation *job, const reach *found) {
            reach_has(found, job->code.module, "ferry_lane_count");
 }
 
+static uint32_t required_lanes(compilation *job) {
+    list calls = ir_calls_of(&job->code, "ferry_require_subgroup_size");
+    uint64_t required = 0;
+    each_item(LLVMValueRef, call, &calls) {
+        LLVMValueRef size = LLVMIsAConstantInt(LLVMGetOperand(call, 0));
+        uint64_t lanes = size ? LLVMConstIntGetZExtValue(size) : 0;
+        if (lanes - 1 >= MAX_LANES || (required && lanes != required))
+            die("%s must give ferry_require_subgroup_size() one constant from 1 to %d", job->name,
+                MAX_LANES);
+        required = lanes;
+    }
+    return (uint32_t)required;
+}
+
+static bool has_lanes(const compilation *job, uint32_t lanes) {
+    return !job->lane_choices || (__builtin_popcount(lanes) == 1 && job->lane_choices & lanes);
+}
+
+static _Noreturn void refuse_lanes(const compilation *job, const char *who) {
+    buffer choices = {0};
+    for (uint32_t lanes = 1; lanes <= MAX_LANES; lanes *= 2)
+        if (has_lanes(job, lanes))
+            buffer_printf(&choices, "%s%u",
+                          !choices.size                   ? ""
+                          : job->lane_choices < 2 * lanes ? " or "
+                                                          : ", ",
+                          lanes);
+    die("%s needs sub-groups of %u lanes, %s, but those of this %s device have %s", job->name,
+        job->lanes, who, job->job->target, buffer_text(&choices));
+}
+
 // The CPU's loops over work-items have one lane. Only fibers can give it more.
-void choose_fibers(compilation *job) {
-    if (job->target != &cpu_target || job->job->lanes <= 1 || !job->kernel)
-        return;
+void choose_lanes(compilation *job) {
     reach found = {0};
-    reach_from(&found, job->kernel);
-    if (reaches_groups(job, &found))
-        job->target = &fiber_target;
+    if (job->kernel)
+        reach_from(&found, job->kernel);
+    bool can_tell = reaches_groups(job, &found);
     reach_free(&found);
+    uint32_t required = required_lanes(job);
+    job->lanes = required ? required : job->lanes;
+    if (!has_lanes(job, job->lanes) && (required || can_tell))
+        refuse_lanes(job, required ? "as it says" : "as FERRY_SUBGROUP_SIZE says");
+    if (!has_lanes(job, job->lanes))
+        job->lanes = 1U << (31 - __builtin_clz(job->lane_choices));
+    job->result.traits.lanes = job->lanes;
+    if (job->target == &cpu_target && job->lanes > 1 && can_tell)
+        job->target = &fiber_target;
 }
 
 // Once the library has folded, the two areas need be only as large as the largest use that is left.

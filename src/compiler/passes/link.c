@@ -8,13 +8,6 @@
 #include <llvm-c/Linker.h>
 #include <string.h>
 
-static void retarget(const compilation *job, LLVMModuleRef module) {
-    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(job->machine);
-    LLVMSetTarget(module, job->target->triple);
-    LLVMSetModuleDataLayout(module, layout);
-    LLVMDisposeTargetData(layout);
-}
-
 // The linker never reads the body of an internal function that nothing uses.
 static void hide_kernels(LLVMModuleRef module, const char *except) {
     each_function(function, module)
@@ -89,6 +82,7 @@ void link_library(compilation *job) {
     define_constant(job, "__ferry_heap_is_hooked",
                     LLVMConstInt(code->i8, job->target == &check_target, false));
     define_constant(job, "__ferry_whole_groups", LLVMConstInt(code->i8, job->whole_groups, false));
+    define_constant(job, "__ferry_lane_count", ir_i32(code, job->lanes));
     library_link(code, job->target->library);
     sweep(job, true);
 }

@@ -15,9 +15,6 @@ static const struct feature {
     {"__cxa_guard", "a static variable that code initializes"},
 };
 
-// In place of a symbol's name.
-static const char long_double[] = "long double";
-
 typedef struct missing_symbol {
     const char *name, *message;
 } missing_symbol;
@@ -55,66 +52,29 @@ static void note_missing(compilation *job, const char *name, const char *message
     list_add(&job->missing, entry);
 }
 
-static bool is_wider_than_double(LLVMValueRef value) {
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
-    return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind;
-}
-
-static LLVMValueRef find_long_double(LLVMValueRef function) {
-    each_instruction(next, function) {
-        bool is_wide = is_wider_than_double(next);
-        for (int i = 0; i < LLVMGetNumOperands(next); i++)
-            is_wide |= is_wider_than_double(LLVMGetOperand(next, (unsigned)i));
-        if (is_wide)
-            return next;
-    }
-    return NULL;
-}
-
-static void note_long_double(compilation *job, const reach *found) {
-    ir *code = &job->code;
-    each_item(LLVMValueRef, symbol, &found->symbols) {
-        LLVMValueRef user = LLVMIsAFunction(symbol) ? find_long_double(symbol) : NULL;
-        if (!user)
-            continue;
-        const char *problem = arena_printf(
-            &code->memory, "uses 'long double', which %s does not have", job->job->target);
-        note_missing(job, long_double, reach_explain(code, found, user, problem, "Use 'double'."));
-        return;
-    }
-}
-
-// Its conversions to and from constants have been folded by now.
-static bool has_long_double(const ir *code) {
-    ir_run_passes(code->module, "function(dce)", NULL);
-    each_function(function, code->module)
-        if (find_long_double(function))
-            return true;
-    return false;
-}
-
 void note_missing_symbols(compilation *job) {
     ir *code = &job->code;
     reach found = {0};
     reach_from(&found, job->kernel);
+    const char *mark = job->target->builtin_mark;
     each_item(LLVMValueRef, symbol, &found.symbols) {
         const char *name = ir_name(symbol);
         if (!LLVMIsDeclaration(symbol) || starts_with(name, "llvm.") ||
-            starts_with(name, "__ferry_") || starts_with(name, "__own_"))
+            starts_with(name, "__ferry_") || starts_with(name, "__own_") ||
+            starts_with(name, "__absent_") || (mark && strstr(name, mark)))
             continue;
         note_missing(job, arena_printf(&code->memory, "%s", name),
                      explain_missing(code, &found, symbol));
     }
-    if (job->target->lacks_long_double)
-        note_long_double(job, &found);
+    note_lacking_features(job, &found);
     reach_free(&found);
 }
 
 void refuse_missing_symbols(compilation *job) {
+    refuse_lacking_features(job);
     each_item(const missing_symbol *, entry, &job->missing) {
         LLVMValueRef symbol = ir_find_symbol(&job->code, entry->name);
-        if (entry->name == long_double ? has_long_double(&job->code)
-                                       : symbol && LLVMIsDeclaration(symbol))
+        if (symbol && LLVMIsDeclaration(symbol))
             die("%s", entry->message);
     }
 }

@@ -105,3 +105,12 @@ void bind_local_variables(compilation *job) {
     job->target->place_local_variables(job, &variables);
     list_free(&variables);
 }
+
+void count_local_variables(compilation *job, const list *variables) {
+    uint64_t *bytes = &job->result.traits.local_bytes;
+    each_item(LLVMValueRef, variable, variables) {
+        LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+        *bytes = round_up(*bytes, ir_alignment_of(&job->code, variable, type)) +
+                 ir_size_of(&job->code, type);
+    }
+}

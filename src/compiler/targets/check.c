@@ -7,9 +7,8 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool select_check(arena *memory, const char *name, const char **processor,
-                         const char **features) {
-    return strcmp(name, "check") == 0 && cpu_target.select(memory, "cpu", processor, features);
+static bool select_check(compilation *job) {
+    return select_host(job, "check");
 }
 
 // The attribute keeps the optimizer from reading memory that the source does not read.
@@ -127,7 +126,6 @@ static void lower(compilation *job) {
 }
 
 const target check_target = {
-    .triple = HOST_TRIPLE,
     .library = LIBRARY_FIBERS,
     .is_gpu = true,
     .has_independent_lanes = true,

@@ -14,18 +14,21 @@ static const char *keep_message(arena *memory, char *message) {
     return kept;
 }
 
-static bool select_cpu(arena *memory, const char *name, const char **processor,
-                       const char **features) {
-    if (strcmp(name, "cpu") != 0)
+bool select_host(compilation *job, const char *name) {
+    if (strcmp(job->job->target, name) != 0)
         return false;
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
-    *processor = keep_message(memory, LLVMGetHostCPUName());
-    *features = keep_message(memory, LLVMGetHostCPUFeatures());
+    use_machine(job, HOST_TRIPLE, keep_message(&job->code.memory, LLVMGetHostCPUName()),
+                keep_message(&job->code.memory, LLVMGetHostCPUFeatures()));
     return true;
+}
+
+static bool select_cpu(compilation *job) {
+    return select_host(job, "cpu");
 }
 
 static void declare_entry(compilation *job, const char *symbol, uint64_t argument_bytes) {
@@ -125,7 +128,6 @@ static void lower(compilation *job) {
 }
 
 const target cpu_target = {
-    .triple = HOST_TRIPLE,
     .library = LIBRARY_CPU,
     .code_kind = LLVMObjectFile,
     .select = select_cpu,

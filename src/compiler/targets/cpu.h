@@ -55,4 +55,7 @@ bool are_items_independent(LLVMValueRef step);
 // Defines ferry_run_group() as loops around the step function.
 void build_group_loops(compilation *job, step_shape shape);
 
+// A target's select(), for this machine's processor under that name.
+bool select_host(compilation *job, const char *name);
+
 #endif

@@ -18,9 +18,8 @@ void declare_fiber_entry(compilation *job, const char *symbol, uint64_t argument
 }
 
 void prepare_fibers(compilation *job) {
-    if (job->job->lanes - 1 >= MAX_LANES)
+    if (job->lanes - 1 >= MAX_LANES)
         die("a sub-group must have 1 to %d lanes", MAX_LANES);
-    define_constant(job, "__ferry_fiber_lanes", ir_i32(&job->code, job->job->lanes));
 }
 
 // The line, and those of the calls that have been inlined around it.
@@ -100,7 +99,6 @@ static void lower(compilation *job) {
 }
 
 const target fiber_target = {
-    .triple = HOST_TRIPLE,
     .library = LIBRARY_FIBERS,
     .code_kind = LLVMObjectFile,
     .keeps_lines = true,

@@ -1,13 +1,17 @@
 // NVIDIA's GPUs. The image is PTX, which the driver finishes.
 #include "compiler/targets/nvptx.h"
 #include "compiler/ir/constants.h"
+#include "compiler/legalize/legalize.h"
+#include "compiler/libc/libc.h"
 #include "format/launch.h"
 
-#include <llvm-c/Support.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONSTANT_ADDRESS_SPACE = 4, MAX_STATIC_SHARED_BYTES = 48 * 1024 };
+enum { WARP_SIZE = 32, CONSTANT_ADDRESS_SPACE = 4, MAX_STATIC_SHARED_BYTES = 48 * 1024 };
+
+// From this size on, LLVM's own expansion of memcpy() is a loop over single bytes.
+enum { LONG_COPY_BYTES = 65 };
 
 // Each processor with the oldest PTX that has it, so that old drivers work, but no older than 7.3,
 // which brought `alloca`. PTX also runs on processors that came later than its own.
@@ -17,8 +21,9 @@ static const struct processor {
     {120, 87}, {100, 86}, {90, 78}, {89, 78}, {87, 74}, {86, 73}, {80, 73}, {75, 73}, {70, 73},
 };
 
-static bool select_nvptx(arena *memory, const char *name, const char **processor,
-                         const char **features) {
+static bool select_nvptx(compilation *job) {
+    const char *name = job->job->target;
+    arena *memory = &job->code.memory;
     char *end = NULL;
     unsigned long capability = starts_with(name, "sm_") ? strtoul(name + 3, &end, 10) : 0;
     for (size_t i = 0; i < LENGTH(processors) && end && !*end; i++) {
@@ -26,16 +31,18 @@ static bool select_nvptx(arena *memory, const char *name, const char **processor
             continue;
         // Threads are a GPU's lanes: vectorizing a `simd` loop within one only costs registers.
         // Unrolling lets it overlap its loads, and LLVM by itself does far less of that than nvcc.
-        const char *const options[] = {"ferry", "-force-vector-width=1",
-                                       "-force-vector-interleave=1",
-                                       "-unroll-partial-threshold=400", "-unroll-max-count=16"};
-        LLVMParseCommandLineOptions(LENGTH(options), options, NULL);
+        ir_set_option("-force-vector-width=1");
+        ir_set_option("-force-vector-interleave=1");
+        ir_set_option("-unroll-partial-threshold=400");
+        ir_set_option("-unroll-max-count=16");
         LLVMInitializeNVPTXTargetInfo();
         LLVMInitializeNVPTXTarget();
         LLVMInitializeNVPTXTargetMC();
         LLVMInitializeNVPTXAsmPrinter();
-        *processor = arena_printf(memory, "sm_%u", processors[i].capability);
-        *features = arena_printf(memory, "+ptx%u", processors[i].ptx);
+        use_machine(job, "nvptx64-nvidia-cuda",
+                    arena_printf(memory, "sm_%u", processors[i].capability),
+                    arena_printf(memory, "+ptx%u", processors[i].ptx));
+        job->lanes = job->lane_choices = WARP_SIZE;
         return true;
     }
     return false;
@@ -96,17 +103,12 @@ static void double_local_variables(ir *code, const list *variables) {
 }
 
 static void place_local_variables(compilation *job, const list *variables) {
-    uint64_t bytes = job->result.traits.local_bytes;
-    each_item(LLVMValueRef, variable, variables) {
-        LLVMTypeRef type = LLVMGlobalGetValueType(variable);
-        bytes = round_up(bytes, ir_alignment_of(&job->code, variable, type)) +
-                ir_size_of(&job->code, type);
-    }
-    if (bytes > MAX_STATIC_SHARED_BYTES)
+    count_local_variables(job, variables);
+    if (job->result.traits.local_bytes > MAX_STATIC_SHARED_BYTES)
         die("%s has %zu bytes of local variables, and %s allows %d\n"
             "  ferry_with_local_memory() can give a group more.",
-            job->name, (size_t)bytes, job->job->target, MAX_STATIC_SHARED_BYTES);
-    job->result.traits.local_bytes = bytes;
+            job->name, (size_t)job->result.traits.local_bytes, job->job->target,
+            MAX_STATIC_SHARED_BYTES);
     if (job->result.traits.is_paired)
         double_local_variables(&job->code, variables);
 }
@@ -127,12 +129,7 @@ static void answer_reflections(compilation *job) {
 }
 
 static void link_libdevice(compilation *job) {
-    ir *code = &job->code;
-    span bitcode = arena_read_file(&code->memory, job->job->vendor_math);
-    if (bitcode.size < 2 || memcmp(bitcode.data, "BC", 2) != 0)
-        die("'%s' is not NVIDIA's libdevice\n  Name that in FERRY_VENDOR_MATH, or set it to 'off'.",
-            job->job->vendor_math);
-    library_link_module(code, ir_parse_lazily(code, bitcode), LIBRARY_MATH);
+    library_link_module(&job->code, open_vendor_math(job), LIBRARY_MATH);
     answer_reflections(job);
 }
 
@@ -149,17 +146,17 @@ static void lower(compilation *job) {
 static void polish(compilation *job) {
     mark_read_only_loads(job);
     order_atomics(job);
+    expand_copies(job, LONG_COPY_BYTES);
 }
 
 const target nvptx_target = {
-    .triple = "nvptx64-nvidia-cuda",
     .library = LIBRARY_NVPTX,
     .is_gpu = true,
     .paired_group_size = 32,
     .has_independent_lanes = true,
     .table_address_space = CONSTANT_ADDRESS_SPACE,
     .code_kind = LLVMAssemblyFile,
-    .lacks_long_double = true,
+    .lacking = FERRY_FEATURE_LONG_DOUBLE,
     .has_approximations = true,
     .vendor_prefix = "__nv_",
     .select = select_nvptx,

@@ -4,14 +4,9 @@
 // such as that of a division. An invariant one goes through the read-only path, and can be issued
 // early.
 #include "compiler/ir/arguments.h"
+#include "compiler/legalize/legalize.h"
 #include "compiler/targets/nvptx.h"
 #include "format/launch.h"
-
-enum { GLOBAL_ADDRESS_SPACE = 1 };
-
-static unsigned space_of(LLVMValueRef pointer) {
-    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
-}
 
 // A tag is {base type, access type, offset}, and a type {name, parent, offset}; the root has no
 // parent.
@@ -141,7 +136,7 @@ void mark_read_only_loads(compilation *job) {
             continue;
         LLVMValueRef pointer = LLVMGetOperand(load, 0);
         map seen = {0};
-        if (space_of(pointer) <= GLOBAL_ADDRESS_SPACE && is_loaded_pointer(pointer, &seen)) {
+        if (ir_space_of(pointer) <= GLOBAL_ADDRESS_SPACE && is_loaded_pointer(pointer, &seen)) {
             LLVMTypeRef global = LLVMPointerTypeInContext(code->context, GLOBAL_ADDRESS_SPACE);
             ir_before(code, load);
             LLVMSetOperand(load, 0, LLVMBuildAddrSpaceCast(code->builder, pointer, global, ""));

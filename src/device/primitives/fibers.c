@@ -2,8 +2,6 @@
 #include "format/fibers.h"
 #include "device/primitives/host.h"
 
-extern const uint32_t __ferry_fiber_lanes;
-
 // From the compiler. Each call of the second becomes a site of its own.
 __attribute__((const)) fiber_item *__ferry_item(void);
 __attribute__((nomerge)) const site *__ferry_site(void);
@@ -24,7 +22,7 @@ uint32_t __ferry_group_id(unsigned dimension) {
 }
 
 uint32_t __ferry_lanes(void) {
-    return __ferry_fiber_lanes;
+    return __ferry_lane_count;
 }
 
 static inline fiber_item *meet(yield_reason reason, lane_mask members, uint32_t value) {
@@ -50,7 +48,7 @@ lane_mask __ferry_ballot(lane_mask members, bool predicate) {
 }
 
 uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
-    uint32_t lane = item_number() % __ferry_fiber_lanes;
+    uint32_t lane = item_number() % __ferry_lane_count;
     __ferry_item()->source = how == FERRY_UP_     ? lane - operand
                              : how == FERRY_DOWN_ ? lane + operand
                              : how == FERRY_FLIP_ ? lane ^ operand

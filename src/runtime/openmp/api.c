@@ -90,7 +90,7 @@ int omp_target_is_accessible(const void *pointer, size_t bytes, int number) {
         return false;
     // `check` reports a host pointer that the program has not said it would use.
     return owner ? owner == target
-                 : target->reaches_host &&
+                 : target->info.features & FERRY_FEATURE_HOST_MEMORY &&
                        (target->shares_memory || !target->back_end->tracks_memory);
 }
 

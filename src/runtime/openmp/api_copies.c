@@ -4,6 +4,7 @@
 #include "runtime/openmp/libomp.h"
 #include "runtime/openmp/routines.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): lists of parameters
@@ -84,13 +85,35 @@ static ferry_status copy_rows(const lane *path, const row_copy *rows) {
     return FERRY_OK;
 }
 
+static ferry_status copy_and_wait(const lane *path, const row_copy *rows) {
+    ferry_status status = copy_rows(path, rows), waited = path ? ferry_wait(path->queue) : FERRY_OK;
+    return status == FERRY_OK ? waited : status;
+}
+
+// Between devices that know nothing of each other.
+static ferry_status copy_through_host(const lane *target, const lane *source,
+                                      const row_copy *rows) {
+    size_t bytes = rows->row_bytes;
+    uint8_t *between = host_memory(larger(rows->rows * bytes, 1));
+    ferry_status status = copy_and_wait(
+        source, &(row_copy){between, rows->from, bytes, rows->rows, bytes, rows->from_pitch});
+    if (status == FERRY_OK)
+        status = copy_and_wait(
+            target, &(row_copy){rows->to, between, bytes, rows->rows, rows->to_pitch, bytes});
+    free(between);
+    return status;
+}
+
 static ferry_status copy_planes(const lane *path, const block_copy *block, int d, uint8_t *to,
                                 const uint8_t *from) {
     size_t count = block->outer[d].count, to_pitch = block->outer[d].to_pitch,
            from_pitch = block->outer[d].from_pitch;
+    row_copy rows = {to, from, block->row_bytes, count, to_pitch, from_pitch};
+    const lane *source = lane_to(block->from_number);
     if (d + 2 >= block->dimensions)
-        return copy_rows(path,
-                         &(row_copy){to, from, block->row_bytes, count, to_pitch, from_pitch});
+        return source && !devices_are_peers(source->home->device, path->home->device)
+                   ? copy_through_host(path, source, &rows)
+                   : copy_rows(path, &rows);
     for (size_t i = 0; i < count; i++)
         TRY(copy_planes(path, block, d + 1, to + i * to_pitch, from + i * from_pitch));
     return FERRY_OK;

@@ -242,10 +242,11 @@ static void update_declared_variables(environment *home) {
 static void meet_requirements(device *target) {
     bool is_wanted;
     require(variables_are_shared(&is_wanted));
-    if (is_wanted && !target->reaches_host)
+    if (is_wanted && !(target->info.features & FERRY_FEATURE_HOST_MEMORY))
         terminate(
             "the program requires unified_shared_memory, but %s cannot reach the host's memory\n"
-            "  NVIDIA's driver offers that with HMM or ATS. FERRY_DEVICE=cpu runs it on the CPU.",
+            "  Few drivers offer that: NVIDIA's needs HMM or ATS. FERRY_DEVICE=cpu runs it on the "
+            "CPU.",
             target->id);
     target->shares_memory = target->shares_memory || is_wanted;
 }

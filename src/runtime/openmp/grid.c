@@ -35,9 +35,9 @@ static uint64_t teams_to_use(const device *target, const variant *code,
     uint64_t all = code->traits.form == TEAM_IS_GROUP ? divide_up(trips, threads) : trips;
     if (code->traits.has_one_iteration)
         return all;
-    uint64_t enough = target->info.is_gpu ? units * GPU_GROUPS_PER_UNIT * GPU_THREADS / threads
-                                          : units * CPU_TEAMS_PER_THREAD;
-    if (target->info.is_gpu && !code->traits.reduction_bytes)
+    uint64_t enough = target->has_gpu_form ? units * GPU_GROUPS_PER_UNIT * GPU_THREADS / threads
+                                           : units * CPU_TEAMS_PER_THREAD;
+    if (target->has_gpu_form && !code->traits.reduction_bytes)
         enough = larger(
             code->traits.form == TEAM_IS_GUARDED_GROUP ? GPU_WAVES_OF_TEAMS * enough : enough,
             divide_up(all, code->traits.form == TEAM_IS_ITEM ? 1 : GPU_ITERATIONS_PER_THREAD));
@@ -81,7 +81,7 @@ static uint32_t threads_wanted(const kernel_arguments *arguments) {
 
 static uint32_t thread_limit(const device *target, const kernel_arguments *arguments) {
     if (!threads_wanted(arguments))
-        return target->info.is_gpu ? GPU_THREADS : 1;
+        return target->has_gpu_form ? GPU_THREADS : 1;
     return (uint32_t)smaller(threads_wanted(arguments), target->info.max_group_size);
 }
 

@@ -15,7 +15,7 @@ static void discover(void) {
     device found;
     checker.seed = 1;
     if (!host_describe(&check_back_end, DEFAULT_LANES, &found) ||
-        !host_setting(&check_back_end, "FERRY_CHECK_SEED", UINT64_MAX, &checker.seed))
+        !device_setting(&check_back_end, "FERRY_CHECK_SEED", UINT64_MAX, &checker.seed))
         return;
     found.info.is_gpu = true;
     found.info.compute_units = COMPUTE_UNITS;
@@ -50,8 +50,9 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
 
 static ferry_status load(device *self, const image *compiled, void *const *addresses,
                          void **loaded) {
+    (void)self;
     cpu_module *module;
-    TRY(cpu_load(self, compiled, addresses, check_hooks, &module));
+    TRY(cpu_load(compiled, addresses, check_hooks, &module));
     ferry_status status = module->description->site_count >> SITE_BITS
                               ? fail(FERRY_ERROR_COMPILE, "a kernel is too large to be checked")
                               : regions_add_image(module->description);

@@ -51,23 +51,10 @@ static void take_name(char *text, size_t size) {
     snprintf(text, size, "%.*s", (int)length, brand);
 }
 
-bool host_setting(const back_end *owner, const char *name, uint64_t limit, uint64_t *number) {
-    char storage[32], *end;
-    const char *wanted = setting(name, storage, sizeof storage);
-    if (!wanted)
-        return true;
-    errno = 0;
-    *number = strtoull(wanted, &end, 10);
-    if (isdigit((unsigned char)*wanted) && !*end && !errno && *number - 1 < limit)
-        return true;
-    note_problem(owner, "%s is '%s', which is no number from 1 to %" PRIu64, name, wanted, limit);
-    return false;
-}
-
 bool host_describe(const back_end *owner, unsigned lanes, device *found) {
     uint64_t threads = scheduler_processors(), width = lanes;
-    if (!host_setting(owner, "FERRY_CPU_THREADS", MAX_THREADS, &threads) ||
-        !host_setting(owner, "FERRY_SUBGROUP_SIZE", MAX_LANES, &width))
+    if (!device_setting(owner, "FERRY_CPU_THREADS", MAX_THREADS, &threads) ||
+        !device_setting(owner, "FERRY_SUBGROUP_SIZE", MAX_LANES, &width))
         return false;
     struct sysinfo system = {0};
     sysinfo(&system);
@@ -76,11 +63,12 @@ bool host_describe(const back_end *owner, unsigned lanes, device *found) {
                  .local_memory_bytes = LOCAL_MEMORY_BYTES,
                  .max_group_size = MAX_GROUP_SIZE,
                  .compute_units = (unsigned)threads,
-                 .subgroup_size = (unsigned)width},
+                 .subgroup_size = (unsigned)width,
+                 .features = GPU_FEATURES | FERRY_FEATURE_LONG_DOUBLE | FERRY_FEATURE_HOST_MEMORY},
         .target = "cpu",
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .max_group_depth = MAX_GROUP_SIZE,
-        .reaches_host = true,
+
         .ordinal = (int)threads,
     };
     take_name(found->name, sizeof found->name);
@@ -130,9 +118,10 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
 
 static ferry_status load(device *self, const image *compiled, void *const *addresses,
                          void **loaded) {
+    (void)self;
     static const loader_hook hooks[] = {{"__ferry_yield", (hook_function *)fiber_yield},
                                         {NULL, NULL}};
-    return cpu_load(self, compiled, addresses, hooks, (cpu_module **)loaded);
+    return cpu_load(compiled, addresses, hooks, (cpu_module **)loaded);
 }
 
 static void unload(device *self, void *module) {

@@ -3,12 +3,9 @@
 #define FERRY_RUNTIME_DEVICES_CPU_HOST_H
 
 #include "runtime/devices/cpu/scheduler.h"
+#include "runtime/devices/drivers.h"
 
 // device.c
-
-// Reads a whole number from 1 to `limit` from the environment, if it is set. Notes a problem and
-// returns false if it is anything else.
-bool host_setting(const back_end *owner, const char *name, uint64_t limit, uint64_t *number);
 
 // Fills in a device, with this many lanes unless FERRY_SUBGROUP_SIZE says otherwise.
 bool host_describe(const back_end *owner, unsigned lanes, device *found);

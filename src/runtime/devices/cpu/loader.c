@@ -197,12 +197,12 @@ static ferry_status place(loader *state, const image *compiled, void *const *add
     return FERRY_OK;
 }
 
-ferry_status cpu_load(const device *owner, const image *compiled, void *const *addresses,
-                      const loader_hook *hooks, cpu_module **loaded) {
+ferry_status cpu_load(const image *compiled, void *const *addresses, const loader_hook *hooks,
+                      cpu_module **loaded) {
     cpu_module *module = malloc(sizeof *module);
     if (!module)
         return out_of_host_memory();
-    *module = (cpu_module){.traits = compiled->traits, .lanes = owner->info.subgroup_size};
+    *module = (cpu_module){.traits = compiled->traits, .lanes = compiled->traits.lanes};
     loader state = {.file = compiled->code.data, .hooks = hooks};
     read_headers(&state);
     state.offsets = calloc(larger(state.section_count, 1), sizeof *state.offsets);

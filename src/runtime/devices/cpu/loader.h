@@ -23,8 +23,8 @@ typedef struct cpu_module {
 } cpu_module;
 
 // The object is the compiler's own, and has passed its hash. A null name ends the hooks.
-ferry_status cpu_load(const device *owner, const image *compiled, void *const *addresses,
-                      const loader_hook *hooks, cpu_module **loaded);
+ferry_status cpu_load(const image *compiled, void *const *addresses, const loader_hook *hooks,
+                      cpu_module **loaded);
 void cpu_unload(cpu_module *module);
 
 #endif

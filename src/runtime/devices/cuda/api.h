@@ -1,5 +1,6 @@
 // The part of the CUDA driver API that Ferry uses, so that building needs no SDK. Names, numbers
 // and signatures are those of cuda.h. A CUdeviceptr is a 64-bit integer, passed as a pointer is.
+// Moore Threads' musa.h agrees with it in all of these, with "mu" for "cu".
 #ifndef FERRY_RUNTIME_DEVICES_CUDA_API_H
 #define FERRY_RUNTIME_DEVICES_CUDA_API_H
 
@@ -22,6 +23,7 @@ enum {
     CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
     CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z = 4,
     CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X = 5, // Y and Z follow
+    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
     CU_DEVICE_ATTRIBUTE_WARP_SIZE = 10,
     CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
@@ -85,6 +87,7 @@ typedef struct cuda_rows {
     X(MemsetD8Async, "", (void *to, unsigned char value, size_t count, void *stream))            \
     X(MemsetD16Async, "", (void *to, unsigned short value, size_t count, void *stream))          \
     X(MemsetD32Async, "", (void *to, unsigned value, size_t count, void *stream))                \
+    X(ModuleLoadData, "", (void **module, const void *image))                                    \
     X(ModuleLoadDataEx, "",                                                                      \
       (void **module, const void *image, unsigned count, int *options, void **values))           \
     X(ModuleUnload, "", (void *module))                                                          \

@@ -1,0 +1,78 @@
+// Short forms of the builder's calls, for passes that write formulas.
+#ifndef FERRY_COMPILER_IR_BUILD_H
+#define FERRY_COMPILER_IR_BUILD_H
+
+#include "compiler/ir/ir.h"
+
+static inline LLVMTypeRef ir_integer(const ir *code, uint64_t bits) {
+    return LLVMIntTypeInContext(code->context, (unsigned)bits);
+}
+
+static inline bool ir_is_kind(LLVMValueRef value, LLVMTypeKind kind) {
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == kind;
+}
+
+// 0 for all but integers.
+static inline unsigned ir_width(LLVMValueRef value) {
+    return ir_is_kind(value, LLVMIntegerTypeKind) ? LLVMGetIntTypeWidth(LLVMTypeOf(value)) : 0;
+}
+
+// A number of the same type as `like`.
+static inline LLVMValueRef ir_number(LLVMValueRef like, uint64_t number) {
+    return LLVMConstInt(LLVMTypeOf(like), number, false);
+}
+
+static inline LLVMValueRef ir_apply(const ir *code, LLVMOpcode opcode, LLVMValueRef a,
+                                    LLVMValueRef b) {
+    return LLVMBuildBinOp(code->builder, opcode, a, b, "");
+}
+
+static inline LLVMValueRef ir_apply_number(const ir *code, LLVMOpcode opcode, LLVMValueRef a,
+                                           uint64_t b) {
+    return ir_apply(code, opcode, a, ir_number(a, b));
+}
+
+static inline LLVMValueRef ir_compare(const ir *code, LLVMIntPredicate test, LLVMValueRef a,
+                                      LLVMValueRef b) {
+    return LLVMBuildICmp(code->builder, test, a, b, "");
+}
+
+static inline LLVMValueRef ir_compare_number(const ir *code, LLVMIntPredicate test, LLVMValueRef a,
+                                             uint64_t b) {
+    return ir_compare(code, test, a, ir_number(a, b));
+}
+
+static inline LLVMValueRef ir_select(const ir *code, LLVMValueRef condition, LLVMValueRef a,
+                                     LLVMValueRef b) {
+    return LLVMBuildSelect(code->builder, condition, a, b, "");
+}
+
+static inline LLVMValueRef ir_resize(const ir *code, LLVMValueRef value, LLVMTypeRef type,
+                                     bool is_signed) {
+    return LLVMBuildIntCast2(code->builder, value, type, is_signed, "");
+}
+
+static inline LLVMValueRef ir_pair(const ir *code, LLVMTypeRef type, LLVMValueRef first,
+                                   LLVMValueRef second) {
+    LLVMValueRef half = LLVMBuildInsertValue(code->builder, LLVMGetPoison(type), first, 0, "");
+    return LLVMBuildInsertValue(code->builder, half, second, 1, "");
+}
+
+// An intrinsic that is overloaded on the type of its first argument alone.
+static inline LLVMValueRef ir_call_intrinsic(const ir *code, const char *name,
+                                             LLVMValueRef *arguments, unsigned count) {
+    LLVMTypeRef type = LLVMTypeOf(arguments[0]);
+    unsigned id = LLVMLookupIntrinsicID(name, __builtin_strlen(name));
+    return ir_call(code, LLVMGetIntrinsicDeclaration(code->module, id, &type, 1), arguments, count);
+}
+
+static inline unsigned ir_space_of(LLVMValueRef pointer) {
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+static inline LLVMValueRef ir_to_space(const ir *code, LLVMValueRef pointer, unsigned space) {
+    return LLVMBuildPointerCast(code->builder, pointer,
+                                LLVMPointerTypeInContext(code->context, space), "");
+}
+
+#endif

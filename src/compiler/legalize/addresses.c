@@ -1,0 +1,145 @@
+// From flat pointers and one data layout to a vendor's address spaces and layout.
+#include "compiler/legalize/legalize.h"
+#include "format/launch.h"
+
+LLVMValueRef offset_in_bytes(const ir *code, LLVMValueRef address) {
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(code->module);
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
+    LLVMValueRef sum = NULL;
+    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(address); i++) {
+        LLVMValueRef index = LLVMGetOperand(address, i), step;
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            unsigned field = (unsigned)LLVMConstIntGetZExtValue(index);
+            step = ir_i64(code, LLVMOffsetOfElement(layout, type, field));
+            type = LLVMStructGetTypeAtIndex(type, field);
+        } else {
+            type = i > 1 ? LLVMGetElementType(type) : type;
+            step = ir_resize(code, index, code->i64, true);
+            if (ir_size_of(code, type) != 1)
+                step =
+                    LLVMBuildNSWMul(code->builder, step, ir_i64(code, ir_size_of(code, type)), "");
+        }
+        sum = sum && !LLVMIsNull(sum) ? ir_apply(code, LLVMAdd, sum, step) : step;
+    }
+    return sum ? sum : ir_i64(code, 0);
+}
+
+static void reallocate(const ir *code, LLVMValueRef old, LLVMTypeRef type) {
+    ir_before(code, old);
+    LLVMValueRef slot = LLVMBuildArrayAlloca(code->builder, type, LLVMGetOperand(old, 0), "");
+    LLVMSetAlignment(slot, LLVMGetAlignment(old));
+    ir_replace(old, ir_to_space(code, slot, ir_space_of(old)));
+}
+
+// An address in steps of a number keeps its form, which tells a vectorizer more.
+static bool has_one_layout(LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind ||
+           (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) >= 8 &&
+            LLVMGetIntTypeWidth(type) <= 64 && __builtin_popcount(LLVMGetIntTypeWidth(type)) == 1);
+}
+
+void count_in_bytes(compilation *job) {
+    const ir *code = &job->code;
+    each_function(function, code->module) {
+        each_instruction(next, function) {
+            if (LLVMIsAAllocaInst(next) && !has_one_layout(LLVMGetAllocatedType(next))) {
+                uint64_t bytes = ir_size_of(code, LLVMGetAllocatedType(next));
+                reallocate(code, next, LLVMArrayType2(code->i8, larger(bytes, 1)));
+            } else if (LLVMIsAGetElementPtrInst(next) &&
+                       !has_one_layout(LLVMGetGEPSourceElementType(next))) {
+                ir_before(code, next);
+                LLVMValueRef offset = offset_in_bytes(code, next);
+                ir_replace(next, LLVMBuildGEPWithNoWrapFlags(
+                                     code->builder, code->i8, LLVMGetOperand(next, 0), &offset, 1,
+                                     "", LLVMIsInBounds(next) ? LLVMGEPFlagInBounds : 0));
+            }
+        }
+    }
+}
+
+void move_stack(compilation *job) {
+    const ir *code = &job->code;
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(code->context, PRIVATE_ADDRESS_SPACE);
+    each_function(function, code->module) {
+        ir_drop_lifetime_markers(function);
+        each_instruction(next, function) {
+            ir_before(code, next);
+            if (LLVMIsAAllocaInst(next) && ir_space_of(next) == 0) {
+                reallocate(code, next, LLVMGetAllocatedType(next));
+            } else if (ir_calls(next, "llvm.stacksave.p0")) {
+                ir_replace(
+                    next, ir_to_space(
+                              code, ir_call_named(code, "llvm.stacksave.p5", pointer, NULL, 0), 0));
+            } else if (ir_calls(next, "llvm.stackrestore.p0")) {
+                LLVMValueRef top =
+                    ir_to_space(code, LLVMGetOperand(next, 0), PRIVATE_ADDRESS_SPACE);
+                ir_call_named(code, "llvm.stackrestore.p5", code->void_type, &top, 1);
+                LLVMInstructionEraseFromParent(next);
+            }
+        }
+    }
+}
+
+// A packed struct with its padding spelled out lies alike in every data layout.
+static LLVMValueRef pack(ir *code, LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    uint64_t bytes = ir_size_of(code, type), end = 0;
+    if (LLVMIsUndef(value) || LLVMIsNull(value))
+        return (LLVMIsUndef(value) ? LLVMGetUndef : LLVMConstNull)(LLVMArrayType2(code->i8, bytes));
+    if (!LLVMIsAConstantStruct(value) && !LLVMIsAConstantArray(value))
+        return value;
+    list parts = {0};
+    for (unsigned i = 0, count = (unsigned)LLVMGetNumOperands(value); i <= count; i++) {
+        LLVMValueRef part = i < count ? LLVMGetOperand(value, i) : NULL;
+        uint64_t start = !part ? bytes
+                         : LLVMIsAConstantArray(value)
+                             ? end
+                             : LLVMOffsetOfElement(LLVMGetModuleDataLayout(code->module), type, i);
+        if (start > end)
+            list_add(&parts, LLVMConstNull(LLVMArrayType2(code->i8, start - end)));
+        if (part)
+            list_add(&parts, pack(code, part));
+        end = start + (part ? ir_size_of(code, LLVMTypeOf(part)) : 0);
+    }
+    LLVMValueRef packed = LLVMConstStructInContext(code->context, (LLVMValueRef *)parts.items,
+                                                   (unsigned)parts.count, true);
+    list_free(&parts);
+    return packed;
+}
+
+void move_variables(compilation *job) {
+    ir *code = &job->code;
+    list symbols = ir_symbols(code, code->module);
+    each_item(LLVMValueRef, old, &symbols) {
+        if (LLVMIsAFunction(old) || LLVMIsDeclaration(old) || !ir_is_internal(old))
+            continue;
+        LLVMValueRef value = pack(code, LLVMGetInitializer(old));
+        unsigned space = ir_space_of(old) ? ir_space_of(old) : GLOBAL_ADDRESS_SPACE;
+        LLVMValueRef moved =
+            LLVMAddGlobalInAddressSpace(code->module, LLVMTypeOf(value), "variable", space);
+        LLVMSetInitializer(moved, value);
+        LLVMSetGlobalConstant(moved, LLVMIsGlobalConstant(old));
+        LLVMSetUnnamedAddress(moved, LLVMGetUnnamedAddress(old));
+        LLVMSetAlignment(moved, ir_alignment_of(code, old, LLVMGlobalGetValueType(old)));
+        ir_internalize(moved);
+        LLVMReplaceAllUsesWith(old, LLVMConstPointerCast(moved, LLVMTypeOf(old)));
+        LLVMDeleteGlobal(old);
+    }
+}
+
+void infer_address_spaces(compilation *job) {
+    const ir *code = &job->code;
+    each_instruction(load, job->entry) {
+        if (!LLVMIsALoadInst(load) || LLVMTypeOf(load) != code->pointer ||
+            ir_strip_offsets(LLVMGetOperand(load, 0)) != LLVMGetParam(job->entry, 0))
+            continue;
+        ir_before(code, load);
+        LLVMTypeRef global = LLVMPointerTypeInContext(code->context, GLOBAL_ADDRESS_SPACE);
+        LLVMValueRef pointer =
+            ir_load(code, global, LLVMGetOperand(load, 0), LLVMGetAlignment(load));
+        ir_replace(load, ir_to_space(code, pointer, 0));
+    }
+    ir_set_option("-assume-default-is-flat-addrspace");
+    ir_run_passes(code->module, "function(infer-address-spaces,early-cse,dce)", NULL);
+}

@@ -1,0 +1,184 @@
+// Builds the atomics that a device lacks from compare-and-swap on whole words.
+#include "compiler/legalize/legalize.h"
+
+enum { WORD_BYTES = 4 };
+
+static LLVMValueRef as_type(const ir *code, LLVMValueRef value, LLVMTypeRef type) {
+    if (ir_is_kind(value, LLVMPointerTypeKind))
+        return LLVMBuildPointerCast(code->builder, value, type, "");
+    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+        return LLVMBuildIntToPtr(code->builder, value, type, "");
+    return LLVMBuildBitCast(code->builder, value, type, "");
+}
+
+// What the atomic would store over `old`.
+static LLVMValueRef updated(const compilation *job, LLVMValueRef atomic, LLVMValueRef old) {
+    static const struct {
+        LLVMAtomicRMWBinOp operation;
+        LLVMOpcode opcode;
+        const char *intrinsic;
+    } ways[] = {
+        {LLVMAtomicRMWBinOpAdd, LLVMAdd, NULL},
+        {LLVMAtomicRMWBinOpSub, LLVMSub, NULL},
+        {LLVMAtomicRMWBinOpAnd, LLVMAnd, NULL},
+        {LLVMAtomicRMWBinOpNand, LLVMAnd, NULL},
+        {LLVMAtomicRMWBinOpOr, LLVMOr, NULL},
+        {LLVMAtomicRMWBinOpXor, LLVMXor, NULL},
+        {LLVMAtomicRMWBinOpFAdd, LLVMFAdd, NULL},
+        {LLVMAtomicRMWBinOpFSub, LLVMFSub, NULL},
+        {LLVMAtomicRMWBinOpMax, LLVMCall, "llvm.smax"},
+        {LLVMAtomicRMWBinOpMin, LLVMCall, "llvm.smin"},
+        {LLVMAtomicRMWBinOpUMax, LLVMCall, "llvm.umax"},
+        {LLVMAtomicRMWBinOpUMin, LLVMCall, "llvm.umin"},
+        {LLVMAtomicRMWBinOpFMax, LLVMCall, "llvm.maxnum"},
+        {LLVMAtomicRMWBinOpFMin, LLVMCall, "llvm.minnum"},
+        {LLVMAtomicRMWBinOpFMaximum, LLVMCall, "llvm.maximum"},
+        {LLVMAtomicRMWBinOpFMinimum, LLVMCall, "llvm.minimum"},
+    };
+    const ir *code = &job->code;
+    if (LLVMIsAStoreInst(atomic))
+        return LLVMGetOperand(atomic, 0);
+    LLVMValueRef operand = LLVMGetOperand(atomic, 1);
+    if (LLVMIsAAtomicCmpXchgInst(atomic))
+        return ir_select(code, ir_compare(code, LLVMIntEQ, old, operand), LLVMGetOperand(atomic, 2),
+                         old);
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
+    if (operation == LLVMAtomicRMWBinOpXchg)
+        return operand;
+    for (size_t i = 0; i < LENGTH(ways); i++) {
+        if (ways[i].operation != operation)
+            continue;
+        LLVMValueRef result =
+            ways[i].intrinsic
+                ? ir_call_intrinsic(code, ways[i].intrinsic, (LLVMValueRef[]){old, operand}, 2)
+                : ir_apply(code, ways[i].opcode, old, operand);
+        return operation == LLVMAtomicRMWBinOpNand ? LLVMBuildNot(code->builder, result, "")
+                                                   : result;
+    }
+    die("%s uses an atomic operation that Ferry does not have for %s", job->name, job->job->target);
+}
+
+static LLVMTypeRef value_type(LLVMValueRef atomic) {
+    return LLVMTypeOf(LLVMIsALoadInst(atomic)
+                          ? atomic
+                          : LLVMGetOperand(atomic, LLVMIsAStoreInst(atomic) ? 0 : 1));
+}
+
+// The aligned word that holds an atomic's value, and where in it that lies.
+typedef struct cell {
+    LLVMValueRef word, shift;
+    LLVMTypeRef word_type, bits_type;
+} cell;
+
+static cell cell_of(const ir *code, LLVMValueRef atomic) {
+    LLVMValueRef pointer = LLVMGetOperand(atomic, LLVMIsAStoreInst(atomic) ? 1 : 0);
+    uint64_t bytes = ir_size_of(code, value_type(atomic));
+    cell found = {pointer, NULL, ir_integer(code, 8 * larger(bytes, WORD_BYTES)),
+                  ir_integer(code, 8 * bytes)};
+    if (bytes < WORD_BYTES) {
+        LLVMValueRef inside =
+            ir_apply_number(code, LLVMAnd, LLVMBuildPtrToInt(code->builder, pointer, code->i64, ""),
+                            WORD_BYTES - 1);
+        found.word = ir_offset(code, pointer, LLVMBuildNeg(code->builder, inside, ""));
+        found.shift = ir_resize(code, ir_apply_number(code, LLVMMul, inside, 8), code->i32, false);
+    }
+    return found;
+}
+
+static LLVMValueRef take_out(const ir *code, cell place, LLVMValueRef word, LLVMTypeRef type) {
+    word = place.shift ? ir_apply(code, LLVMLShr, word, place.shift) : word;
+    return as_type(code, ir_resize(code, word, place.bits_type, false), type);
+}
+
+static LLVMValueRef put_in(const ir *code, cell place, LLVMValueRef word, LLVMValueRef value) {
+    LLVMValueRef bits = as_type(code, value, place.bits_type);
+    if (!place.shift)
+        return bits;
+    LLVMValueRef change =
+        ir_apply(code, LLVMXor, bits, take_out(code, place, word, place.bits_type));
+    return ir_apply(
+        code, LLVMXor, word,
+        ir_apply(code, LLVMShl, ir_resize(code, change, code->i32, false), place.shift));
+}
+
+static LLVMValueRef load_word(const ir *code, cell place, LLVMValueRef like,
+                              LLVMAtomicOrdering order) {
+    LLVMValueRef word =
+        ir_load(code, place.word_type, place.word, (unsigned)ir_size_of(code, place.word_type));
+    LLVMSetOrdering(word, order);
+    LLVMSetAtomicSyncScopeID(word, LLVMGetAtomicSyncScopeID(like));
+    return word;
+}
+
+// Returns the old value. A compare-and-swap that fails writes back what it has found.
+static LLVMValueRef swap_in_loop(const compilation *job, LLVMValueRef atomic) {
+    const ir *code = &job->code;
+    LLVMBasicBlockRef before = ir_split_before(code, atomic),
+                      after = LLVMGetInstructionParent(atomic);
+    LLVMBasicBlockRef loop = LLVMInsertBasicBlockInContext(code->context, after, "");
+    ir_at_end(code, before);
+    cell place = cell_of(code, atomic);
+    LLVMValueRef first = load_word(code, place, atomic, LLVMAtomicOrderingMonotonic);
+    LLVMBuildBr(code->builder, loop);
+    ir_at_end(code, loop);
+    LLVMValueRef word = LLVMBuildPhi(code->builder, place.word_type, "");
+    LLVMValueRef old = take_out(code, place, word, value_type(atomic));
+    LLVMValueRef swap = LLVMBuildAtomicCmpXchgSyncScope(
+        code->builder, place.word, word, put_in(code, place, word, updated(job, atomic, old)),
+        (LLVMAtomicOrdering)larger(atomic_order(atomic), LLVMAtomicOrderingMonotonic),
+        LLVMAtomicOrderingMonotonic, LLVMGetAtomicSyncScopeID(atomic));
+    LLVMValueRef found = LLVMBuildExtractValue(code->builder, swap, 0, "");
+    LLVMBuildCondBr(code->builder, ir_compare(code, LLVMIntEQ, found, word), after, loop);
+    LLVMAddIncoming(word, (LLVMValueRef[]){first, found}, (LLVMBasicBlockRef[]){before, loop}, 2);
+    ir_before(code, atomic);
+    return old;
+}
+
+LLVMAtomicOrdering atomic_order(LLVMValueRef atomic) {
+    if (!LLVMIsAAtomicCmpXchgInst(atomic))
+        return LLVMGetOrdering(atomic);
+    LLVMAtomicOrdering success = LLVMGetCmpXchgSuccessOrdering(atomic),
+                       failure = LLVMGetCmpXchgFailureOrdering(atomic);
+    return success == LLVMAtomicOrderingRelease && failure == LLVMAtomicOrderingAcquire
+               ? LLVMAtomicOrderingAcquireRelease
+               : (LLVMAtomicOrdering)larger(success, failure);
+}
+
+static bool is_native(const ir *code, LLVMValueRef atomic) {
+    if (LLVMIsAAtomicRMWInst(atomic) && (LLVMGetAtomicRMWBinOp(atomic) == LLVMAtomicRMWBinOpNand ||
+                                         LLVMGetAtomicRMWBinOp(atomic) > LLVMAtomicRMWBinOpUMin))
+        return false;
+    return value_type(atomic) == code->i32 || value_type(atomic) == code->i64;
+}
+
+static void expand(const compilation *job, LLVMValueRef atomic) {
+    const ir *code = &job->code;
+    ir_before(code, atomic);
+    if (ir_size_of(code, value_type(atomic)) > sizeof(uint64_t))
+        die("%s uses an atomic of more than 64 bits, which %s does not have", job->name,
+            job->job->target);
+    if (LLVMIsALoadInst(atomic)) {
+        cell place = cell_of(code, atomic);
+        ir_replace(atomic,
+                   take_out(code, place, load_word(code, place, atomic, LLVMGetOrdering(atomic)),
+                            LLVMTypeOf(atomic)));
+    } else if (LLVMIsAStoreInst(atomic) && ir_size_of(code, value_type(atomic)) >= WORD_BYTES) {
+        LLVMSetOperand(atomic, 0,
+                       as_type(code, LLVMGetOperand(atomic, 0), cell_of(code, atomic).bits_type));
+    } else {
+        LLVMValueRef old = swap_in_loop(job, atomic);
+        if (LLVMIsAAtomicCmpXchgInst(atomic))
+            old = ir_pair(code, LLVMTypeOf(atomic), old,
+                          ir_compare(code, LLVMIntEQ, old, LLVMGetOperand(atomic, 1)));
+        if (!LLVMIsAStoreInst(atomic))
+            LLVMReplaceAllUsesWith(atomic, old);
+        LLVMInstructionEraseFromParent(atomic);
+    }
+}
+
+void expand_atomics(compilation *job) {
+    each_function(function, job->code.module)
+        each_instruction(next, function)
+            if (LLVMIsAtomic(next) && !LLVMIsAFenceInst(next) && !is_native(&job->code, next))
+                expand(job, next);
+}

@@ -1,0 +1,78 @@
+#include "compiler/legalize/halves.h"
+
+halves halves_extend(const ir *code, halves value, unsigned bits, bool is_signed) {
+    LLVMValueRef *top = bits > HALF_BITS ? &value.high : &value.low;
+    unsigned unused = -bits % HALF_BITS;
+    if (unused)
+        *top = is_signed ? ir_apply_number(code, LLVMAShr,
+                                           ir_apply_number(code, LLVMShl, *top, unused), unused)
+                         : ir_apply_number(code, LLVMAnd, *top, UINT64_MAX >> unused);
+    if (bits <= HALF_BITS)
+        value.high =
+            is_signed ? ir_apply_number(code, LLVMAShr, value.low, HALF_BITS - 1) : ir_i64(code, 0);
+    return value;
+}
+
+halves halves_select(const ir *code, LLVMValueRef condition, halves a, halves b) {
+    return (halves){ir_select(code, condition, a.low, b.low),
+                    ir_select(code, condition, a.high, b.high)};
+}
+
+// The high half of a product of 64 bits by 64.
+static LLVMValueRef high_product(const ir *code, LLVMValueRef a, LLVMValueRef b) {
+    LLVMValueRef a0 = ir_apply_number(code, LLVMAnd, a, UINT32_MAX),
+                 a1 = ir_apply_number(code, LLVMLShr, a, 32);
+    LLVMValueRef b0 = ir_apply_number(code, LLVMAnd, b, UINT32_MAX),
+                 b1 = ir_apply_number(code, LLVMLShr, b, 32);
+    LLVMValueRef first =
+        ir_apply(code, LLVMAdd, ir_apply(code, LLVMMul, a1, b0),
+                 ir_apply_number(code, LLVMLShr, ir_apply(code, LLVMMul, a0, b0), 32));
+    LLVMValueRef second = ir_apply(code, LLVMAdd, ir_apply(code, LLVMMul, a0, b1),
+                                   ir_apply_number(code, LLVMAnd, first, UINT32_MAX));
+    LLVMValueRef carried = ir_apply(code, LLVMAdd, ir_apply_number(code, LLVMLShr, first, 32),
+                                    ir_apply_number(code, LLVMLShr, second, 32));
+    return ir_apply(code, LLVMAdd, ir_apply(code, LLVMMul, a1, b1), carried);
+}
+
+// Bits flow from one half into the other. That shift takes two steps, since one by 64 is poison.
+static halves shift(const ir *code, LLVMOpcode opcode, halves value, LLVMValueRef amount) {
+    bool is_left = opcode == LLVMShl;
+    LLVMOpcode along = is_left ? LLVMShl : LLVMLShr, against = is_left ? LLVMLShr : LLVMShl;
+    LLVMValueRef from = is_left ? value.low : value.high, into = is_left ? value.high : value.low;
+    LLVMValueRef steps = ir_apply_number(code, LLVMAnd, amount, HALF_BITS - 1);
+    LLVMValueRef flowing = ir_apply(code, against, ir_apply_number(code, against, from, 1),
+                                    ir_apply_number(code, LLVMXor, steps, HALF_BITS - 1));
+    LLVMValueRef moved = ir_apply(code, opcode, from, steps);
+    LLVMValueRef joined = ir_apply(code, LLVMOr, ir_apply(code, along, into, steps), flowing);
+    LLVMValueRef filling =
+        opcode == LLVMAShr ? ir_apply_number(code, LLVMAShr, from, HALF_BITS - 1) : ir_i64(code, 0);
+    halves result = halves_select(code, ir_compare_number(code, LLVMIntULT, amount, HALF_BITS),
+                                  (halves){moved, joined}, (halves){filling, moved});
+    return is_left ? result : (halves){result.high, result.low};
+}
+
+halves halves_apply(const ir *code, LLVMOpcode opcode, halves a, halves b) {
+    if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
+        return shift(code, opcode, a, b.low);
+    LLVMValueRef low = ir_apply(code, opcode, a.low, b.low);
+    if (opcode == LLVMAdd || opcode == LLVMSub) {
+        LLVMValueRef carry =
+            ir_compare(code, opcode == LLVMAdd ? LLVMIntULT : LLVMIntUGT, low, a.low);
+        return (halves){low, ir_apply(code, opcode, ir_apply(code, opcode, a.high, b.high),
+                                      ir_resize(code, carry, code->i64, false))};
+    }
+    if (opcode == LLVMMul) {
+        LLVMValueRef across = ir_apply(code, LLVMAdd, ir_apply(code, LLVMMul, a.low, b.high),
+                                       ir_apply(code, LLVMMul, a.high, b.low));
+        return (halves){low, ir_apply(code, LLVMAdd, across, high_product(code, a.low, b.low))};
+    }
+    bool is_bitwise = opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor;
+    return (halves){low, is_bitwise ? ir_apply(code, opcode, a.high, b.high) : ir_i64(code, 0)};
+}
+
+LLVMValueRef halves_compare(const ir *code, LLVMIntPredicate test, halves a, halves b) {
+    LLVMIntPredicate unsigned_test = test >= LLVMIntSGT ? test - (LLVMIntSGT - LLVMIntUGT) : test;
+    return ir_select(code, ir_compare(code, LLVMIntEQ, a.high, b.high),
+                     ir_compare(code, unsigned_test, a.low, b.low),
+                     ir_compare(code, test, a.high, b.high));
+}

@@ -1,0 +1,226 @@
+// Integers of odd widths come from __int128 and _BitInt, and from the optimizer itself. Each
+// becomes two of 64 bits, with zeros above its own. Where the high half is always zero, it folds
+// away.
+#include "compiler/legalize/halves.h"
+#include "compiler/legalize/legalize.h"
+
+typedef struct splitter {
+    compilation *job;
+    ir *code;
+    map stand_ins; // from each odd value to its halves: two phis, or two freezes that wait for an
+                   // operand
+} splitter;
+
+static bool is_odd(LLVMValueRef value) {
+    unsigned bits = ir_width(value);
+    return bits > 1 && bits != 8 && bits != 16 && bits != 32 && bits != HALF_BITS;
+}
+
+static _Noreturn void refuse(const splitter *state, LLVMValueRef instruction) {
+    die("%s uses an integer in a way that Ferry does not have for %s:\n%s", state->job->name,
+        state->job->job->target, LLVMPrintValueToString(instruction));
+}
+
+// Of any integer.
+static halves split(const splitter *state, LLVMValueRef value, bool is_signed) {
+    const ir *code = state->code;
+    const halves *known = map_get(&state->stand_ins, value);
+    halves parts =
+        known ? *known : (halves){ir_resize(code, value, code->i64, false), ir_i64(code, 0)};
+    if (!known && ir_width(value) > HALF_BITS)
+        parts.high =
+            ir_resize(code, ir_apply_number(code, LLVMLShr, value, HALF_BITS), code->i64, false);
+    return is_signed ? halves_extend(code, parts, ir_width(value), true) : parts;
+}
+
+// In the largest pieces that the alignment allows. It stores `value`, or loads if that is NULL.
+static halves access(const splitter *state, LLVMValueRef instruction, const halves *value) {
+    const ir *code = state->code;
+    LLVMValueRef pointer = LLVMGetOperand(instruction, value ? 1 : 0);
+    uint64_t bytes = divide_up(ir_width(value ? LLVMGetOperand(instruction, 0) : instruction), 8);
+    halves result = value ? *value : (halves){ir_i64(code, 0), ir_i64(code, 0)};
+    for (uint64_t done = 0, piece = smaller(LLVMGetAlignment(instruction), sizeof(uint64_t));
+         done < bytes; done += piece) {
+        while (piece > bytes - done)
+            piece /= 2;
+        LLVMTypeRef type = ir_integer(code, 8 * piece);
+        LLVMValueRef place = ir_offset(code, pointer, ir_i64(code, done));
+        LLVMValueRef *half = done < sizeof(uint64_t) ? &result.low : &result.high;
+        uint64_t shift = 8 * done % HALF_BITS;
+        LLVMValueRef part =
+            value ? ir_resize(code, ir_apply_number(code, LLVMLShr, *half, shift), type, false)
+                  : ir_load(code, type, place, (unsigned)piece);
+        if (value)
+            ir_store(code, part, place, (unsigned)piece);
+        else
+            *half = ir_apply(
+                code, LLVMOr, *half,
+                ir_apply_number(code, LLVMShl, ir_resize(code, part, code->i64, false), shift));
+    }
+    return result;
+}
+
+static halves count_bits(const splitter *state, LLVMValueRef call) {
+    const ir *code = state->code;
+    halves value = split(state, LLVMGetOperand(call, 0), false);
+    bool is_leading = ir_calls(call, "llvm.ctlz."), is_all = ir_calls(call, "llvm.ctpop.");
+    if (!is_leading && !is_all && !ir_calls(call, "llvm.cttz."))
+        refuse(state, call);
+    const char *name = is_all ? "llvm.ctpop" : is_leading ? "llvm.ctlz" : "llvm.cttz";
+    LLVMValueRef near[] = {is_leading ? value.high : value.low, LLVMConstNull(code->i1)};
+    LLVMValueRef far[] = {is_leading ? value.low : value.high, near[1]};
+    LLVMValueRef first = ir_call_intrinsic(code, name, near, 2 - is_all);
+    LLVMValueRef count =
+        ir_apply(code, LLVMAdd, first, ir_call_intrinsic(code, name, far, 2 - is_all));
+    if (!is_all)
+        count = ir_select(code, ir_compare_number(code, LLVMIntEQ, near[0], 0), count, first);
+    LLVMValueRef width = ir_i64(code, ir_width(call));
+    count = is_leading ? ir_apply_number(code, LLVMSub, count, 2 * HALF_BITS - ir_width(call))
+                       : ir_select(code, ir_compare(code, LLVMIntULT, count, width), count, width);
+    return (halves){count, ir_i64(code, 0)};
+}
+
+static bool is_signed_operation(LLVMOpcode opcode) {
+    return opcode == LLVMAShr || opcode == LLVMSDiv || opcode == LLVMSRem || opcode == LLVMSExt ||
+           opcode == LLVMSIToFP;
+}
+
+// Of an instruction whose result is odd.
+static halves compute(const splitter *state, LLVMValueRef instruction) {
+    const ir *code = state->code;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    LLVMValueRef first = LLVMGetOperand(instruction, 0);
+    bool is_signed = is_signed_operation(opcode);
+    if (LLVMIsABinaryOperator(instruction))
+        return halves_apply(code, opcode, split(state, first, is_signed),
+                            split(state, LLVMGetOperand(instruction, 1), is_signed));
+    switch (opcode) {
+    case LLVMTrunc:
+    case LLVMZExt:
+    case LLVMSExt:
+        return split(state, first, is_signed);
+    case LLVMFreeze:
+        return split(state, first, false);
+    case LLVMSelect:
+        return halves_select(code, first, split(state, LLVMGetOperand(instruction, 1), false),
+                             split(state, LLVMGetOperand(instruction, 2), false));
+    case LLVMFPToSI:
+    case LLVMFPToUI:
+    case LLVMPtrToInt:
+        return (halves){LLVMBuildCast(code->builder, opcode, first, code->i64, ""),
+                        ir_i64(code, 0)};
+    case LLVMLoad:
+        return access(state, instruction, NULL);
+    default:
+        return count_bits(state, instruction);
+    }
+}
+
+static void rebuild_switch(const splitter *state, LLVMValueRef old) {
+    const ir *code = state->code;
+    if (ir_width(LLVMGetOperand(old, 0)) > HALF_BITS)
+        refuse(state, old);
+    LLVMValueRef built =
+        LLVMBuildSwitch(code->builder, split(state, LLVMGetOperand(old, 0), false).low,
+                        LLVMGetSwitchDefaultDest(old), 0);
+    for (unsigned i = 1; i < LLVMGetNumSuccessors(old); i++)
+        LLVMAddCase(built, ir_i64(code, LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(old, i))),
+                    LLVMGetSuccessor(old, i));
+}
+
+// Of an instruction that only takes something odd.
+static void consume(const splitter *state, LLVMValueRef instruction) {
+    const ir *code = state->code;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    LLVMValueRef first = LLVMGetOperand(instruction, 0);
+    if (!is_odd(first))
+        refuse(state, instruction);
+    bool is_signed = opcode == LLVMICmp ? LLVMGetICmpPredicate(instruction) >= LLVMIntSGT
+                                        : is_signed_operation(opcode);
+    halves value = split(state, first, is_signed);
+    if (opcode == LLVMStore)
+        access(state, instruction, &value);
+    else if (opcode == LLVMSwitch)
+        rebuild_switch(state, instruction);
+    else if (opcode == LLVMICmp)
+        LLVMReplaceAllUsesWith(
+            instruction, halves_compare(code, LLVMGetICmpPredicate(instruction), value,
+                                        split(state, LLVMGetOperand(instruction, 1), is_signed)));
+    else if (LLVMIsACastInst(instruction))
+        LLVMReplaceAllUsesWith(instruction,
+                               ir_width(instruction)
+                                   ? ir_resize(code, value.low, type, false)
+                                   : LLVMBuildCast(code->builder, opcode, value.low, type, ""));
+    else
+        refuse(state, instruction);
+}
+
+static void rewrite(const splitter *state, LLVMValueRef instruction) {
+    const ir *code = state->code;
+    const halves *own = map_get(&state->stand_ins, instruction);
+    ir_before(code, own ? own->low : instruction);
+    if (!own) {
+        consume(state, instruction);
+    } else if (LLVMIsAPHINode(instruction)) {
+        for (unsigned i = 0; i < LLVMCountIncoming(instruction); i++) {
+            LLVMBasicBlockRef from = LLVMGetIncomingBlock(instruction, i);
+            halves value = split(state, LLVMGetIncomingValue(instruction, i), false);
+            LLVMAddIncoming(own->low, &value.low, &from, 1);
+            LLVMAddIncoming(own->high, &value.high, &from, 1);
+        }
+    } else {
+        halves value =
+            halves_extend(code, compute(state, instruction), ir_width(instruction), false);
+        LLVMSetOperand(own->low, 0, value.low);
+        LLVMSetOperand(own->high, 0, value.high);
+    }
+}
+
+static LLVMValueRef add_stand_in(const ir *code, LLVMValueRef instruction) {
+    ir_before(code, instruction);
+    return LLVMIsAPHINode(instruction)
+               ? LLVMBuildPhi(code->builder, code->i64, "")
+               : LLVMBuildFreeze(code->builder, LLVMGetPoison(code->i64), "");
+}
+
+static bool has_odd_operand(LLVMValueRef instruction) {
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        if (is_odd(LLVMGetOperand(instruction, (unsigned)i)))
+            return true;
+    return false;
+}
+
+static void split_function(compilation *job, LLVMValueRef function) {
+    splitter state = {job, &job->code, {0}};
+    list old = {0};
+    each_instruction(next, function) {
+        if (is_odd(next) || has_odd_operand(next))
+            list_add(&old, next);
+        if (ir_width(next) > 2 * HALF_BITS)
+            refuse(&state, next);
+        if (is_odd(next)) {
+            halves *own = arena_allocate(&job->code.memory, 1, sizeof *own);
+            own->low = add_stand_in(state.code, next);
+            own->high = add_stand_in(state.code, next);
+            map_put(&state.stand_ins, next, own);
+        }
+    }
+    each_item(LLVMValueRef, instruction, &old)
+        rewrite(&state, instruction);
+    each_item(LLVMValueRef, instruction, &old) {
+        if (LLVMGetFirstUse(instruction))
+            LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
+        LLVMInstructionEraseFromParent(instruction);
+    }
+    if (old.count)
+        ir_run_function_passes(function, "instsimplify,early-cse,adce");
+    list_free(&old);
+    map_free(&state.stand_ins);
+}
+
+void split_integers(compilation *job) {
+    each_function(function, job->code.module)
+        if (!LLVMIsDeclaration(function))
+            split_function(job, function);
+}

@@ -1,0 +1,67 @@
+// Rewrites what a code generator lacks or gets wrong into what it has. Targets call those that they
+// need. Each works on the whole module.
+#ifndef FERRY_COMPILER_LEGALIZE_LEGALIZE_H
+#define FERRY_COMPILER_LEGALIZE_LEGALIZE_H
+
+#include "compiler/compilation.h"
+#include "compiler/ir/build.h"
+
+// The numbers that NVIDIA, AMD and Moore Threads share.
+enum { GLOBAL_ADDRESS_SPACE = 1, PRIVATE_ADDRESS_SPACE = 5 };
+
+// plain.c
+
+// A lower() for the targets that will call make_plain().
+void prepare_plain(compilation *job);
+
+// Runs those below that a simple code generator needs, on an optimized module that is still
+// neutral.
+void make_plain(compilation *job);
+
+// Takes away names, metadata and attributes, so that the module's text is simple too.
+void drop_hints(compilation *job);
+
+// calls.c
+
+// Makes each function copy what it gets `byval`, as a plain pointer.
+void copy_by_value(compilation *job);
+
+// Leaves only calls that pass scalars, to functions that cannot trap. A trap becomes a return from
+// the entry.
+void simplify_calls(compilation *job);
+
+// addresses.c
+
+// Of a `getelementptr`, built at the builder's position. It is a constant if the indices are.
+LLVMValueRef offset_in_bytes(const ir *code, LLVMValueRef address);
+
+// Makes addresses and the stack independent of the data layout: all is counted in bytes.
+void count_in_bytes(compilation *job);
+
+// These keep the flat pointer, as a cast. The data layout must put the stack in that address space.
+void move_stack(compilation *job);
+void move_variables(compilation *job);
+
+// Says that the pointers among the entry's arguments are to global memory, and lets that spread.
+void infer_address_spaces(compilation *job);
+
+// vectors.c: leaves none.
+void split_vectors(compilation *job);
+
+// intrinsics.c: leaves only those of which every code generator knows, and the vendor's own.
+void expand_intrinsics(compilation *job);
+
+// copies.c: makes loops of memcpy(), memmove() and memset(), unless their size is a constant below
+// this.
+void expand_copies(compilation *job, uint64_t fewest_bytes);
+
+// integers.c: leaves only those of 1, 8, 16, 32 and 64 bits. It follows expand_intrinsics().
+void split_integers(compilation *job);
+
+// atomics.c: leaves only those on integers of 32 and 64 bits that OpenCL has.
+void expand_atomics(compilation *job);
+
+// Of any atomic instruction: for a compare-and-swap, one that covers both outcomes.
+LLVMAtomicOrdering atomic_order(LLVMValueRef atomic);
+
+#endif

@@ -1,0 +1,93 @@
+// The steps from optimized IR to the small subset that SPIR-V's and Moore Threads' generators get.
+#include "compiler/legalize/legalize.h"
+
+// LLVM's own expansions want a machine, although they ask nothing of it that matters here.
+static void expand_wide_arithmetic(compilation *job) {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    ir_set_option("-expand-div-rem-bits=64");
+    ir_set_option("-expand-fp-convert-bits=64");
+    LLVMTargetMachineRef machine = create_machine("x86_64-pc-linux-gnu", "", "");
+    ir_run_passes(job->code.module, "require<libcall-lowering-info>,function(expand-ir-insts<O2>)",
+                  machine);
+    LLVMDisposeTargetMachine(machine);
+}
+
+// Of a function or a call. The entry's say how its block is passed.
+static void drop_attributes(ir *code, LLVMValueRef owner, unsigned parameters) {
+    bool is_call = LLVMIsACallInst(owner);
+    for (LLVMAttributeIndex index = IR_FUNCTION; index != parameters + 1; index++) {
+        unsigned count =
+            (is_call ? LLVMGetCallSiteAttributeCount : LLVMGetAttributeCountAtIndex)(owner, index);
+        LLVMAttributeRef *all =
+            (LLVMAttributeRef *)arena_allocate(&code->memory, count, sizeof *all);
+        (is_call ? LLVMGetCallSiteAttributes : LLVMGetAttributesAtIndex)(owner, index, all);
+        for (unsigned i = 0, length; i < count; i++) {
+            const char *name =
+                LLVMIsStringAttribute(all[i]) ? LLVMGetStringAttributeKind(all[i], &length) : NULL;
+            unsigned kind = name ? 0 : LLVMGetEnumAttributeKind(all[i]);
+            if (name)
+                (is_call ? LLVMRemoveCallSiteStringAttribute
+                         : LLVMRemoveStringAttributeAtIndex)(owner, index, name, length);
+            else if (kind != ir_attribute_kind("convergent"))
+                (is_call ? LLVMRemoveCallSiteEnumAttribute
+                         : LLVMRemoveEnumAttributeAtIndex)(owner, index, kind);
+        }
+    }
+}
+
+static void drop_hints_of(ir *code, LLVMValueRef instruction) {
+    size_t count;
+    LLVMValueMetadataEntry *entries =
+        LLVMInstructionGetAllMetadataOtherThanDebugLoc(instruction, &count);
+    for (unsigned i = 0; i < count; i++)
+        LLVMSetMetadata(instruction, LLVMValueMetadataEntriesGetKind(entries, i), NULL);
+    LLVMDisposeValueMetadataEntries(entries);
+    if (LLVMIsACallInst(instruction)) {
+        drop_attributes(code, instruction, LLVMGetNumArgOperands(instruction));
+        LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
+        LLVMSetTailCall(instruction, false);
+    }
+    // An empty assembly statement has held back the optimizer, and a freeze has calmed it.
+    if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
+        LLVMInstructionEraseFromParent(instruction);
+    else if (LLVMIsAFreezeInst(instruction))
+        ir_replace(instruction, LLVMGetOperand(instruction, 0));
+}
+
+void drop_hints(compilation *job) {
+    ir *code = &job->code;
+    each_function(function, code->module) {
+        drop_attributes(code, function, function == job->entry ? 0 : LLVMCountParams(function));
+        LLVMGlobalClearMetadata(function);
+        LLVMSetFunctionCallConv(function, LLVMCCallConv);
+        each_block(block, function)
+            ir_rename(LLVMBasicBlockAsValue(block), "");
+        each_instruction(next, function) {
+            if (*ir_name(next))
+                ir_rename(next, "");
+            drop_hints_of(code, next);
+        }
+    }
+    each_global(global, code->module)
+        LLVMGlobalClearMetadata(global);
+}
+
+void prepare_plain(compilation *job) {
+    ir_set_option("-force-vector-width=1");
+    ir_set_option("-force-vector-interleave=1");
+    ir_set_option("-slp-threshold=1000000");
+    copy_by_value(job);
+}
+
+void make_plain(compilation *job) {
+    simplify_calls(job);
+    expand_atomics(job);
+    split_vectors(job);
+    expand_wide_arithmetic(job);
+    expand_intrinsics(job);
+    expand_copies(job, 0);
+    split_integers(job);
+    count_in_bytes(job);
+}

@@ -1,0 +1,112 @@
+// Refuses a kernel that needs what its device lacks.
+#include "compiler/compilation.h"
+
+static bool touches(LLVMValueRef instruction, LLVMTypeKind kind) {
+    for (int i = -1; i < LLVMGetNumOperands(instruction); i++) {
+        LLVMTypeRef type =
+            LLVMTypeOf(i < 0 ? instruction : LLVMGetOperand(instruction, (unsigned)i));
+        if (LLVMGetTypeKind(LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type)
+                                                                        : type) == kind)
+            return true;
+    }
+    return false;
+}
+
+static bool uses_long_double(const ir *code, LLVMValueRef instruction) {
+    (void)code;
+    return touches(instruction, LLVMX86_FP80TypeKind) || touches(instruction, LLVMFP128TypeKind);
+}
+
+static bool uses_double(const ir *code, LLVMValueRef instruction) {
+    (void)code;
+    return touches(instruction, LLVMDoubleTypeKind);
+}
+
+static bool uses_half(const ir *code, LLVMValueRef instruction) {
+    (void)code;
+    return touches(instruction, LLVMHalfTypeKind);
+}
+
+static bool uses_wide_atomic(const ir *code, LLVMValueRef instruction) {
+    if (!LLVMIsAtomic(instruction) || LLVMIsAFenceInst(instruction))
+        return false;
+    LLVMValueRef value = LLVMIsALoadInst(instruction)
+                             ? instruction
+                             : LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) ? 0 : 1);
+    return ir_size_of(code, LLVMTypeOf(value)) == sizeof(uint64_t);
+}
+
+// The primitives of a vendor without a clock call this, which nothing defines.
+static bool uses_clock(const ir *code, LLVMValueRef instruction) {
+    (void)code;
+    return ir_calls(instruction, "__absent_clock");
+}
+
+static const struct feature {
+    ferry_feature bit;
+    const char *name, *advice;
+    bool (*is_used_by)(const ir *code, LLVMValueRef instruction);
+} features[] = {
+    {FERRY_FEATURE_LONG_DOUBLE, "'long double'", "Use 'double'.", uses_long_double},
+    {FERRY_FEATURE_CLOCK, "a clock", "Time the kernel from the host.", uses_clock},
+    {FERRY_FEATURE_DOUBLE, "'double'", "Use 'float', also for constants, and do not print reals.",
+     uses_double},
+    {FERRY_FEATURE_HALF, "'_Float16'", "Use 'float'.", uses_half},
+    {FERRY_FEATURE_ATOMIC64, "atomics of 64 bits", "printf() and malloc() need them too.",
+     uses_wide_atomic},
+};
+
+static LLVMValueRef find_use(const ir *code, LLVMValueRef function, const struct feature *wanted) {
+    each_instruction(next, function)
+        if (wanted->is_used_by(code, next))
+            return next;
+    return NULL;
+}
+
+static const char *name_problem(compilation *job, const char *what) {
+    return arena_printf(&job->code.memory, "uses %s, which this %s device does not have", what,
+                        job->job->target);
+}
+
+void note_lacking_features(compilation *job, const reach *found) {
+    for (const struct feature *next = features; next < features + LENGTH(features); next++) {
+        each_item(LLVMValueRef, symbol, &found->symbols) {
+            bool is_open = job->lacking & next->bit && !map_get(&job->refusals, next) &&
+                           LLVMIsAFunction(symbol);
+            LLVMValueRef user = is_open ? find_use(&job->code, symbol, next) : NULL;
+            if (user)
+                map_put(&job->refusals, next,
+                        reach_explain(&job->code, found, user, name_problem(job, next->name),
+                                      next->advice));
+        }
+    }
+}
+
+// Conversions to and from constants have been folded by now. What was not noted has come with
+// maths.
+void refuse_lacking_features(compilation *job) {
+    if (job->refusals.count)
+        ir_run_passes(job->code.module, "function(dce)", NULL);
+    for (const struct feature *next = features; next < features + LENGTH(features); next++) {
+        each_function(function, job->code.module) {
+            if (!(job->lacking & next->bit) || !find_use(&job->code, function, next))
+                continue;
+            if (map_get(&job->refusals, next))
+                die("%s", (const char *)map_get(&job->refusals, next));
+            die("%s %s\n  Ferry's maths needs it in '%s'.", job->name,
+                name_problem(job, next->name), ir_name(function));
+        }
+    }
+}
+
+// The optimizer makes loops of many recursions, so this waits for it.
+void refuse_open_stack(compilation *job) {
+    if (!job->result.traits.has_open_stack || !(job->lacking & FERRY_FEATURE_RECURSION))
+        return;
+    LLVMValueRef user = reach_find_open_stack(job->code.module);
+    if (LLVMIsAAllocaInst(user))
+        die("%s %s\n  Give it a constant length.", job->name,
+            name_problem(job, "an array of variable length"));
+    die("%s %s\n  '%s' can reach itself.", job->name, name_problem(job, "recursion"),
+        readable_name(&job->code, ir_name(ir_callee(user))));
+}

@@ -1,0 +1,132 @@
+// SPIR-V 1.4 for OpenCL and Level Zero. The module stays neutral while it is optimized, since the
+// driver's compiler does the rest.
+#include "compiler/targets/spirv.h"
+#include "compiler/ir/text.h"
+
+#include <llvm-c/IRReader.h>
+#include <string.h>
+
+enum { USUAL_LANES = 16, USUAL_LANE_CHOICES = 4 + 8 + 16 + 32 + 64 };
+
+// One lane needs nothing of the device.
+static bool select_spirv(compilation *job) {
+    if (strcmp(job->job->target, "spirv") != 0)
+        return false;
+    job->lane_choices = 1 | (job->job->lane_choices ? job->job->lane_choices : USUAL_LANE_CHOICES);
+    job->lanes = job->lanes ? job->lanes : USUAL_LANES;
+    return true;
+}
+
+static void prepare(compilation *job) {
+    define_constant(job, "__ferry_is_flat",
+                    LLVMConstInt(job->code.i8, job->result.traits.cooperative, false));
+}
+
+// LLVM's generator gives each pointer one type to point to, and loses track where pointers are
+// loaded or stored. It also has no bool in memory.
+static void move_as_integer(const ir *code, LLVMValueRef access) {
+    LLVMValueRef value = LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access;
+    bool is_pointer = ir_is_kind(value, LLVMPointerTypeKind);
+    if (!is_pointer && LLVMTypeOf(value) != code->i1)
+        return;
+    LLVMTypeRef type = is_pointer ? code->i64 : code->i8;
+    ir_before(code, access);
+    if (LLVMIsAStoreInst(access)) {
+        LLVMSetOperand(
+            access, 0,
+            LLVMBuildCast(code->builder, is_pointer ? LLVMPtrToInt : LLVMZExt, value, type, ""));
+        return;
+    }
+    LLVMValueRef number = ir_load(code, type, LLVMGetOperand(access, 0), LLVMGetAlignment(access));
+    LLVMSetVolatile(number, LLVMGetVolatile(access));
+    ir_replace(access, is_pointer ? LLVMBuildIntToPtr(code->builder, number, LLVMTypeOf(access), "")
+                                  : ir_compare_number(code, LLVMIntNE, number, 0));
+}
+
+// The API cannot change a value's type. In SPIR-V, address space 0 is the stack, and 4 is generic.
+static void renumber_address_spaces(compilation *job) {
+    static const phrase numbers[] = {
+        {"ptr addrspace(5)", "ptr"},
+        {", addrspace(5)", ""},
+        {"ptr addrspace", "ptr addrspace"},
+        {"ptr", "ptr addrspace(4)"},
+    };
+    ir *code = &job->code;
+    LLVMInitializeSPIRVTargetInfo();
+    LLVMInitializeSPIRVTarget();
+    LLVMInitializeSPIRVTargetMC();
+    LLVMInitializeSPIRVAsmPrinter();
+    use_machine(job, "spirv64v1.4-unknown-unknown", "", "");
+    char *flat = LLVMPrintModuleToString(code->module), *message;
+    buffer text = {0};
+    rewrite_ir_text(flat, numbers, LENGTH(numbers), &text);
+    LLVMDisposeMessage(flat);
+    LLVMDisposeModule(code->module);
+    LLVMMemoryBufferRef bytes =
+        LLVMCreateMemoryBufferWithMemoryRange(buffer_text(&text), text.size, "kernel", true);
+    if (LLVMParseIRInContext2(code->context, bytes, &code->module, &message))
+        die("internal error in the SPIR-V of %s: %s", job->name, message);
+    LLVMDisposeMemoryBuffer(bytes);
+    buffer_free(&text);
+    job->entry = LLVMGetNamedFunction(code->module, job->result.entry);
+}
+
+static void describe_functions(compilation *job) {
+    ir *code = &job->code;
+    bool has_lanes = false;
+    each_function(function, code->module) {
+        has_lanes |= strstr(ir_name(function), "__spirv_GroupNonUniform") != NULL;
+        if (LLVMGetIntrinsicID(function))
+            continue;
+        LLVMSetFunctionCallConv(function, function == job->entry ? LLVMSPIRKERNELCallConv
+                                                                 : LLVMSPIRFUNCCallConv);
+        each_use(use, function)
+            LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMSPIRFUNCCallConv);
+    }
+    if (has_lanes)
+        ir_set_numbers(code, job->entry, "intel_reqd_sub_group_size", &job->lanes, 1);
+    const uint32_t *size = job->result.traits.group.size, items = size[0] * size[1] * size[2];
+    if (items)
+        ir_set_numbers(code, job->entry, "reqd_work_group_size",
+                       job->result.traits.cooperative ? (const uint32_t[]){items, 1, 1} : size, 3);
+}
+
+static void polish(compilation *job) {
+    ir *code = &job->code;
+    make_plain(job);
+    LLVMTypeRef parameters[] = {LLVMPointerTypeInContext(code->context, PRIVATE_ADDRESS_SPACE),
+                                LLVMPointerTypeInContext(code->context, GLOBAL_ADDRESS_SPACE),
+                                LLVMPointerTypeInContext(code->context, LOCAL_ADDRESS_SPACE)};
+    wrap_entry(job, parameters, LOCAL_PARAMETER + job->result.traits.cooperative, "byval");
+    move_to_data(job);
+    move_variables(job);
+    LLVMSetDataLayout(code->module,
+                      arena_printf(&code->memory, "%s-A%d", LLVMGetDataLayoutStr(code->module),
+                                   PRIVATE_ADDRESS_SPACE));
+    move_stack(job);
+    infer_address_spaces(job);
+    call_atomic_builtins(job);
+    each_function(function, code->module)
+        each_instruction(next, function)
+            if (LLVMIsALoadInst(next) || LLVMIsAStoreInst(next))
+                move_as_integer(code, next);
+    ir_run_passes(code->module, "strip-dead-prototypes", NULL);
+    drop_hints(job);
+    renumber_address_spaces(job);
+    describe_functions(job);
+}
+
+const target spirv_target = {
+    .library = LIBRARY_SPIRV,
+    .lacking = FERRY_FEATURE_LONG_DOUBLE | FERRY_FEATURE_RECURSION | FERRY_FEATURE_CLOCK,
+    .is_gpu = true,
+    .code_kind = LLVMObjectFile,
+    .lacks_traps = true,
+    .builtin_mark = "__spirv_",
+    .select = select_spirv,
+    .declare_entry = declare_plain_entry,
+    .prepare = prepare,
+    .place_local_variables = count_local_variables,
+    .lower = prepare_plain,
+    .polish = polish,
+};

@@ -1,0 +1,40 @@
+#include "compiler/targets/tools.h"
+
+#include "support/process.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// A crash is followed by a long trace.
+enum { MAX_QUOTED_BYTES = 800 };
+
+void run_tool(const compilation *job, const char *const *arguments, span input, buffer *output) {
+    process_files files = {memory_file(input), memory_file((span){0}), memory_file((span){0})};
+    pid_t child = files.input < 0 || files.output < 0 || files.error < 0
+                      ? -1
+                      : process_start(arguments, files);
+    if (child < 0)
+        die("cannot run '%s' to compile %s for %s: %s", arguments[0], job->name, job->job->target,
+            strerror(errno));
+    int status = process_wait(child);
+    size_t earlier = output->size;
+    if (status != 0 || !memory_file_read(output, files.output) || output->size == earlier) {
+        buffer errors = {0};
+        memory_file_read(&errors, files.error);
+        bool has_crashed = status != -1 && WIFSIGNALED(status);
+        die("'%s' %s on %s for %s%s%s%s%.*s", arguments[0], has_crashed ? "crashed" : "failed",
+            job->name, job->job->target, has_crashed ? ": " : "",
+            has_crashed ? strsignal(WTERMSIG(status)) : "", errors.size ? "\n" : "",
+            MAX_QUOTED_BYTES, buffer_text(&errors));
+    }
+    close(files.input);
+    close(files.output);
+    close(files.error);
+}
+
+void link_shared_object(const compilation *job, const char *linker, span object, buffer *output) {
+    run_tool(job, (const char *const[]){linker, "-shared", "/dev/stdin", "-o", "-", NULL}, object,
+             output);
+}

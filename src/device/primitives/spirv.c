@@ -1,0 +1,82 @@
+// SPIR-V's primitives, by the names under which LLVM knows its instructions.
+#include "device/primitives/plain.h"
+
+#define BUILTIN __attribute__((overloadable))
+#define VARIABLE __attribute__((overloadable, const))
+
+// From the specification's sections 3.25 and 3.27.
+enum { WORKGROUP = 2, SUBGROUP = 3, ACQUIRE_RELEASE_ALL = 0x8 | 0x100 | 0x200 };
+
+typedef uint32_t votes __attribute__((ext_vector_type(4)));
+
+VARIABLE size_t __spirv_BuiltInLocalInvocationId(int dimension);
+VARIABLE size_t __spirv_BuiltInWorkgroupSize(int dimension);
+VARIABLE size_t __spirv_BuiltInWorkgroupId(int dimension);
+BUILTIN void __spirv_ControlBarrier(int execution, int memory, int semantics);
+BUILTIN void __spirv_MemoryBarrier(int memory, int semantics);
+BUILTIN votes __spirv_GroupNonUniformBallot(int scope, bool predicate);
+BUILTIN uint32_t __spirv_GroupNonUniformShuffle(int scope, uint32_t value, uint32_t lane);
+
+// The group is launched as one row, since a driver may start a new sub-group with each. Then the
+// groups divide the range.
+extern const bool __ferry_is_flat;
+
+// The instructions want constants.
+#define IN_DIMENSION(variable, d) \
+    (uint32_t)((d) == 0 ? variable(0) : (d) == 1 ? variable(1) : variable(2))
+
+uint32_t __ferry_local_size(unsigned dimension) {
+    if (__ferry_is_flat)
+        return (uint32_t)(__ferry_header()->size[dimension] / __ferry_header()->groups[dimension]);
+    return IN_DIMENSION(__spirv_BuiltInWorkgroupSize, dimension);
+}
+
+uint32_t __ferry_local_id(unsigned dimension) {
+    if (!__ferry_is_flat)
+        return IN_DIMENSION(__spirv_BuiltInLocalInvocationId, dimension);
+    uint32_t number = (uint32_t)__spirv_BuiltInLocalInvocationId(0);
+    __builtin_assume(number < __ferry_group_limit);
+    uint32_t row = number / local_size(0);
+    return dimension == 0   ? number % local_size(0)
+           : dimension == 1 ? row % local_size(1)
+                            : row / local_size(1);
+}
+
+uint32_t __ferry_group_id(unsigned dimension) {
+    return IN_DIMENSION(__spirv_BuiltInWorkgroupId, dimension) + groups_before(dimension);
+}
+
+void __ferry_barrier(void) {
+    __spirv_ControlBarrier(WORKGROUP, WORKGROUP, ACQUIRE_RELEASE_ALL);
+}
+
+// A control barrier would need the whole sub-group. Lanes that make one call are together anyway.
+void __ferry_sync_lanes(lane_mask members) {
+    if (__ferry_lane_count > 1)
+        __spirv_MemoryBarrier(WORKGROUP, ACQUIRE_RELEASE_ALL);
+}
+
+lane_mask __ferry_ballot(lane_mask members, bool predicate) {
+    if (__ferry_lane_count == 1)
+        return predicate;
+    votes all = __spirv_GroupNonUniformBallot(SUBGROUP, predicate);
+    return (all.x | (__ferry_lane_count > 32 ? (lane_mask)all.y << 32 : 0)) & members;
+}
+
+uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
+    return __ferry_lane_count == 1
+               ? value
+               : __spirv_GroupNonUniformShuffle(SUBGROUP, value, source_lane(how, operand));
+}
+
+lane_mask __ferry_active_lanes(void) {
+    return __ferry_ballot(~(lane_mask)0, true);
+}
+
+uint64_t __ferry_nanoseconds(void) {
+    return __absent_clock();
+}
+
+uint64_t __ferry_ticks(void) {
+    return 0;
+}

@@ -1,0 +1,64 @@
+// Starts a driver of CUDA's shape, and puts its errors into words.
+#include "runtime/devices/cuda/family.h"
+
+static bool is_fault(const cuda_vendor *vendor, int error) {
+    return error == CUDA_ERROR_ILLEGAL_ADDRESS || error == CUDA_ERROR_LAUNCH_TIMEOUT ||
+           error == CUDA_ERROR_ASSERT ||
+           (error >= CUDA_ERROR_HARDWARE_STACK_ERROR && error <= CUDA_ERROR_LAUNCH_FAILED) ||
+           (error >= vendor->first_own_fault && error <= vendor->last_own_fault);
+}
+
+ferry_status cuda_status(const cuda_vendor *vendor, int error, const char *function) {
+    if (error == CUDA_SUCCESS)
+        return FERRY_OK;
+    if (error == CUDA_ERROR_DEINITIALIZED)
+        return fail(FERRY_ERROR_NO_DEVICE,
+                    "the %s driver has shut down, since the process is exiting", vendor->title);
+    const char *name = NULL, *text = NULL;
+    vendor->api.GetErrorName(error, &name);
+    vendor->api.GetErrorString(error, &text);
+    name = name ? name : "an unknown error";
+    text = text ? text : "no description";
+    if (is_fault(vendor, error))
+        return fail(FERRY_ERROR_FAULT,
+                    "a kernel faulted: %s (%s). %s lets this process use the GPU no more", text,
+                    name, vendor->title);
+    return fail(error == CUDA_ERROR_OUT_OF_MEMORY ? FERRY_ERROR_MEMORY : FERRY_ERROR_DRIVER,
+                "%s (%s from %s%s)", text, name, vendor->prefix, function);
+}
+
+static ferry_status describe(const cuda_vendor *vendor, int ordinal, device *found) {
+    int values[ASK_COUNT];
+    TRY(CUDA_CALL(vendor, DeviceGet, &found->ordinal, ordinal));
+    TRY(CUDA_CALL(vendor, DeviceGetName, found->name, sizeof found->name, found->ordinal));
+    TRY(CUDA_CALL(vendor, DeviceTotalMem, &found->info.memory_bytes, found->ordinal));
+    for (int i = 0; i < ASK_COUNT; i++)
+        TRY(CUDA_CALL(vendor, DeviceGetAttribute, &values[i], vendor->attributes[i],
+                      found->ordinal));
+    found->info.is_gpu = true;
+    found->info.local_memory_bytes = (size_t)values[ASK_SHARED];
+    found->info.max_group_size = smaller((size_t)values[ASK_THREADS], MAX_GROUP_SIZE);
+    found->info.compute_units = (unsigned)values[ASK_UNITS];
+    found->info.subgroup_size = found->info.subgroup_sizes = (unsigned)values[ASK_WARP];
+    found->info.features = GPU_FEATURES | (values[ASK_PAGEABLE] ? FERRY_FEATURE_HOST_MEMORY : 0U);
+    found->max_group_depth = (uint32_t)values[ASK_DEPTH];
+    for (int d = 0; d < 3; d++)
+        found->max_groups[d] = (uint32_t)values[ASK_GRID + d];
+    return vendor->describe(values, found);
+}
+
+void cuda_discover(const cuda_vendor *vendor, const back_end *owner) {
+    int count = 0;
+    if (vendor->load_api() != FERRY_OK || CUDA_CALL(vendor, Init, 0) != FERRY_OK ||
+        CUDA_CALL(vendor, DeviceGetCount, &count) != FERRY_OK)
+        note_problem(owner, "%s", ferry_last_error());
+    else if (count == 0)
+        note_problem(owner, "the driver sees no GPU");
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        device found = {0};
+        if (describe(vendor, ordinal, &found) == FERRY_OK)
+            add_device(owner, &found);
+        else
+            note_problem(owner, "%s", ferry_last_error());
+    }
+}

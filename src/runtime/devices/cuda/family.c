@@ -1,0 +1,315 @@
+// The back ends whose drivers have the shape of CUDA's: NVIDIA's, AMD's and Moore Threads'.
+#include "runtime/devices/cuda/family.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_STACK_BYTES = 8 * 1024 };
+
+typedef struct cuda_stream {
+    device *device;
+    void *native;
+    atomic_flag is_naming; // guards the next; a name is not worth waiting for
+    char last_kernel[KERNEL_NAME_BYTES];
+} cuda_stream;
+
+typedef struct cuda_module {
+    void *native, *function;
+    uint64_t local_bytes;
+} cuda_module;
+
+static cuda_vendor *vendor_of(const device *self) {
+    return self->back_end == &cuda_back_end  ? &nvidia_vendor
+           : self->back_end == &hip_back_end ? &amd_vendor
+                                             : &moore_threads_vendor;
+}
+
+#define API(self) (vendor_of(self)->api)
+#define CALL(name, ...) CUDA_CALL(vendor_of(self), name, __VA_ARGS__)
+
+static ferry_status enter(const device *self) {
+    TRY(require_driver(self));
+    return CALL(CtxSetCurrent, self->context);
+}
+
+// The primary context is the one that CUDA's own libraries use, so they can share memory with
+// Ferry.
+static ferry_status open_device(device *self) {
+    TRY(require_driver(self));
+    return CALL(DevicePrimaryCtxRetain, &self->context, self->ordinal);
+}
+
+static ferry_status allocate(device *self, memory_kind kind, size_t bytes, void **memory) {
+    TRY(enter(self));
+    if (kind == MEMORY_PINNED)
+        return CALL(MemHostAlloc, memory, bytes,
+                    CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP |
+                        vendor_of(self)->pinned_flags);
+    if (kind == MEMORY_SHARED)
+        return CALL(MemAllocManaged, memory, bytes, CU_MEM_ATTACH_GLOBAL);
+    return CALL(MemAlloc, memory, bytes);
+}
+
+static void release(device *self, memory_kind kind, void *memory, size_t bytes) {
+    (void)bytes;
+    if (enter(self) == FERRY_OK)
+        (kind == MEMORY_PINNED ? API(self).MemFreeHost : API(self).MemFree)(memory);
+}
+
+// A driver gives such a kernel 1 KiB. It sets the stack aside for every thread that the GPU can
+// hold, so only programs that need more get it.
+static ferry_status widen_stack(const device *self, const cuda_module *module) {
+    uint64_t wanted = DEFAULT_STACK_BYTES;
+    if (!size_setting("FERRY_STACK_SIZE", &wanted))
+        return fail(FERRY_ERROR_ARGUMENT, "FERRY_STACK_SIZE must be a size such as 32K");
+    int own;
+    size_t limit;
+    TRY(CALL(FuncGetAttribute, &own, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, module->function));
+    TRY(CALL(CtxGetLimit, &limit, CU_LIMIT_STACK_SIZE));
+    ferry_status status = wanted + (size_t)own > limit
+                              ? CALL(CtxSetLimit, CU_LIMIT_STACK_SIZE, wanted + (size_t)own)
+                              : FERRY_OK;
+    return status == FERRY_OK
+               ? status
+               : fail(status, "cannot give each work-item the stack that FERRY_STACK_SIZE sets: %s",
+                      ferry_last_error());
+}
+
+static ferry_status prepare_module(const device *self, cuda_module *module, const image *compiled,
+                                   void *const *addresses) {
+    if (vendor_of(self)->load_code)
+        TRY(vendor_of(self)->load_code(compiled, &module->native));
+    else
+        TRY(CALL(ModuleLoadData, &module->native, compiled->code.data));
+    TRY(CALL(ModuleGetFunction, &module->function, module->native, compiled->entry));
+    module->local_bytes = compiled->traits.local_bytes;
+    if (compiled->traits.has_open_stack)
+        TRY(widen_stack(self, module));
+    if (!addresses)
+        return FERRY_OK;
+    void *table;
+    TRY(CALL(ModuleGetGlobal, &table, NULL, module->native, VARIABLE_TABLE));
+    TRY(CALL(MemcpyHtoD, table, (const void *)addresses,
+             compiled->variable_count * sizeof(void *)));
+    // That copy may return before it has arrived, on a stream that Ferry's do not wait for.
+    return CALL(StreamSynchronize, NULL);
+}
+
+static void unload(device *self, void *loaded) {
+    cuda_module *module = loaded;
+    if (module->native && enter(self) == FERRY_OK && API(self).CtxSynchronize() == CUDA_SUCCESS)
+        API(self).ModuleUnload(module->native);
+    free(module);
+}
+
+static ferry_status load(device *self, const image *compiled, void *const *addresses,
+                         void **loaded) {
+    TRY(enter(self));
+    cuda_module *module = calloc(1, sizeof *module);
+    if (!module)
+        return out_of_host_memory();
+    ferry_status status = prepare_module(self, module, compiled, addresses);
+    if (status == FERRY_OK)
+        *loaded = module;
+    else
+        unload(self, module);
+    return status;
+}
+
+static ferry_status create_stream(device *self, void **created) {
+    TRY(enter(self));
+    cuda_stream *stream = calloc(1, sizeof *stream);
+    if (!stream)
+        return out_of_host_memory();
+    stream->device = self;
+    ferry_status status = CALL(StreamCreate, &stream->native, CU_STREAM_NON_BLOCKING);
+    if (status == FERRY_OK)
+        *created = stream;
+    else
+        free(stream);
+    return status;
+}
+
+static void destroy_stream(void *handle) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    if (enter(self) == FERRY_OK)
+        API(self).StreamDestroy(stream->native);
+    free(stream);
+}
+
+// The driver reports a fault from whichever call comes next, without saying whose it was.
+static ferry_status blame(cuda_stream *stream, ferry_status status) {
+    if (status == FERRY_ERROR_FAULT && !atomic_flag_test_and_set(&stream->is_naming)) {
+        if (*stream->last_kernel)
+            set_error("%s\n  The queue's latest launch on %s was %s.", ferry_last_error(),
+                      stream->device->id, stream->last_kernel);
+        atomic_flag_clear(&stream->is_naming);
+    }
+    return status;
+}
+
+// Called well short of the default, since the driver's layout of local variables may exceed
+// Ferry's.
+static ferry_status allow_shared_memory(const device *self, const cuda_module *module) {
+    int fixed;
+    TRY(CALL(FuncGetAttribute, &fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, module->function));
+    return CALL(FuncSetAttribute, module->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                (int)self->info.local_memory_bytes - fixed);
+}
+
+static ferry_status launch_kernel(void *handle, const launch *work) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    const cuda_module *module = work->module;
+    TRY(enter(self));
+    if (work->local_bytes &&
+        work->local_bytes + module->local_bytes > vendor_of(self)->plain_local_bytes / 2)
+        TRY(allow_shared_memory(self, module));
+    const void *parameters[] = {work->block};
+    ferry_status status =
+        CALL(LaunchKernel, module->function, work->groups[0], work->groups[1], work->groups[2],
+             work->group_size[0], work->group_size[1], work->group_size[2], work->local_bytes,
+             stream->native, parameters, NULL);
+    if (status != FERRY_OK && status != FERRY_ERROR_FAULT)
+        return fail(status, "cannot launch %s: %s", work->name, ferry_last_error());
+    if (status == FERRY_OK && !atomic_flag_test_and_set(&stream->is_naming)) {
+        memcpy(stream->last_kernel, work->name, KERNEL_NAME_BYTES);
+        atomic_flag_clear(&stream->is_naming);
+    }
+    return blame(stream, status);
+}
+
+static ferry_status copy(void *handle, void *to, const void *from, size_t bytes) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    TRY(enter(self));
+    return blame(stream, CALL(MemcpyAsync, to, from, bytes, stream->native));
+}
+
+// The driver refuses a pitch that is very large, and within one device perhaps any other.
+static ferry_status copy_rows(void *handle, const row_copy *work, bool *is_done) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    TRY(enter(self));
+    if (!API(self).Memcpy2DAsync)
+        return FERRY_OK;
+    cuda_rows rows = {
+        {.memory_type = CU_MEMORYTYPE_UNIFIED, .device = work->from, .pitch = work->from_pitch},
+        {.memory_type = CU_MEMORYTYPE_UNIFIED, .device = work->to, .pitch = work->to_pitch},
+        work->row_bytes,
+        work->rows};
+    int error = API(self).Memcpy2DAsync(&rows, stream->native);
+    *is_done = error != CUDA_ERROR_INVALID_VALUE;
+    return *is_done ? blame(stream, cuda_status(vendor_of(self), error, "Memcpy2DAsync"))
+                    : FERRY_OK;
+}
+
+// The driver knows all other memory, whichever library has allocated it.
+static bool is_pageable(device *self, const void *memory) {
+    unsigned type;
+    return vendor_of(self)->knows_pageable && enter(self) == FERRY_OK &&
+           API(self).PointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, memory) ==
+               CUDA_ERROR_INVALID_VALUE;
+}
+
+static ferry_status fill(void *handle, void *to, span pattern, size_t bytes) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    TRY(enter(self));
+    uint32_t word = 0;
+    memcpy(&word, pattern.data, pattern.size);
+    if (pattern.size == 1)
+        return CALL(MemsetD8Async, to, (unsigned char)word, bytes, stream->native);
+    if (pattern.size == 2)
+        return CALL(MemsetD16Async, to, (unsigned short)word, bytes / 2, stream->native);
+    return CALL(MemsetD32Async, to, word, bytes / sizeof word, stream->native);
+}
+
+static ferry_status wait_stream(void *handle) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    TRY(enter(self));
+    return blame(stream, CALL(StreamSynchronize, stream->native));
+}
+
+static ferry_status record_event(void *handle, void **event) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    TRY(enter(self));
+    TRY(blame(stream, CALL(EventCreate, event, 0)));
+    ferry_status status = CALL(EventRecord, *event, stream->native);
+    if (status != FERRY_OK)
+        API(self).EventDestroy(*event);
+    return blame(stream, status);
+}
+
+static ferry_status await_event(void *handle, void *event) {
+    cuda_stream *stream = handle;
+    const device *self = stream->device;
+    TRY(enter(self));
+    return CALL(StreamWaitEvent, stream->native, event, 0);
+}
+
+static bool has_passed(device *self, void *event) {
+    return enter(self) != FERRY_OK || API(self).EventQuery(event) != CUDA_ERROR_NOT_READY;
+}
+
+static ferry_status wait_event(device *self, void *event) {
+    TRY(enter(self));
+    return CALL(EventSynchronize, event);
+}
+
+static ferry_status time_events(device *self, void *start, void *stop, double *seconds) {
+    TRY(enter(self));
+    float milliseconds;
+    TRY(CALL(EventElapsedTime, &milliseconds, start, stop));
+    *seconds = 1e-3 * (double)milliseconds;
+    return FERRY_OK;
+}
+
+static void destroy_event(device *self, void *event) {
+    if (enter(self) == FERRY_OK)
+        API(self).EventDestroy(event);
+}
+
+static void *native_stream(void *handle) {
+    return ((const cuda_stream *)handle)->native;
+}
+
+static void discover_cuda(void) {
+    cuda_discover(&nvidia_vendor, &cuda_back_end);
+}
+
+static void discover_hip(void) {
+    cuda_discover(&amd_vendor, &hip_back_end);
+}
+
+static void discover_musa(void) {
+    cuda_discover(&moore_threads_vendor, &musa_back_end);
+}
+
+#define SHARED_MEMBERS                                                                            \
+    .stops_at_exit = true, .has_short_patterns = true, .open = open_device, .allocate = allocate, \
+    .release = release, .load = load, .unload = unload, .create_stream = create_stream,           \
+    .destroy_stream = destroy_stream, .launch = launch_kernel, .copy = copy, .fill = fill,        \
+    .wait = wait_stream, .copy_rows = copy_rows, .is_pageable = is_pageable,                      \
+    .record_event = record_event, .await_event = await_event, .has_passed = has_passed,           \
+    .wait_event = wait_event, .time_events = time_events, .destroy_event = destroy_event
+
+const back_end cuda_back_end = {
+    .name = "cuda",
+    .foreign = &(const foreign_runtime){2, 11, "cuda_driver", "nvidia", native_stream},
+    .discover = discover_cuda,
+    SHARED_MEMBERS,
+};
+
+const back_end hip_back_end = {
+    .name = "hip",
+    .foreign = &(const foreign_runtime){5, 1, "hip", "amd", native_stream},
+    .discover = discover_hip,
+    SHARED_MEMBERS,
+};
+
+const back_end musa_back_end = {.name = "musa", .discover = discover_musa, SHARED_MEMBERS};

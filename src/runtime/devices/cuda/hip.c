@@ -1,0 +1,122 @@
+// AMD's GPUs, through HIP from ROCm 6 on. This has never run on one. Names, numbers and signatures
+// are those of hip_runtime_api.h.
+#include "format/fibers.h"
+#include "runtime/devices/cuda/family.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    HIP_MEMCPY_DEFAULT = 4,
+    HIP_HOST_MALLOC_COHERENT = 0x40000000,
+    HIP_ATTRIBUTE_WALL_CLOCK_RATE = 10017
+};
+
+// hipDeviceProp_tR0600, of which only gcnArchName is not an attribute too.
+typedef struct hip_properties {
+    _Alignas(size_t) char before[1160];
+    char architecture[256];
+    char after[56];
+} hip_properties;
+
+// The functions that have no twin in CUDA's driver.
+static struct hip_extras {
+    int (*set_device)(int device);
+    int (*get_properties)(hip_properties *properties, int device);
+    int (*copy)(void *to, const void *from, size_t bytes, int kind, void *stream);
+} hip;
+
+// HIP's contexts are deprecated, so a device's number stands for its context.
+static int retain_context(void **context, int number) {
+    *context = (void *)(uintptr_t)number;
+    return hip.set_device(number);
+}
+
+static int set_context(void *context) {
+    return hip.set_device((int)(uintptr_t)context);
+}
+
+static int copy(void *to, const void *from, size_t bytes, void *stream) {
+    return hip.copy(to, from, bytes, HIP_MEMCPY_DEFAULT, stream);
+}
+
+static ferry_status load_api(void) {
+#define SAME(name) {"hip" #name, offsetof(cuda_driver, name)}
+#define AS(name, symbol)                           \
+    {                                              \
+        "hip" #symbol, offsetof(cuda_driver, name) \
+    }
+    // clang-format off
+    static const entry_point entries[] = {
+        SAME(Init),              AS(GetErrorName, DrvGetErrorName),   AS(GetErrorString, DrvGetErrorString),
+        SAME(DeviceGet),         AS(DeviceGetCount, GetDeviceCount),  SAME(DeviceGetName),
+        SAME(DeviceTotalMem),    SAME(DeviceGetAttribute),            AS(CtxSynchronize, DeviceSynchronize),
+        AS(MemAlloc, Malloc),    AS(MemAllocManaged, MallocManaged),  AS(MemHostAlloc, HostMalloc),
+        AS(MemFree, Free),       AS(MemFreeHost, HostFree),           SAME(MemcpyHtoD),
+        SAME(MemsetD8Async),     SAME(MemsetD16Async),                SAME(MemsetD32Async),
+        SAME(ModuleLoadData),    SAME(ModuleUnload),                  SAME(ModuleGetFunction),
+        SAME(ModuleGetGlobal),   SAME(FuncGetAttribute),              AS(LaunchKernel, ModuleLaunchKernel),
+        SAME(StreamDestroy),     SAME(StreamSynchronize),             SAME(StreamWaitEvent),
+        SAME(EventRecord),       SAME(EventQuery),                    SAME(EventSynchronize),
+        SAME(EventElapsedTime),  SAME(EventDestroy),
+        AS(CtxGetLimit, DeviceGetLimit),          AS(CtxSetLimit, DeviceSetLimit),
+        AS(StreamCreate, StreamCreateWithFlags),  AS(EventCreate, EventCreateWithFlags),
+    };
+    // clang-format on
+    static const entry_point extras[] = {
+        {"hipSetDevice", offsetof(struct hip_extras, set_device)},
+        {"hipGetDevicePropertiesR0600", offsetof(struct hip_extras, get_properties)},
+        {"hipMemcpyAsync", offsetof(struct hip_extras, copy)},
+    };
+    static const char *const libraries[] = {"libamdhip64.so.6", "libamdhip64.so.7",
+                                            "/opt/rocm/lib/libamdhip64.so", NULL};
+    amd_vendor.api = (cuda_driver){.DevicePrimaryCtxRetain = retain_context,
+                                   .CtxSetCurrent = set_context,
+                                   .MemcpyAsync = copy};
+    TRY(load_driver("ROCm", libraries, extras, LENGTH(extras), &hip));
+    return load_driver("ROCm", libraries, entries, LENGTH(entries), &amd_vendor.api);
+}
+
+// A name such as "gfx90a:sramecc+:xnack-" has modes, to all of which Ferry's code is indifferent.
+static ferry_status describe(const int *values, device *found) {
+    hip_properties properties;
+    int rate;
+    TRY(cuda_status(&amd_vendor, hip.get_properties(&properties, found->ordinal),
+                    "GetDeviceProperties"));
+    TRY(CUDA_CALL(&amd_vendor, DeviceGetAttribute, &rate, HIP_ATTRIBUTE_WALL_CLOCK_RATE,
+                  found->ordinal));
+    snprintf(found->target, sizeof found->target, "%.*s",
+             (int)strcspn(properties.architecture, ":"), properties.architecture);
+    found->clock_kilohertz = (uint32_t)rate;
+    if (rate <= 0)
+        found->info.features &= ~(unsigned)FERRY_FEATURE_CLOCK;
+    // A launch has at most so many work-items in a row.
+    found->max_groups[0] = (uint32_t)smaller(found->max_groups[0], UINT32_MAX / MAX_GROUP_SIZE);
+    uint64_t lanes = (uint64_t)values[ASK_WARP];
+    if (!number_setting("FERRY_SUBGROUP_SIZE", MAX_LANES, &lanes))
+        return fail(FERRY_ERROR_NO_DEVICE, "FERRY_SUBGROUP_SIZE must be a number from 1 to %d",
+                    MAX_LANES);
+    found->info.subgroup_size = (unsigned)lanes;
+    found->info.subgroup_sizes |= 64;
+    return FERRY_OK;
+}
+
+cuda_vendor amd_vendor = {
+    .title = "HIP",
+    .prefix = "HIP's ",
+    .attributes = {[ASK_THREADS] = 56,
+                   [ASK_DEPTH] = 28,
+                   [ASK_WARP] = 87,
+                   [ASK_UNITS] = 63,
+                   [ASK_MAJOR] = 23,
+                   [ASK_MINOR] = 61,
+                   [ASK_SHARED] = 74,
+                   [ASK_PAGEABLE] = 65,
+                   [ASK_GRID] = 29,
+                   30,
+                   31},
+    .pinned_flags = HIP_HOST_MALLOC_COHERENT,
+    .plain_local_bytes = SIZE_MAX,
+    .load_api = load_api,
+    .describe = describe,
+};

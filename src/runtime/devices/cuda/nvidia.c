@@ -1,0 +1,62 @@
+// NVIDIA's GPUs, through the driver alone.
+#include "runtime/devices/cuda/family.h"
+
+#include <stdio.h>
+
+enum {
+    OLDEST_CAPABILITY = 70,
+    JIT_LOG_BYTES = 1024,
+    CAUTIOUS_LEVEL = 1, // of optimization in the driver
+    HIGHEST_LEVEL = 4,
+};
+
+static ferry_status load_api(void) {
+#define ENTRY(name, suffix, parameters) {"cu" #name suffix, offsetof(cuda_driver, name)},
+    static const entry_point entries[] = {CUDA_FUNCTIONS(ENTRY)};
+#undef ENTRY
+    return load_driver("NVIDIA driver", (const char *const[]){"libcuda.so.1", NULL}, entries,
+                       LENGTH(entries), &nvidia_vendor.api);
+}
+
+static ferry_status describe(const int *values, device *found) {
+    int capability = 10 * values[ASK_MAJOR] + values[ASK_MINOR];
+    if (capability < OLDEST_CAPABILITY)
+        return fail(FERRY_ERROR_NO_DEVICE, "%s is sm_%d, and Ferry needs sm_%d or later",
+                    found->name, capability, OLDEST_CAPABILITY);
+    snprintf(found->target, sizeof found->target, "sm_%d", capability);
+    return FERRY_OK;
+}
+
+// The driver keeps its own cache of machine code. Its linker could give that code to Ferry's, but
+// compiles it as relocatable, which made a tiled matrix product 2.4 times as slow.
+//
+// From level 2 on, the compiler of CUDA 13.0 has made wrong code of a kernel with both divergent
+// recursion and a virtual call. The cause is not known, so any recursive kernel stays below.
+static ferry_status load_ptx(const image *compiled, void **module) {
+    span ptx = compiled->code;
+    uintptr_t level = compiled->traits.has_open_stack ? CAUTIOUS_LEVEL : HIGHEST_LEVEL;
+    char log[JIT_LOG_BYTES] = "";
+    int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                     CU_JIT_OPTIMIZATION_LEVEL};
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)level};
+    buffer text = {0};
+    buffer_append(&text, ptx.data, ptx.size);
+    ferry_status status = text.failed ? out_of_host_memory()
+                                      : CUDA_CALL(&nvidia_vendor, ModuleLoadDataEx, module,
+                                                  text.data, LENGTH(options), options, values);
+    buffer_free(&text);
+    if (status != FERRY_OK && *log)
+        return fail(FERRY_ERROR_COMPILE, "%s\n%s", ferry_last_error(), log);
+    return status;
+}
+
+cuda_vendor nvidia_vendor = {
+    .title = "CUDA",
+    .prefix = "cu",
+    .attributes = CUDA_ATTRIBUTES(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+    .plain_local_bytes = 48 << 10,
+    .knows_pageable = true,
+    .load_api = load_api,
+    .describe = describe,
+    .load_code = load_ptx,
+};

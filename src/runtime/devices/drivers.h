@@ -1,0 +1,28 @@
+// What back ends share in starting a vendor's driver.
+#ifndef FERRY_RUNTIME_DEVICES_DRIVERS_H
+#define FERRY_RUNTIME_DEVICES_DRIVERS_H
+
+#include "runtime/device.h"
+
+// Reads a whole number from 1 to `limit` from the environment, if it is set. Notes a problem and
+// returns false if it is anything else.
+bool device_setting(const back_end *owner, const char *name, uint64_t limit, uint64_t *number);
+
+typedef struct entry_point {
+    const char *symbol;
+    size_t offset; // of its pointer in the table
+} entry_point;
+
+// Opens the first of the libraries that is installed, which NULL ends, and fills in a table of its
+// functions.
+ferry_status load_driver(const char *what, const char *const *libraries, const entry_point *entries,
+                         size_t count, void *table);
+
+// No vendor's driver works in a child that was forked after it had started, or once it has shut down.
+bool has_driver(const device *self);
+ferry_status require_driver(const device *self);
+
+// For a driver that would crash, and not just fail, after its own exit handlers. It has just started.
+void watch_for_shutdown(device *self);
+
+#endif

@@ -1,0 +1,94 @@
+#include "runtime/devices/spirv/kernels.h"
+
+#include "format/fibers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Intel's GPUs all have this width, and it fills a processor's widest vectors.
+enum { BEST_LANES = 16, WIDEST_LANES = 64 };
+
+ferry_status spirv_describe(device *found) {
+    ferry_device *info = &found->info;
+    info->subgroup_sizes = 1 | (info->subgroup_sizes & (2 * WIDEST_LANES - 1));
+    uint64_t lanes = info->subgroup_sizes & BEST_LANES
+                         ? BEST_LANES
+                         : 1U << (31 - __builtin_clz(info->subgroup_sizes));
+    if (!number_setting("FERRY_SUBGROUP_SIZE", MAX_LANES, &lanes))
+        return fail(FERRY_ERROR_NO_DEVICE, "FERRY_SUBGROUP_SIZE must be a number from 1 to %d",
+                    MAX_LANES);
+    info->subgroup_size = (unsigned)lanes;
+    info->max_group_size = smaller(info->max_group_size, MAX_GROUP_SIZE);
+    info->local_memory_bytes -= smaller(info->local_memory_bytes, LOCAL_SLACK_BYTES);
+    found->has_gpu_form = true;
+    snprintf(found->target, sizeof found->target, "spirv");
+    return FERRY_OK;
+}
+
+static ferry_status upload(device *self, void *to, span start, size_t bytes) {
+    const back_end *driver = self->back_end;
+    void *stream;
+    TRY(driver->create_stream(self, &stream));
+    ferry_status status = start.size ? driver->copy(stream, to, start.data, start.size) : FERRY_OK;
+    if (status == FERRY_OK && bytes > start.size)
+        status = driver->fill(stream, (uint8_t *)to + start.size, (span){(const uint8_t *)"", 1},
+                              bytes - start.size);
+    ferry_status waited = driver->wait(stream);
+    driver->destroy_stream(stream);
+    return status == FERRY_OK ? waited : status;
+}
+
+static ferry_status place_data(device *self, const image *compiled, void *const *addresses,
+                               spirv_kernel *kernel) {
+    const image_data *data = &compiled->data;
+    TRY(self->back_end->allocate(self, MEMORY_DEVICE, data->bytes + data->alignment,
+                                 &kernel->allocation));
+    kernel->data = (void *)round_up((uintptr_t)kernel->allocation, data->alignment);
+    buffer start = {0};
+    buffer_append(&start, data->start.data, data->start.size);
+    if (start.failed)
+        return out_of_host_memory();
+    for (reader places = {data->pointers, false}; places.rest.size && !places.failed;) {
+        uint8_t *place = start.data + take_number(&places);
+        uintptr_t pointer;
+        memcpy(&pointer, place, sizeof pointer);
+        pointer += (uintptr_t)kernel->data;
+        memcpy(place, &pointer, sizeof pointer);
+    }
+    if (addresses)
+        memcpy(start.data, (const void *)addresses, compiled->variable_count * sizeof *addresses);
+    ferry_status status = upload(self, kernel->data, buffer_span(&start), data->bytes);
+    buffer_free(&start);
+    return status;
+}
+
+ferry_status spirv_create(device *self, const image *compiled, void *const *addresses,
+                          spirv_kernel **created) {
+    spirv_kernel *kernel = *created = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return out_of_host_memory();
+    pthread_mutex_init(&kernel->lock, NULL);
+    kernel->is_cooperative = compiled->traits.cooperative;
+    return compiled->data.bytes ? place_data(self, compiled, addresses, kernel) : FERRY_OK;
+}
+
+void spirv_free(device *self, spirv_kernel *kernel) {
+    if (kernel->allocation)
+        self->back_end->release(self, MEMORY_DEVICE, kernel->allocation, 0);
+    pthread_mutex_destroy(&kernel->lock);
+    free(kernel);
+}
+
+// A cooperative kernel's group is one row, so that its sub-groups are those of every other device.
+spirv_launch spirv_prepare(const launch *work) {
+    const spirv_kernel *kernel = work->module;
+    const uint32_t *size = work->group_size;
+    bool is_flat = kernel->is_cooperative;
+    return (spirv_launch){{{round_up(work->block_bytes, sizeof(uint64_t)), work->block},
+                           {sizeof(void *), (const void *)&kernel->data},
+                           {work->local_bytes + LOCAL_SLACK_BYTES, NULL}},
+                          2U + is_flat,
+                          {is_flat ? size[0] * size[1] * size[2] : size[0], is_flat ? 1 : size[1],
+                           is_flat ? 1 : size[2]}};
+}

@@ -1,0 +1,70 @@
+// The Level Zero functions that Ferry uses, and the state of one of its devices.
+#ifndef FERRY_RUNTIME_DEVICES_SPIRV_LEVEL_ZERO_H
+#define FERRY_RUNTIME_DEVICES_SPIRV_LEVEL_ZERO_H
+
+#include "runtime/devices/spirv/kernels.h"
+
+#include <level_zero/ze_api.h>
+
+// All are of version 1.0.
+// clang-format off
+#define LEVEL_ZERO_FUNCTIONS(X)                                                                   \
+    X(Init) X(DriverGet) X(DeviceGet) X(DeviceGetProperties) X(DeviceGetComputeProperties)        \
+    X(DeviceGetModuleProperties) X(DeviceGetMemoryProperties) X(DeviceGetMemoryAccessProperties)  \
+    X(DeviceGetCommandQueueGroupProperties) X(ContextCreate)                                      \
+    X(MemAllocDevice) X(MemAllocHost) X(MemAllocShared) X(MemFree)                                \
+    X(ModuleCreate) X(ModuleDestroy) X(ModuleBuildLogGetString) X(ModuleBuildLogDestroy)          \
+    X(KernelCreate) X(KernelDestroy) X(KernelSetIndirectAccess) X(KernelSetArgumentValue)         \
+    X(KernelSetGroupSize) X(CommandListCreateImmediate) X(CommandListDestroy)                     \
+    X(CommandListAppendLaunchKernel) X(CommandListAppendMemoryCopy)                               \
+    X(CommandListAppendMemoryFill) X(CommandListAppendBarrier)                                    \
+    X(EventPoolCreate) X(EventPoolDestroy) X(EventCreate) X(EventDestroy) X(EventHostReset)       \
+    X(EventHostSynchronize) X(EventQueryStatus) X(EventQueryKernelTimestamp)
+// clang-format on
+
+typedef struct level_zero_driver {
+#define DECLARE(name) __typeof__(ze##name) *name; // NOLINT(bugprone-macro-parentheses)
+    LEVEL_ZERO_FUNCTIONS(DECLARE)
+#undef DECLARE
+} level_zero_driver;
+
+typedef struct level_zero_device {
+    ze_driver_handle_t driver;
+    ze_device_handle_t handle;
+    ze_context_handle_t context; // once it is open
+    uint32_t queue_group;        // that can compute
+    uint64_t max_allocation_bytes;
+    uint64_t tick_nanoseconds;
+    uint32_t timestamp_bits;
+    pthread_mutex_t lock; // guards the next
+    struct level_zero_stream *streams;
+} level_zero_device;
+
+extern level_zero_driver ze;
+
+// level_zero_devices.c
+
+ferry_status level_zero_status(ze_result_t result, const char *function);
+#define ZE_CALL(name, ...) level_zero_status(ze.name(__VA_ARGS__), "ze" #name)
+
+void level_zero_discover(void);
+
+// level_zero_streams.c: these are as back_end has them.
+
+ferry_status level_zero_create_stream(device *self, void **created);
+void level_zero_destroy_stream(void *handle);
+ferry_status level_zero_launch(void *handle, const launch *work);
+ferry_status level_zero_copy(void *handle, void *to, const void *from, size_t bytes);
+ferry_status level_zero_fill(void *handle, void *to, span pattern, size_t bytes);
+ferry_status level_zero_wait(void *handle);
+ferry_status level_zero_record_event(void *handle, void **event);
+ferry_status level_zero_await_event(void *handle, void *event);
+bool level_zero_has_passed(device *self, void *event);
+ferry_status level_zero_wait_event(device *self, void *event);
+ferry_status level_zero_time_events(device *self, void *start, void *stop, double *seconds);
+void level_zero_destroy_event(device *self, void *event);
+
+// Waits for all streams of the device.
+void level_zero_drain(device *self);
+
+#endif

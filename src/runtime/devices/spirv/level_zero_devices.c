@@ -1,0 +1,153 @@
+// Finds Level Zero's devices, and puts its errors into words.
+#include "runtime/devices/spirv/level_zero.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST = 16 }; // drivers, kinds of memory, and groups of queues
+
+level_zero_driver ze;
+
+ferry_status level_zero_status(ze_result_t result, const char *function) {
+#define ERROR(name, status)                                      \
+    {                                                            \
+        "ZE_RESULT_ERROR_" #name, ZE_RESULT_ERROR_##name, status \
+    }
+    static const struct {
+        const char *name;
+        ze_result_t code;
+        ferry_status status;
+    } errors[] = {
+        ERROR(OUT_OF_HOST_MEMORY, FERRY_ERROR_MEMORY),
+        ERROR(OUT_OF_DEVICE_MEMORY, FERRY_ERROR_MEMORY),
+        ERROR(UNSUPPORTED_SIZE, FERRY_ERROR_MEMORY),
+        ERROR(DEVICE_LOST, FERRY_ERROR_FAULT),
+        ERROR(MODULE_BUILD_FAILURE, FERRY_ERROR_COMPILE),
+        ERROR(UNINITIALIZED, FERRY_ERROR_NO_DEVICE),
+        ERROR(INVALID_ARGUMENT, FERRY_ERROR_DRIVER),
+        ERROR(UNSUPPORTED_FEATURE, FERRY_ERROR_DRIVER),
+    };
+    if (result == ZE_RESULT_SUCCESS)
+        return FERRY_OK;
+    for (size_t i = 0; i < LENGTH(errors); i++)
+        if (errors[i].code == result)
+            return fail(errors[i].status, "%s from %s", errors[i].name, function);
+    return fail(FERRY_ERROR_DRIVER, "error %#x from %s", (unsigned)result, function);
+}
+
+static ferry_status describe_memory(level_zero_device *own, ferry_device *info) {
+    ze_device_memory_properties_t kinds[MOST];
+    ze_device_memory_access_properties_t access = {
+        .stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
+    uint32_t count = MOST;
+    for (uint32_t i = 0; i < count; i++)
+        kinds[i] =
+            (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
+    TRY(ZE_CALL(DeviceGetMemoryProperties, own->handle, &count, kinds));
+    TRY(ZE_CALL(DeviceGetMemoryAccessProperties, own->handle, &access));
+    for (uint32_t i = 0; i < count; i++)
+        info->memory_bytes += kinds[i].totalSize;
+    info->features |= access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW
+                          ? FERRY_FEATURE_HOST_MEMORY
+                          : 0U;
+    return FERRY_OK;
+}
+
+static ferry_status find_queue_group(level_zero_device *own, const char *name) {
+    ze_command_queue_group_properties_t groups[MOST];
+    uint32_t count = MOST;
+    for (uint32_t i = 0; i < count; i++)
+        groups[i] = (ze_command_queue_group_properties_t){
+            .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
+    TRY(ZE_CALL(DeviceGetCommandQueueGroupProperties, own->handle, &count, groups));
+    for (own->queue_group = 0; own->queue_group < count; own->queue_group++)
+        if (groups[own->queue_group].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)
+            return FERRY_OK;
+    return fail(FERRY_ERROR_NO_DEVICE, "%s has no queue for kernels", name);
+}
+
+// With the first version of its structure, the timer's resolution is in nanoseconds.
+static ferry_status describe(level_zero_device *own, device *found) {
+    ze_device_properties_t general = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    ze_device_compute_properties_t compute = {.stype = ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
+    ze_device_module_properties_t code = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+    TRY(ZE_CALL(DeviceGetProperties, own->handle, &general));
+    snprintf(found->name, sizeof found->name, "%.*s", (int)sizeof found->name - 1, general.name);
+    if (general.type != ZE_DEVICE_TYPE_GPU)
+        return fail(FERRY_ERROR_NO_DEVICE, "%s is no GPU", found->name);
+    TRY(ZE_CALL(DeviceGetComputeProperties, own->handle, &compute));
+    TRY(ZE_CALL(DeviceGetModuleProperties, own->handle, &code));
+    if (!code.spirvVersionSupported)
+        return fail(FERRY_ERROR_NO_DEVICE, "%s does not take SPIR-V", found->name);
+    own->max_allocation_bytes = general.maxMemAllocSize;
+    own->tick_nanoseconds = general.timerResolution;
+    own->timestamp_bits = general.kernelTimestampValidBits;
+    found->info = (ferry_device){
+        .is_gpu = true,
+        .local_memory_bytes = compute.maxSharedLocalMemory,
+        .max_group_size = compute.maxTotalGroupSize,
+        .compute_units = general.numSlices * general.numSubslicesPerSlice,
+        .features =
+            (code.flags & ZE_DEVICE_MODULE_FLAG_FP64 ? FERRY_FEATURE_DOUBLE : 0U) |
+            (code.flags & ZE_DEVICE_MODULE_FLAG_FP16 ? FERRY_FEATURE_HALF : 0U) |
+            (code.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS ? FERRY_FEATURE_ATOMIC64 : 0U)};
+    for (uint32_t i = 0; i < smaller(compute.numSubGroupSizes, ZE_SUBGROUPSIZE_COUNT); i++)
+        found->info.subgroup_sizes |= compute.subGroupSizes[i];
+    found->max_group_depth = compute.maxGroupSizeZ;
+    const uint32_t counts[] = {compute.maxGroupCountX, compute.maxGroupCountY,
+                               compute.maxGroupCountZ};
+    for (int d = 0; d < 3; d++)
+        found->max_groups[d] = (uint32_t)smaller(counts[d], UINT32_MAX / MAX_GROUP_SIZE);
+    TRY(describe_memory(own, &found->info));
+    TRY(find_queue_group(own, found->name));
+    return spirv_describe(found);
+}
+
+static ferry_status add_devices(ze_driver_handle_t driver, unsigned *seen) {
+    ze_device_handle_t handles[MAX_DEVICES];
+    uint32_t count = MAX_DEVICES;
+    TRY(ZE_CALL(DeviceGet, driver, &count, handles));
+    for (uint32_t i = 0; i < count; i++, ++*seen) {
+        level_zero_device *own = malloc(sizeof *own);
+        if (!own)
+            return out_of_host_memory();
+        *own = (level_zero_device){
+            .driver = driver, .handle = handles[i], .lock = PTHREAD_MUTEX_INITIALIZER};
+        device found = {.context = own};
+        if (describe(own, &found) == FERRY_OK) {
+            add_device(&level_zero_back_end, &found);
+        } else {
+            note_problem(&level_zero_back_end, "%s", ferry_last_error());
+            free(own);
+        }
+    }
+    return FERRY_OK;
+}
+
+static ferry_status find_drivers(ze_driver_handle_t *drivers, uint32_t *count) {
+#define ENTRY(name) {"ze" #name, offsetof(level_zero_driver, name)},
+    static const entry_point entries[] = {LEVEL_ZERO_FUNCTIONS(ENTRY)};
+#undef ENTRY
+    TRY(load_driver("Level Zero loader", (const char *const[]){"libze_loader.so.1", NULL}, entries,
+                    LENGTH(entries), &ze));
+    ferry_status status = ZE_CALL(Init, ZE_INIT_FLAG_GPU_ONLY);
+    if (status == FERRY_ERROR_NO_DEVICE)
+        return fail(status, "the loader finds no driver with a GPU");
+    TRY(status);
+    return ZE_CALL(DriverGet, count, drivers);
+}
+
+void level_zero_discover(void) {
+    ze_driver_handle_t drivers[MOST];
+    uint32_t count = MOST;
+    unsigned seen = 0;
+    if (find_drivers(drivers, &count) != FERRY_OK) {
+        note_problem(&level_zero_back_end, "%s", ferry_last_error());
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (add_devices(drivers[i], &seen) != FERRY_OK)
+            note_problem(&level_zero_back_end, "%s", ferry_last_error());
+    if (!seen)
+        note_problem(&level_zero_back_end, "its drivers see no GPU");
+}

@@ -1,0 +1,247 @@
+// SPIR-V devices, through OpenCL with Intel's unified shared memory.
+#include "runtime/devices/spirv/opencl.h"
+
+#include <stdlib.h>
+
+enum { LOG_BYTES = 1200 };
+
+typedef struct opencl_stream {
+    device *device;
+    cl_command_queue native;
+} opencl_stream;
+
+#define CALL(name, ...) CL_CALL(cl, name, __VA_ARGS__)
+
+static opencl_device *own_part(const device *self) {
+    return self->context;
+}
+
+static ferry_status open_device(device *self) {
+    TRY(require_driver(self));
+    cl_int error;
+    own_part(self)->context = cl.CreateContext(NULL, 1, &own_part(self)->id, NULL, NULL, &error);
+    watch_for_shutdown(self);
+    return opencl_status(error, "clCreateContext");
+}
+
+static ferry_status allocate(device *self, memory_kind kind, size_t bytes, void **memory) {
+    TRY(require_driver(self));
+    const opencl_device *own = own_part(self);
+    cl_int error;
+    if (kind == MEMORY_PINNED)
+        *memory = own->HostMemAllocINTEL(own->context, NULL, bytes, 0, &error);
+    else
+        *memory = (kind == MEMORY_SHARED ? own->SharedMemAllocINTEL : own->DeviceMemAllocINTEL)(
+            own->context, own->id, NULL, bytes, 0, &error);
+    return opencl_status(error == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : error,
+                         "the driver's allocator");
+}
+
+static void release(device *self, memory_kind kind, void *memory, size_t bytes) {
+    (void)kind, (void)bytes;
+    if (has_driver(self))
+        own_part(self)->MemBlockingFreeINTEL(own_part(self)->context, memory);
+}
+
+static ferry_status build(const opencl_device *own, const image *compiled, spirv_kernel *kernel) {
+    cl_int error;
+    kernel->program =
+        cl.CreateProgramWithIL(own->context, compiled->code.data, compiled->code.size, &error);
+    TRY(opencl_status(error, "clCreateProgramWithIL"));
+    const char *options = own->divides_exactly
+                              ? "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt"
+                              : "-cl-std=CL3.0";
+    ferry_status status = CALL(BuildProgram, kernel->program, 1, &own->id, options, NULL, NULL);
+    if (status != FERRY_OK) {
+        size_t bytes = 0;
+        cl.GetProgramBuildInfo(kernel->program, own->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+        char *log = calloc(bytes + 1, 1);
+        if (log)
+            cl.GetProgramBuildInfo(kernel->program, own->id, CL_PROGRAM_BUILD_LOG, bytes, log,
+                                   NULL);
+        set_error("the driver cannot build '%s': %s\n%.*s", compiled->entry, ferry_last_error(),
+                  LOG_BYTES, log ? log : "");
+        free(log);
+        return status;
+    }
+    kernel->native = cl.CreateKernel(kernel->program, compiled->entry, &error);
+    TRY(opencl_status(error, "clCreateKernel"));
+    // Its pointers lie inside the block of arguments, where the driver does not see them.
+    static const cl_kernel_exec_info kinds[] = {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                                CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                                CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        TRY(CALL(SetKernelExecInfo, kernel->native, kinds[i], sizeof(cl_bool),
+                 &(cl_bool){CL_TRUE}));
+    return FERRY_OK;
+}
+
+// The driver keeps what its queues still need.
+static void unload(device *self, void *loaded) {
+    spirv_kernel *kernel = loaded;
+    if (kernel->native && has_driver(self))
+        cl.ReleaseKernel(kernel->native);
+    if (kernel->program && has_driver(self))
+        cl.ReleaseProgram(kernel->program);
+    spirv_free(self, kernel);
+}
+
+static ferry_status load(device *self, const image *compiled, void *const *addresses,
+                         void **loaded) {
+    TRY(require_driver(self));
+    spirv_kernel *kernel;
+    ferry_status status = spirv_create(self, compiled, addresses, &kernel);
+    if (status == FERRY_OK)
+        status = build(own_part(self), compiled, kernel);
+    if (status == FERRY_OK)
+        *loaded = kernel;
+    else if (kernel)
+        unload(self, kernel);
+    return status;
+}
+
+static ferry_status create_stream(device *self, void **created) {
+    TRY(require_driver(self));
+    opencl_stream *stream = malloc(sizeof *stream);
+    if (!stream)
+        return out_of_host_memory();
+    cl_int error;
+    const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+    *stream =
+        (opencl_stream){self, cl.CreateCommandQueueWithProperties(
+                                  own_part(self)->context, own_part(self)->id, properties, &error)};
+    if (error == CL_SUCCESS)
+        *created = stream;
+    else
+        free(stream);
+    return opencl_status(error, "clCreateCommandQueueWithProperties");
+}
+
+static void destroy_stream(void *handle) {
+    opencl_stream *stream = handle;
+    if (has_driver(stream->device))
+        cl.ReleaseCommandQueue(stream->native);
+    free(stream);
+}
+
+static ferry_status enqueue(const opencl_stream *stream, const launch *work) {
+    const spirv_kernel *kernel = work->module;
+    spirv_launch plan = spirv_prepare(work);
+    for (cl_uint i = 0; i < plan.count; i++)
+        TRY(i == DATA_ARGUMENT ? CL_CALL(*own_part(stream->device), SetKernelArgMemPointerINTEL,
+                                         kernel->native, i, kernel->data)
+                               : CALL(SetKernelArg, kernel->native, i, plan.arguments[i].bytes,
+                                      plan.arguments[i].value));
+    size_t group[3], range[3];
+    for (int d = 0; d < 3; d++) {
+        group[d] = plan.group_size[d];
+        range[d] = group[d] * work->groups[d];
+    }
+    return CALL(EnqueueNDRangeKernel, stream->native, kernel->native, 3, NULL, range, group, 0,
+                NULL, NULL);
+}
+
+// Nothing need start before a flush.
+static ferry_status launch_kernel(void *handle, const launch *work) {
+    const opencl_stream *stream = handle;
+    spirv_kernel *kernel = work->module;
+    TRY(require_driver(stream->device));
+    pthread_mutex_lock(&kernel->lock);
+    ferry_status status = enqueue(stream, work);
+    pthread_mutex_unlock(&kernel->lock);
+    return status == FERRY_OK
+               ? CALL(Flush, stream->native)
+               : fail(status, "cannot launch %s: %s", work->name, ferry_last_error());
+}
+
+static ferry_status copy(void *handle, void *to, const void *from, size_t bytes) {
+    const opencl_stream *stream = handle;
+    TRY(require_driver(stream->device));
+    TRY(CL_CALL(*own_part(stream->device), EnqueueMemcpyINTEL, stream->native, CL_FALSE, to, from,
+                bytes, 0, NULL, NULL));
+    return CALL(Flush, stream->native);
+}
+
+static ferry_status fill(void *handle, void *to, span pattern, size_t bytes) {
+    const opencl_stream *stream = handle;
+    TRY(require_driver(stream->device));
+    TRY(CL_CALL(*own_part(stream->device), EnqueueMemFillINTEL, stream->native, to, pattern.data,
+                pattern.size, bytes, 0, NULL, NULL));
+    return CALL(Flush, stream->native);
+}
+
+static ferry_status wait_stream(void *handle) {
+    const opencl_stream *stream = handle;
+    TRY(require_driver(stream->device));
+    return CALL(Finish, stream->native);
+}
+
+static ferry_status record_event(void *handle, void **event) {
+    const opencl_stream *stream = handle;
+    TRY(require_driver(stream->device));
+    TRY(CALL(EnqueueMarkerWithWaitList, stream->native, 0, NULL, (cl_event *)event));
+    ferry_status status = CALL(Flush, stream->native);
+    if (status != FERRY_OK)
+        cl.ReleaseEvent(*event);
+    return status;
+}
+
+static ferry_status await_event(void *handle, void *event) {
+    const opencl_stream *stream = handle;
+    TRY(require_driver(stream->device));
+    return CALL(EnqueueBarrierWithWaitList, stream->native, 1, &(cl_event){event}, NULL);
+}
+
+// A negative state is an error.
+static bool has_passed(device *self, void *event) {
+    cl_int state;
+    return !has_driver(self) ||
+           cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) !=
+               CL_SUCCESS ||
+           state <= CL_COMPLETE;
+}
+
+static ferry_status wait_event(device *self, void *event) {
+    TRY(require_driver(self));
+    return CALL(WaitForEvents, 1, &(cl_event){event});
+}
+
+static ferry_status time_events(device *self, void *start, void *stop, double *seconds) {
+    TRY(require_driver(self));
+    cl_ulong first, last;
+    TRY(CALL(GetEventProfilingInfo, start, CL_PROFILING_COMMAND_END, sizeof first, &first, NULL));
+    TRY(CALL(GetEventProfilingInfo, stop, CL_PROFILING_COMMAND_END, sizeof last, &last, NULL));
+    *seconds = 1e-9 * (double)(int64_t)(last - first);
+    return FERRY_OK;
+}
+
+static void destroy_event(device *self, void *event) {
+    if (has_driver(self))
+        cl.ReleaseEvent(event);
+}
+
+const back_end opencl_back_end = {
+    .name = "opencl",
+    .stops_at_exit = true,
+    .has_isolated_devices = true,
+    .aligns_less = true,
+    .has_short_patterns = true,
+    .discover = opencl_discover,
+    .open = open_device,
+    .allocate = allocate,
+    .release = release,
+    .load = load,
+    .unload = unload,
+    .create_stream = create_stream,
+    .destroy_stream = destroy_stream,
+    .launch = launch_kernel,
+    .copy = copy,
+    .fill = fill,
+    .wait = wait_stream,
+    .record_event = record_event,
+    .await_event = await_event,
+    .has_passed = has_passed,
+    .wait_event = wait_event,
+    .time_events = time_events,
+    .destroy_event = destroy_event,
+};

@@ -1,0 +1,50 @@
+// The OpenCL functions that Ferry uses, and the state of one of its devices.
+#ifndef FERRY_RUNTIME_DEVICES_SPIRV_OPENCL_H
+#define FERRY_RUNTIME_DEVICES_SPIRV_OPENCL_H
+
+#include "runtime/devices/spirv/kernels.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_ext.h>
+
+// clang-format off
+#define OPENCL_FUNCTIONS(X)                                                                       \
+    X(GetPlatformIDs) X(GetDeviceIDs) X(GetDeviceInfo) X(GetExtensionFunctionAddressForPlatform)  \
+    X(CreateContext) X(CreateCommandQueueWithProperties) X(ReleaseCommandQueue) X(Flush) X(Finish) \
+    X(CreateProgramWithIL) X(BuildProgram) X(GetProgramBuildInfo) X(ReleaseProgram)               \
+    X(CreateKernel) X(SetKernelArg) X(SetKernelExecInfo) X(EnqueueNDRangeKernel) X(ReleaseKernel) \
+    X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) X(WaitForEvents) X(GetEventInfo)   \
+    X(GetEventProfilingInfo) X(ReleaseEvent)
+
+// Of cl_intel_unified_shared_memory, which each platform has for itself.
+#define USM_FUNCTIONS(X)                                                                          \
+    X(DeviceMemAllocINTEL) X(HostMemAllocINTEL) X(SharedMemAllocINTEL) X(MemBlockingFreeINTEL)    \
+    X(SetKernelArgMemPointerINTEL) X(EnqueueMemcpyINTEL) X(EnqueueMemFillINTEL)
+// clang-format on
+
+#define DECLARE(name) __typeof__(cl##name) *name; // NOLINT(bugprone-macro-parentheses)
+
+typedef struct opencl_driver {
+    OPENCL_FUNCTIONS(DECLARE)
+} opencl_driver;
+
+// Its `context` member is made when the device is opened.
+typedef struct opencl_device {
+    cl_context context;
+    cl_device_id id;
+    bool divides_exactly; // if it is asked to
+    USM_FUNCTIONS(DECLARE)
+} opencl_device;
+
+#undef DECLARE
+
+extern opencl_driver cl;
+
+// opencl_devices.c
+
+ferry_status opencl_status(cl_int error, const char *function);
+#define CL_CALL(table, name, ...) opencl_status((table).name(__VA_ARGS__), "cl" #name)
+
+void opencl_discover(void);
+
+#endif

@@ -1,0 +1,163 @@
+// Finds the OpenCL devices that take SPIR-V and plain pointers, and puts errors into words.
+#include "runtime/devices/spirv/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PLATFORMS = 16, TEXT_BYTES = 16 << 10 };
+
+opencl_driver cl;
+
+ferry_status opencl_status(cl_int error, const char *function) {
+#define ERROR(name, status) \
+    {                       \
+        #name, name, status \
+    }
+    static const struct {
+        const char *name;
+        cl_int code;
+        ferry_status status;
+    } errors[] = {
+        ERROR(CL_OUT_OF_HOST_MEMORY, FERRY_ERROR_MEMORY),
+        ERROR(CL_MEM_OBJECT_ALLOCATION_FAILURE, FERRY_ERROR_MEMORY),
+        ERROR(CL_INVALID_BUFFER_SIZE, FERRY_ERROR_MEMORY),
+        ERROR(CL_OUT_OF_RESOURCES, FERRY_ERROR_DRIVER),
+        ERROR(CL_BUILD_PROGRAM_FAILURE, FERRY_ERROR_COMPILE),
+        ERROR(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, FERRY_ERROR_FAULT),
+        ERROR(CL_INVALID_VALUE, FERRY_ERROR_DRIVER),
+        ERROR(CL_INVALID_OPERATION, FERRY_ERROR_DRIVER),
+        ERROR(CL_INVALID_ARG_SIZE, FERRY_ERROR_DRIVER),
+        ERROR(CL_INVALID_WORK_GROUP_SIZE, FERRY_ERROR_DRIVER),
+    };
+    if (error == CL_SUCCESS)
+        return FERRY_OK;
+    for (size_t i = 0; i < LENGTH(errors); i++)
+        if (errors[i].code == error)
+            return fail(errors[i].status, "%s from %s", errors[i].name, function);
+    return fail(FERRY_ERROR_DRIVER, "error %d from %s", error, function);
+}
+
+#define ASK(id, what, place) CL_CALL(cl, GetDeviceInfo, id, what, sizeof(place), &(place), NULL)
+
+static bool has_word(const char *text, const char *word) {
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if (at[strlen(word)] == ' ' || !at[strlen(word)])
+            return true;
+    return false;
+}
+
+static ferry_status describe_lanes(cl_device_id id, const char *extensions, ferry_device *info) {
+    size_t sizes[16] = {0};
+    if (has_word(extensions, "cl_intel_required_subgroup_size") &&
+        has_word(extensions, "cl_khr_subgroup_ballot") &&
+        has_word(extensions, "cl_khr_subgroup_shuffle"))
+        TRY(ASK(id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes));
+    for (size_t i = 0; i < LENGTH(sizes); i++)
+        info->subgroup_sizes |= __builtin_popcountl(sizes[i]) == 1 ? (unsigned)sizes[i] : 0;
+    return FERRY_OK;
+}
+
+static ferry_status describe_features(opencl_device *own, device *found) {
+    static char text[TEXT_BYTES]; // under LOCK_DEVICES
+    cl_bool has_generic_pointers = false;
+    cl_device_unified_shared_memory_capabilities_intel system = 0;
+    if (ASK(own->id, CL_DEVICE_IL_VERSION, text) != FERRY_OK || !has_word(text, "SPIR-V_1.4"))
+        return fail(FERRY_ERROR_NO_DEVICE, "%s does not take SPIR-V 1.4", found->name);
+    TRY(ASK(own->id, CL_DEVICE_EXTENSIONS, text));
+    if (!has_word(text, "cl_intel_unified_shared_memory"))
+        return fail(FERRY_ERROR_NO_DEVICE, "%s lacks cl_intel_unified_shared_memory", found->name);
+    // Before OpenCL 3.0, all that take SPIR-V have them, and none knows the question.
+    if (ASK(own->id, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, has_generic_pointers) == FERRY_OK &&
+        !has_generic_pointers)
+        return fail(FERRY_ERROR_NO_DEVICE, "%s has no generic address space", found->name);
+    TRY(ASK(own->id, CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, system));
+    found->info.features =
+        (has_word(text, "cl_khr_fp64") ? FERRY_FEATURE_DOUBLE : 0U) |
+        (has_word(text, "cl_khr_fp16") ? FERRY_FEATURE_HALF : 0U) |
+        (has_word(text, "cl_khr_int64_base_atomics") &&
+                 has_word(text, "cl_khr_int64_extended_atomics")
+             ? FERRY_FEATURE_ATOMIC64
+             : 0U) |
+        (system & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL ? FERRY_FEATURE_HOST_MEMORY : 0U);
+    return describe_lanes(own->id, text, &found->info);
+}
+
+static ferry_status describe(opencl_device *own, device *found) {
+    cl_platform_id platform;
+    cl_ulong memory, local;
+    cl_device_fp_config floats;
+    size_t sides[3];
+    TRY(ASK(own->id, CL_DEVICE_NAME, found->name));
+    for (size_t end = strlen(found->name); end && found->name[end - 1] == ' ';)
+        found->name[--end] = 0;
+    TRY(describe_features(own, found));
+    TRY(ASK(own->id, CL_DEVICE_PLATFORM, platform)); // NOLINT(bugprone-sizeof-expression): a handle
+    TRY(ASK(own->id, CL_DEVICE_GLOBAL_MEM_SIZE, memory));
+    TRY(ASK(own->id, CL_DEVICE_LOCAL_MEM_SIZE, local));
+    TRY(ASK(own->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, found->info.max_group_size));
+    TRY(ASK(own->id, CL_DEVICE_MAX_COMPUTE_UNITS, found->info.compute_units));
+    TRY(ASK(own->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sides));
+    TRY(ASK(own->id, CL_DEVICE_SINGLE_FP_CONFIG, floats));
+    found->info.memory_bytes = memory;
+    found->info.local_memory_bytes = local;
+    found->max_group_depth = (uint32_t)smaller(sides[2], MAX_GROUP_SIZE);
+    found->max_groups[0] = found->max_groups[1] = found->max_groups[2] =
+        UINT32_MAX / MAX_GROUP_SIZE;
+    own->divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+#define ENTRY(name) {"cl" #name, offsetof(opencl_device, name)},
+    static const entry_point entries[] = {USM_FUNCTIONS(ENTRY)};
+#undef ENTRY
+    for (const entry_point *entry = entries; entry < entries + LENGTH(entries); entry++) {
+        void *function = cl.GetExtensionFunctionAddressForPlatform(platform, entry->symbol);
+        if (!function)
+            return fail(FERRY_ERROR_NO_DEVICE, "the driver of %s lacks %s", found->name,
+                        entry->symbol);
+        memcpy((char *)own + entry->offset, (const void *)&function, sizeof function);
+    }
+    return spirv_describe(found);
+}
+
+// Returns how many devices it has seen.
+static cl_uint add_devices(cl_platform_id platform, bool are_gpus) {
+    cl_device_id ids[MAX_DEVICES];
+    cl_uint count = 0;
+    cl_int error = cl.GetDeviceIDs(
+        platform, are_gpus ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_ACCELERATOR,
+        MAX_DEVICES, ids, &count);
+    if (error != CL_DEVICE_NOT_FOUND && opencl_status(error, "clGetDeviceIDs") != FERRY_OK)
+        note_problem(&opencl_back_end, "%s", ferry_last_error());
+    for (cl_uint i = 0; error == CL_SUCCESS && i < smaller(count, MAX_DEVICES); i++) {
+        opencl_device *own = calloc(1, sizeof *own);
+        device found = {.info.is_gpu = are_gpus, .context = own};
+        if (own)
+            own->id = ids[i];
+        if ((own ? describe(own, &found) : out_of_host_memory()) == FERRY_OK) {
+            add_device(&opencl_back_end, &found);
+        } else {
+            note_problem(&opencl_back_end, "%s", ferry_last_error());
+            free(own);
+        }
+    }
+    return error == CL_SUCCESS ? count : 0;
+}
+
+void opencl_discover(void) {
+#define ENTRY(name) {"cl" #name, offsetof(opencl_driver, name)},
+    static const entry_point entries[] = {OPENCL_FUNCTIONS(ENTRY)};
+#undef ENTRY
+    if (load_driver("OpenCL loader", (const char *const[]){"libOpenCL.so.1", NULL}, entries,
+                    LENGTH(entries), &cl) != FERRY_OK) {
+        note_problem(&opencl_back_end, "%s", ferry_last_error());
+        return;
+    }
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint count = 0, seen = 0;
+    if (cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        count = 0;
+    for (int are_gpus = true; are_gpus >= false; are_gpus--)
+        for (cl_uint i = 0; i < smaller(count, MAX_PLATFORMS); i++)
+            seen += add_devices(platforms[i], are_gpus);
+    if (!seen)
+        note_problem(&opencl_back_end,
+                     count ? "its drivers see no device" : "the loader finds no driver");
+}
