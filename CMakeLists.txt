@@ -38,6 +38,7 @@ endif()
 add_subdirectory(src)
 
 include(cmake/programs.cmake)
+add_subdirectory(src/selftest)
 enable_testing()
 add_subdirectory(tests)
 add_subdirectory(examples)

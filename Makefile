@@ -2,7 +2,7 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 
-.PHONY: all packages configure demo test bench pack lint format clean
+.PHONY: all packages configure opencl demo test test-all bench pack lint format clean
 
 all: configure
 	cmake --build $(BUILD)
@@ -20,7 +20,13 @@ demo: all
 
 test: all
 	cmake --build $(BUILD) --target test_programs bench_programs examples
-	ctest --test-dir $(BUILD) --output-on-failure -j $$(nproc)
+	ctest --test-dir $(BUILD) --output-on-failure -j $$(nproc) --label-exclude slow
+
+test-all: test
+	ctest --test-dir $(BUILD) --output-on-failure -j $$(nproc) --label-regex slow
+
+opencl:
+	scripts/opencl install $(BUILD)
 
 bench: all
 	cmake --build $(BUILD) --target bench_programs examples

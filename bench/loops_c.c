@@ -2,6 +2,7 @@
 #include "workloads.h"
 
 #include <ferry.h>
+#include <string.h>
 
 enum { SEVERAL = 4, DOT_GROUP = 256, DOT_GROUPS_PER_UNIT = 8 };
 
@@ -95,7 +96,7 @@ static void *fetch(void *to, const void *from, size_t bytes) {
 }
 
 static double dot(size_t n, const double *b, const double *c, double *sums, size_t groups) {
-    if (ferry_queue_device(queue)->is_gpu)
+    if (strcmp(ferry_queue_device(queue)->target, "cpu") != 0)
         RUN(ferry_with_groups(ferry_range(groups * DOT_GROUP), DOT_GROUP), dot_across, n, b, c,
             sums);
     else

@@ -58,7 +58,7 @@ class Bench:
         self.programs = root / "bench" / "programs"
         listing = run(root / "bin" / "ferry", "devices").stdout
         self.device = next(line for line in listing.splitlines() if line.startswith("*"))[2:]
-        self.kind = "cpu" if self.device.startswith("cpu") else "gpu"
+        self.kind = "cpu" if self.device.startswith(("cpu", "opencl")) else "gpu"
 
     def build_peer(self) -> Path | None:
         peer = self.scratch / "peer"
@@ -69,7 +69,19 @@ class Bench:
             run(CLANG, *flags, SOURCES / "loops_openmp.c", "-o", peer)
         return peer if peer.exists() else None
 
+    def against_opencl(self) -> None:
+        peer = self.scratch / "peer"
+        run(CLANG, "-O2", SOURCES / "loops_opencl.c", "-l:libOpenCL.so.1", "-o", peer)
+        base, ferry = in_turns([peer, self.programs / "loops_c"], self.kind)
+        print(f"\n{'Streams':<28}{'OpenCL C':>14}{'Ferry':>14}{'speed':>9}")
+        for name, seconds in base.items():
+            print(f"{name:<28}{1e3 * seconds:>11.3f} ms{1e3 * ferry[name]:>11.3f} ms"
+                  f"{seconds / ferry[name]:>9.2f}")
+
     def loops(self) -> None:
+        if self.device.startswith("opencl") and shutil.which(CLANG):
+            self.against_opencl()
+            return
         peer = self.build_peer()
         if not peer:
             print("\nskipped: the loops, for want of their peer's compiler")

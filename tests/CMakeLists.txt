@@ -65,10 +65,13 @@ endfunction()
 
 add_random_test(barriers O1 1 24 8)
 add_random_test(regions O2 1 16 8)
+add_random_test(integers O0 1 6 4)
+add_random_test(integers O2 7 18 4)
 add_random_test(tangles O0 1 12 128)
 add_random_test(tangles O2 13 12 32)
 
 ferry_programs_target(test_programs)
+add_subdirectory(vendors)
 
 file(GLOB scripts CONFIGURE_DEPENDS driver/*.sh)
 list(FILTER scripts EXCLUDE REGEX common.sh$)
@@ -88,13 +91,13 @@ set(SOURCE ${PROJECT_SOURCE_DIR}/src)
 file(GLOB formats CONFIGURE_DEPENDS ${SOURCE}/format/*.c)
 add_library(sanitized STATIC EXCLUDE_FROM_ALL ${formats} ${SOURCE}/support/bytes.c
                              ${SOURCE}/support/tool.c ${SOURCE}/driver/words.c
-                             ${SOURCE}/runtime/console.c)
+                             ${SOURCE}/runtime/console.c ${SOURCE}/compiler/ir/text.c)
 target_include_directories(sanitized PUBLIC ${SOURCE} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(sanitized PUBLIC _GNU_SOURCE)
 target_compile_options(sanitized PUBLIC -O1 -g ${FERRY_WARNINGS} -fsanitize=address,undefined
                                         -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined)
-foreach(name console formats words)
+foreach(name console formats ir_text words)
   add_executable(unit_${name} EXCLUDE_FROM_ALL unit/${name}.c)
   target_link_libraries(unit_${name} PRIVATE sanitized common cmocka)
   add_dependencies(test_programs unit_${name})

@@ -36,6 +36,20 @@ static inline bool runs_on(ferry_queue *queue, const char *back_end) {
     return strncmp(ferry_queue_device(queue)->id, back_end, strlen(back_end)) == 0;
 }
 
+// Whether its kernels are the host's own code, whatever their form.
+static inline bool is_built_in(ferry_queue *queue) {
+    return runs_on(queue, "cpu") || runs_on(queue, "check");
+}
+
+// Whether the host survives a kernel's wild pointer. Other drivers end the process.
+static inline bool reports_faults(ferry_queue *queue) {
+    return is_built_in(queue) || runs_on(queue, "cuda");
+}
+
+static inline bool has_feature(ferry_queue *queue, ferry_feature feature) {
+    return ferry_queue_device(queue)->features & feature;
+}
+
 // Host memory that kernels can reach, zeroed.
 static inline void *zeroed_pinned(ferry_queue *queue, size_t bytes) {
     void *memory = ferry_alloc_pinned(queue, bytes);

@@ -8,6 +8,7 @@
 
 void command_run(const list *words);
 void command_devices(const list *words);
+void command_selftest(const list *words);
 void command_show(const list *words);
 void command_compile(const list *words);
 

@@ -7,15 +7,12 @@
 static void print_features(const ferry_device *device) {
     static const char *const names[] = {"double",         "half",  "long double", "recursion",
                                         "64-bit atomics", "clock", "host memory"};
+    printf("               has%s", device->features ? " " : " nothing optional");
     for (int has = true; has >= false; has--) {
         bool is_first = true;
         for (size_t i = 0; i < LENGTH(names); i++) {
             if ((device->features >> i & 1) == (unsigned)has) {
-                printf("%s%s",
-                       !is_first ? ", "
-                       : has     ? "               has "
-                                 : "; lacks ",
-                       names[i]);
+                printf("%s%s", !is_first ? ", " : has ? "" : "; lacks ", names[i]);
                 is_first = false;
             }
         }

@@ -14,6 +14,8 @@ static const struct command {
 } commands[] = {
     {"run", "[cc flags] FILE... [-- arguments]", "compile a program and run it", command_run},
     {"devices", "", "list the devices, and say why a back end found none", command_devices},
+    {"selftest", "[DEVICE]", "run a short set of checks on a device, and print a report",
+     command_selftest},
     {"show",
      "[--target NAME] [--kernel TEXT] [--group X,Y,Z] [--separate] [--ir | --neutral | --save "
      "FOLDER] [cc flags] "

@@ -22,8 +22,8 @@
 typedef struct view {
     const char *kernel; // text that its name must hold
     const char *folder; // to save each image's code in, or NULL
-    size_t number; // of the kernels before this one
- bool has_failed;
+    size_t number;      // of the kernels before this one
+    bool has_failed;
     request job;
     bool as_ir, neutral;
     list rest;
@@ -126,7 +126,8 @@ static void show_kernel(view *wanted, const char *name) {
     if (wanted->folder) {
         save_image(wanted, &text);
     } else {
-        bool is_ir = wanted->as_ir || starts_with(wanted->job.target, "mp_") || strcmp(wanted->job.target, "spirv") == 0;
+        bool is_ir = wanted->as_ir || starts_with(wanted->job.target, "mp_") ||
+                     strcmp(wanted->job.target, "spirv") == 0;
         buffer_printf(&text, "%s %s\n", is_ir ? ";" : "//", name);
         compile_text(&wanted->job, wanted->as_ir, &text);
     }
@@ -153,7 +154,8 @@ static size_t show_kernels(view *wanted, const embedded_code *program, const uni
         if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
             exit(1);
         if (WIFSIGNALED(status))
-            fprintf(stderr, "ferry: the compiler failed on %s for %s: %s\n", code->kernels[i].name, wanted->job.target, strsignal(WTERMSIG(status)));
+            fprintf(stderr, "ferry: the compiler failed on %s for %s: %s\n", code->kernels[i].name,
+                    wanted->job.target, strsignal(WTERMSIG(status)));
         wanted->has_failed |= status != 0;
         wanted->number++;
         free(wanted->job.modules);
@@ -198,5 +200,5 @@ void command_show(const list *words) {
     embedded_free(&program);
     list_free(&wanted.rest);
     if (wanted.has_failed)
- exit(1);
+        exit(1);
 }

@@ -26,8 +26,10 @@ LLVMTargetMachineRef create_machine(const char *triple, const char *processor,
     if (LLVMGetTargetFromTriple(triple, &back_end, &message))
         die("%s", message);
     // For SPIR-V, LLVM's late optimizations bring back what it then gets wrong.
-    LLVMCodeGenOptLevel level = starts_with(triple, "spirv") ? LLVMCodeGenLevelNone : LLVMCodeGenLevelAggressive;
-    return LLVMCreateTargetMachine(back_end, triple, processor, features, level, LLVMRelocPIC, LLVMCodeModelDefault);
+    LLVMCodeGenOptLevel level =
+        starts_with(triple, "spirv") ? LLVMCodeGenLevelNone : LLVMCodeGenLevelAggressive;
+    return LLVMCreateTargetMachine(back_end, triple, processor, features, level, LLVMRelocPIC,
+                                   LLVMCodeModelDefault);
 }
 
 void use_machine(compilation *job, const char *triple, const char *processor,

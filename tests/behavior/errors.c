@@ -100,8 +100,10 @@ static void check_what_depends_on_device(ferry_queue *queue) {
     values[1] = 1 + 0x1p-30;
     values[2] = 1 + 0x1p-29;
     ferry_launch(queue, ferry_range(1), widen, values);
-    if (runs_on(queue, "cuda")) {
+    if (!has_feature(queue, FERRY_FEATURE_LONG_DOUBLE)) {
         CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "uses 'long double'");
+        CHECK(strstr(ferry_last_error(), "kernel 'widen'") &&
+              strstr(ferry_last_error(), ferry_queue_device(queue)->id));
         return;
     }
     CHECK(ferry_wait(queue) == FERRY_OK && values[0] == 0x1p-60);
@@ -144,8 +146,8 @@ int main(int argc, char **argv) {
                  "'cuda:99', which FERRY_DEVICE names");
     expect_child("absent", SETTINGS("FERRY_DEVICE=cpu:1"), 0, "the last device of cpu is cpu:0");
     expect_child("absent", SETTINGS("FERRY_DEVICE=cpu:x"), 0, "'x' is not a device's number");
-    expect_child("absent", SETTINGS("FERRY_DEVICE=hip"), 0, "no hip back end");
-    expect_child("absent", SETTINGS("FERRY_DEVICE=gpu"), 0, "a device is 'cuda', 'cpu' or 'check'");
+    expect_child("absent", SETTINGS("FERRY_DEVICE=cpu,hip:99"), 0, "'cpu,hip:99', which");
+    expect_child("absent", SETTINGS("FERRY_DEVICE=gpu"), 0, "a device is 'cuda', 'hip'");
     expect_child("absent", SETTINGS("FERRY_DEVICE=cpu", "FERRY_CPU_THREADS=0"), 0,
                  "FERRY_CPU_THREADS");
     expect_child("absent", SETTINGS("FERRY_DEVICE=check", "FERRY_SUBGROUP_SIZE=129"), 0,
@@ -154,7 +156,9 @@ int main(int argc, char **argv) {
                  "FERRY_CHECK_SEED");
     expect_child("name", SETTINGS("FERRY_DEVICE=CHECK", "FERRY_SUBGROUP_SIZE= 8\r"), 0, "check:0");
     expect_child("name", SETTINGS("FERRY_DEVICE= Cpu:0\r"), 0, "cpu:0");
-    expect_child("fault on host", NULL, SIGSEGV, "");
+    expect_child("name", SETTINGS("FERRY_DEVICE=check , cpu"), 0, "check:0");
+    if (reports_faults(open_queue()))
+        expect_child("fault on host", NULL, SIGSEGV, "");
     expect_child("id on host", NULL, 128 + SIGABRT, "ferry_global_id() was called on the host");
 
     ferry_queue *queue = open_queue();
@@ -165,7 +169,7 @@ int main(int argc, char **argv) {
     check_what_depends_on_device(queue);
 
     // Last, since a GPU is of no more use afterwards. `check` would fail the program for it.
-    if (runs_on(queue, "check"))
+    if (runs_on(queue, "check") || !reports_faults(queue))
         return 0;
     CHECK_OK(ferry_launch(queue, ferry_range(1000), store, (int *)8, 1));
     CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_FAULT, "kernel 'store' (");

@@ -81,8 +81,12 @@ int main() {
     ferry_launch(queue, range, (scale<int, 2>), whole);
     ferry_launch(queue, range, (scale<float, 3>), real);
     ferry_launch(queue, ferry_range(1), use_library, std::array<float, 3>{4, 49, 9}, real + 4);
-    ferry_launch(queue, ferry_range(2), call_through_table, whole);
     CHECK_OK(ferry_wait(queue));
-    CHECK(whole[0] == 21 && whole[1] == 12 && whole[2] == 4 && whole[3] == 2);
+    CHECK(whole[0] == 8 && whole[1] == 6 && whole[2] == 4 && whole[3] == 2);
     CHECK(real[0] == 4.5F && real[3] == 0 && real[4] == 14);
+    ferry_launch(queue, ferry_range(2), call_through_table, whole);
+    if (has_feature(queue, FERRY_FEATURE_RECURSION))
+        CHECK(ferry_wait(queue) == FERRY_OK && whole[0] == 21 && whole[1] == 12);
+    else
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "fibonacci(int)' can reach itself");
 }

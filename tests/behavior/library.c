@@ -203,10 +203,16 @@ int main(void) {
     float *values = zeroed_pinned(queue, 3 * sizeof *values);
     values[0] = 1;
     ferry_launch(queue, ferry_range(1), step_toward, 1 + 1e-12, values);
-    double start = omp_get_wtime();
-    ferry_launch(queue, ferry_range(1), take_time, got->integers);
     CHECK_OK(ferry_wait(queue));
     CHECK(values[0] == 1 && values[1] == 1 + FLT_EPSILON && values[2] == 1 - FLT_EPSILON / 2);
+
+    double start = omp_get_wtime();
+    ferry_launch(queue, ferry_range(1), take_time, got->integers);
+    if (!has_feature(queue, FERRY_FEATURE_CLOCK)) {
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "uses a clock");
+        return 0;
+    }
+    CHECK_OK(ferry_wait(queue));
     double seconds = (double)got->integers[0] / CLOCKS_PER_SEC;
     CHECK(seconds >= 0.0199 && seconds <= omp_get_wtime() - start);
 }

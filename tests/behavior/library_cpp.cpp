@@ -48,7 +48,7 @@ static results evaluate(int n) {
     std::array<int, 40> numbers{};
     std::generate(numbers.begin(), numbers.end(),
                   [&, i = 0]() mutable { return (n + 7) * ++i % 53; });
-    std::sort(numbers.begin(), numbers.end(), std::greater<>());
+    std::partial_sort(numbers.begin(), numbers.end(), numbers.end(), std::greater<>());
     std::rotate(numbers.begin(), std::find(numbers.begin(), numbers.end(), numbers[n % 40]),
                 numbers.end());
     std::vector<int> grown;
@@ -85,6 +85,10 @@ FERRY_KERNEL void evaluate_all(results *out) {
     out[ferry_global_id(0)] = evaluate((int)ferry_global_id(0));
 }
 
+FERRY_KERNEL void sort_all(int *numbers) {
+    std::sort(numbers, numbers + CASES);
+}
+
 static void compare(results *got) {
     for (int i = 0; i < CASES; i++) {
         results wanted = evaluate(i);
@@ -109,4 +113,14 @@ int main() {
     for (int i = 0; i < CASES; i++)
         got[i] = evaluate(i);
     compare(got);
+
+    // std::sort() is recursive.
+    auto *numbers = (int *)zeroed_pinned(queue, CASES * sizeof(int));
+    std::generate(numbers, numbers + CASES, [i = 0]() mutable { return ++i * 37 % 101; });
+    ferry_launch(queue, ferry_range(1), sort_all, numbers);
+    if (has_feature(queue, FERRY_FEATURE_RECURSION))
+        CHECK(ferry_wait(queue) == FERRY_OK && numbers[0] == 1 &&
+              std::is_sorted(numbers, numbers + CASES));
+    else
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "uses recursion");
 }

@@ -76,11 +76,11 @@ static void leave_work_in_flight(void) {
     usleep(100000);
 }
 
-// On the CPU a child goes on working. CUDA cannot, and says so.
+// On the CPU a child goes on working. A vendor's driver cannot, and Ferry says so.
 static void use_in_child(ferry_queue *queue, int *cells) {
     alarm(60);
     ferry_launch(queue, ferry_range(8), spin, cells, 1);
-    if (runs_on(queue, "cuda"))
+    if (!is_built_in(queue))
         CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_NO_DEVICE, "forked");
     else
         CHECK(ferry_wait(queue) == FERRY_OK && cells[7] == 7 * 31);

@@ -130,7 +130,8 @@ int main(int argc, char **argv) {
     expect_child("partial group", NULL, 1, "fewer threads run than its team");
 
     const char *cause = runs_on(open_queue(), "check") ? "null pointer" : "memory access";
-    CHECK(strstr(expect_child("fault", NULL, 1, cause), "region in 'misbehave'") != NULL);
+    CHECK(!reports_faults(open_queue()) ||
+          strstr(expect_child("fault", NULL, 1, cause), "region in 'misbehave'") != NULL);
     check_queries();
     check_memory_routines();
     check_tasks();

@@ -36,5 +36,6 @@ int main(int argc, char **argv) {
     finish_child(&run);
     fputs(run.output, stdout);
     bool is_refused = run.status == 1 && strstr(run.output, "cannot reach the host's memory");
-    return is_refused && runs_on(open_queue(), "cuda") ? SKIPPED : run.status;
+    return is_refused && !has_feature(open_queue(), FERRY_FEATURE_HOST_MEMORY) ? SKIPPED
+                                                                               : run.status;
 }

@@ -32,13 +32,18 @@ static long fibonacci(int n) { // NOLINT(misc-no-recursion)
 }
 #pragma omp end declare target
 
-static void check_tasks() {
+static void check_recursive_tasks() {
     long results[4] = {};
+#pragma omp target
+#pragma omp parallel num_threads(4)
+    results[omp_get_thread_num()] = fibonacci(6 + omp_get_thread_num());
+    CHECK(results[0] == 8 && results[3] == 34);
+}
+
+static void check_tasks() {
     int alive = 0, steps = 0, chain = 1;
 #pragma omp target map(alive, steps, chain)
     {
-#pragma omp parallel num_threads(4)
-        results[omp_get_thread_num()] = fibonacci(6 + omp_get_thread_num());
         counted object(&alive);
 #pragma omp task untied firstprivate(object) shared(steps, alive)
         for (int i = 0; i < 100000; i++) {
@@ -52,7 +57,7 @@ static void check_tasks() {
         chain *= 5;
 #pragma omp taskwait
     }
-    CHECK(results[0] == 8 && results[3] == 34 && alive == 0 && steps == 100000 && chain == 15);
+    CHECK(alive == 0 && steps == 100000 && chain == 15);
 }
 
 // Clang compares the counter of a taskloop with a bound of its own.
@@ -159,6 +164,8 @@ static void check_allocators() {
 }
 
 int main() {
+    if (has_feature(open_queue(), FERRY_FEATURE_RECURSION))
+        check_recursive_tasks();
     check_tasks();
     for (int n : {0, 3, 22})
         check_taskloops(n);

@@ -162,7 +162,7 @@ int main(void) {
     check_effects_happen_once();
     check_team_arrays();
     check_row_sums();
-    check_many_rows(runs_on(open_queue(), "cuda") ? 20001 : 301, 0);
+    check_many_rows(!is_built_in(open_queue()) ? 20001 : 301, 0);
     check_many_rows(101, 32);
     check_one_team(77);
     check_large_team_array();

@@ -38,8 +38,13 @@ static void count_down(int rest) {
     }
 }
 
-FERRY_KERNEL void print_in_order(int count) {
+FERRY_KERNEL void print_in_recursion(int count) {
     count_down(count);
+}
+
+FERRY_KERNEL void print_in_order(int count) {
+    for (int i = 1; i <= count; i++)
+        printf("%zu:%d\n", ferry_global_id(0), i);
 }
 
 FERRY_KERNEL void print_unsupported(int *count) {
@@ -85,7 +90,10 @@ static void check_order(ferry_queue *queue) {
     int printed[ITEMS] = {0};
     capture();
     ferry_launch(queue, ferry_range(ITEMS), print_in_order, COUNT);
-    ferry_launch(queue, ferry_range(ITEMS), print_in_order, COUNT);
+    if (has_feature(queue, FERRY_FEATURE_RECURSION))
+        ferry_launch(queue, ferry_range(ITEMS), print_in_recursion, COUNT);
+    else
+        ferry_launch(queue, ferry_range(ITEMS), print_in_order, COUNT);
     CHECK_OK(ferry_wait(queue));
     for (char *line = finish_capture(); *line; line++) {
         long item = strtol(line, &line, 10);

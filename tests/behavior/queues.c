@@ -23,7 +23,8 @@ FERRY_KERNEL void increment(int *cells) {
 static void check_queries(ferry_queue *queue) {
     const ferry_device *device = ferry_queue_device(queue);
     CHECK(*device->name && device->memory_bytes > 1 << 20 && device->compute_units > 0);
-    CHECK(device->max_group_size == 1024 && device->local_memory_bytes >= 48 << 10);
+    CHECK(device->max_group_size >= 256 && device->max_group_size <= 1024 &&
+          device->local_memory_bytes >= 16 << 10);
     size_t count = ferry_device_count(), matches = 0;
     for (size_t i = 0; i < count; i++)
         matches += ferry_device_at(i) == device;

@@ -43,6 +43,10 @@ int main(void) {
     ferry_queue *queue = open_queue();
     unsigned *out = zeroed_pinned(queue, ITEMS * sizeof *out), rounds = 9;
     ferry_launch(queue, ferry_with_groups(ferry_range(ITEMS), SIZE), walk, rounds, out);
+    if (!has_feature(queue, FERRY_FEATURE_RECURSION)) {
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_COMPILE, "'explore' can reach itself");
+        return 0;
+    }
     CHECK_OK(ferry_wait(queue));
     for (unsigned id = 0; id < ITEMS; id++) {
         unsigned sum = 0;

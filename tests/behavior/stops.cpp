@@ -8,7 +8,7 @@
 #include <optional>
 #include <stdexcept>
 
-enum { ASSERTS, ABORTS, THROWS, INDEXES, UNWRAPS, ALLOCATES, FREES_TWICE, RECURSES };
+enum { ASSERTS, ABORTS, THROWS, INDEXES, UNWRAPS, ALLOCATES, FREES_TWICE, TRAPS };
 
 static int descend(int depth) {
     assert(depth != 0 || ferry_global_id(0) != 3);
@@ -42,7 +42,7 @@ static void stop(int how, int *cells) {
         free(block); // NOLINT(clang-analyzer-unix.Malloc)
         break;
     default:
-        cells[1] = descend(cells[0] + 2);
+        __builtin_trap();
     }
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the kernel has stopped
 }
@@ -52,6 +52,10 @@ FERRY_KERNEL void fail_in_one(int how, int *cells) {
         printf("last words\n");
         stop(how, cells);
     }
+}
+
+FERRY_KERNEL void fail_in_recursion(int *cells) {
+    cells[1] = descend(cells[0] + 2);
 }
 
 FERRY_KERNEL void fail_in_all(int limit) {
@@ -71,6 +75,8 @@ static int run(const char *role) {
     CHECK_OK(ferry_wait(queue));
     if (strcmp(role, "all") == 0)
         ferry_launch(queue, ferry_range(100000), fail_in_all, 0);
+    else if (strcmp(role, "recursion") == 0)
+        ferry_launch(queue, ferry_range(8), fail_in_recursion, cells);
     else
         ferry_launch(queue, ferry_range(8, 100), fail_in_one, role[0] - '0', cells);
     CHECK(ferry_wait(queue) == FERRY_ERROR_FAULT);
@@ -105,7 +111,11 @@ int main(int argc, char **argv) {
     expect_stop(UNWRAPS, "std::bad_optional_access");
     expect_stop(ALLOCATES, "std::bad_alloc");
     expect_stop(FREES_TWICE, "freed twice");
-    CHECK(names_line(expect_stop(RECURSES, "an assertion failed: depth != 0"), 14));
+    const char trap[] = {'0' + TRAPS, 0};
+    expect_child(trap, nullptr, 0, "last words\n");
+    if (has_feature(open_queue(), FERRY_FEATURE_RECURSION))
+        CHECK(names_line(expect_child("recursion", nullptr, 0, "an assertion failed: depth != 0"),
+                         14));
     expect_child("all", nullptr, 0, "an assertion failed: limit > 0");
     expect_child("openmp", nullptr, 1, "an assertion failed: i != 777");
 }

@@ -38,5 +38,7 @@ void rewrite_ir_text(const char *text, const phrase *phrases, size_t count, buff
         else
             buffer_append(result, next, length);
         next += length;
+        if (found < phrases + count && next[-1] == '(' && strchr(next, ')'))
+            next = strchr(next, ')') + 1;
     }
 }

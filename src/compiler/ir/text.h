@@ -5,7 +5,8 @@
 #include "support/bytes.h"
 
 typedef struct phrase {
-    const char *old, *replacement;
+    const char *old; // one that ends with "(" takes all up to the next ")"
+    const char *replacement;
 } phrase;
 
 // Appends the text with the first phrase that matches whole words replaced at each place. Strings

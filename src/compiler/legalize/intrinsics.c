@@ -266,9 +266,7 @@ static bool expand_calls_of(compilation *job, LLVMValueRef intrinsic) {
 
 void expand_intrinsics(compilation *job) {
     LLVMModuleRef module = job->code.module;
-    ir_run_passes(module,
-                  "function(lower-constant-intrinsics)",
-                  NULL);
+    ir_run_passes(module, "function(lower-constant-intrinsics)", NULL);
     bool has_changed = false;
     each_function(function, module)
         if (starts_with(ir_name(function), "llvm.") && LLVMGetFirstUse(function))

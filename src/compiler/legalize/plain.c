@@ -74,6 +74,21 @@ void drop_hints(compilation *job) {
         LLVMGlobalClearMetadata(global);
 }
 
+// Loops and branches that were put into a first block may have left some of its variables behind
+// them.
+static void gather_stack(const ir *code) {
+    each_function(function, code->module) {
+        each_instruction(slot, function) {
+            if (!LLVMIsAAllocaInst(slot) ||
+                LLVMGetInstructionParent(slot) == LLVMGetEntryBasicBlock(function))
+                continue;
+            LLVMInstructionRemoveFromParent(slot);
+            ir_before(code, ir_first_instruction(function));
+            LLVMInsertIntoBuilder(code->builder, slot);
+        }
+    }
+}
+
 void prepare_plain(compilation *job) {
     ir_set_option("-force-vector-width=1");
     ir_set_option("-force-vector-interleave=1");
@@ -89,5 +104,6 @@ void make_plain(compilation *job) {
     expand_intrinsics(job);
     expand_copies(job, 0);
     split_integers(job);
+    gather_stack(&job->code);
     count_in_bytes(job);
 }

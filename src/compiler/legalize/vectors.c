@@ -10,8 +10,11 @@ static LLVMValueRef join(const ir *code, LLVMValueRef vector) {
     LLVMValueRef whole = LLVMConstNull(integer_like(code, type));
     for (unsigned i = 0; i < LLVMGetVectorSize(type); i++) {
         LLVMValueRef element = LLVMBuildExtractElement(code->builder, vector, ir_i32(code, i), "");
-        element = ir_resize(code, LLVMBuildBitCast(code->builder, element, part, ""), LLVMTypeOf(whole), false);
-        whole = ir_apply(code, LLVMOr, whole, ir_apply_number(code, LLVMShl, element, (uint64_t)i * LLVMGetIntTypeWidth(part)));
+        element = ir_resize(code, LLVMBuildBitCast(code->builder, element, part, ""),
+                            LLVMTypeOf(whole), false);
+        whole = ir_apply(
+            code, LLVMOr, whole,
+            ir_apply_number(code, LLVMShl, element, (uint64_t)i * LLVMGetIntTypeWidth(part)));
     }
     return whole;
 }
@@ -20,8 +23,13 @@ static LLVMValueRef divide(const ir *code, LLVMValueRef whole, LLVMTypeRef type)
     LLVMTypeRef part = integer_like(code, LLVMGetElementType(type));
     LLVMValueRef vector = LLVMGetPoison(type);
     for (unsigned i = 0; i < LLVMGetVectorSize(type); i++) {
-        LLVMValueRef bits = ir_resize(code, ir_apply_number(code, LLVMLShr, whole, (uint64_t)i * LLVMGetIntTypeWidth(part)), part, false);
-        vector = LLVMBuildInsertElement(code->builder, vector, LLVMBuildBitCast(code->builder, bits, LLVMGetElementType(type), ""), ir_i32(code, i), "");
+        LLVMValueRef bits = ir_resize(
+            code, ir_apply_number(code, LLVMLShr, whole, (uint64_t)i * LLVMGetIntTypeWidth(part)),
+            part, false);
+        vector = LLVMBuildInsertElement(
+            code->builder, vector,
+            LLVMBuildBitCast(code->builder, bits, LLVMGetElementType(type), ""), ir_i32(code, i),
+            "");
     }
     return vector;
 }
@@ -34,7 +42,9 @@ static void spell_out_cast(const ir *code, LLVMValueRef cast) {
     if (ir_is_kind(from, LLVMVectorTypeKind))
         ir_replace(cast, LLVMBuildBitCast(code->builder, join(code, from), type, ""));
     else
-        ir_replace(cast, divide(code, LLVMBuildBitCast(code->builder, from, integer_like(code, type), ""), type));
+        ir_replace(cast,
+                   divide(code, LLVMBuildBitCast(code->builder, from, integer_like(code, type), ""),
+                          type));
 }
 
 void split_vectors(compilation *job) {
@@ -42,7 +52,9 @@ void split_vectors(compilation *job) {
     ir_run_passes(code->module, "function(expand-reductions)", NULL);
     each_function(function, code->module)
         each_instruction(next, function)
-            if (LLVMIsABitCastInst(next) && ir_is_kind(next, LLVMVectorTypeKind) != ir_is_kind(LLVMGetOperand(next, 0), LLVMVectorTypeKind))
+            if (LLVMIsABitCastInst(next) &&
+                ir_is_kind(next, LLVMVectorTypeKind) !=
+                    ir_is_kind(LLVMGetOperand(next, 0), LLVMVectorTypeKind))
                 spell_out_cast(code, next);
     ir_run_passes(code->module, "function(scalarizer<load-store;variable-insert-extract>)", NULL);
 }

@@ -64,9 +64,9 @@ static void relax(const ir *code, LLVMValueRef atomic) {
 
 static void polish(compilation *job) {
     ir *code = &job->code;
+    wrap_entry(job, &code->pointer, 1, "byval");
     make_plain(job);
     move_variables(job);
-    wrap_entry(job, &code->pointer, 1, "byval");
     infer_address_spaces(job);
     each_function(function, code->module) {
         each_instruction(next, function) {
@@ -86,13 +86,10 @@ static void polish(compilation *job) {
 // LLVM 22 would print the kernels' calling convention under a name of AArch64's.
 static void print(compilation *job, buffer *text) {
     static const phrase downgrades[] = {
-        {"nuw", ""},
-        {"nsw", ""},
-        {"nusw", ""},
-        {"nneg", ""},
-        {"disjoint", ""},
-        {"samesign", ""},
-        {"define protected", "define protected cc102"},
+        {"nuw", ""},      {"nsw", ""},
+        {"nusw", ""},     {"nneg", ""},
+        {"disjoint", ""}, {"samesign", ""},
+        {"inrange(", ""}, {"define protected", "define protected cc102"},
     };
     LLVMSetTarget(job->code.module, TRIPLE);
     LLVMSetDataLayout(job->code.module, LAYOUT);

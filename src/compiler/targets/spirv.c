@@ -93,11 +93,11 @@ static void describe_functions(compilation *job) {
 
 static void polish(compilation *job) {
     ir *code = &job->code;
-    make_plain(job);
     LLVMTypeRef parameters[] = {LLVMPointerTypeInContext(code->context, PRIVATE_ADDRESS_SPACE),
                                 LLVMPointerTypeInContext(code->context, GLOBAL_ADDRESS_SPACE),
                                 LLVMPointerTypeInContext(code->context, LOCAL_ADDRESS_SPACE)};
     wrap_entry(job, parameters, LOCAL_PARAMETER + job->result.traits.cooperative, "byval");
+    make_plain(job);
     move_to_data(job);
     move_variables(job);
     LLVMSetDataLayout(code->module,

@@ -73,18 +73,17 @@ static const uint64_t two_over_pi[] = {0,
                                        0x56033046fc7b6bab,
                                        0xf0cfbc209af4361d};
 
-typedef struct reduced {
-    double angle;
+// A number of quarter turns, and the distance to it in 128 bits.
+typedef struct nearest_quarter {
+    uint64_t high, low;
     uint32_t quarters;
-} reduced;
+    bool is_past; // the angle lies before it
+} nearest_quarter;
 
-// Payne and Hanek's way. Digits of 2 / pi above a window of 192 add only whole turns to the
-// product, and those below it are too small to matter.
-__attribute__((noinline, cold, const)) static reduced reduce_huge(double x) {
-    if (!__builtin_isfinite(x))
-        return (reduced){NOT_A_NUMBER, 0};
-    uint64_t bits = __builtin_bit_cast(uint64_t, x), digits = bits << 11 >> 11 | UINT64_C(1) << 52;
-    uint32_t first = (uint32_t)(bits >> 52 & 0x7ff) - 1075 + 62, shift = first % 64;
+// Payne and Hanek's way, for digits * 2^power. Digits of 2 / pi above a window of 192 add only
+// whole turns to the product, and those below it are too small to matter.
+INLINE nearest_quarter count_quarters(uint64_t digits, int32_t power) {
+    uint32_t first = (uint32_t)(power + 62), shift = first % 64;
     uint64_t words[3], carry = 0;
 #pragma unroll
     for (uint32_t i = 3; i-- > 0;) {
@@ -95,14 +94,49 @@ __attribute__((noinline, cold, const)) static reduced reduce_huge(double x) {
         carry = (uint64_t)(product >> 64);
     }
     // Past half a quarter, the next one is nearer.
-    uint64_t is_past = words[0] >> 61 & 1, high = (words[0] << 2 | words[1] >> 62) ^ -is_past;
-    uint64_t low = (words[1] << 2 | words[2] >> 62) ^ -is_past, top = high >> 11 << 11;
-    double rest = __builtin_fma((double)low, 0x1p-64, (double)(high - top));
+    uint64_t is_past = words[0] >> 61 & 1;
+    return (nearest_quarter){(words[0] << 2 | words[1] >> 62) ^ -is_past,
+                             (words[1] << 2 | words[2] >> 62) ^ -is_past,
+                             (uint32_t)((words[0] >> 62) + is_past), is_past};
+}
+
+typedef struct reduced {
+    double angle;
+    uint32_t quarters;
+} reduced;
+
+typedef struct reducedf {
+    float angle;
+    uint32_t quarters;
+} reducedf;
+
+__attribute__((noinline, cold, const)) static reduced reduce_huge(double x) {
+    if (!__builtin_isfinite(x))
+        return (reduced){NOT_A_NUMBER, 0};
+    uint64_t bits = __builtin_bit_cast(uint64_t, x);
+    nearest_quarter near =
+        count_quarters(bits << 11 >> 11 | UINT64_C(1) << 52, (int32_t)(bits >> 52 & 0x7ff) - 1075);
+    uint64_t top = near.high >> 11 << 11;
+    double rest = __builtin_fma((double)near.low, 0x1p-64, (double)(near.high - top));
     double angle =
         0x1p-64 * __builtin_fma((double)top, half_pi[0],
                                 __builtin_fma((double)top, half_pi[1], rest * half_pi[0]));
-    uint32_t quarters = (uint32_t)((words[0] >> 62) + is_past);
-    return (reduced){is_past == (x < 0) ? angle : -angle, x < 0 ? -quarters : quarters};
+    return (reduced){near.is_past == (x < 0) ? angle : -angle,
+                     x < 0 ? -near.quarters : near.quarters};
+}
+
+// Without doubles, which many GPUs lack. No float is so near a quarter that 64 bits are too few.
+__attribute__((noinline, cold, const)) static reducedf reduce_hugef(float x) {
+    if (!__builtin_isfinite(x))
+        return (reducedf){__builtin_nanf(""), 0};
+    uint32_t bits = __builtin_bit_cast(uint32_t, x);
+    nearest_quarter near =
+        count_quarters(bits << 9 >> 9 | 1U << 23, (int32_t)(bits >> 23 & 0xff) - 150);
+    float top = (float)near.high, rest = (float)(int64_t)(near.high - (uint64_t)top);
+    float angle = 0x1p-64F * __builtin_fmaf(top, half_pif[0],
+                                            __builtin_fmaf(top, half_pif[1], rest * half_pif[0]));
+    return (reducedf){near.is_past == (x < 0) ? angle : -angle,
+                      x < 0 ? -near.quarters : near.quarters};
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
@@ -163,8 +197,8 @@ __attribute__((noinline, cold, const)) static reduced reduce_huge(double x) {
         uint32_t quarters;                                                                         \
         type r = reduce##f(x, &quarters);                                                          \
         if (__builtin_fabs##f(x) > huge_angle##f) {                                                \
-            reduced exact = reduce_huge((double)x);                                                \
-            r = (type)exact.angle;                                                                 \
+            reduced##f exact = reduce_huge##f(x);                                                  \
+            r = exact.angle;                                                                       \
             quarters = exact.quarters;                                                             \
         }                                                                                          \
         quarters += extra_quarters;                                                                \

@@ -26,7 +26,9 @@ double OWN(asinh)(double x), OWN(atan2)(double x, double y), OWN(cosh)(double x)
     OWN(tan)(double x);
 double OWN(frexp)(double x, int *exponent);
 void OWN(sincos)(double x, double *sine, double *cosine);
-float OWN(atan2f)(float x, float y), OWN(expf)(float x), OWN(hypotf)(float x, float y);
+float OWN(atan2f)(float x, float y), OWN(expf)(float x), OWN(hypotf)(float x, float y),
+    OWN(ldexpf)(float x, int n);
+float OWN(frexpf)(float x, int *exponent);
 void OWN(sincosf)(float x, float *sine, float *cosine);
 
 #endif

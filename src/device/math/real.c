@@ -79,13 +79,13 @@
         return __builtin_fma##f(x, y, z);                                          \
     }                                                                              \
     DEFINE(type, ldexp##f, (type x, int n)) {                                      \
-        return (type)scale((double)x, n);                                          \
+        return scale##f(x, n);                                                     \
     }                                                                              \
     DEFINE(type, scalbn##f, (type x, int n)) {                                     \
-        return (type)scale((double)x, n);                                          \
+        return scale##f(x, n);                                                     \
     }                                                                              \
     DEFINE(type, scalbln##f, (type x, long n)) {                                   \
-        return (type)scale((double)x, n);                                          \
+        return scale##f(x, n);                                                     \
     }                                                                              \
     DEFINE(type, nan##f, (const char *payload)) {                                  \
         return __builtin_nan##f("");                                               \
@@ -122,6 +122,17 @@ static double scale(double x, long n) {
     for (; n < LOWEST; n += STEP_DOWN)
         x *= 0x1p-969;
     return x * __builtin_bit_cast(double, (n + HIGHEST) << FRACTION_BITS);
+}
+
+// The same without doubles, which many GPUs lack.
+static float scalef(float x, long n) {
+    enum { MOST = 300, HIGHEST = 127, LOWEST = -126, STEP_DOWN = 102, FRACTION_BITS = 23 };
+    n = n > MOST ? MOST : n < -MOST ? -MOST : n;
+    for (; n > HIGHEST; n -= HIGHEST)
+        x *= 0x1p127F;
+    for (; n < LOWEST; n += STEP_DOWN)
+        x *= 0x1p-102F;
+    return x * __builtin_bit_cast(float, (int)(n + HIGHEST) << FRACTION_BITS);
 }
 
 UNARY(acos)

@@ -1,63 +1,54 @@
-// Exact remainders, by long division of the significands. A float's are those of the same doubles.
+// Exact remainders, by long division of the significands.
 #include "device/math/math.h"
 
-// So many bits of the quotient fit into one 64-bit division.
-enum { DIGITS = 53, STEP = 64 - DIGITS };
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define REMAINDERS(type, f, digits)                                                            \
+    static uint64_t significand##f(type x, int *exponent) {                                    \
+        return (uint64_t)(OWN(frexp##f)(x, exponent) * (type)(UINT64_C(1) << (digits)));       \
+    }                                                                                          \
+                                                                                               \
+    /* For x at least y, and both finite and positive. `quotient` gets its lowest bits. */     \
+    static type divide##f(type x, type y, uint64_t *quotient) {                                \
+        int above, below;                                                                      \
+        uint64_t rest = significand##f(x, &above), divisor = significand##f(y, &below);        \
+        int left = above - below;                                                              \
+        do {                                                                                   \
+            int step = left < 64 - (digits) ? left : 64 - (digits);                            \
+            *quotient = (*quotient << step) + (rest << step) / divisor;                        \
+            rest = (rest << step) % divisor;                                                   \
+            left -= step;                                                                      \
+        } while (left > 0);                                                                    \
+        return OWN(ldexp##f)((type)rest, below - (digits));                                    \
+    }                                                                                          \
+                                                                                               \
+    /* Of the absolute values. */                                                              \
+    static type truncated_rest##f(type x, type y, uint64_t *quotient) {                        \
+        x = __builtin_fabs##f(x), y = __builtin_fabs##f(y), *quotient = 0;                     \
+        if (!(x < (type)INFINITE && y > 0))                                                    \
+            return (type)NOT_A_NUMBER;                                                         \
+        return x < y ? x : divide##f(x, y, quotient);                                          \
+    }                                                                                          \
+                                                                                               \
+    type OWN(fmod##f)(type x, type y) {                                                        \
+        uint64_t quotient;                                                                     \
+        return __builtin_copysign##f(truncated_rest##f(x, y, &quotient), x);                   \
+    }                                                                                          \
+                                                                                               \
+    /* glibc gives three bits of the quotient. */                                              \
+    type OWN(remquo##f)(type x, type y, int *lowest_bits) {                                    \
+        uint64_t quotient;                                                                     \
+        type rest = truncated_rest##f(x, y, &quotient), to_next = __builtin_fabs##f(y) - rest; \
+        bool rounds_up = rest > to_next || (rest == to_next && quotient % 2);                  \
+        int bits = (int)((quotient + rounds_up) % 8);                                          \
+        *lowest_bits = __builtin_signbit(x) == __builtin_signbit(y) ? bits : -bits;            \
+        return (rounds_up ? -to_next : rest) * __builtin_copysign##f(1, x);                    \
+    }                                                                                          \
+                                                                                               \
+    type OWN(remainder##f)(type x, type y) {                                                   \
+        int unused;                                                                            \
+        return OWN(remquo##f)(x, y, &unused);                                                  \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
 
-static uint64_t significand(double x, int *exponent) {
-    return (uint64_t)(OWN(frexp)(x, exponent) * 0x1p53);
-}
-
-// For x at least y, and both finite and positive. `quotient` gets its lowest bits.
-static double divide(double x, double y, uint32_t *quotient) {
-    int above, below;
-    uint64_t rest = significand(x, &above), divisor = significand(y, &below);
-    int left = above - below;
-    do {
-        int step = left < STEP ? left : STEP;
-        *quotient = (*quotient << step) + (uint32_t)((rest << step) / divisor);
-        rest = (rest << step) % divisor;
-        left -= step;
-    } while (left > 0);
-    return OWN(ldexp)((double)rest, below - DIGITS);
-}
-
-// Of the absolute values.
-static double truncated_rest(double x, double y, uint32_t *quotient) {
-    x = __builtin_fabs(x), y = __builtin_fabs(y), *quotient = 0;
-    if (!(x < INFINITE && y > 0))
-        return NOT_A_NUMBER;
-    return x < y ? x : divide(x, y, quotient);
-}
-
-double OWN(fmod)(double x, double y) {
-    uint32_t quotient;
-    return __builtin_copysign(truncated_rest(x, y, &quotient), x);
-}
-
-// glibc gives three bits of the quotient.
-double OWN(remquo)(double x, double y, int *lowest_bits) {
-    uint32_t quotient;
-    double rest = truncated_rest(x, y, &quotient), to_next = __builtin_fabs(y) - rest;
-    bool rounds_up = rest > to_next || (rest == to_next && quotient % 2);
-    int bits = (int)((quotient + rounds_up) % 8);
-    *lowest_bits = __builtin_signbit(x) == __builtin_signbit(y) ? bits : -bits;
-    return (rounds_up ? -to_next : rest) * __builtin_copysign(1, x);
-}
-
-double OWN(remainder)(double x, double y) {
-    int unused;
-    return OWN(remquo)(x, y, &unused);
-}
-
-float OWN(fmodf)(float x, float y) {
-    return (float)OWN(fmod)((double)x, (double)y);
-}
-
-float OWN(remquof)(float x, float y, int *lowest_bits) {
-    return (float)OWN(remquo)((double)x, (double)y, lowest_bits);
-}
-
-float OWN(remainderf)(float x, float y) {
-    return (float)OWN(remainder)((double)x, (double)y);
-}
+REMAINDERS(double, , 53)
+REMAINDERS(float, f, 24)

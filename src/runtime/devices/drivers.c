@@ -37,7 +37,7 @@ ferry_status load_driver(const char *what, const char *const *libraries, const e
 
 static device *watched[MAX_DEVICES];
 
-// Handlers run newest first. 
+// Handlers run newest first.
 static void note_shutdown(void) {
     for (size_t i = 0; i < MAX_DEVICES; i++)
         if (watched[i] && has_driver(watched[i]))
@@ -55,8 +55,13 @@ bool has_driver(const device *self) {
 
 ferry_status require_driver(const device *self) {
     if (self->has_shut_down)
-        return fail(FERRY_ERROR_NO_DEVICE, "the %s driver has shut down, since the process is exiting", self->back_end->name);
+        return fail(FERRY_ERROR_NO_DEVICE,
+                    "the %s driver has shut down, since the process is exiting",
+                    self->back_end->name);
     if (self->is_inherited)
-        return fail(FERRY_ERROR_NO_DEVICE, "%s does not work in a child that was forked after its parent had started the driver", self->id);
+        return fail(
+            FERRY_ERROR_NO_DEVICE,
+            "%s does not work in a child that was forked after its parent had started the driver",
+            self->id);
     return FERRY_OK;
 }

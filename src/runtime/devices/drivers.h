@@ -18,11 +18,13 @@ typedef struct entry_point {
 ferry_status load_driver(const char *what, const char *const *libraries, const entry_point *entries,
                          size_t count, void *table);
 
-// No vendor's driver works in a child that was forked after it had started, or once it has shut down.
+// No vendor's driver works in a child that was forked after it had started, or once it has shut
+// down.
 bool has_driver(const device *self);
 ferry_status require_driver(const device *self);
 
-// For a driver that would crash, and not just fail, after its own exit handlers. It has just started.
+// For a driver that would crash, and not just fail, after its own exit handlers. It has just
+// started.
 void watch_for_shutdown(device *self);
 
 #endif

@@ -1,0 +1,85 @@
+// ferry selftest
+#include "cli/commands.h"
+#include "support/process.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+// As src/selftest/main.c answers.
+enum { SKIPPED = 77, NO_SUCH_CHECK = 78 };
+
+typedef struct tally {
+    unsigned passed, failed, skipped;
+} tally;
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+// Each check has a process, since a driver may crash. Its first line is its name.
+static bool run_check(const char *program, unsigned index, tally *count) {
+    char number[16];
+    snprintf(number, sizeof number, "%u", index);
+    int output = memory_file((span){0});
+    double start = seconds_now();
+    pid_t child = output < 0 ? -1
+                             : process_start((const char *const[]){program, number, NULL},
+                                             (process_files){INHERITED, output, output});
+    if (child < 0)
+        die("cannot run '%s': %s", program, strerror(errno));
+    int status = process_wait(child), code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    buffer text = {0};
+    memory_file_read(&text, output);
+    close(output);
+    const char *name = buffer_text(&text), *rest = name + strcspn(name, "\n");
+    if (code != NO_SUCH_CHECK && !starts_with(name, "check: "))
+        die("'%s' does not start: %s", program, name);
+    if (code != NO_SUCH_CHECK) {
+        ++*(code == 0 ? &count->passed : code == SKIPPED ? &count->skipped : &count->failed);
+        name += strlen("check: ");
+        printf("%-8s%5.1f s  %.*s",
+               code == 0         ? "passed"
+               : code == SKIPPED ? "skipped"
+                                 : "FAILED",
+               seconds_now() - start, (int)(rest - name), name);
+        if (code < 0)
+            printf(": %s",
+                   WTERMSIG(status) == SIGALRM ? "it took too long" : strsignal(WTERMSIG(status)));
+        printf("%s", code == 0 || !*rest ? "\n" : rest);
+        fflush(stdout);
+    }
+    buffer_free(&text);
+    return code != NO_SUCH_CHECK;
+}
+
+void command_selftest(const list *words) {
+    if (words->count > 1)
+        die("'ferry selftest' takes one device, such as 'hip:0'");
+    ferry_queue *queue = ferry_queue_open(list_at(words, 0));
+    if (!queue)
+        die("%s", ferry_last_error());
+    const ferry_device *device = ferry_queue_device(queue);
+    ferry_queue_close(queue);
+    printf("Ferry " FERRY_VERSION " on\n");
+    print_device(device, false);
+    putchar('\n');
+    char own[PATH_MAX], program[PATH_MAX];
+    if (!realpath("/proc/self/exe", own) || setenv("FERRY_DEVICE", device->id, true) != 0)
+        die("cannot prepare the checks: %s", strerror(errno));
+    snprintf(program, sizeof program, "%s/libexec/ferry-selftest", dirname(dirname(own)));
+    tally count = {0};
+    for (unsigned index = 0; run_check(program, index, &count);)
+        index++;
+    printf("\n%u passed, %u failed, %u skipped\n", count.passed, count.failed, count.skipped);
+    if (count.failed)
+        exit(1);
+}

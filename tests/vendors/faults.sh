@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# faults.sh EXERCISE: under on.sh, lets each call of the test driver fail in turn. The program must end
+# with a message, unless Ferry has another device or no need of that call.
+# shellcheck source=tests/driver/common.sh
+. "$(dirname "$0")/../driver/common.sh"
+
+prints "all is well" "$1"
+reported=0
+for ((call = 1; ; call++)); do
+    status=0
+    output=$(TEST_DRIVER_FAILS=$call "$1" 2>&1) || status=$?
+    [[ $output == *"test driver: "*" fails"* ]] || break
+    if ((status == 0)); then
+        [[ $output =~ DeviceGet|TotalMem|Properties|get_|SetCurrent|SetDevice ]] || die "call $call: $output"
+    else
+        [[ $status == 1 && $output == *" from "* ]] || die "call $call, status $status: $output"
+        reported=$((reported + 1))
+    fi
+done
+((reported > 20)) || die "only $reported failures were reported"

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# on.sh DEVICE TARGET COMMAND...: runs a command on `opencl`, or on a back end's test driver with that
+# target. Without an OpenCL device, the two that need one are skipped.
+set -euo pipefail
+
+build=$(dirname "$(dirname "$(command -v ferry)")")
+drivers=$build/tests/vendors
+export FERRY_DEVICE=$1 TEST_DRIVER_TARGET=$2
+shift 2
+
+case $FERRY_DEVICE in
+hip | musa)
+    export LD_LIBRARY_PATH=$drivers${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} MUSA_HOME=$drivers/musa
+    exec "$@"
+    ;;
+level-zero)
+    export ZE_ENABLE_ALT_DRIVERS=$drivers/libze_test.so ZE_ENABLE_VALIDATION_LAYER=1
+    export ZE_ENABLE_PARAMETER_VALIDATION=1
+    ;;
+esac
+with_opencl=("$(dirname "$0")/../../scripts/opencl" with "$build")
+if ! listing=$(FERRY_DEVICE=opencl "${with_opencl[@]}" ferry devices 2>&1); then
+    echo "skipped, since there is no OpenCL device, which 'make opencl' installs: ${listing##*: opencl: }"
+    exit 77
+fi
+exec "${with_opencl[@]}" "$@"
