@@ -76,7 +76,7 @@ static view parse_view(const list *words) {
             continue;
         if (take_value(words, &i, "--group", &group))
 
-            wanted.job.known = (known_values){parse_group(group), LOOP_MAY_FILL_GRID, false,
+            wanted.job.known = (known_values){parse_group(group), LOOP_MAY_FILL_GRID, false, false,
                                               wanted.job.known.separate};
         else if (strcmp(word, "--separate") == 0)
             wanted.job.known.separate = UINT64_MAX;

@@ -121,8 +121,10 @@ static void select_target(compilation *job) {
 }
 
 static void begin(compilation *job, const request *wanted) {
-    *job = (compilation){
-        .job = wanted, .lanes = wanted->lanes, .result.traits.group = wanted->known.group};
+    *job = (compilation){.job = wanted,
+                         .whole_groups = wanted->known.has_whole_groups,
+                         .lanes = wanted->lanes,
+                         .result.traits.group = wanted->known.group};
     if (wanted->known.group.limit - 1 >= MAX_GROUP_SIZE)
         die("a group must have 1 to %d work-items", MAX_GROUP_SIZE);
     ir_open(&job->code);

@@ -37,6 +37,7 @@ void request_write(const request *job, buffer *bytes) {
     put_number(bytes, job->kernel);
     put_group_bounds(bytes, job->known.group);
     put_number(bytes, job->known.loop);
+    put_number(bytes, job->known.has_whole_groups);
     put_number(bytes, job->known.has_open_limit);
     put_number(bytes, job->known.separate);
     put_number(bytes, job->lanes);
@@ -63,6 +64,7 @@ const char *request_read(span bytes, request *job) {
     job->kernel = take_number(&from);
     job->known.group = take_group_bounds(&from);
     job->known.loop = (loop_knowledge)smaller(take_number(&from), LOOP_MAY_FILL_GRID);
+    job->known.has_whole_groups = take_number(&from) != 0;
     job->known.has_open_limit = take_number(&from) != 0;
     job->known.separate = take_number(&from);
     job->lanes = (uint32_t)take_number(&from);

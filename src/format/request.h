@@ -31,8 +31,9 @@ typedef enum loop_knowledge {
 typedef struct known_values {
     group_bounds group;
     loop_knowledge loop;
-    uint32_t has_open_limit; // OpenMP: the program left the group's size to Ferry
-    uint64_t separate;       // OpenMP: a set of parameters, each in an allocation of its own
+    uint16_t has_whole_groups; // no group sticks out of the range
+    uint16_t has_open_limit;   // OpenMP: the program left the group's size to Ferry
+    uint64_t separate;         // OpenMP: a set of parameters, each in an allocation of its own
 } known_values;
 
 typedef enum math_level { MATH_UNSET, MATH_DEFAULT, MATH_FAST, MATH_PORTABLE } math_level;

@@ -11,7 +11,7 @@ enum { MAX_SIZED_VARIANTS = 8 };
 // Returns NULL if there is none yet, and may then widen what is to be compiled for.
 static const variant *find_variant(const kernel *source, const device *target,
                                    known_values *wanted) {
-    const known_values any_size = {{.limit = MAX_GROUP_SIZE}, wanted->loop, false, 0};
+    const known_values any_size = {.group.limit = MAX_GROUP_SIZE, .loop = wanted->loop};
     const variant *general = NULL;
     unsigned count = 0;
     for (const variant *known = source->variants; known; known = known->next) {

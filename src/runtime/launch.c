@@ -186,8 +186,14 @@ static ferry_status submit(ferry_queue *queue, const ferry_shape *range, kernel_
         block->header.groups[d] = (uint32_t)groups;
     }
 
+    // Where a driver makes vectors of work-items, testing each against the range is worth a
+    // variant.
+    known_values known = {.group = bounds};
+    known.has_whole_groups = target->has_gpu_form && !target->info.is_gpu &&
+                             size[0] % group[0] == 0 && size[1] % group[1] == 0 &&
+                             size[2] % group[2] == 0;
     const variant *code;
-    TRY(kernels_find(handle, target, (known_values){.group = bounds}, &code));
+    TRY(kernels_find(handle, target, known, &code));
     if (code->traits.cooperative)
         TRY(check_whole_groups(code, range));
     return launch_groups(queue, code, block, group, range->local_bytes);

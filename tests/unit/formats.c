@@ -114,6 +114,7 @@ static void formats_survive_and_notice_damage(void **unused) {
                        round,
                        {{{round, 2, 3}, 64},
                         (loop_knowledge)(round % 3),
+                        round % 2,
                         round / 2 % 2,
                         (uint64_t)round << 40},
                        round % 129,

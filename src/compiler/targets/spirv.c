@@ -43,6 +43,16 @@ static void move_as_integer(const ir *code, LLVMValueRef access) {
                                   : ir_compare_number(code, LLVMIntNE, number, 0));
 }
 
+// SPIR-V cannot say that an `or` is a sum, and a driver's vectorizer needs to see that.
+static void restore_sum(const ir *code, LLVMValueRef instruction) {
+    if (LLVMGetInstructionOpcode(instruction) != LLVMOr || !LLVMGetIsDisjoint(instruction) ||
+        ir_width(instruction) == 1)
+        return;
+    ir_before(code, instruction);
+    ir_replace(instruction, LLVMBuildNSWAdd(code->builder, LLVMGetOperand(instruction, 0),
+                                            LLVMGetOperand(instruction, 1), ""));
+}
+
 // The API cannot change a value's type. In SPIR-V, address space 0 is the stack, and 4 is generic.
 static void renumber_address_spaces(compilation *job) {
     static const phrase numbers[] = {
@@ -110,6 +120,8 @@ static void polish(compilation *job) {
         each_instruction(next, function)
             if (LLVMIsALoadInst(next) || LLVMIsAStoreInst(next))
                 move_as_integer(code, next);
+            else
+                restore_sum(code, next);
     ir_run_passes(code->module, "strip-dead-prototypes", NULL);
     drop_hints(job);
     renumber_address_spaces(job);
@@ -121,7 +133,8 @@ const target spirv_target = {
     .lacking = FERRY_FEATURE_LONG_DOUBLE | FERRY_FEATURE_RECURSION | FERRY_FEATURE_CLOCK,
     .is_gpu = true,
     .code_kind = LLVMObjectFile,
-    .lacks_traps = true,
+    .prefers_single_iterations = true,
+.lacks_traps = true,
     .builtin_mark = "__spirv_",
     .select = select_spirv,
     .declare_entry = declare_plain_entry,

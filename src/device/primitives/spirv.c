@@ -31,11 +31,19 @@ uint32_t __ferry_local_size(unsigned dimension) {
     return IN_DIMENSION(__spirv_BuiltInWorkgroupSize, dimension);
 }
 
+// Without the bound, an id would be masked on its way through 32 bits. That hides from a driver's
+// vectorizer that neighboring work-items touch neighboring memory.
+static inline uint32_t bounded(size_t id) {
+    __builtin_assume(id < __ferry_group_limit);
+    return (uint32_t)id;
+}
+
+#define LOCAL_ID(dimension) bounded(__spirv_BuiltInLocalInvocationId(dimension))
+
 uint32_t __ferry_local_id(unsigned dimension) {
     if (!__ferry_is_flat)
-        return IN_DIMENSION(__spirv_BuiltInLocalInvocationId, dimension);
-    uint32_t number = (uint32_t)__spirv_BuiltInLocalInvocationId(0);
-    __builtin_assume(number < __ferry_group_limit);
+        return IN_DIMENSION(LOCAL_ID, dimension);
+    uint32_t number = LOCAL_ID(0);
     uint32_t row = number / local_size(0);
     return dimension == 0   ? number % local_size(0)
            : dimension == 1 ? row % local_size(1)

@@ -91,7 +91,7 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
     device *target = path->home->device;
     uint32_t threads = thread_limit(target, arguments);
     known_values known = {
-        {{threads, 1, 1}, threads}, LOOP_ANY, !threads_wanted(arguments), separate};
+        {{threads, 1, 1}, threads}, LOOP_ANY, true, !threads_wanted(arguments), separate};
     uint64_t teams = teams_wanted(arguments), trips = arguments->trip_count;
     // A `num_threads` that the host has not seen could make the groups smaller.
     uint64_t certain = known.has_open_limit ? teams : teams * threads;
@@ -104,7 +104,7 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
     if (code->traits.takes_small_teams &&
         (teams ? teams : trips) >=
             (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
-        known = (known_values){{{lanes, 1, 1}, lanes}, known.loop, false, separate};
+        known = (known_values){{{lanes, 1, 1}, lanes}, known.loop, true, false, separate};
         require(kernels_find(region, target, known, &code));
     }
     return code;
