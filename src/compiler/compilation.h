@@ -45,9 +45,9 @@ struct target {
     uint32_t
         paired_group_size; // that fills only half of a compute unit, unless groups come in pairs
     bool is_gpu;
-    bool has_independent_lanes;   // a work-item that spins does not hold up the others of its group
+    bool has_independent_lanes; // a work-item that spins does not hold up the others of its group
     bool prefers_single_iterations; // of an OpenMP loop, for each thread
-    unsigned table_address_space; // of VARIABLE_TABLE
+    unsigned table_address_space;   // of VARIABLE_TABLE
     LLVMCodeGenFileType code_kind;
     bool lacks_traps;          // that the host could survive, so a work-item leaves a note and ends
     const char *builtin_mark;  // is in the name of each function that its driver defines

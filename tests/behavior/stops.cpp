@@ -55,7 +55,7 @@ FERRY_KERNEL void fail_in_one(int how, int *cells) {
 }
 
 FERRY_KERNEL void fail_in_recursion(int *cells) {
-    cells[1] = descend(cells[0] + 2);
+    assert(descend(cells[0] + 2) == 1);
 }
 
 FERRY_KERNEL void fail_in_all(int limit) {

@@ -84,7 +84,7 @@ FERRY_KERNEL void k(double *p) {
     *p = third(*p);
 }
 END
-fails "kernel 'k' (wide.c:5) uses 'long double', which sm_90 does not have
+fails "kernel 'k' (wide.c:5) uses 'long double', which this sm_90 device does not have
   called from third (wide.c:3)" ferry show --target sm_90 wide.c
 printf '#include <ferry.h>\n#include <math.h>\nFERRY_KERNEL void k(float *p) { *p = expf(*p); }' >exp.c
 fails "FERRY_VENDOR_MATH must be" env FERRY_VENDOR_MATH=absent.bc ferry show --target sm_90 exp.c

@@ -6,7 +6,7 @@
 
 target=$1
 export FERRY_SUBGROUP_SIZE=$2 MUSA_HOME=$prefix/tests/vendors/musa
-refusals="does not have$|needs sub-groups of|one constant from|by recursion, but"
+refusals="device does not have|needs sub-groups of|one constant from|by recursion, but"
 
 for program in "${@:3}"; do
     ferry show --target "$target" --save . "$program" >saved 2>errors || [[ -s errors ]]
@@ -18,9 +18,9 @@ for program in "${@:3}"; do
         fi
     done
     if [[ $target != spirv ]] && ((${#images[@]})); then
-        # LLVM 14 makes a call of an intrinsic that it does not know.
+        # LLVM 14 makes a call of an intrinsic that it does not know. The last two are x86's own.
         llvm-nm --dynamic --undefined-only --print-file-name "${images[@]}" >undefined
-        ! grep -Ev ' (test\.musa\..*|__ferry_dynamic_shared|roundf?)$' undefined ||
+        ! grep -Ev ' (test\.musa\..*|__ferry_dynamic_shared|roundf?|__truncdfhf2)$' undefined ||
             die "$program needs symbols that $target lacks"
     fi
 done

@@ -138,7 +138,8 @@ static void fit_loop(compilation *job, LLVMValueRef distribute, LLVMValueRef par
     if (is_blocked || traits->form == TEAM_IS_ITEM)
         run_once(code, distribute);
     traits->has_one_iteration = is_counted && job->job->known.loop == LOOP_MAY_FILL_GRID &&
-                                !ir_calls_of(code, TEAMS_REDUCE).count && (job->target->prefers_single_iterations || count_loops(region) > 1);
+                                !ir_calls_of(code, TEAMS_REDUCE).count &&
+                                (job->target->prefers_single_iterations || count_loops(region) > 1);
     if (!traits->has_one_iteration)
         return;
     run_once(code, loop);

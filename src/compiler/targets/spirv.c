@@ -53,6 +53,23 @@ static void restore_sum(const ir *code, LLVMValueRef instruction) {
                                             LLVMGetOperand(instruction, 1), ""));
 }
 
+// LLVM's generator joins the two casts into an `and` of unequal widths.
+static void join_casts(const ir *code, LLVMValueRef outer) {
+    LLVMValueRef inner = LLVMIsAZExtInst(outer) || LLVMIsASExtInst(outer)
+                             ? LLVMIsATruncInst(LLVMGetOperand(outer, 0))
+                             : NULL;
+    if (!inner)
+        return;
+    ir_before(code, outer);
+    unsigned unused = ir_width(outer) - ir_width(inner);
+    LLVMValueRef value = ir_resize(code, LLVMGetOperand(inner, 0), LLVMTypeOf(outer), false);
+    ir_replace(outer,
+               LLVMIsAZExtInst(outer)
+                   ? ir_apply_number(code, LLVMAnd, value, (UINT64_C(1) << ir_width(inner)) - 1)
+                   : ir_apply_number(code, LLVMAShr, ir_apply_number(code, LLVMShl, value, unused),
+                                     unused));
+}
+
 // The API cannot change a value's type. In SPIR-V, address space 0 is the stack, and 4 is generic.
 static void renumber_address_spaces(compilation *job) {
     static const phrase numbers[] = {
@@ -122,7 +139,10 @@ static void polish(compilation *job) {
                 move_as_integer(code, next);
             else
                 restore_sum(code, next);
-    ir_run_passes(code->module, "strip-dead-prototypes", NULL);
+    each_function(function, code->module)
+        each_instruction(next, function)
+            join_casts(code, next);
+    ir_run_passes(code->module, "function(dce),strip-dead-prototypes", NULL);
     drop_hints(job);
     renumber_address_spaces(job);
     describe_functions(job);
@@ -134,7 +154,7 @@ const target spirv_target = {
     .is_gpu = true,
     .code_kind = LLVMObjectFile,
     .prefers_single_iterations = true,
-.lacks_traps = true,
+    .lacks_traps = true,
     .builtin_mark = "__spirv_",
     .select = select_spirv,
     .declare_entry = declare_plain_entry,
