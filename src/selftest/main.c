@@ -124,9 +124,9 @@ static void check_atomics(void) {
            got.small[3] == ITEMS / 4);
 }
 
-#define FORMULA(suffix, x)                                        \
-    (sin##suffix(x) + exp##suffix(x / 100) * log##suffix(x + 1) + \
-     pow##suffix(x, 0.25F) / sqrt##suffix(x + 2))
+#define FORMULA(suffix, x)                                            \
+    (sin##suffix(x) + exp##suffix((x) / 100) * log##suffix((x) + 1) + \
+     pow##suffix(x, 0.25F) / sqrt##suffix((x) + 2))
 
 FERRY_KERNEL void evaluate_floats(float *values) {
     values[own_id()] = FORMULA(f, (float)own_id());

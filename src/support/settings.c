@@ -50,5 +50,5 @@ bool number_setting(const char *name, uint64_t limit, uint64_t *number) {
         return true;
     errno = 0;
     *number = strtoull(wanted, &end, 10);
-    return isdigit((unsigned char)*wanted) && !*end && !errno && *number - 1 < limit;
+    return *wanted >= '0' && *wanted <= '9' && !*end && !errno && *number - 1 < limit;
 }

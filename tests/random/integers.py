@@ -74,8 +74,8 @@ def expression(rng: random.Random, bits: int) -> str:
         "({ switch (a & 7) { case 1: a = b; break; case 2: a += b; case 5: a *= b; } a; })",
     ]
     if bits <= 64:
-        choices += ["__builtin_mul_overflow(x, y, &(S){0})", "__builtin_mul_overflow(a, b, &(U){0})",
-                    "__builtin_bswap64((uint64_t)a)"]
+        choices += ["__builtin_mul_overflow(x, y, &(S){0})", "__builtin_bswap64((uint64_t)a)",
+                    "__builtin_mul_overflow(a, b, &(U){0})"]
     return rng.choice(choices)
 
 

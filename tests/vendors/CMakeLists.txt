@@ -48,12 +48,13 @@ get_property(programs DIRECTORY .. PROPERTY FERRY_PROGRAMS)
 list(FILTER programs INCLUDE REGEX "/programs/.*(-O[123]|(data|integers|tangles)-O0)$")
 list(FILTER programs EXCLUDE REGEX "/(cache|scale)-")
 
-# Intel's compiler takes half a minute or more for each of these.
-set(slow_on_opencl "^(groups-|library|openmp_reductions|random_(tangles|barriers))")
+# Intel's compiler takes from ten seconds to two minutes for each of these.
+set(slow_on_opencl "^(groups-|heap|library|math|openmp_(loops|reductions)|printing|random_[brt]|stops)")
 set(on_level_zero "^(arguments|data|lanes|memory|openmp_maps|plugins|ranges)-O3")
 set(on_musa "^(arguments|barriers|data|groups_mixed|lanes|math|openmp_(maps|pointers|teams)|printing|random_integers)-O[23]")
 
-# Each program is compiled for one of AMD's and one of Moore Threads' in turn, and for the others as a slow test.
+# Each program is compiled for one of AMD's and one of Moore Threads' in turn, and for the others as a slow
+# test. So are the large random ones, for all.
 set(amd gfx90a:64 gfx942:64 gfx1030:32 gfx1030:64 gfx1100:32 gfx1100:64)
 set(musa mp_21:128 mp_22:128 mp_31:32)
 foreach(program ${programs})
@@ -77,7 +78,7 @@ foreach(program ${programs})
   foreach(choice spirv:16 ${amd} ${musa})
     string(REPLACE : ";" words ${choice})
     string(REPLACE : - title compile-${choice}/${name})
-    if(choice MATCHES "^(spirv:16|${amd_turn}|${musa_turn})$")
+    if(choice STREQUAL spirv:16 OR (choice MATCHES "^(${amd_turn}|${musa_turn})$" AND NOT name MATCHES "^random_[brt]"))
       add_ferry_test(${title} ${HERE}/compile.sh ${words} ${program})
     else()
       add_slow_test(${title} ${HERE}/compile.sh ${words} ${program})

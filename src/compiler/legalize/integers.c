@@ -34,7 +34,7 @@ static halves split(const splitter *state, LLVMValueRef value, bool is_signed) {
 }
 
 // In the largest pieces that the alignment allows. It stores `value`, or loads if that is NULL.
-static halves access(const splitter *state, LLVMValueRef instruction, const halves *value) {
+static halves move_halves(const splitter *state, LLVMValueRef instruction, const halves *value) {
     const ir *code = state->code;
     LLVMValueRef pointer = LLVMGetOperand(instruction, value ? 1 : 0);
     uint64_t bytes = divide_up(ir_width(value ? LLVMGetOperand(instruction, 0) : instruction), 8);
@@ -110,7 +110,7 @@ static halves compute(const splitter *state, LLVMValueRef instruction) {
         return (halves){LLVMBuildCast(code->builder, opcode, first, code->i64, ""),
                         ir_i64(code, 0)};
     case LLVMLoad:
-        return access(state, instruction, NULL);
+        return move_halves(state, instruction, NULL);
     default:
         return count_bits(state, instruction);
     }
@@ -140,7 +140,7 @@ static void consume(const splitter *state, LLVMValueRef instruction) {
                                         : is_signed_operation(opcode);
     halves value = split(state, first, is_signed);
     if (opcode == LLVMStore)
-        access(state, instruction, &value);
+        move_halves(state, instruction, &value);
     else if (opcode == LLVMSwitch)
         rebuild_switch(state, instruction);
     else if (opcode == LLVMICmp)

@@ -135,7 +135,8 @@ static LLVMValueRef bits_of(const ir *code, LLVMValueRef real) {
 static LLVMValueRef expand_class(const use_site *at) {
     const ir *code = at->code;
     LLVMValueRef bits = bits_of(code, at->a), result = LLVMConstNull(code->i1);
-    uint64_t wanted = LLVMConstIntGetZExtValue(at->b), sign = UINT64_C(1) << (ir_width(bits) - 1);
+    uint64_t wanted = LLVMConstIntGetZExtValue(at->b),
+             sign = LLVMConstIntGetZExtValue(bits_of(code, LLVMConstReal(LLVMTypeOf(at->a), -0.0)));
     uint64_t infinity =
         LLVMConstIntGetZExtValue(bits_of(code, LLVMConstReal(LLVMTypeOf(at->a), HUGE_VAL)));
     uint64_t normal = infinity & -infinity, quiet = infinity + normal / 2;

@@ -62,7 +62,7 @@ ferry_status level_zero_await_event(void *handle, void *event);
 bool level_zero_has_passed(device *self, void *event);
 ferry_status level_zero_wait_event(device *self, void *event);
 ferry_status level_zero_time_events(device *self, void *start, void *stop, double *seconds);
-void level_zero_destroy_event(device *self, void *event);
+void level_zero_destroy_event(device *self, void *handle);
 
 // Waits for all streams of the device.
 void level_zero_drain(device *self);

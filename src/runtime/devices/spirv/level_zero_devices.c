@@ -68,7 +68,8 @@ static ferry_status find_queue_group(level_zero_device *own, const char *name) {
 
 // With the first version of its structure, the timer's resolution is in nanoseconds.
 static ferry_status describe(level_zero_device *own, device *found) {
-    ze_device_properties_t general = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    ze_device_properties_t general = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
+                                      .type = ZE_DEVICE_TYPE_CPU};
     ze_device_compute_properties_t compute = {.stype = ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
     ze_device_module_properties_t code = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
     TRY(ZE_CALL(DeviceGetProperties, own->handle, &general));
