@@ -196,6 +196,12 @@ ferry_status device_open(device *self) {
     return status;
 }
 
+void devices_drain(void) {
+    for (device *next = known.devices; next < known.devices + MAX_DEVICES; next++)
+        if (next->is_open && next->back_end->drain && !next->is_inherited && !next->has_shut_down)
+            next->back_end->drain(next);
+}
+
 void devices_after_fork(void) {
     for (size_t i = 0; i < LENGTH(back_ends); i++)
         if (known.discovered[i] && back_ends[i]->after_fork)

@@ -123,6 +123,9 @@ struct back_end {
     ferry_status (*fill)(void *stream, void *to, span pattern, size_t bytes);
     ferry_status (*wait)(void *stream);
 
+    // Optional: waits for all streams, if the driver cannot shut down with work in flight.
+    void (*drain)(device *self);
+
     // Optional: all rows in one operation, if it can.
     ferry_status (*copy_rows)(void *stream, const row_copy *work, bool *is_done);
 
@@ -154,5 +157,6 @@ ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsig
 
 ferry_status device_open(device *self);
 void devices_after_fork(void);
+void devices_drain(void);
 
 #endif

@@ -39,6 +39,7 @@ static const void *take_unfinished_library(void) {
 static void finish_programs(void) {
     for (const void *library; (library = take_unfinished_library());)
         __cxa_finalize(library);
+    devices_drain();
 }
 
 // These handlers run before the objects' destructors, which the C library registered first of all.

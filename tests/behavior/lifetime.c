@@ -68,10 +68,14 @@ static void start_background(void) {
 static void leave_work_in_flight(void) {
     ferry_queue *queue = open_queue();
     int *cells = ferry_alloc(queue, 100000 * sizeof *cells);
-    // `check` waits for it at exit, and the others do not.
-    int rounds = runs_on(queue, "check") ? 50 : 20000;
+    // `check` and SPIR-V's devices wait for it at exit. The latter's drivers allow no new work
+    // then.
+    bool is_spirv = strcmp(ferry_queue_device(queue)->target, "spirv") == 0;
+    int rounds = runs_on(queue, "check") ? 50 : is_spirv ? 200 : 20000;
     for (int i = 0; i < 20; i++)
         CHECK_OK(ferry_launch(queue, ferry_range(100000), spin, cells, rounds));
+    if (is_spirv)
+        return;
     start_background();
     usleep(100000);
 }
@@ -88,6 +92,9 @@ static void use_in_child(ferry_queue *queue, int *cells) {
     int *own = zeroed_pinned(cpu, 8 * sizeof *own);
     ferry_launch(cpu, ferry_range(8), spin, own, 1);
     CHECK(ferry_wait(cpu) == FERRY_OK && own[7] == 7 * 31);
+    // The destructor of Intel's OpenCL runtime waits for threads that only the parent has.
+    if (runs_on(queue, "opencl"))
+        _exit(0);
     exit(0);
 }
 
@@ -117,8 +124,6 @@ int main(int argc, char **argv) {
     expect_child("run", SETTINGS("LIFETIME_TEST=all"), 0, "constructor main handler destructor");
     expect_child("run", SETTINGS("LIFETIME_TEST=only late"), 0, "main handler");
     expect_child("idle", SETTINGS("LIFETIME_TEST=only late"), 0, "handler");
-    // SPIR-V's drivers need their work waited for.
-    CHECK(strcmp(ferry_queue_device(open_queue())->target, "spirv") == 0 ||
-          *expect_child("in flight", NULL, 0, "") == 0);
+    CHECK(*expect_child("in flight", NULL, 0, "") == 0);
     expect_child("fork", NULL, 0, "parent");
 }

@@ -169,6 +169,8 @@ static void check_interop(void) {
               result == omp_irc_success);
         CHECK(!omp_get_interop_int(object, omp_ipr_device_context, &result) &&
               result == omp_irc_type_ptr);
+    } else if (runs_on(open_queue(), "hip")) {
+        CHECK(result == omp_irc_success && strcmp(name, "hip") == 0);
     } else {
         CHECK(object == omp_interop_none && !name && result == omp_irc_empty);
     }

@@ -2,6 +2,7 @@
 #include "runtime/devices/cuda/family.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 static ferry_status load_api(void) {
 #define ENTRY(name, suffix, parameters) {"mu" #name suffix, offsetof(cuda_driver, name)},
@@ -12,6 +13,17 @@ static ferry_status load_api(void) {
                        entries, LENGTH(entries), &moore_threads_vendor.api);
 }
 
+// The SDK's compiler decides an image too.
+static void take_fingerprint(device *found) {
+    char storage[PATH_MAX], path[PATH_MAX + sizeof "/bin/llc"];
+    const char *folder = setting("MUSA_HOME", storage, sizeof storage);
+    snprintf(path, sizeof path, "%s/bin/llc", folder ? folder : MUSA_FOLDER);
+    struct stat file;
+    if (stat(path, &file) == 0)
+        snprintf(found->fingerprint, sizeof found->fingerprint, "%ld %ld", file.st_size,
+                 file.st_mtim.tv_sec);
+}
+
 static ferry_status describe(const int *values, device *found) {
     int capability = 10 * values[ASK_MAJOR] + values[ASK_MINOR];
     if (capability != 21 && capability != 22 && capability != 31)
@@ -20,6 +32,7 @@ static ferry_status describe(const int *values, device *found) {
     snprintf(found->target, sizeof found->target, "mp_%d", capability);
     found->info.subgroup_size = found->info.subgroup_sizes = capability < 31 ? 128 : 32;
     found->info.features &= ~(unsigned)(FERRY_FEATURE_RECURSION | FERRY_FEATURE_CLOCK);
+    take_fingerprint(found);
     return FERRY_OK;
 }
 

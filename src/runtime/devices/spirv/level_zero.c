@@ -120,6 +120,7 @@ const back_end level_zero_back_end = {
     .copy = level_zero_copy,
     .fill = level_zero_fill,
     .wait = level_zero_wait,
+    .drain = level_zero_drain,
     .record_event = level_zero_record_event,
     .await_event = level_zero_await_event,
     .has_passed = level_zero_has_passed,

@@ -8,6 +8,7 @@ enum { LOG_BYTES = 1200 };
 typedef struct opencl_stream {
     device *device;
     cl_command_queue native;
+    struct opencl_stream *next;
 } opencl_stream;
 
 #define CALL(name, ...) CL_CALL(cl, name, __VA_ARGS__)
@@ -107,21 +108,41 @@ static ferry_status create_stream(device *self, void **created) {
         return out_of_host_memory();
     cl_int error;
     const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
-    *stream =
-        (opencl_stream){self, cl.CreateCommandQueueWithProperties(
-                                  own_part(self)->context, own_part(self)->id, properties, &error)};
-    if (error == CL_SUCCESS)
-        *created = stream;
-    else
+    opencl_device *own = own_part(self);
+    cl_command_queue native =
+        cl.CreateCommandQueueWithProperties(own->context, own->id, properties, &error);
+    if (error != CL_SUCCESS) {
         free(stream);
-    return opencl_status(error, "clCreateCommandQueueWithProperties");
+        return opencl_status(error, "clCreateCommandQueueWithProperties");
+    }
+    pthread_mutex_lock(&own->lock);
+    *stream = (opencl_stream){self, native, own->streams};
+    *created = own->streams = stream;
+    pthread_mutex_unlock(&own->lock);
+    return FERRY_OK;
 }
 
 static void destroy_stream(void *handle) {
     opencl_stream *stream = handle;
-    if (has_driver(stream->device))
-        cl.ReleaseCommandQueue(stream->native);
+    opencl_device *own = own_part(stream->device);
+    if (!has_driver(stream->device))
+        return;
+    pthread_mutex_lock(&own->lock);
+    opencl_stream **link = &own->streams;
+    while (*link != stream)
+        link = &(*link)->next;
+    *link = stream->next;
+    pthread_mutex_unlock(&own->lock);
+    cl.ReleaseCommandQueue(stream->native);
     free(stream);
+}
+
+static void drain(device *self) {
+    opencl_device *own = own_part(self);
+    pthread_mutex_lock(&own->lock);
+    for (const opencl_stream *stream = own->streams; stream; stream = stream->next)
+        cl.Finish(stream->native);
+    pthread_mutex_unlock(&own->lock);
 }
 
 static ferry_status enqueue(const opencl_stream *stream, const launch *work) {
@@ -238,6 +259,7 @@ const back_end opencl_back_end = {
     .copy = copy,
     .fill = fill,
     .wait = wait_stream,
+    .drain = drain,
     .record_event = record_event,
     .await_event = await_event,
     .has_passed = has_passed,

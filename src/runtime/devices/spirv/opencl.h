@@ -32,6 +32,8 @@ typedef struct opencl_driver {
 typedef struct opencl_device {
     cl_context context;
     cl_device_id id;
+    pthread_mutex_t lock; // guards the next
+    struct opencl_stream *streams;
     bool divides_exactly; // if it is asked to
     USM_FUNCTIONS(DECLARE)
 } opencl_device;

@@ -127,10 +127,10 @@ static cl_uint add_devices(cl_platform_id platform, bool are_gpus) {
     if (error != CL_DEVICE_NOT_FOUND && opencl_status(error, "clGetDeviceIDs") != FERRY_OK)
         note_problem(&opencl_back_end, "%s", ferry_last_error());
     for (cl_uint i = 0; error == CL_SUCCESS && i < smaller(count, MAX_DEVICES); i++) {
-        opencl_device *own = calloc(1, sizeof *own);
+        opencl_device *own = malloc(sizeof *own);
         device found = {.info.is_gpu = are_gpus, .context = own};
         if (own)
-            own->id = ids[i];
+            *own = (opencl_device){.id = ids[i], .lock = PTHREAD_MUTEX_INITIALIZER};
         if ((own ? describe(own, &found) : out_of_host_memory()) == FERRY_OK) {
             add_device(&opencl_back_end, &found);
         } else {
