@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # faults.sh EXERCISE: under on.sh, lets each call of the test driver fail in turn. The program must end
-# with a message, unless Ferry has another device or no need of that call.
+# with a message, unless Ferry has another device or no need of that call, or the call comes at exit,
+# after the results.
 # shellcheck source=tests/driver/common.sh
 . "$(dirname "$0")/../driver/common.sh"
 
@@ -11,7 +12,8 @@ for ((call = 1; ; call++)); do
     output=$(TEST_DRIVER_FAILS=$call "$1" 2>&1) || status=$?
     [[ $output == *"test driver: "*" fails"* ]] || break
     if ((status == 0)); then
-        [[ $output =~ DeviceGet|TotalMem|Properties|get_|SetCurrent|SetDevice ]] || die "call $call: $output"
+        [[ $output =~ DeviceGet|TotalMem|Properties|get_|SetCurrent|SetDevice|^"all is well" ]] ||
+            die "call $call: $output"
     else
         [[ $status == 1 && $output == *" from "* ]] || die "call $call, status $status: $output"
         reported=$((reported + 1))
