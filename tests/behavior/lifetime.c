@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 FERRY_KERNEL void spin(int *cells, int rounds) {
     int value = (int)ferry_global_id(0);
@@ -50,31 +51,37 @@ __attribute__((destructor)) static void after_main(void) {
         printf("destructor");
 }
 
-static void *launch_for_ever(void *unused) {
+static atomic_bool should_stop;
+
+static void *keep_launching(void *unused) {
     ferry_queue *queue = open_queue();
     int *cells = ferry_alloc(queue, 4096 * sizeof *cells);
-    for (;;) {
+    while (!should_stop) {
         ferry_launch(queue, ferry_range(4096), spin, cells, 100);
         ferry_free(queue, ferry_alloc(queue, 1000));
     }
     return unused;
 }
 
-static void start_background(void) {
+static pthread_t start_background(void) {
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, launch_for_ever, NULL) == 0);
+    CHECK(pthread_create(&thread, NULL, keep_launching, NULL) == 0);
+    return thread;
+}
+
+// SPIR-V's drivers allow no new work during exit.
+static bool is_spirv(ferry_queue *queue) {
+    return strcmp(ferry_queue_device(queue)->target, "spirv") == 0;
 }
 
 static void leave_work_in_flight(void) {
     ferry_queue *queue = open_queue();
     int *cells = ferry_alloc(queue, 100000 * sizeof *cells);
-    // `check` and SPIR-V's devices wait for it at exit. The latter's drivers allow no new work
-    // then.
-    bool is_spirv = strcmp(ferry_queue_device(queue)->target, "spirv") == 0;
-    int rounds = runs_on(queue, "check") ? 50 : is_spirv ? 200 : 20000;
+    // `check` and SPIR-V's devices wait for it at exit.
+    int rounds = runs_on(queue, "check") ? 50 : is_spirv(queue) ? 200 : 20000;
     for (int i = 0; i < 20; i++)
         CHECK_OK(ferry_launch(queue, ferry_range(100000), spin, cells, rounds));
-    if (is_spirv)
+    if (is_spirv(queue))
         return;
     start_background();
     usleep(100000);
@@ -101,7 +108,7 @@ static void use_in_child(ferry_queue *queue, int *cells) {
 static void fork_while_busy(void) {
     ferry_queue *queue = open_queue();
     int *cells = zeroed_pinned(queue, 8 * sizeof *cells);
-    start_background();
+    pthread_t background = start_background();
     for (int i = 0; i < 20; i++) {
         pid_t id = fork();
         if (id == 0)
@@ -110,6 +117,10 @@ static void fork_while_busy(void) {
         CHECK(waitpid(id, &status, 0) == id && status == 0);
     }
     run_both("parent");
+    if (is_spirv(queue)) {
+        should_stop = true;
+        CHECK(pthread_join(background, NULL) == 0);
+    }
 }
 
 int main(int argc, char **argv) {
