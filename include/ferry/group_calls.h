@@ -44,6 +44,17 @@ void ferry_joint_(const ferry_group *members, int what, void *slots, size_t byte
 unsigned ferry_joint_find_(const ferry_group *members, const void *in, size_t bytes, size_t count,
                            ferry_tester_ *test, unsigned wanted);
 
+// For C++, whose functions have state and whose arrays may be iterators over other types. The joint
+// form starts from the initial value whatever its operation.
+typedef void ferry_closure_(void *state, void *into, const void *next);
+typedef void ferry_element_(void *state, void *value, size_t index);
+
+void ferry_combine_by_(const ferry_group *members, int what, void *slots, size_t bytes,
+                       ferry_closure_ *combine, void *state);
+void ferry_joint_by_(const ferry_group *members, int what, void *slots, size_t bytes, int type,
+                     int operation, ferry_closure_ *combine, ferry_element_ *read,
+                     ferry_element_ *write, void *state, size_t count);
+
 // clang-format off
 #define FERRY_TYPE_(value)                                                                        \
     _Generic((value),                                                                             \

@@ -1,12 +1,30 @@
 // The joint forms, in which a group works through an array.
 #include "device/groups/operation.h"
 
-INLINE const void *element(const combiner *how, const void *array, size_t index) {
-    return (const uint8_t *)array + index * how->bytes;
+// Plain ones, or those of a combiner that has a closure.
+typedef struct arrays {
+    const uint8_t *in;
+    uint8_t *out;
+    ferry_element_ *read, *write;
+    size_t count;
+} arrays;
+
+INLINE void load(const combiner *how, const arrays *data, void *value, size_t index) {
+    if (data->read)
+        data->read(how->state, value, index);
+    else
+        copy(how, value, data->in + index * how->bytes);
 }
 
-INLINE void append_element(const combiner *how, const void *array, size_t index) {
-    copy(how, how->spare, element(how, array, index));
+INLINE void store(const combiner *how, const arrays *data, void *value, size_t index) {
+    if (data->write)
+        data->write(how->state, value, index);
+    else
+        copy(how, data->out + index * how->bytes, value);
+}
+
+INLINE void append_element(const combiner *how, const arrays *data, size_t index) {
+    load(how, data, how->spare, index);
     append(how, how->value, how->spare);
 }
 
@@ -15,46 +33,55 @@ INLINE void broadcast(const group *members, const combiner *how, uint32_t member
 }
 
 // Neighbors read neighboring elements.
-INLINE void reduce_in_any_order(const group *members, const combiner *how, const void *in,
-                                size_t count) {
-    copy(how, how->value, how->carry);
-    for (size_t index = members->rank; index < count; index += members->count)
-        append_element(how, in, index);
+INLINE void reduce_in_any_order(const group *members, const combiner *how, const arrays *data) {
+    __ferry_identity(how->value, how->bytes, how->type, how->operation);
+    for (size_t index = members->rank; index < data->count; index += members->count)
+        append_element(how, data, index);
     __ferry_reduce(members, how);
+    append(how, how->value, how->carry);
 }
 
 // Each member takes one stretch. There is no identity, so those who are left without one repeat
 // the first element, and the result is read off before them.
-INLINE void reduce_in_order(const group *members, const combiner *how, const void *in,
-                            size_t count) {
+INLINE void reduce_in_order(const group *members, const combiner *how, const arrays *data) {
+    size_t count = data->count;
     size_t each = (count + members->count - 1) / members->count, first = members->rank * each;
-    copy(how, how->value, element(how, in, first < count ? first : 0));
+    load(how, data, how->value, first < count ? first : 0);
     for (size_t index = first + 1; index < first + each && index < count; index++)
-        append_element(how, in, index);
+        append_element(how, data, index);
     __ferry_scan(members, how, false, true);
     broadcast(members, how, (uint32_t)((count - 1) / each));
 }
 
 // An element for each member at a time. In the last round those without one repeat the first, which
 // its owner may overwrite only once they have read it.
-INLINE void scan(const group *members, const combiner *how, const void *in, void *out, size_t count,
-                 bool is_exclusive) {
+INLINE void scan(const group *members, const combiner *how, const arrays *data, bool is_exclusive) {
+    size_t count = data->count;
     for (size_t first = 0; first < count; first += members->count) {
         bool has_element = members->rank < count - first;
         size_t index = first + (has_element ? members->rank : 0);
-        copy(how, how->value, element(how, in, index));
+        load(how, data, how->value, index);
         __ferry_scan(members, how, is_exclusive, true);
         copy(how, how->carry, how->value);
         if (is_exclusive)
-            append_element(how, in, index);
+            append_element(how, data, index);
         if (count - first < members->count)
             barrier_of(members);
         if (has_element)
-            copy(how, (uint8_t *)out + index * how->bytes, how->carry);
+            store(how, data, how->carry, index);
         broadcast(members, how, members->count - 1);
         copy(how, how->carry, how->value);
     }
     barrier_of(members);
+}
+
+INLINE void work_through(const group *members, int what, const combiner *how, const arrays *data) {
+    if (what != FERRY_REDUCE_)
+        scan(members, how, data, what == FERRY_EXCLUSIVE_);
+    else if (!is_custom(how))
+        reduce_in_any_order(members, how, data);
+    else if (data->count > 0)
+        reduce_in_order(members, how, data);
 }
 
 void ferry_joint_(const ferry_group *members, int what, void *slots, size_t bytes, int type,
@@ -62,12 +89,16 @@ void ferry_joint_(const ferry_group *members, int what, void *slots, size_t byte
     combiner how = make_combiner(slots, bytes, type, operation, custom);
     if (!is_custom(&how))
         __ferry_identity(how.carry, bytes, type, how.operation);
-    if (what != FERRY_REDUCE_)
-        scan(as_group(members), &how, in, out, count, what == FERRY_EXCLUSIVE_);
-    else if (!is_custom(&how))
-        reduce_in_any_order(as_group(members), &how, in, count);
-    else if (count > 0)
-        reduce_in_order(as_group(members), &how, in, count);
+    work_through(as_group(members), what, &how, &(arrays){.in = in, .out = out, .count = count});
+}
+
+void ferry_joint_by_(const ferry_group *members, int what, void *slots, size_t bytes, int type,
+                     int operation, ferry_closure_ *combine, ferry_element_ *read,
+                     ferry_element_ *write, void *state, size_t count) {
+    __builtin_assume(read && write);
+    combiner how = with_closure(make_combiner(slots, bytes, type, operation, NULL), combine, state);
+    work_through(as_group(members), what, &how,
+                 &(arrays){.read = read, .write = write, .count = count});
 }
 
 unsigned ferry_joint_find_(const ferry_group *members, const void *in, size_t bytes, size_t count,

@@ -12,6 +12,8 @@ typedef struct combiner {
     int type;
     ferry_operation operation;
     ferry_combiner_ *custom;
+    ferry_closure_ *closure; // instead of `custom`, with `state`
+    void *state;
     void *value; // the member's own, and then its result
     void *carry; // what comes before the leader's value
     void *spare;
@@ -29,6 +31,13 @@ INLINE combiner make_combiner(void *slots, size_t bytes, int type, int operation
                       .spare = first + SLOT_SPARE * bytes};
 }
 
+INLINE combiner with_closure(combiner how, ferry_closure_ *closure, void *state) {
+    __builtin_assume(closure != NULL);
+    how.closure = closure;
+    how.state = state;
+    return how;
+}
+
 INLINE bool is_custom(const combiner *how) {
     return how->type == FERRY_ANY_TYPE_;
 }
@@ -44,10 +53,12 @@ void __ferry_identity(void *into, size_t bytes, int type, ferry_operation operat
 void __ferry_subtract(void *from, const void *amount, size_t bytes);
 
 INLINE void append(const combiner *how, void *into, const void *next) {
-    if (is_custom(how))
-        how->custom(into, next);
-    else
+    if (!is_custom(how))
         __ferry_combine_numbers(into, next, how->bytes, how->type, how->operation);
+    else if (how->closure)
+        how->closure(how->state, into, next);
+    else
+        how->custom(into, next);
 }
 
 // Puts what is in the spare slot before the value.

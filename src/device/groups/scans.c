@@ -239,16 +239,27 @@ void __ferry_scan(const group *members, const combiner *how, bool is_exclusive, 
         prepend_spare(how);
 }
 
+INLINE void combine_members(const group *members, int what, const combiner *how) {
+    if (what == FERRY_REDUCE_)
+        __ferry_reduce(members, how);
+    else
+        __ferry_scan(members, how, what == FERRY_EXCLUSIVE_,
+                     what == FERRY_EXCLUSIVE_ && is_custom(how));
+}
+
 void ferry_combine_(const ferry_group *members, int what, void *slots, size_t bytes, int type,
                     int operation, ferry_combiner_ *custom) {
     combiner how = make_combiner(slots, bytes, type, operation, custom);
     if (!is_custom(&how))
         __ferry_identity(how.carry, bytes, type, how.operation);
-    if (what == FERRY_REDUCE_)
-        __ferry_reduce(as_group(members), &how);
-    else
-        __ferry_scan(as_group(members), &how, what == FERRY_EXCLUSIVE_,
-                     what == FERRY_EXCLUSIVE_ && is_custom(&how));
+    combine_members(as_group(members), what, &how);
+}
+
+void ferry_combine_by_(const ferry_group *members, int what, void *slots, size_t bytes,
+                       ferry_closure_ *combine, void *state) {
+    combiner how =
+        with_closure(make_combiner(slots, bytes, FERRY_ANY_TYPE_, 0, NULL), combine, state);
+    combine_members(as_group(members), what, &how);
 }
 
 unsigned ferry_any_(const ferry_group *members, unsigned predicate) {
