@@ -77,7 +77,12 @@ void ferry_atomic_fence(ferry_order order, ferry_scope scope);
 
 // The rest serves the macros above.
 
+// In C++, clang does not see that a statement which starts with __typeof_unqual__ declares.
+#ifdef __cplusplus
+#define FERRY_POINTEE_(pointer) __remove_cv(__typeof__(*(pointer)))
+#else
 #define FERRY_POINTEE_(pointer) __typeof_unqual__(*(pointer))
+#endif
 #define FERRY_SCOPED_(pointer, scope) ((__typeof__(&*(pointer)))ferry_scoped_((pointer), (scope)))
 #define FERRY_ON_FAILURE_(order)                      \
     ((order) == __ATOMIC_RELEASE   ? __ATOMIC_RELAXED \
