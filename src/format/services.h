@@ -27,6 +27,14 @@ typedef struct console {
 // Set in the size last, in case the kernel stops halfway.
 #define RECORD_IS_COMPLETE (UINT64_C(1) << 63)
 
+// Set in the size of a record that is a piece of a line of a SYCL stream. Its `line_tag` comes
+// before the format.
+#define RECORD_IS_PIECE (UINT64_C(1) << 62)
+
+typedef struct line_tag {
+    uint64_t stream, work_item, is_last;
+} line_tag;
+
 typedef enum argument_kind {
     TAKES_NOTHING, // "%%"
     TAKES_INT,

@@ -82,19 +82,85 @@ static const char *print_record(reader *from, FILE *output) {
     return NULL;
 }
 
+typedef struct record {
+    span body;
+    bool is_piece;
+    line_tag tag;
+    const uint8_t *turn; // the body in whose place it is printed
+} record;
+
 // Where a record found no room, or its kernel stopped before it began, there are zeros.
+static bool next_record(reader *all, record *found) {
+    while (all->rest.size >= sizeof(uint64_t)) {
+        uint64_t head = take_number(all), bytes = head & ~(RECORD_IS_COMPLETE | RECORD_IS_PIECE);
+        if (bytes < sizeof head || bytes % sizeof head || bytes - sizeof head > all->rest.size)
+            continue;
+        reader own = {{all->rest.data, bytes - sizeof head}, false};
+        all->rest = (span){all->rest.data + own.rest.size, all->rest.size - own.rest.size};
+        *found = (record){.is_piece = head & RECORD_IS_PIECE};
+        if (found->is_piece) {
+            found->tag.stream = take_number(&own);
+            found->tag.work_item = take_number(&own);
+            found->tag.is_last = take_number(&own);
+        }
+        found->body = own.rest;
+        found->turn = own.rest.data;
+        if (head & RECORD_IS_COMPLETE && !own.failed)
+            return true;
+    }
+    return false;
+}
+
+#define COMPARE(field) ((a->field > b->field) - (a->field < b->field))
+
+static int by_writer(const void *left, const void *right) {
+    const record *a = left, *b = right;
+    return COMPARE(tag.stream)      ? COMPARE(tag.stream)
+           : COMPARE(tag.work_item) ? COMPARE(tag.work_item)
+                                    : COMPARE(body.data);
+}
+
+static int by_turn(const void *left, const void *right) {
+    const record *a = left, *b = right;
+    return COMPARE(turn) ? COMPARE(turn) : COMPARE(body.data);
+}
+
+// Each piece takes the turn of the last of its line. Returns NULL if there are no pieces, or no
+// memory, and the records are then printed as they lie.
+static record *join_lines(span records, size_t *count) {
+    bool has_pieces = false;
+    record next;
+    for (reader all = {records, false}; next_record(&all, &next); ++*count)
+        has_pieces |= next.is_piece;
+    record *sorted = has_pieces ? calloc(*count, sizeof *sorted) : NULL;
+    if (!sorted)
+        return NULL;
+    reader all = {records, false};
+    for (size_t i = 0; i < *count; i++)
+        next_record(&all, &sorted[i]);
+    qsort(sorted, *count, sizeof *sorted, by_writer);
+    for (record *later = &sorted[*count - 1]; later > sorted; later--) {
+        record *piece = later - 1;
+        if (piece->is_piece && !piece->tag.is_last && piece->tag.stream == later->tag.stream &&
+            piece->tag.work_item == later->tag.work_item)
+            piece->turn = later->turn;
+    }
+    qsort(sorted, *count, sizeof *sorted, by_turn);
+    return sorted;
+}
+
 const char *console_print(span records, FILE *output) {
     const char *unsupported = NULL;
+    size_t count = 0;
+    record *sorted = join_lines(records, &count), next;
+    reader all = {records, false};
     flockfile(output);
-    for (reader all = {records, false}; all.rest.size >= sizeof(uint64_t);) {
-        uint64_t head = take_number(&all), bytes = head & ~RECORD_IS_COMPLETE;
-        if (bytes < sizeof head || bytes % sizeof head || bytes - sizeof head > all.rest.size)
-            continue;
-        reader record = {{all.rest.data, bytes - sizeof head}, false};
-        all.rest = (span){all.rest.data + record.rest.size, all.rest.size - record.rest.size};
-        const char *problem = head & RECORD_IS_COMPLETE ? print_record(&record, output) : NULL;
+    for (size_t i = 0; i < count && (sorted || next_record(&all, &next)); i++) {
+        const char *problem =
+            print_record(&(reader){sorted ? sorted[i].body : next.body, false}, output);
         unsupported = unsupported ? unsupported : problem;
     }
     funlockfile(output);
+    free(sorted);
     return unsupported;
 }

@@ -70,7 +70,47 @@ static void records_print_and_survive_damage(void **state) {
     }
 }
 
+static void put_piece(buffer *all, line_tag tag, char letter) {
+    buffer record = {0};
+    buffer_append(&record, &tag, sizeof tag);
+    put_text(&record, &letter, 1);
+    put_number(all, (record.size + sizeof(uint64_t)) | RECORD_IS_COMPLETE | RECORD_IS_PIECE);
+    buffer_append(all, record.data, record.size);
+    buffer_free(&record);
+}
+
+// Two work-items write to two streams each, and a line appears when its last piece does.
+static void pieces_join_into_lines(void **state) {
+    (void)state;
+    enum { WRITERS = 4, PIECES = 26 };
+    unsigned seed = 2;
+    for (int round = 0; round < 500; round++) {
+        buffer all = {0}, expected = {0}, lines[WRITERS] = {0};
+        for (size_t i = 0; i < PIECES; i++) {
+            bool is_final = i >= PIECES - WRITERS;
+            size_t writer = is_final ? i % WRITERS : below(&seed, WRITERS);
+            bool ends = is_final || below(&seed, 4) == 0;
+            // The end of the kernel ends a line too.
+            put_piece(&all, (line_tag){1 + writer / 2, writer % 2, ends && !is_final},
+                      (char)('a' + i));
+            buffer_printf(&lines[writer], "%c", (char)('a' + i));
+            if (ends) {
+                buffer_append(&expected, lines[writer].data, lines[writer].size);
+                buffer_free(&lines[writer]);
+            }
+            if (below(&seed, 10) == 0)
+                put_record(&all, (unsigned)i, false, &expected);
+        }
+        char text[1000] = "";
+        print(buffer_span(&all), text, sizeof text);
+        assert_string_equal(text, buffer_text(&expected));
+        buffer_free(&all);
+        buffer_free(&expected);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(records_print_and_survive_damage)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(records_print_and_survive_damage),
+                                       cmocka_unit_test(pieces_join_into_lines)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

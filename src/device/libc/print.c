@@ -1,6 +1,8 @@
 // printf() and its kin. They copy their arguments to the console, and the host formats them.
 #include "device/libc/libc.h"
 
+#include <ferry/kernel.h>
+
 // Walks through a record once to measure it, and once more to write it.
 typedef struct writer {
     uint64_t *words; // NULL while measuring
@@ -60,8 +62,14 @@ static void put_argument(writer *to, conversion next) {
     }
 }
 
-OUT_OF_LINE static size_t put_record(uint64_t *words, const char *format, const void *arguments) {
+OUT_OF_LINE static size_t put_record(uint64_t *words, const line_tag *tag, const char *format,
+                                     const void *arguments) {
     writer to = {words, 1, arguments};
+    if (tag) {
+        put(&to, tag->stream);
+        put(&to, tag->work_item);
+        put(&to, tag->is_last);
+    }
     put_string(&to, (const uint8_t *)format, 1, SIZE_MAX);
     for (conversion next; next_conversion(format, &next) && next.kind != IS_UNSUPPORTED;
          format = next.end)
@@ -71,8 +79,9 @@ OUT_OF_LINE static size_t put_record(uint64_t *words, const char *format, const 
 
 // One atomic both takes the room and fixes the order. Once a record has not fitted, no later one
 // does.
-OUT_OF_LINE int ferry_write_record(console *out, const char *format, const void *arguments) {
-    uint64_t bytes = put_record(NULL, format, arguments), capacity = out->capacity;
+OUT_OF_LINE int ferry_write_record(console *out, const line_tag *tag, const char *format,
+                                   const void *arguments) {
+    uint64_t bytes = put_record(NULL, tag, format, arguments), capacity = out->capacity;
     uint64_t start = __atomic_fetch_add(&out->wanted, bytes, __ATOMIC_RELAXED);
     if (start + bytes > capacity) {
         __atomic_fetch_add(&out->lost, 1, __ATOMIC_RELAXED);
@@ -80,15 +89,23 @@ OUT_OF_LINE int ferry_write_record(console *out, const char *format, const void 
     }
     uint64_t *words = &out->records[start / sizeof(uint64_t)];
     *(volatile uint64_t *)words = bytes;
-    put_record(words, format, arguments);
+    put_record(words, tag, format, arguments);
     __ferry_system_fence(__ATOMIC_RELEASE);
-    *(volatile uint64_t *)words = bytes | RECORD_IS_COMPLETE;
+    *(volatile uint64_t *)words = bytes | RECORD_IS_COMPLETE | (tag ? RECORD_IS_PIECE : 0);
     return 0;
 }
 
 // The compiler packs the arguments, each at its own alignment.
 int vprintf(const char *format, const void *arguments) {
-    return ferry_write_record(__ferry_header()->console, format, arguments);
+    return ferry_write_record(__ferry_header()->console, NULL, format, arguments);
+}
+
+// For <sycl/stream.hpp>. The host keeps together what a work-item prints up to a last piece.
+void ferry_print_piece_(uint64_t stream, unsigned is_last, const char *format,
+                        const void *arguments) {
+    uint64_t row = ferry_global_id(2) * ferry_global_size(1) + ferry_global_id(1);
+    line_tag tag = {stream, row * ferry_global_size(0) + ferry_global_id(0), is_last};
+    ferry_write_record(__ferry_header()->console, &tag, format, arguments);
 }
 
 int puts(const char *text) {
