@@ -1,0 +1,96 @@
+// The sub-group, and what it shares with the groups that are cut from it.
+#ifndef FERRY_SYCL_SUB_GROUP_HPP
+#define FERRY_SYCL_SUB_GROUP_HPP
+
+#include <ferry/group.h>
+#include <sycl/index.hpp>
+
+namespace sycl {
+
+// A group's members_() gives it in the form that the device library takes.
+template <class T> struct is_group : std::false_type {};
+template <class T> inline constexpr bool is_group_v = is_group<T>::value;
+template <> struct is_group<sub_group> : std::true_type {};
+
+namespace detail {
+
+template <class Group> using when_group = when<is_group_v<Group>>;
+
+// What a group within one sub-group can be asked.
+template <class Self> class lane_group {
+  public:
+    using id_type = id<1>;
+    using range_type = range<1>;
+    using linear_id_type = std::uint32_t;
+    static constexpr int dimensions = 1;
+    static constexpr memory_scope fence_scope = memory_scope::sub_group;
+
+    id<1> get_group_id() const noexcept {
+        return get_group_linear_id();
+    }
+    id<1> get_local_id() const noexcept {
+        return get_local_linear_id();
+    }
+    range<1> get_group_range() const noexcept {
+        return get_group_linear_range();
+    }
+    range<1> get_local_range() const noexcept {
+        return get_local_linear_range();
+    }
+    std::uint32_t get_group_linear_id() const noexcept {
+        return static_cast<std::uint32_t>(ferry_part_id(members()));
+    }
+    std::uint32_t get_group_linear_range() const noexcept {
+        return static_cast<std::uint32_t>(ferry_part_count(members()));
+    }
+    std::uint32_t get_local_linear_id() const noexcept {
+        return ferry_member_id(members());
+    }
+    std::uint32_t get_local_linear_range() const noexcept {
+        return ferry_member_count(members());
+    }
+    bool leader() const noexcept {
+        return ferry_is_leader(members());
+    }
+
+  private:
+    ferry_group members() const noexcept {
+        return static_cast<const Self *>(this)->members_();
+    }
+};
+
+inline sub_group this_sub_group() noexcept;
+
+} // namespace detail
+
+class sub_group : public detail::lane_group<sub_group> {
+  public:
+    sub_group() = delete;
+
+    range<1> get_max_local_range() const noexcept {
+        return ferry_lane_count();
+    }
+    ferry_group members_() const noexcept {
+        return ferry_sub_group();
+    }
+
+    // A work-item can name no sub-group but its own.
+    friend bool operator==(const sub_group &, const sub_group &) noexcept {
+        return true;
+    }
+    friend bool operator!=(const sub_group &, const sub_group &) noexcept {
+        return false;
+    }
+
+  private:
+    friend sub_group detail::this_sub_group() noexcept;
+    explicit sub_group(int) noexcept {}
+};
+
+inline sub_group detail::this_sub_group() noexcept {
+    return sub_group(0);
+}
+
+} // namespace sycl
+
+#endif
