@@ -13,18 +13,16 @@ template <class T, std::size_t N> class marray : detail::lanewise::operand<marra
     using const_reference = const T &;
     using iterator = T *;
     using const_iterator = const T *;
-    using ferry_shape = detail::marray_shape<T, N>;
+    using ferry_shape = detail::shape<marray>;
 
     constexpr marray() = default;
     explicit constexpr marray(const T &all) {
         *this = all;
     }
-    template <class... Parts,
-              detail::when<(sizeof...(Parts) > 1) &&
-                           (0LL + ... + detail::part_size_v<marray, Parts>) == N> = 0>
-    constexpr marray(const Parts &...parts) {
-        int end = 0;
-        (detail::append_part(*this, end, parts), ...);
+    template <class A, class B, class... Rest,
+              detail::when<detail::fills_v<marray, A, B, Rest...>> = 0>
+    constexpr marray(const A &first, const B &second, const Rest &...rest) {
+        detail::fill(*this, first, second, rest...);
     }
     // So that `marray<T, 1> one = {x}` is like the longer lists.
     template <class U,

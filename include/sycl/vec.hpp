@@ -15,6 +15,7 @@ struct elem {
 
 template <class T, int N> class vec : public detail::vector_members<vec<T, N>, T, N> {
     static constexpr std::size_t bytes = sizeof(T) * detail::padded_count(N);
+    static constexpr std::size_t alignment = bytes < 64 ? bytes : 64;
 
   public:
     vec() = default;
@@ -30,11 +31,10 @@ template <class T, int N> class vec : public detail::vector_members<vec<T, N>, T
         FERRY_EACH_LANE_(i, N)
         elements[i] = view[i];
     }
-    template <class... Parts, detail::when<(sizeof...(Parts) > 1) &&
-                                           (0 + ... + detail::part_size_v<vec, Parts>) == N> = 0>
-    constexpr vec(const Parts &...parts) : elements{} {
-        int end = 0;
-        (detail::append_part(*this, end, parts), ...);
+    template <class A, class B, class... Rest,
+              detail::when<detail::fills_v<vec, A, B, Rest...>> = 0>
+    constexpr vec(const A &first, const B &second, const Rest &...rest) : elements{} {
+        detail::fill(*this, first, second, rest...);
     }
 
     // From a swizzle, which may view this vec, or from one value for all lanes.
@@ -47,14 +47,21 @@ template <class T, int N> class vec : public detail::vector_members<vec<T, N>, T
     }
 
     constexpr T &operator[](int index) {
-        return elements[index];
+        return aligned(elements)[index];
     }
     constexpr const T &operator[](int index) const {
-        return elements[index];
+        return aligned(elements)[index];
     }
 
   private:
-    alignas(bytes < 64 ? bytes : 64) T elements[detail::padded_count(N)];
+    // A reference to an element would lose the alignment that lets neighbors be moved as one.
+    template <class U> static constexpr U *aligned(U *start) {
+        return __builtin_is_constant_evaluated()
+                   ? start
+                   : static_cast<U *>(__builtin_assume_aligned(start, alignment));
+    }
+
+    alignas(alignment) T elements[detail::padded_count(N)];
 };
 
 template <class T, class... U, detail::when<(std::is_same_v<T, U> && ...)> = 0>

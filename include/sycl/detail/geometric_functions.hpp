@@ -20,13 +20,14 @@ template <class A, class B> auto dot_product(const A &a, const B &b) {
 template <class Point, class T> T scaled_squares(Point &point, T &scale) {
     using limits = std::numeric_limits<T>;
     constexpr T least = limits::min() / limits::epsilon();
-    constexpr auto large = static_cast<T>(sizeof(T) == 4 ? 0x1p100 : 0x1p600);
+    constexpr auto up = static_cast<T>(sizeof(T) == 4 ? 0x1p100 : 0x1p600);
+    constexpr auto down = static_cast<T>(sizeof(T) == 4 ? 0x1p-66 : 0x1p-514);
     T sum = dot_product(point, point);
     scale = 1;
     if (is_narrow_v<element_t<Point>> || __builtin_expect(sum >= least && sum <= limits::max(), 1))
         return sum;
-    scale = sum < least ? 1 / large : large;
-    point *= sum < least ? large : 1 / large;
+    scale = sum < least ? 1 / up : 1 / down;
+    point *= sum < least ? up : down;
     return dot_product(point, point);
 }
 

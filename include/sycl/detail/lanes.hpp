@@ -32,7 +32,7 @@ template <class T> using bits_t = std::make_unsigned_t<signed_of_size_t<sizeof(T
 
 // `whole` holds the value of an X, `with` is its like for another element, and `mask` takes the
 // results of comparisons, where `yes` stands for true.
-template <class X, class = void> struct shape {
+template <class X, class = void> struct declared_shape {
     using element = X;
     using whole = X;
     using mask = bool;
@@ -40,9 +40,12 @@ template <class X, class = void> struct shape {
     static constexpr int count = 1, yes = 1;
     static constexpr bool is_row = false;
 };
-template <class X> struct shape<X, std::void_t<typename X::ferry_shape>> : X::ferry_shape {};
+// Swizzles name theirs, and a class that is derived from a row inherits the name.
+template <class X>
+struct declared_shape<X, std::void_t<typename X::ferry_shape>> : X::ferry_shape {};
+template <class X> struct shape : declared_shape<X> {};
 
-template <class T, int N> struct vec_shape {
+template <class T, int N> struct shape<vec<T, N>> {
     using element = T;
     using whole = vec<T, N>;
     using mask = vec<signed_of_size_t<sizeof(T)>, N>;
@@ -51,7 +54,7 @@ template <class T, int N> struct vec_shape {
     static constexpr bool is_row = true;
 };
 
-template <class T, std::size_t N> struct marray_shape {
+template <class T, std::size_t N> struct shape<marray<T, N>> {
     using element = T;
     using whole = marray<T, N>;
     using mask = marray<bool, N>;
@@ -87,6 +90,14 @@ template <class Row, class X> constexpr void append_part(Row &row, int &end, con
     else
         FERRY_EACH_LANE_(i, shape<X>::count)
     row[end++] = part[i];
+}
+
+template <class Row, class... Parts>
+constexpr bool fills_v = (part_size_v<Row, Parts> + ...) == shape<Row>::count;
+
+template <class Row, class... Parts> constexpr void fill(Row &row, const Parts &...parts) {
+    int end = 0;
+    (detail::append_part(row, end, parts), ...);
 }
 
 // Lookup finds these operators through the base class. As friends, each would be declared anew

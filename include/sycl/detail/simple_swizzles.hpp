@@ -12,10 +12,10 @@ template <class Self, bool IsShort> struct simple_swizzles {};
     auto name() qualifier {                                                          \
         return static_cast<qualifier Self *>(this)->template swizzle<__VA_ARGS__>(); \
     }
-#define FERRY_SWIZZLE_(place, color, ...)                                        \
-    FERRY_MEMBER_(place, , __VA_ARGS__)                                          \
-    FERRY_MEMBER_(place, const, __VA_ARGS__) FERRY_MEMBER_(color, , __VA_ARGS__) \
-        FERRY_MEMBER_(color, const, __VA_ARGS__)
+#define FERRY_SWIZZLE_(place, color, ...)    \
+    FERRY_MEMBER_(place, , __VA_ARGS__)      \
+    FERRY_MEMBER_(place, const, __VA_ARGS__) \
+    FERRY_MEMBER_(color, , __VA_ARGS__) FERRY_MEMBER_(color, const, __VA_ARGS__)
 
 // Each adds every letter to a name. They differ only because a macro cannot use itself.
 // clang-format off

@@ -28,7 +28,7 @@ class vector_members : lanewise::operand<Self>, public simple_swizzles<Self, N <
   public:
     using element_type = T;
     using value_type = T;
-    using ferry_shape = vec_shape<T, N>;
+    using ferry_shape = shape<vec<T, N>>;
 
     constexpr operator typename sole_element<T, N == 1>::type() const {
         return self()[0];

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define FAST_PREFIX "__ferry_fast_"
+#define STAND_IN_PREFIX "ferry_libm_"
 
 enum { MAX_OPERANDS = 4 };
 
@@ -170,12 +171,25 @@ static bool may_be_fast(LLVMValueRef instruction) {
                                           strlen(LEVEL_ATTRIBUTE));
 }
 
+static bool has_vendor_math(const compilation *job, unsigned traits) {
+    return traits & HAS_VENDOR && job->target->vendor_prefix && *job->job->vendor_math;
+}
+
+void bind_stand_in(compilation *job, LLVMValueRef instruction) {
+    if (!ir_calls(instruction, STAND_IN_PREFIX))
+        return;
+    bool is_narrow;
+    const math_function *function =
+        math_function_named(ir_name(ir_callee(instruction)) + strlen(STAND_IN_PREFIX), &is_narrow);
+    if (function && has_vendor_math(job, function->traits))
+        bind(job, job->target->vendor_prefix, instruction, function);
+}
+
 static const char *choose_prefix(const compilation *job, LLVMValueRef instruction,
                                  unsigned traits) {
     if (traits & HAS_FAST && job->target->has_approximations && may_be_fast(instruction))
         return FAST_PREFIX;
-    bool has_vendor = job->target->vendor_prefix && *job->job->vendor_math;
-    return traits & HAS_VENDOR && has_vendor ? job->target->vendor_prefix : OWN_PREFIX;
+    return has_vendor_math(job, traits) ? job->target->vendor_prefix : OWN_PREFIX;
 }
 
 static bool is_wanted(const ir *code, const char *prefix) {

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+// Of the functions behind sycl::native, which ask for approximations whatever their file does.
+#define NATIVE_PREFIX "ferry_native_"
+
 static const LLVMFastMathFlags approximations =
     LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract;
 
@@ -114,7 +117,9 @@ static math_level level_of(compilation *job, LLVMValueRef function) {
     const char *own = ir_text_attribute(&job->code, function, LEVEL_ATTRIBUTE);
     if (level == MATH_UNSET && own)
         math_level_named(own, &level);
-    return level;
+    bool is_native =
+        job->target->has_approximations && starts_with(ir_name(function), NATIVE_PREFIX);
+    return is_native && level != MATH_PORTABLE ? MATH_FAST : level;
 }
 
 void apply_levels(compilation *job) {
@@ -130,8 +135,10 @@ void apply_levels(compilation *job) {
             const math_function *called = math_function_of(call);
             if (called && called->traits & HAS_PAIRS)
                 bind_pairs(job, call, called);
-            else if (LLVMIsACallInst(call))
+            else if (called && LLVMIsACallInst(call))
                 make_foldable(job, call);
+            else if (level != MATH_PORTABLE)
+                bind_stand_in(job, call);
         }
         if (level == MATH_DEFAULT || level == MATH_PORTABLE)
             forget_promises(function);

@@ -47,6 +47,10 @@ bool is_lowered_libc(const char *name);
 void bind_pairs(compilation *job, LLVMValueRef call, const math_function *function);
 void bind_to_own_math(compilation *job, LLVMValueRef instruction, const math_function *function);
 
+// A header may define ferry_libm_NAME() for a function that the host's C library lacks. This
+// replaces a call of one with the vendor's NAME(), where there is such a library.
+void bind_stand_in(compilation *job, LLVMValueRef instruction);
+
 // vendor_math.c
 
 // A link_vendor_math() for libraries whose names end in "_f32" or "_f64", after one of these

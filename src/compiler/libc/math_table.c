@@ -26,7 +26,7 @@ static const math_function functions[] = {
     REAL(cbrt, HAS_VENDOR),             REAL(hypot, HAS_VENDOR),
     REAL(erf, HAS_VENDOR),              REAL(erfc, HAS_VENDOR),
     REAL(tgamma, 0),                    REAL(lgamma, 0),            {"lgamma_r", "lgammaf_r", 0, 0},
-    {"sincos", "sincosf", HAS_FAST, 2},
+    {"sincos", "sincosf", HAS_FAST, 2}, REAL(rsqrt, HAS_VENDOR),
 
     EXACT(sqrt),  EXACT(fma),   EXACT(fabs),  EXACT(copysign),  EXACT(ceil),  EXACT(floor),
     EXACT(trunc), EXACT(round), EXACT(rint),  EXACT(nearbyint),

@@ -78,6 +78,9 @@
     DEFINE(type, fma##f, (type x, type y, type z)) {                               \
         return __builtin_fma##f(x, y, z);                                          \
     }                                                                              \
+    DEFINE(type, rsqrt##f, (type x)) {                                             \
+        return 1 / __builtin_sqrt##f(x);                                           \
+    }                                                                              \
     DEFINE(type, ldexp##f, (type x, int n)) {                                      \
         return scale##f(x, n);                                                     \
     }                                                                              \
