@@ -35,6 +35,8 @@ static bool select_nvptx(compilation *job) {
         ir_set_option("-force-vector-interleave=1");
         ir_set_option("-unroll-partial-threshold=400");
         ir_set_option("-unroll-max-count=16");
+        // Its code generator would call a library to convert integers of 65 to 128 bits.
+        ir_set_option("-expand-fp-convert-bits=64");
         LLVMInitializeNVPTXTargetInfo();
         LLVMInitializeNVPTXTarget();
         LLVMInitializeNVPTXTargetMC();
@@ -133,6 +135,15 @@ static void link_libdevice(compilation *job) {
     answer_reflections(job);
 }
 
+static bool indexes_private_array(const ir *code) {
+    each_function(function, code->module)
+        each_instruction(next, function)
+            if (LLVMIsAGetElementPtrInst(next) && LLVMIsAAllocaInst(ir_strip_offsets(next)) &&
+                !LLVMIsAConstant(LLVMGetOperand(next, (unsigned)LLVMGetNumOperands(next) - 1)))
+                return true;
+    return false;
+}
+
 // Alignment is not traced through a cast of address space, and without it no loads are merged.
 static void lower(compilation *job) {
     // The approximate instructions take a few more to cope with subnormal floats.
@@ -140,6 +151,14 @@ static void lower(compilation *job) {
         if (job->is_all_fast && !LLVMIsDeclaration(function))
             ir_add_text_attribute(&job->code, function, "denormal-fp-math-f32",
                                   "preserve-sign,preserve-sign");
+    // An array stays in registers only if the loops over it are unrolled whole. LLVM would then
+    // move each iteration's arithmetic down to its use, and keep all that it has loaded until
+    // there.
+    if (indexes_private_array(&job->code)) {
+        ir_set_option("-unroll-threshold=2000");
+        ir_set_option("-instcombine-code-sinking=false");
+        ir_set_option("-disable-machine-sink");
+    }
     ir_run_passes(job->code.module, "function(infer-address-spaces)", job->machine);
 }
 
