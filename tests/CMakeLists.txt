@@ -65,6 +65,7 @@ endfunction()
 
 add_random_test(barriers O1 1 24 8)
 add_random_test(regions O2 1 16 8)
+add_random_test(chains O2 1 24 8)
 add_random_test(integers O0 1 6 4)
 add_random_test(integers O2 7 18 4)
 add_random_test(tangles O0 1 12 128)

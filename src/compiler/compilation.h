@@ -122,6 +122,7 @@ void expose_remainders(compilation *job);
 // Enough to see which code is dead, before it is blamed for what it lacks.
 void simplify(compilation *job);
 
+void note_stale_counts(compilation *job);
 void settle_nans(compilation *job);
 void shield_roots(compilation *job);
 void note_services(compilation *job);

@@ -75,6 +75,7 @@ static const pass checking_passes[] = {
     {"inline-work-item", inline_work_item},
     {"expose-remainders", expose_remainders},
     {"simplify", simplify},
+    {"note-stale-counts", note_stale_counts},
     {"bind-math", bind_math},
     {"refuse-missing-symbols", refuse_missing_symbols},
 };

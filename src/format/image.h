@@ -15,6 +15,7 @@ typedef struct image_traits {
     bool is_openmp;
     team_form form;
     bool has_one_iteration; // OpenMP: needs a thread for each
+    bool may_miscount;      // OpenMP: its loop's bound lies in memory, where the host's may differ
     bool takes_small_teams; // OpenMP: as good with a sub-group for each team, if there are enough
     bool is_paired;         // each of the hardware's groups holds two, side by side in dimension 1
     bool has_open_stack;    // it recurses, or has arrays of variable length

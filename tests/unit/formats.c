@@ -135,6 +135,7 @@ static void formats_survive_and_notice_damage(void **unused) {
                                true,
                                (team_form)(round % 3),
                                false,
+                               round % 9 == 0,
                                round % 4 == 0,
                                round % 6 == 0,
                                round % 7 == 0,

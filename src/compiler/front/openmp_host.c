@@ -1,5 +1,6 @@
 // Mends what clang's host code for OpenMP would get wrong.
 #include "compiler/front/extraction.h"
+#include "compiler/front/openmp_waits.h"
 #include "runtime/openmp/abi.h"
 
 #include <ctype.h>
@@ -108,4 +109,5 @@ void front_mend_openmp(host_module *host) {
     list calls = ir_calls_of(code, "omp_init_allocator");
     each_item(LLVMValueRef, call, &calls)
         use_libomp_memory_space(code, call);
+    put_off_waits(code);
 }

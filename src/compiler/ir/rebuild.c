@@ -10,11 +10,12 @@ static LLVMTypeRef with_pointer(ir *code, LLVMTypeRef type) {
     return LLVMFunctionType(LLVMGetReturnType(type), types, count + 1, false);
 }
 
-// From a function to a function, or from a call to a call. What they say of memory is no longer
-// true.
+// Between functions and calls. What they say of memory is no longer true, and a call takes from a
+// function only what concerns its result and parameters.
 static void copy_attributes(ir *code, LLVMValueRef from, LLVMValueRef to, unsigned parameters) {
-    bool is_call = LLVMIsACallInst(from);
-    for (LLVMAttributeIndex index = IR_FUNCTION; index != parameters + 1; index++) {
+    bool is_call = LLVMIsACallInst(from), to_call = LLVMIsACallInst(to);
+    for (LLVMAttributeIndex index = is_call == to_call ? IR_FUNCTION : 0; index != parameters + 1;
+         index++) {
         unsigned count =
             (is_call ? LLVMGetCallSiteAttributeCount : LLVMGetAttributeCountAtIndex)(from, index);
         LLVMAttributeRef *all =
@@ -23,29 +24,58 @@ static void copy_attributes(ir *code, LLVMValueRef from, LLVMValueRef to, unsign
         for (unsigned i = 0; i < count; i++)
             if (LLVMIsStringAttribute(all[i]) ||
                 LLVMGetEnumAttributeKind(all[i]) != ir_attribute_kind("memory"))
-                (is_call ? LLVMAddCallSiteAttribute : LLVMAddAttributeAtIndex)(to, index, all[i]);
+                (to_call ? LLVMAddCallSiteAttribute : LLVMAddAttributeAtIndex)(to, index, all[i]);
     }
 }
 
-LLVMValueRef add_parameter(ir *code, LLVMValueRef old) {
-    const char *name = arena_printf(&code->memory, "%s", ir_name(old));
-    LLVMValueRef function =
-        LLVMAddFunction(code->module, "", with_pointer(code, LLVMGlobalGetValueType(old)));
+// Into a new function of this type, which has no name yet.
+static LLVMValueRef move_body(ir *code, LLVMValueRef old, LLVMTypeRef type) {
+    LLVMValueRef function = LLVMAddFunction(code->module, "", type);
     copy_attributes(code, old, function, LLVMCountParams(old));
     LLVMSetLinkage(function, LLVMGetLinkage(old));
     LLVMSetFunctionCallConv(function, LLVMGetFunctionCallConv(old));
     LLVMSetAlignment(function, LLVMGetAlignment(old));
     LLVMSetSubprogram(function, LLVMGetSubprogram(old));
+    LLVMSetSubprogram(old, NULL);
+    if (LLVMHasPersonalityFn(old))
+        LLVMSetPersonalityFn(function, LLVMGetPersonalityFn(old));
     each_block(block, old) {
         LLVMRemoveBasicBlockFromParent(block);
         LLVMAppendExistingBasicBlock(function, block);
     }
     for (unsigned i = 0; i < LLVMCountParams(old); i++)
         LLVMReplaceAllUsesWith(LLVMGetParam(old, i), LLVMGetParam(function, i));
+    return function;
+}
+
+LLVMValueRef add_parameter(ir *code, LLVMValueRef old) {
+    const char *name = arena_printf(&code->memory, "%s", ir_name(old));
+    LLVMValueRef function = move_body(code, old, with_pointer(code, LLVMGlobalGetValueType(old)));
     LLVMReplaceAllUsesWith(old, function);
     LLVMDeleteFunction(old);
     ir_rename(function, name);
     return function;
+}
+
+LLVMValueRef split_off_body(ir *code, LLVMValueRef function) {
+    LLVMValueRef body = move_body(code, function, LLVMGlobalGetValueType(function));
+    ir_rename(body, arena_printf(&code->memory, "%s.body", ir_name(function)));
+    ir_internalize(body);
+    LLVMSetSection(body, LLVMGetSection(function) ? LLVMGetSection(function) : "");
+    unsigned count = LLVMCountParams(function);
+    LLVMValueRef *arguments =
+        (LLVMValueRef *)arena_allocate(&code->memory, count, sizeof *arguments);
+    LLVMGetParams(function, arguments);
+    ir_at_end(code, ir_add_block(code, function));
+    LLVMValueRef call = ir_call(code, body, arguments, count);
+    copy_attributes(code, body, call, count);
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(body));
+    // Inlined into a function without source lines, the body would lose its own.
+    LLVMAddCallSiteAttribute(
+        call, IR_FUNCTION,
+        LLVMCreateEnumAttribute(code->context, ir_attribute_kind("noinline"), 0));
+    LLVMBuildRet(code->builder, LLVMTypeOf(call) == code->void_type ? NULL : call);
+    return body;
 }
 
 // `extra` may be NULL.

@@ -12,4 +12,7 @@ LLVMValueRef add_argument(ir *code, LLVMValueRef call, LLVMValueRef pointer);
 // LLVMSetFastMathFlags() only adds to those that are there.
 LLVMValueRef replace_fast_math_flags(ir *code, LLVMValueRef instruction, LLVMFastMathFlags flags);
 
+// Moves the body into an internal function, which it returns. The old one is left to call that.
+LLVMValueRef split_off_body(ir *code, LLVMValueRef function);
+
 #endif

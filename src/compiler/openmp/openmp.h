@@ -20,6 +20,9 @@ enum { PARALLEL_IF = 2, PARALLEL_THREADS = 3, PARALLEL_REGION = 5, PARALLEL_CAPT
 #define TEAM_VARIABLE "__ferry_team_variable" // takes its bytes and alignment
 #define GUARD_TOOLS "__ferry_guard_tools"     // keeps alive whether this is item 0, and the barrier
 
+// A marker for counts.c, which returns its argument.
+#define LOOP_BOUND "__ferry_loop_bound"
+
 // Markers for turns.c. The first takes NEXT_TURN, which keeps that alive.
 #define TURNS_BEGIN "__ferry_turns_begin"
 #define TURNS_END "__ferry_turns_end"

@@ -4,6 +4,9 @@
 // bounds. All four are served in 64 unsigned bits; inlining narrows the arithmetic again.
 #include "device/openmp/loops.h"
 
+// Shows the compiler what the host has counted.
+__attribute__((const)) uint64_t __ferry_loop_bound(uint64_t upper);
+
 // Chunks in turn.
 INLINE share chunk_share(uint64_t lower, uint64_t upper, uint64_t chunk, uint64_t taker,
                          uint64_t takers) {
@@ -38,7 +41,7 @@ INLINE share counted_share(uint64_t lower, uint64_t upper) {
     uint32_t chunk = header->iterations_per_team;
 
     self()->is_short = true;
-    if (upper >= header->iterations || upper >= MAX_SHORT_LOOP) {
+    if (__ferry_loop_bound(upper) >= header->iterations || upper >= MAX_SHORT_LOOP) {
         if (__ferry_group_id(0) == 0 && local_id(0) == 0)
             *header->stop_reason = STOP_MISCOUNTED;
         return (share){upper + 1, 0, 0, false};

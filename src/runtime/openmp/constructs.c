@@ -93,27 +93,70 @@ static void free_private_copies(const construct *self, void *const *slots) {
     }
 }
 
-static void run_kernel(const construct *self, const variant *code,
-                       const kernel_arguments *arguments, launch_block *block) {
-    lane_start_copies(self->path);
-    grid_launch(self->path, code, arguments, block);
-    maps_fetch_early(self);
-    lane_finish(self->path);
+// Where the calling thread has left a region running.
+static _Thread_local lane *unfinished;
+
+EXPORT void ferry_finish_regions_(void);
+
+void ferry_finish_regions_(void) {
+    lane *path = unfinished;
+    if (!path)
+        return;
+    unfinished = NULL;
+    LOG("wait for the regions left running on %s", path->home->device->id);
+    lane_finish(path);
+    if (*path->stop_reason == STOP_MISCOUNTED)
+        terminate("%s, or a region just before it, gets other loop bounds from the same values on "
+                  "the device than on the host",
+                  path->running);
 }
 
-EXPORT int __tgt_target_kernel(const source_location *where, int64_t number, int32_t teams,
-                               int32_t thread_limit, kernel_handle *region,
-                               const kernel_arguments *arguments);
+// Whether the region takes only values, and pointers to what is mapped already.
+static bool moves_nothing(const lane *path, const kernel_arguments *arguments) {
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        uint64_t type = arguments->types[i];
+        if (!(type & MAP_LITERAL) &&
+            (type != (MAP_PARAMETER | MAP_IMPLICIT) || arguments->sizes[i]))
+            return false;
+    }
+    return path->home->device->has_gpu_form && !path->home->device->shares_memory &&
+           !arguments->mappers;
+}
 
-int __tgt_target_kernel(const source_location *where, int64_t number, int32_t teams,
-                        int32_t thread_limit, kernel_handle *region,
-                        const kernel_arguments *arguments) {
-    (void)teams, (void)thread_limit; // the arguments hold them too
+// A kernel's first run is always waited for. That finds a bound which asks where it is computed.
+static const void **proof_of(lane *path, const variant *code) {
+    return &path->proven[(uintptr_t)code % MAX_PROVEN_KERNELS];
+}
+
+static bool needs_no_watching(lane *path, const variant *code) {
+    return *proof_of(path, code) == code && !code->traits.may_miscount && !code->traits.services;
+}
+
+// Returns false if the host's count of the iterations was wrong, and nothing has been done.
+static bool run_kernel(const construct *self, const variant *code,
+                       const kernel_arguments *arguments, launch_block *block) {
+    lane *path = self->path;
+    ferry_finish_regions_();
+    lane_start_copies(path);
+    grid_launch(path, code, arguments, block);
+    maps_fetch_early(self);
+    lane_finish(path);
+    bool has_run = *path->stop_reason != STOP_MISCOUNTED;
+    *path->stop_reason = STOP_NONE;
+    *proof_of(path, code) = has_run ? code : NULL;
+    return has_run;
+}
+
+static int run_region(const source_location *where, int64_t number, kernel_handle *region,
+                      const kernel_arguments *arguments, bool may_leave) {
     lane *path = lane_for(number);
     if (!path)
         return RUN_ON_HOST;
     if (arguments->version != KERNEL_ARGUMENTS_VERSION || arguments->group_memory)
         terminate("a target region asks for dynamic group memory, or was not built by ferry-cc");
+    may_leave = may_leave && moves_nothing(path, arguments);
+    if (!may_leave || unfinished != path)
+        ferry_finish_regions_();
     expansion storage = {0};
     map_list given = {arguments->count, arguments->bases, arguments->begins,
                       arguments->sizes, arguments->types, arguments->names};
@@ -137,8 +180,12 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
         code = grid_choose_variant(path, region, arguments, true, separate);
     }
 
-    run_kernel(&self, code, arguments, &block);
-    if (*path->stop_reason == STOP_MISCOUNTED)
+    if (may_leave && needs_no_watching(path, code)) {
+        grid_launch(path, code, arguments, &block);
+        unfinished = path;
+        return RAN_ON_DEVICE;
+    }
+    if (!run_kernel(&self, code, arguments, &block))
         run_kernel(&self, grid_choose_variant(path, region, arguments, false, separate), arguments,
                    &block);
 
@@ -156,6 +203,22 @@ int __tgt_target_kernel(const source_location *where, int64_t number, int32_t te
         expansion_free(&storage);
     return RAN_ON_DEVICE;
 }
+
+// The arguments hold the teams and the thread limit too.
+#define REGION_ENTRY(name, may_leave)                                                           \
+    EXPORT int name(const source_location *where, int64_t number, int32_t teams,                \
+                    int32_t thread_limit, kernel_handle *region,                                \
+                    const kernel_arguments *arguments);                                         \
+    int name(const source_location *where, int64_t number, int32_t teams, int32_t thread_limit, \
+             kernel_handle *region, const kernel_arguments *arguments) {                        \
+        (void)teams, (void)thread_limit;                                                        \
+        return run_region(where, number, region, arguments, may_leave);                         \
+    }
+
+REGION_ENTRY(__tgt_target_kernel, false)
+
+// ferry-cc calls this where it has placed ferry_finish_regions_() before all that could notice.
+REGION_ENTRY(ferry_start_region_, true)
 
 // For libomp, which answers omp_get_num_devices() and its kin.
 EXPORT int __tgt_get_num_devices(void);

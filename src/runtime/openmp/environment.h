@@ -13,7 +13,7 @@ typedef struct environment {
     struct lane *lanes, *idle_lanes;
 } environment;
 
-enum { STAGING_BYTES = 16 << 10, MAX_PENDING_COPIES = 32 };
+enum { STAGING_BYTES = 16 << 10, MAX_PENDING_COPIES = 32, MAX_PROVEN_KERNELS = 61 };
 
 // A copy that waits until its construct has let go of the table.
 typedef struct pending_copy {
@@ -33,9 +33,10 @@ typedef struct lane {
         pending[MAX_PENDING_COPIES]; // of `pending_round`; changes only under the table's lock
     unsigned pending_count, started_count;
     uint64_t pending_round;
-    uint8_t *staging;      // pinned
-    uint32_t *stop_reason; // pinned
-    const char *running;   // the name of its latest kernel
+    uint8_t *staging;                       // pinned
+    uint32_t *stop_reason;                  // pinned
+    const char *running;                    // the name of its latest kernel
+    const void *proven[MAX_PROVEN_KERNELS]; // variants that have run well, hashed by address
     reduction_scratch *scratch;
     size_t scratch_bytes;
     struct lane *next, *next_idle;

@@ -61,8 +61,10 @@ static reduction_scratch *scratch_for(lane *path, size_t record_bytes) {
     size_t bytes = sizeof(reduction_scratch) + record_bytes;
     device *target = path->home->device;
     if (record_bytes && bytes > path->scratch_bytes) {
-        if (path->scratch)
+        if (path->scratch) {
+            lane_wait(path);
             require(memory_free(target, path->scratch));
+        }
         path->scratch_bytes = larger(bytes, 2 * path->scratch_bytes);
         require(
             memory_allocate(target, MEMORY_DEVICE, path->scratch_bytes, (void **)&path->scratch));
@@ -130,6 +132,5 @@ void grid_launch(lane *path, const variant *code, const kernel_arguments *argume
         .teams_thread_limit = default_thread_limit(),
     };
     path->running = code->source->name;
-    *path->stop_reason = STOP_NONE;
     require(launch_groups(path->queue, code, block, (uint32_t[]){shape.size, 1, 1}, 0));
 }

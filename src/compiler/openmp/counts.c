@@ -1,0 +1,31 @@
+// Finds out whether the host's count of a loop's iterations can be out of date. It cannot where the
+// loop's bound follows from the kernel's arguments alone.
+#include "compiler/ir/flow.h"
+#include "compiler/openmp/openmp.h"
+
+static bool follows_from_arguments(const compilation *job, LLVMValueRef bound) {
+    list inputs = {0};
+    map seen = {0};
+    bool follows = true;
+    list_add(&inputs, bound);
+    each_item(LLVMValueRef, input, &inputs) {
+        if (LLVMIsAConstant(input) || !map_add(&seen, input) ||
+            loads_invariant(input, LLVMGetParam(job->entry, 0)))
+            continue;
+        follows = follows && is_pure(input);
+        for (int i = 0; follows && i < LLVMGetNumOperands(input); i++)
+            list_add(&inputs, LLVMGetOperand(input, (unsigned)i));
+    }
+    list_free(&inputs);
+    map_free(&seen);
+    return follows;
+}
+
+void note_stale_counts(compilation *job) {
+    list markers = ir_calls_of(&job->code, LOOP_BOUND);
+    each_item(LLVMValueRef, marker, &markers) {
+        LLVMValueRef bound = LLVMGetOperand(marker, 0);
+        job->result.traits.may_miscount |= !follows_from_arguments(job, bound);
+        ir_replace(marker, bound);
+    }
+}

@@ -1,0 +1,145 @@
+// Regions in a row are not waited for one by one, and nothing that the host does can tell.
+#include "check.h"
+
+#include <atomic>
+#include <omp.h>
+#include <stdexcept>
+#include <thread>
+
+enum { CELLS = 64, ROUNDS = 12, SLOW_STEPS = 300 };
+
+// Slow enough that a missing wait shows.
+void advance(long *cells, int count, int by) {
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < count; i++)
+        for (int step = 0; step < SLOW_STEPS; step++)
+            static_cast<volatile long *>(cells)[i] = cells[i] + by;
+}
+
+namespace {
+
+struct request {
+    long *cells;
+    long padding[8];
+    int by;
+};
+
+// Passed and returned in memory.
+inline request advance_twice(request given) {
+    advance(given.cells, CELLS, given.by);
+    advance(given.cells, CELLS, given.by);
+    given.by++;
+    return given;
+}
+
+void advance_down(long *cells, int depth) {
+    advance(cells, CELLS, 1);
+    if (depth > 1)
+        advance_down(cells, depth - 1);
+    else
+        throw std::runtime_error("the bottom");
+}
+
+void check_pinned(long *cells) {
+    long expected = 0;
+    auto has_arrived = [&](long more) {
+        return cells[CELLS - 1] == (expected += more * SLOW_STEPS);
+    };
+    for (int round = 0; round < ROUNDS; round++)
+        advance(cells, CELLS, 1);
+    CHECK(cells[0] == long{ROUNDS} * SLOW_STEPS && has_arrived(ROUNDS));
+
+    void (*volatile pointed)(long *, int, int) = advance;
+    pointed(cells, CELLS, 2);
+    CHECK(has_arrived(2));
+
+    CHECK(advance_twice(advance_twice({cells, {}, 1})).by == 3 && has_arrived(6));
+    try {
+        advance_down(cells, 3);
+    } catch (const std::runtime_error &) {
+        CHECK(has_arrived(3));
+    }
+
+    std::atomic<bool> is_done{false};
+    std::thread other([&] {
+        while (!is_done)
+            std::this_thread::yield();
+        CHECK(has_arrived(2));
+    });
+    advance(cells, CELLS, 1);
+    advance(cells, CELLS, 1);
+    is_done = true;
+    other.join();
+}
+
+// The device's copy of the bound grows, and the host's stays at 1.
+void check_stale_bound(long *cells) {
+    int bound[1] = {1}, *count = bound;
+#pragma omp target data map(to : bound) map(cells[ : CELLS])
+    for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target teams distribute parallel for
+        for (int i = 0; i < *count; i++)
+            cells[i]++;
+#pragma omp target
+        *count += round > 1;
+    }
+    for (int i = 1; i < CELLS; i++)
+        CHECK(cells[i] == (i < ROUNDS - 2 ? ROUNDS - 2 - i : 0));
+}
+
+// A region with copies follows others without.
+void check_copies_between(long *cells) {
+#pragma omp target data map(to : cells[ : CELLS])
+    for (int round = 1; round <= ROUNDS; round++) {
+        long last;
+        advance(cells, CELLS, 1);
+#pragma omp target map(from : last)
+        last = cells[CELLS - 1];
+        CHECK(last == long{round} * SLOW_STEPS);
+    }
+}
+
+// The host counts too few iterations, although the bound follows from a plain value.
+void check_other_bound(long *cells, int count) {
+#pragma omp target data map(cells[ : CELLS])
+    for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target teams distribute parallel for
+        for (int i = 0; i < (omp_is_initial_device() ? count : 2 * count); i++)
+            cells[i]++;
+    }
+    CHECK(cells[CELLS - 1] == ROUNDS);
+}
+
+void run_in_a_row(long *cells) {
+#pragma omp target data map(cells[ : CELLS])
+    for (int round = 0; round < ROUNDS; round++)
+        advance(cells, CELLS, round);
+}
+
+// Without the optimizer, each region is waited for at once.
+void check_one_wait() {
+#ifdef __OPTIMIZE__
+    const char *wait = "wait for the regions left running";
+    const char *const settings[] = {"FERRY_DEVICE=check", "FERRY_LOG=1", nullptr};
+    CHECK(!strstr(strstr(expect_child("row", settings, 0, wait), wait) + 1, wait));
+#endif
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+    static long first[CELLS], second[CELLS], third[CELLS];
+    if (has_role(argc, argv, "row")) {
+        run_in_a_row(first);
+        return 0;
+    }
+    check_one_wait();
+    long *pinned =
+        static_cast<long *>(omp_calloc(CELLS, sizeof(long), llvm_omp_target_host_mem_alloc));
+    CHECK(pinned != nullptr);
+    check_pinned(pinned);
+    omp_free(pinned, llvm_omp_target_host_mem_alloc);
+    check_stale_bound(first);
+    check_copies_between(second);
+    check_other_bound(third, CELLS / 2);
+}
