@@ -6,9 +6,6 @@
 
 #include <limits.h>
 
-// Where Moore Threads' SDK is, unless MUSA_HOME says otherwise.
-#define MUSA_FOLDER "/usr/local/musa"
-
 typedef struct math_choice {
     math_level level;
     char vendor_library[PATH_MAX]; // empty if there is none

@@ -4,6 +4,11 @@
 
 #include "support/bytes.h"
 
+#include <limits.h>
+
+// Where Moore Threads' SDK is, unless MUSA_HOME says otherwise.
+#define MUSA_FOLDER "/usr/local/musa"
+
 // The value without the white space around it, or NULL if that leaves nothing. A value that is too
 // long for `storage` is cut.
 const char *setting(const char *name, char *storage, size_t size);
@@ -13,6 +18,9 @@ bool size_setting(const char *name, uint64_t *bytes);
 
 // The same for a number from 1 to `limit`.
 bool number_setting(const char *name, uint64_t limit, uint64_t *number);
+
+// The path of a program in Moore Threads' SDK, which is cut if it is too long.
+const char *musa_tool(const char *name, char path[PATH_MAX]);
 
 // Whether a value is a way to say no.
 bool is_negative(const char *value);

@@ -4,7 +4,6 @@
 #include "compiler/legalize/legalize.h"
 #include "compiler/libc/libc.h"
 #include "compiler/targets/tools.h"
-#include "support/math_choice.h"
 #include "support/settings.h"
 
 #include <stdlib.h>
@@ -118,9 +117,8 @@ static bool needs_pointer_flag(const compilation *job, const char *compiler) {
 
 static void emit(compilation *job, buffer *code) {
     arena *memory = &job->code.memory;
-    char storage[PATH_MAX];
-    const char *folder = setting("MUSA_HOME", storage, sizeof storage);
-    const char *compiler = arena_printf(memory, "%s/bin/llc", folder ? folder : MUSA_FOLDER);
+    char compiler[PATH_MAX], linker[PATH_MAX];
+    musa_tool("llc", compiler);
     const char *arguments[] = {compiler,
                                "-march=mtgpu",
                                arena_printf(memory, "-mcpu=%s", job->job->target),
@@ -133,8 +131,7 @@ static void emit(compilation *job, buffer *code) {
     buffer text = {0}, object = {0};
     print(job, &text);
     run_tool(job, arguments, buffer_span(&text), &object);
-    link_shared_object(job, arena_printf(memory, "%s/bin/ld.lld", folder ? folder : MUSA_FOLDER),
-                       buffer_span(&object), code);
+    link_shared_object(job, musa_tool("ld.lld", linker), buffer_span(&object), code);
     buffer_free(&text);
     buffer_free(&object);
 }

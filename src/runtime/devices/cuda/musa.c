@@ -15,11 +15,9 @@ static ferry_status load_api(void) {
 
 // The SDK's compiler decides an image too.
 static void take_fingerprint(device *found) {
-    char storage[PATH_MAX], path[PATH_MAX + sizeof "/bin/llc"];
-    const char *folder = setting("MUSA_HOME", storage, sizeof storage);
-    snprintf(path, sizeof path, "%s/bin/llc", folder ? folder : MUSA_FOLDER);
+    char path[PATH_MAX];
     struct stat file;
-    if (stat(path, &file) == 0)
+    if (stat(musa_tool("llc", path), &file) == 0)
         snprintf(found->fingerprint, sizeof found->fingerprint, "%ld %ld", file.st_size,
                  file.st_mtim.tv_sec);
 }

@@ -9,6 +9,8 @@
 // Intel's GPUs all have this width, and it fills a processor's widest vectors.
 enum { BEST_LANES = 16, WIDEST_LANES = 64 };
 
+enum { LOG_BYTES = 1200 };
+
 ferry_status spirv_describe(device *found) {
     ferry_device *info = &found->info;
     info->subgroup_sizes = 1 | (info->subgroup_sizes & (2 * WIDEST_LANES - 1));
@@ -63,14 +65,40 @@ static ferry_status place_data(device *self, const image *compiled, void *const 
     return status;
 }
 
-ferry_status spirv_create(device *self, const image *compiled, void *const *addresses,
-                          spirv_kernel **created) {
-    spirv_kernel *kernel = *created = calloc(1, sizeof *kernel);
+ferry_status spirv_load(device *self, const image *compiled, void *const *addresses,
+                        spirv_builder *build, void **loaded) {
+    TRY(require_driver(self));
+    spirv_kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel)
         return out_of_host_memory();
     pthread_mutex_init(&kernel->lock, NULL);
     kernel->is_cooperative = compiled->traits.cooperative;
-    return compiled->data.bytes ? place_data(self, compiled, addresses, kernel) : FERRY_OK;
+    ferry_status status =
+        compiled->data.bytes ? place_data(self, compiled, addresses, kernel) : FERRY_OK;
+    if (status == FERRY_OK)
+        status = build(self, compiled, kernel);
+    if (status == FERRY_OK)
+        *loaded = kernel;
+    else
+        self->back_end->unload(self, kernel);
+    return status;
+}
+
+void spirv_explain_build(const image *compiled, const char *log) {
+    set_error("the driver cannot build '%s': %s\n%.*s", compiled->entry, ferry_last_error(),
+              LOG_BYTES, log ? log : "");
+}
+
+ferry_status spirv_status(const spirv_error *known, size_t count, int32_t code,
+                          const char *function) {
+    if (code == 0)
+        return FERRY_OK;
+    for (const spirv_error *next = known; next < known + count; next++)
+        if (next->code == code)
+            return fail(next->status, "%s from %s", next->name, function);
+    // OpenCL lists its errors as negative numbers, and Level Zero in hexadecimal.
+    return code < 0 ? fail(FERRY_ERROR_DRIVER, "error %d from %s", code, function)
+                    : fail(FERRY_ERROR_DRIVER, "error %#x from %s", (unsigned)code, function);
 }
 
 void spirv_free(device *self, spirv_kernel *kernel) {

@@ -30,9 +30,25 @@ typedef struct spirv_launch {
 // Completes a device whose `subgroup_sizes` are those that have ballots and shuffles, if any.
 ferry_status spirv_describe(device *found);
 
-// Makes all but `program` and `native`. The kernel is to be freed even if this fails.
-ferry_status spirv_create(device *self, const image *compiled, void *const *addresses,
-                          spirv_kernel **created);
+typedef struct spirv_error {
+    const char *name;
+    int32_t code;
+    ferry_status status;
+} spirv_error;
+
+// For what a driver's function has returned. Both kinds have 0 for success.
+ferry_status spirv_status(const spirv_error *known, size_t count, int32_t code,
+                          const char *function);
+
+// Makes the kernel's `program` and `native`.
+typedef ferry_status spirv_builder(const device *self, const image *compiled, spirv_kernel *kernel);
+
+// Adds the driver's log, which may be NULL, to the error of a builder.
+void spirv_explain_build(const image *compiled, const char *log);
+
+// A back end's load(), and the last step of its unload().
+ferry_status spirv_load(device *self, const image *compiled, void *const *addresses,
+                        spirv_builder *build, void **loaded);
 void spirv_free(device *self, spirv_kernel *kernel);
 
 spirv_launch spirv_prepare(const launch *work);

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { LOG_BYTES = 1200 };
-
 static ferry_status open_device(device *self) {
     TRY(require_driver(self));
     level_zero_device *own = self->context;
@@ -47,13 +45,12 @@ static void explain_build(const image *compiled, ze_module_build_log_handle_t lo
                      : NULL;
     if (text)
         ze.ModuleBuildLogGetString(log, &bytes, text);
-    set_error("the driver cannot build '%s': %s\n%.*s", compiled->entry, ferry_last_error(),
-              LOG_BYTES, text ? text : "");
+    spirv_explain_build(compiled, text);
     free(text);
 }
 
-static ferry_status build(const level_zero_device *own, const image *compiled,
-                          spirv_kernel *kernel) {
+static ferry_status build(const device *self, const image *compiled, spirv_kernel *kernel) {
+    const level_zero_device *own = self->context;
     ze_module_desc_t module = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
         .format = ZE_MODULE_FORMAT_IL_SPIRV,
@@ -91,16 +88,7 @@ static void unload(device *self, void *loaded) {
 
 static ferry_status load(device *self, const image *compiled, void *const *addresses,
                          void **loaded) {
-    TRY(require_driver(self));
-    spirv_kernel *kernel;
-    ferry_status status = spirv_create(self, compiled, addresses, &kernel);
-    if (status == FERRY_OK)
-        status = build(self->context, compiled, kernel);
-    if (status == FERRY_OK)
-        *loaded = kernel;
-    else if (kernel)
-        unload(self, kernel);
-    return status;
+    return spirv_load(self, compiled, addresses, build, loaded);
 }
 
 const back_end level_zero_back_end = {

@@ -13,11 +13,7 @@ ferry_status level_zero_status(ze_result_t result, const char *function) {
     {                                                            \
         "ZE_RESULT_ERROR_" #name, ZE_RESULT_ERROR_##name, status \
     }
-    static const struct {
-        const char *name;
-        ze_result_t code;
-        ferry_status status;
-    } errors[] = {
+    static const spirv_error errors[] = {
         ERROR(OUT_OF_HOST_MEMORY, FERRY_ERROR_MEMORY),
         ERROR(OUT_OF_DEVICE_MEMORY, FERRY_ERROR_MEMORY),
         ERROR(UNSUPPORTED_SIZE, FERRY_ERROR_MEMORY),
@@ -27,12 +23,7 @@ ferry_status level_zero_status(ze_result_t result, const char *function) {
         ERROR(INVALID_ARGUMENT, FERRY_ERROR_DRIVER),
         ERROR(UNSUPPORTED_FEATURE, FERRY_ERROR_DRIVER),
     };
-    if (result == ZE_RESULT_SUCCESS)
-        return FERRY_OK;
-    for (size_t i = 0; i < LENGTH(errors); i++)
-        if (errors[i].code == result)
-            return fail(errors[i].status, "%s from %s", errors[i].name, function);
-    return fail(FERRY_ERROR_DRIVER, "error %#x from %s", (unsigned)result, function);
+    return spirv_status(errors, LENGTH(errors), (int32_t)result, function);
 }
 
 static ferry_status describe_memory(level_zero_device *own, ferry_device *info) {

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { LOG_BYTES = 1200 };
-
 typedef struct opencl_stream {
     device *device;
     cl_command_queue native;
@@ -44,7 +42,8 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
         own_part(self)->MemBlockingFreeINTEL(own_part(self)->context, memory);
 }
 
-static ferry_status build(const opencl_device *own, const image *compiled, spirv_kernel *kernel) {
+static ferry_status build(const device *self, const image *compiled, spirv_kernel *kernel) {
+    const opencl_device *own = own_part(self);
     cl_int error;
     kernel->program =
         cl.CreateProgramWithIL(own->context, compiled->code.data, compiled->code.size, &error);
@@ -60,8 +59,7 @@ static ferry_status build(const opencl_device *own, const image *compiled, spirv
         if (log)
             cl.GetProgramBuildInfo(kernel->program, own->id, CL_PROGRAM_BUILD_LOG, bytes, log,
                                    NULL);
-        set_error("the driver cannot build '%s': %s\n%.*s", compiled->entry, ferry_last_error(),
-                  LOG_BYTES, log ? log : "");
+        spirv_explain_build(compiled, log);
         free(log);
         return status;
     }
@@ -89,16 +87,7 @@ static void unload(device *self, void *loaded) {
 
 static ferry_status load(device *self, const image *compiled, void *const *addresses,
                          void **loaded) {
-    TRY(require_driver(self));
-    spirv_kernel *kernel;
-    ferry_status status = spirv_create(self, compiled, addresses, &kernel);
-    if (status == FERRY_OK)
-        status = build(own_part(self), compiled, kernel);
-    if (status == FERRY_OK)
-        *loaded = kernel;
-    else if (kernel)
-        unload(self, kernel);
-    return status;
+    return spirv_load(self, compiled, addresses, build, loaded);
 }
 
 static ferry_status create_stream(device *self, void **created) {

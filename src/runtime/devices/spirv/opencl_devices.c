@@ -13,11 +13,7 @@ ferry_status opencl_status(cl_int error, const char *function) {
     {                       \
         #name, name, status \
     }
-    static const struct {
-        const char *name;
-        cl_int code;
-        ferry_status status;
-    } errors[] = {
+    static const spirv_error errors[] = {
         ERROR(CL_OUT_OF_HOST_MEMORY, FERRY_ERROR_MEMORY),
         ERROR(CL_MEM_OBJECT_ALLOCATION_FAILURE, FERRY_ERROR_MEMORY),
         ERROR(CL_INVALID_BUFFER_SIZE, FERRY_ERROR_MEMORY),
@@ -29,12 +25,7 @@ ferry_status opencl_status(cl_int error, const char *function) {
         ERROR(CL_INVALID_ARG_SIZE, FERRY_ERROR_DRIVER),
         ERROR(CL_INVALID_WORK_GROUP_SIZE, FERRY_ERROR_DRIVER),
     };
-    if (error == CL_SUCCESS)
-        return FERRY_OK;
-    for (size_t i = 0; i < LENGTH(errors); i++)
-        if (errors[i].code == error)
-            return fail(errors[i].status, "%s from %s", errors[i].name, function);
-    return fail(FERRY_ERROR_DRIVER, "error %d from %s", error, function);
+    return spirv_status(errors, LENGTH(errors), error, function);
 }
 
 #define ASK(id, what, place) CL_CALL(cl, GetDeviceInfo, id, what, sizeof(place), &(place), NULL)
