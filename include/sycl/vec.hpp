@@ -71,14 +71,6 @@ vec(detail::swizzle_view<Element, N, IsAssignable>) -> vec<std::remove_const_t<E
 
 #define FERRY_ALIASES_(stem, T) FERRY_EACH_SIZE_(stem, vec, T)
 FERRY_EACH_ELEMENT_(FERRY_ALIASES_)
-// SYCL 1.2.1 had these too.
-FERRY_ALIASES_(schar, signed char)
-FERRY_ALIASES_(longlong, long long)
-FERRY_ALIASES_(ulonglong, unsigned long long)
-#undef FERRY_ALIASES_
-
-#define FERRY_ALIASES_(stem, T) FERRY_EACH_SIZE_(cl_##stem, vec, T)
-FERRY_EACH_ELEMENT_(FERRY_ALIASES_)
 #undef FERRY_ALIASES_
 
 } // namespace sycl

@@ -7,6 +7,9 @@
 namespace sycl {
 namespace detail {
 
+template <class... A> using real_lane_t = typename call<takes::reals, A...>::element;
+template <class... A> using float_lane_t = typename call<takes::floats, A...>::element;
+
 template <class A, class B> auto dot_product(const A &a, const B &b) {
     using wide = widened_t<element_t<A>>;
     wide sum = wide(lane(a, 0)) * wide(lane(b, 0));
@@ -39,7 +42,7 @@ template <class Point, class Factor> Point times(Point point, Factor factor) {
 
 } // namespace detail
 
-template <class A, class B, class T = FERRY_TAKEN_(reals, A, B),
+template <class A, class B, class T = detail::real_lane_t<A, B>,
           detail::when<detail::shape<A>::count == 3 || detail::shape<A>::count == 4> = 0>
 detail::whole_t<A> cross(A a, B b) {
     using wide = detail::widened_t<T>;
@@ -49,21 +52,21 @@ detail::whole_t<A> cross(A a, B b) {
     return result;
 }
 
-template <class A, class B, class T = FERRY_TAKEN_(any_real, A, B)> T dot(A a, B b) {
+template <class A, class B, class T = detail::real_lane_t<A, B>> T dot(A a, B b) {
     return detail::dot_product(a, b);
 }
 
-template <class A, class T = FERRY_TAKEN_(any_real, A)> T length(A a) {
+template <class A, class T = detail::real_lane_t<A>> T length(A a) {
     detail::whole_t<A> point = a;
     detail::widened_t<T> scale, sum = detail::scaled_squares(point, scale);
     return sycl::sqrt(sum) * scale;
 }
 
-template <class A, class B, class T = FERRY_TAKEN_(any_real, A, B)> T distance(A a, B b) {
+template <class A, class B, class T = detail::real_lane_t<A, B>> T distance(A a, B b) {
     return sycl::length(a - b);
 }
 
-template <class A, class T = FERRY_TAKEN_(any_real, A)> detail::whole_t<A> normalize(A a) {
+template <class A, class T = detail::real_lane_t<A>> detail::whole_t<A> normalize(A a) {
     detail::whole_t<A> point = a;
     detail::widened_t<T> scale, sum = detail::scaled_squares(point, scale);
     if (__builtin_isinf(sum)) { // only the infinite lanes count
@@ -76,15 +79,15 @@ template <class A, class T = FERRY_TAKEN_(any_real, A)> detail::whole_t<A> norma
     return sum == 0 ? point : detail::times(point, sycl::rsqrt(sum));
 }
 
-template <class A, class T = FERRY_TAKEN_(any_float, A)> T fast_length(A a) {
+template <class A, class T = detail::float_lane_t<A>> T fast_length(A a) {
     return native::sqrt(detail::dot_product(a, a));
 }
 
-template <class A, class B, class T = FERRY_TAKEN_(any_float, A, B)> T fast_distance(A a, B b) {
+template <class A, class B, class T = detail::float_lane_t<A, B>> T fast_distance(A a, B b) {
     return sycl::fast_length(a - b);
 }
 
-template <class A, class T = FERRY_TAKEN_(any_float, A)> detail::whole_t<A> fast_normalize(A a) {
+template <class A, class T = detail::float_lane_t<A>> detail::whole_t<A> fast_normalize(A a) {
     T sum = detail::dot_product(a, a);
     return detail::times<detail::whole_t<A>>(a, sum == 0 ? 1 : native::rsqrt(sum));
 }

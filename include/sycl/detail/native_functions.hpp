@@ -7,14 +7,12 @@
 // Where a device has approximations, a function whose name begins with ferry_native_ is compiled
 // at the fast level, unless the portable one was asked for.
 // clang-format off
-#define FERRY_NATIVE_1_(name, ...)                                                      \
-    extern "C" inline float ferry_native_##name(float x) { return __VA_ARGS__; }        \
-    FERRY_SCALAR_ float name(float x) { return ferry_native_##name(x); }                \
-    FERRY_BUILTIN_1_(name, floats, ferry_native_##name(x))
-#define FERRY_NATIVE_2_(name, ...)                                                      \
+#define FERRY_NATIVE_1_(name, ...)                                                        \
+    extern "C" inline float ferry_native_##name(float x) { return __VA_ARGS__; }          \
+    FERRY_BUILTIN_1_(name, float_maths, ferry_native_##name(x))
+#define FERRY_NATIVE_2_(name, ...)                                                        \
     extern "C" inline float ferry_native_##name(float x, float y) { return __VA_ARGS__; } \
-    FERRY_SCALAR_ float name(float x, float y) { return ferry_native_##name(x, y); }    \
-    FERRY_BUILTIN_2_(name, floats, ferry_native_##name(x, y))
+    FERRY_BUILTIN_2_(name, float_maths, ferry_native_##name(x, y))
 #define FERRY_NATIVE_LIBM_(name) FERRY_NATIVE_1_(name, __builtin_##name##f(x))
 
 namespace sycl::native {

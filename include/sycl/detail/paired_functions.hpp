@@ -54,43 +54,68 @@ template <class T> T remquo(T x, T y, int &quotient) {
     return __builtin_signbit(widened_t<T>(x)) ? -rest : rest;
 }
 
+template <class Pointer>
+using pointee_t = std::remove_reference_t<decltype(*std::declval<Pointer>())>;
+
+// The second result's type decides, as it would among overloads for the three reals.
+template <class Pointer, class A>
+using like_pointee_t = std::enable_if_t<(kind_v<pointee_t<Pointer>> & takes::reals) != 0 &&
+                                            std::is_convertible_v<A, pointee_t<Pointer>>,
+                                        pointee_t<Pointer>>;
+template <class Pointer, class... A>
+using beside_int_t = std::enable_if_t<std::is_same_v<pointee_t<Pointer>, int>,
+                                      typename call<takes::maths, element_t<A>...>::whole>;
+
+// V, if the pointer is to such a row, or with HasInts, to one of ints.
+template <bool HasInts, class Pointer, class V>
+using rows_t = std::enable_if_t<
+    shape<V>::is_row &&
+        std::is_same_v<pointee_t<Pointer>, std::conditional_t<HasInts, with_element_t<V, int>, V>>,
+    V>;
+
+// The arguments are copies, as a swizzle may view what is stored to.
+template <class Second, class F, class V, class... More>
+V map_paired(Second &second, F compute, V first, More... more) {
+    FERRY_EACH_LANE_(i, shape<V>::count)
+    first[i] = compute(first[i], more[i]..., second[i]);
+    return first;
+}
+
 } // namespace detail::real
 
-namespace detail {
-template <class Pointer, class To>
-using when_points_to = when<std::is_same_v<decltype(*std::declval<Pointer>()), To &>>;
-} // namespace detail
-
-// clang-format off
-#define FERRY_PAIRED_SCALAR_(name, Real, Second)                                           \
-    template <class Pointer, class T = Real, detail::when_points_to<Pointer, Second> = 0>  \
-    Real name(Real x, Pointer second) { return detail::real::name<T>(x, *second); }
-#define FERRY_PAIRED_(name, Second)                                                        \
-    FERRY_PAIRED_SCALAR_(name, float, Second)                                              \
-    FERRY_PAIRED_SCALAR_(name, double, Second)                                             \
-    FERRY_PAIRED_SCALAR_(name, half, Second)                                               \
-    template <class A, class Pointer, class T = FERRY_TAKEN_(reals, A),                    \
-              detail::when_points_to<Pointer, detail::with_element_t<A, Second>> = 0>      \
-    FERRY_WHOLE_ name(A given, Pointer second) {                                           \
-        FERRY_WHOLE_ a = given; /* a swizzle may view what is stored to */                 \
-        FERRY_LANES_(FERRY_WHOLE_, , detail::real::name(x, (*second)[i]))                  \
+#define FERRY_PAIRED_(name, Scalar, has_ints)                                                 \
+    template <class Pointer, class A, class T = detail::real::Scalar<Pointer, A>>             \
+    T name(A x, Pointer second) {                                                             \
+        return detail::real::name<T>(x, *second);                                             \
+    }                                                                                         \
+    template <class A, class Pointer,                                                         \
+              class V = detail::real::rows_t<                                                 \
+                  has_ints, Pointer, typename detail::call<detail::takes::reals, A>::whole>,  \
+              class = void>                                                                   \
+    V name(A a, Pointer second) {                                                             \
+        return detail::real::map_paired(                                                      \
+            *second, [](auto x, auto &other) { return detail::real::name(x, other); }, V(a)); \
     }
-FERRY_PAIRED_(fract, T)    FERRY_PAIRED_(modf, T)        FERRY_PAIRED_(sincos, T)
-FERRY_PAIRED_(frexp, int)  FERRY_PAIRED_(lgamma_r, int)
-
-#define FERRY_REMQUO_(T)                                               \
-    template <class Pointer, detail::when_points_to<Pointer, int> = 0> \
-    T remquo(T x, T y, Pointer quotient) { return detail::real::remquo(x, y, *quotient); }
-FERRY_REMQUO_(float)  FERRY_REMQUO_(double)  FERRY_REMQUO_(half)
-template <class A, class B, class Pointer, class T = FERRY_TAKEN_(reals, A, B),
-          detail::when_points_to<Pointer, detail::with_element_t<A, int>> = 0>
-FERRY_WHOLE_ remquo(A a, B b, Pointer quotient)
-    FERRY_LANES_(FERRY_WHOLE_, FERRY_Y_, detail::real::remquo(x, y, (*quotient)[i]))
-// clang-format on
-
-#undef FERRY_PAIRED_SCALAR_
+FERRY_PAIRED_(fract, like_pointee_t, false)
+FERRY_PAIRED_(modf, like_pointee_t, false)
+FERRY_PAIRED_(sincos, like_pointee_t, false)
+FERRY_PAIRED_(frexp, beside_int_t, true)
+FERRY_PAIRED_(lgamma_r, beside_int_t, true)
 #undef FERRY_PAIRED_
-#undef FERRY_REMQUO_
+
+template <class Pointer, class A, class B, class T = detail::real::beside_int_t<Pointer, A, B>>
+T remquo(A x, B y, Pointer quotient) {
+    return detail::real::remquo<T>(x, y, *quotient);
+}
+template <class A, class B, class Pointer,
+          class V = detail::real::rows_t<true, Pointer,
+                                         typename detail::call<detail::takes::reals, A, B>::whole>,
+          class = void>
+V remquo(A a, B b, Pointer quotient) {
+    return detail::real::map_paired(
+        *quotient, [](auto x, auto y, int &bits) { return detail::real::remquo(x, y, bits); }, V(a),
+        V(b));
+}
 
 } // namespace sycl
 

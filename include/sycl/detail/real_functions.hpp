@@ -4,48 +4,6 @@
 
 #include <sycl/detail/builtin.hpp>
 
-// From the functions for float and for double. Halves are computed as floats.
-#define FERRY_REAL_1_(name, narrow, wide) \
-    FERRY_SCALAR_ float name(float x) {   \
-        return narrow(x);                 \
-    }                                     \
-    FERRY_SCALAR_ double name(double x) { \
-        return wide(x);                   \
-    }                                     \
-    FERRY_SCALAR_ half name(half x) {     \
-        return narrow(float(x));          \
-    }                                     \
-    FERRY_BUILTIN_1_(name, reals, sycl::name(x))
-#define FERRY_REAL_2_(name, narrow, wide)           \
-    FERRY_SCALAR_ float name(float x, float y) {    \
-        return narrow(x, y);                        \
-    }                                               \
-    FERRY_SCALAR_ double name(double x, double y) { \
-        return wide(x, y);                          \
-    }                                               \
-    FERRY_SCALAR_ half name(half x, half y) {       \
-        return narrow(float(x), float(y));          \
-    }                                               \
-    FERRY_BUILTIN_2_(name, reals, sycl::name(x, y))
-#define FERRY_REAL_BY_INT_(name, narrow, wide)                                                   \
-    FERRY_SCALAR_ float name(float x, int n) {                                                   \
-        return narrow(x, n);                                                                     \
-    }                                                                                            \
-    FERRY_SCALAR_ double name(double x, int n) {                                                 \
-        return wide(x, n);                                                                       \
-    }                                                                                            \
-    FERRY_SCALAR_ half name(half x, int n) {                                                     \
-        return narrow(float(x), n);                                                              \
-    }                                                                                            \
-    template <class A, class B, class T = FERRY_TAKEN_(reals, A),                                \
-              detail::when<std::is_same_v<detail::whole_t<B>, detail::with_element_t<A, int>>> = \
-                  0>                                                                             \
-    FERRY_WHOLE_ name(A a, B b) FERRY_LANES_(FERRY_WHOLE_, FERRY_Y_, sycl::name(x, y))
-#define FERRY_LIBM_1_(name) FERRY_REAL_1_(name, __builtin_##name##f, __builtin_##name)
-#define FERRY_LIBM_2_(name) FERRY_REAL_2_(name, __builtin_##name##f, __builtin_##name)
-#define FERRY_OWN_1_(name) FERRY_REAL_1_(name, detail::real::name, detail::real::name)
-#define FERRY_OWN_2_(name) FERRY_REAL_2_(name, detail::real::name, detail::real::name)
-
 // In a kernel, the compiler puts the device's own function of that name in place of each.
 extern "C" inline float ferry_libm_rsqrtf(float x) {
     return 1 / __builtin_sqrtf(x);
@@ -56,24 +14,25 @@ extern "C" inline double ferry_libm_rsqrt(double x) {
 
 namespace sycl {
 
+#define FERRY_LIBM_1_(name) FERRY_BUILTIN_1_(name, maths, FERRY_LIBM_(name, x))
+#define FERRY_LIBM_2_(name) FERRY_BUILTIN_2_(name, maths, FERRY_LIBM_(name, x, y))
+
 // clang-format off
 FERRY_LIBM_1_(acos)   FERRY_LIBM_1_(acosh)  FERRY_LIBM_1_(asin)    FERRY_LIBM_1_(asinh)
 FERRY_LIBM_1_(atan)   FERRY_LIBM_1_(atanh)  FERRY_LIBM_1_(cbrt)    FERRY_LIBM_1_(ceil)
 FERRY_LIBM_1_(cos)    FERRY_LIBM_1_(cosh)   FERRY_LIBM_1_(erf)     FERRY_LIBM_1_(erfc)
 FERRY_LIBM_1_(exp)    FERRY_LIBM_1_(exp2)   FERRY_LIBM_1_(exp10)   FERRY_LIBM_1_(expm1)
-FERRY_LIBM_1_(fabs)   FERRY_LIBM_1_(floor)  FERRY_LIBM_1_(lgamma)  FERRY_LIBM_1_(log)
+FERRY_LIBM_1_(trunc)  FERRY_LIBM_1_(floor)  FERRY_LIBM_1_(lgamma)  FERRY_LIBM_1_(log)
 FERRY_LIBM_1_(log2)   FERRY_LIBM_1_(log10)  FERRY_LIBM_1_(log1p)   FERRY_LIBM_1_(logb)
 FERRY_LIBM_1_(rint)   FERRY_LIBM_1_(round)  FERRY_LIBM_1_(sin)     FERRY_LIBM_1_(sinh)
 FERRY_LIBM_1_(sqrt)   FERRY_LIBM_1_(tan)    FERRY_LIBM_1_(tanh)    FERRY_LIBM_1_(tgamma)
-FERRY_LIBM_1_(trunc)
-FERRY_LIBM_2_(atan2)  FERRY_LIBM_2_(fdim)   FERRY_LIBM_2_(fmax)    FERRY_LIBM_2_(fmin)
-FERRY_LIBM_2_(fmod)   FERRY_LIBM_2_(hypot)  FERRY_LIBM_2_(pow)     FERRY_LIBM_2_(copysign)
-FERRY_LIBM_2_(remainder)
-FERRY_REAL_1_(rsqrt, ferry_libm_rsqrtf, ferry_libm_rsqrt)
-FERRY_REAL_BY_INT_(ldexp, __builtin_ldexpf, __builtin_ldexp)
-FERRY_SPREAD_(fmax, (A a, detail::element_t<A> b), (a, V(b)))
-FERRY_SPREAD_(fmin, (A a, detail::element_t<A> b), (a, V(b)))
-FERRY_SPREAD_(ldexp, (A a, int n), (a, detail::with_element_t<A, int>(n)))
+FERRY_LIBM_2_(atan2)  FERRY_LIBM_2_(fdim)   FERRY_LIBM_2_(copysign)
+FERRY_LIBM_2_(fmod)   FERRY_LIBM_2_(hypot)  FERRY_LIBM_2_(pow)     FERRY_LIBM_2_(remainder)
+FERRY_BUILTIN_1_(fabs, maths, __builtin_elementwise_abs(x))
+FERRY_BUILTIN_2_(fmax, spread_maths, FERRY_LIBM_(fmax, x, y))
+FERRY_BUILTIN_2_(fmin, spread_maths, FERRY_LIBM_(fmin, x, y))
+FERRY_BUILTIN_1_(rsqrt, maths,
+                 __builtin_choose_expr(sizeof x == 4, ferry_libm_rsqrtf, ferry_libm_rsqrt)(x))
     // clang-format on
 
     // For float and double. The special cases are those of OpenCL C's section on edge cases.
@@ -81,19 +40,6 @@ FERRY_SPREAD_(ldexp, (A a, int n), (a, detail::with_element_t<A, int>(n)))
 
     template <class T> constexpr T pi = static_cast<T>(3.14159265358979323846L);
     template <class T> constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
-
-    template <class T> T acospi(T x) {
-        return sycl::acos(x) / pi<T>;
-    }
-    template <class T> T asinpi(T x) {
-        return sycl::asin(x) / pi<T>;
-    }
-    template <class T> T atanpi(T x) {
-        return sycl::atan(x) / pi<T>;
-    }
-    template <class T> T atan2pi(T y, T x) {
-        return sycl::atan2(y, x) / pi<T>;
-    }
 
     constexpr double taylor_factor(int power) {
         return power < 2 ? 1 : -taylor_factor(power - 2) / (power * (power - 1));
@@ -120,12 +66,6 @@ FERRY_SPREAD_(ldexp, (A a, int n), (a, detail::with_element_t<A, int>(n)))
     template <class T> T sinpi(T x) {
         T sine = sine_or_cosine_pi<true>(x);
         return sine == 0 ? sycl::copysign(T(0), x) : sine;
-    }
-    template <class T> T cospi(T x) {
-        return sine_or_cosine_pi<false>(x);
-    }
-    template <class T> T tanpi(T x) {
-        return sinpi(x) / cospi(x);
     }
 
     template <class T> T maxmag(T x, T y) {
@@ -163,59 +103,76 @@ FERRY_SPREAD_(ldexp, (A a, int n), (a, detail::with_element_t<A, int>(n)))
         return n % 2 ? sycl::copysign(root, x) : root;
     }
 
+    // Neither of these can go by way of float.
+    template <class T> T fma(T x, T y, T z) {
+        using native = std::conditional_t<std::is_same_v<T, half>, _Float16, T>;
+        return sycl::bit_cast<T>(__builtin_elementwise_fma(
+            sycl::bit_cast<native>(x), sycl::bit_cast<native>(y), sycl::bit_cast<native>(z)));
+    }
+    template <class T> T nextafter(T x, T y) {
+        if (!(x < y || x > y))
+            return x == y ? y : x + y;
+        return x == 0 ? detail::neighbor(sycl::copysign(x, y), true)
+                      : detail::neighbor(x, (x < y) == (x > 0));
+    }
+
+    // The real that nan() gives for a code.
+    float of_code(std::uint32_t);
+    double of_code(unsigned long);
+    double of_code(unsigned long long);
+    half of_code(std::uint16_t);
+
+    // The result for a real and an int, or for rows of them.
+    template <class A, class N, class V = typename call<takes::maths, A>::whole>
+    using by_int_t = std::enable_if_t<
+        std::is_same_v<whole_t<N>, with_element_t<V, int>> || std::is_convertible_v<N, int>, V>;
+
 } // namespace detail::real
 
+#define FERRY_PI_ detail::real::pi<decltype(x)>
+#define FERRY_BY_INT_(name, ...)                                                                  \
+    template <class A, class N, class V = detail::real::by_int_t<A, N>> V name(A a, N exponent) { \
+        return detail::map_lanes<V>(                                                              \
+            [](detail::widened_t<detail::element_t<V>> x, int n) { return __VA_ARGS__; },         \
+            static_cast<V>(a), exponent);                                                         \
+    }
+
 // clang-format off
-FERRY_OWN_1_(acospi)   FERRY_OWN_1_(asinpi)  FERRY_OWN_1_(atanpi)  FERRY_OWN_2_(atan2pi)
-FERRY_OWN_1_(cospi)    FERRY_OWN_1_(sinpi)   FERRY_OWN_1_(tanpi)
-FERRY_OWN_2_(maxmag)   FERRY_OWN_2_(minmag)  FERRY_OWN_2_(powr)
-FERRY_REAL_BY_INT_(pown, detail::real::pown, detail::real::pown)
-FERRY_REAL_BY_INT_(rootn, detail::real::rootn, detail::real::rootn)
-
-#define FERRY_FOR_TYPE_(T, Builtin, Bits)                                                    \
-    FERRY_SCALAR_ T fma(T x, T y, T z) {                                                     \
-        return __builtin_bit_cast(T, __builtin_elementwise_fma(__builtin_bit_cast(Builtin, x), \
-            __builtin_bit_cast(Builtin, y), __builtin_bit_cast(Builtin, z)));                \
-    }                                                                                        \
-    FERRY_SCALAR_ T mad(T x, T y, T z) { return x * y + z; }                                 \
-    FERRY_SCALAR_ T nan(Bits) { return std::numeric_limits<T>::quiet_NaN(); }
-FERRY_FOR_TYPE_(float, float, std::uint32_t)
-FERRY_FOR_TYPE_(double, double, std::uint64_t)
-FERRY_FOR_TYPE_(half, _Float16, std::uint16_t)
-FERRY_BUILTIN_3_(fma, reals, sycl::fma(x, y, z))
-FERRY_BUILTIN_3_(mad, reals, sycl::mad(x, y, z))
-
-FERRY_SCALAR_ double nan(unsigned long long) { return __builtin_nan(""); }
-template <class A, class T = FERRY_TAKEN_(integers, A),
-          class R = detail::with_element_t<A, decltype(sycl::nan(T()))>>
-R nan(A a) FERRY_LANES_(R, , sycl::nan(x))
-
-FERRY_SCALAR_ int ilogb(float x) { return __builtin_ilogbf(x); }
-FERRY_SCALAR_ int ilogb(double x) { return __builtin_ilogb(x); }
-FERRY_SCALAR_ int ilogb(half x) { return __builtin_ilogbf(x); }
-template <class A, class T = FERRY_TAKEN_(reals, A), class R = detail::with_element_t<A, int>>
-R ilogb(A a) FERRY_LANES_(R, , sycl::ilogb(x))
-
-FERRY_SCALAR_ float nextafter(float x, float y) { return __builtin_nextafterf(x, y); }
-FERRY_SCALAR_ double nextafter(double x, double y) { return __builtin_nextafter(x, y); }
-FERRY_SCALAR_ half nextafter(half x, half y) {
-    if (!(x < y || x > y))
-        return x == y ? y : x + y;
-    return x == 0 ? detail::neighbor(sycl::copysign(x, y), true)
-                  : detail::neighbor(x, (x < y) == (x > 0));
-}
-FERRY_BUILTIN_2_(nextafter, reals, sycl::nextafter(x, y))
+FERRY_BUILTIN_1_(acospi, maths, sycl::acos(x) / FERRY_PI_)
+FERRY_BUILTIN_1_(asinpi, maths, sycl::asin(x) / FERRY_PI_)
+FERRY_BUILTIN_1_(atanpi, maths, sycl::atan(x) / FERRY_PI_)
+FERRY_BUILTIN_2_(atan2pi, maths, sycl::atan2(x, y) / FERRY_PI_)
+FERRY_BUILTIN_1_(sinpi, maths, detail::real::sinpi(x))
+FERRY_BUILTIN_1_(cospi, maths, detail::real::sine_or_cosine_pi<false>(x))
+FERRY_BUILTIN_1_(tanpi, maths, sycl::sinpi(x) / sycl::cospi(x))
+FERRY_BUILTIN_2_(maxmag, maths, detail::real::maxmag(x, y))
+FERRY_BUILTIN_2_(minmag, maths, detail::real::minmag(x, y))
+FERRY_BUILTIN_2_(powr, maths, detail::real::powr(x, y))
+FERRY_BUILTIN_2_(nextafter, narrow_maths, detail::real::nextafter(x, y))
+FERRY_BUILTIN_3_(fma, narrow_maths, detail::real::fma(x, y, z))
+FERRY_BUILTIN_3_(mad, narrow_maths, x * y + z)
+FERRY_BY_INT_(ldexp, FERRY_LIBM_(ldexp, x, n))
+FERRY_BY_INT_(pown, detail::real::pown(x, n))
+FERRY_BY_INT_(rootn, detail::real::rootn(x, n))
 // clang-format on
 
-} // namespace sycl
+template <class A, class V = typename detail::call<detail::takes::maths, A>::whole>
+detail::with_element_t<V, int> ilogb(A a) {
+    return detail::map_lanes<detail::with_element_t<V, int>>(
+        [](detail::widened_t<detail::element_t<V>> x) { return FERRY_LIBM_(ilogb, x); },
+        static_cast<V>(a));
+}
 
-#undef FERRY_REAL_1_
-#undef FERRY_REAL_2_
-#undef FERRY_REAL_BY_INT_
+template <class A, class T = decltype(detail::real::of_code(std::declval<detail::element_t<A>>()))>
+detail::with_element_t<A, T> nan(A) {
+    return detail::with_element_t<A, T>(std::numeric_limits<T>::quiet_NaN());
+}
+
 #undef FERRY_LIBM_1_
 #undef FERRY_LIBM_2_
-#undef FERRY_OWN_1_
-#undef FERRY_OWN_2_
-#undef FERRY_FOR_TYPE_
+#undef FERRY_PI_
+#undef FERRY_BY_INT_
+
+} // namespace sycl
 
 #endif

@@ -27,6 +27,11 @@ template <class A> int count_set(const A &a) {
     return count;
 }
 
+template <class T> bool is_normal(T x) {
+    auto size = __builtin_elementwise_abs(static_cast<widened_t<T>>(x));
+    return size >= std::numeric_limits<T>::min() && size <= std::numeric_limits<T>::max();
+}
+
 template <class T> T select_bits(T x, T y, T z) {
     using bits = bits_t<T>;
     auto mask = sycl::bit_cast<bits>(z);
@@ -37,42 +42,34 @@ template <class T> T select_bits(T x, T y, T z) {
 } // namespace detail
 
 // clang-format off
-#define FERRY_TEST_1_(name, builtin)                                                       \
-    FERRY_SCALAR_ bool name(float x) { return builtin(x); }                                \
-    FERRY_SCALAR_ bool name(double x) { return builtin(x); }                               \
-    FERRY_SCALAR_ bool name(half x) { return builtin(__builtin_bit_cast(_Float16, x)); }   \
-    template <class A, class T = FERRY_TAKEN_(reals, A)> detail::mask_t<A> name(A a)       \
-        FERRY_LANES_(detail::mask_t<A>, , detail::shape<A>::yes * sycl::name(x))
-#define FERRY_TEST_2_(name, ...)                                                           \
-    FERRY_SCALAR_ bool name(float x, float y) { return __VA_ARGS__; }                      \
-    FERRY_SCALAR_ bool name(double x, double y) { return __VA_ARGS__; }                    \
-    FERRY_SCALAR_ bool name(half x, half y) { return sycl::name(float(x), float(y)); }     \
-    template <class A, class B, class T = FERRY_TAKEN_(reals, A, B)>                       \
-    detail::mask_t<A> name(A a, B b)                                                       \
-        FERRY_LANES_(detail::mask_t<A>, FERRY_Y_, detail::shape<A>::yes * sycl::name(x, y))
+FERRY_BUILTIN_1_(isfinite, tests, __builtin_isfinite(x))
+FERRY_BUILTIN_1_(isinf, tests, __builtin_isinf(x))
+FERRY_BUILTIN_1_(isnan, tests, __builtin_isnan(x))
+FERRY_BUILTIN_1_(isnormal, narrow_tests, detail::is_normal(x))
+FERRY_BUILTIN_1_(signbit, tests, __builtin_signbit(x))
+FERRY_BUILTIN_2_(isequal, tests, x == y)
+FERRY_BUILTIN_2_(isnotequal, tests, x != y)
+FERRY_BUILTIN_2_(isgreater, tests, x > y)
+FERRY_BUILTIN_2_(isgreaterequal, tests, x >= y)
+FERRY_BUILTIN_2_(isless, tests, x < y)
+FERRY_BUILTIN_2_(islessequal, tests, x <= y)
+FERRY_BUILTIN_2_(islessgreater, tests, __builtin_islessgreater(x, y))
+FERRY_BUILTIN_2_(isordered, tests, !__builtin_isunordered(x, y))
+FERRY_BUILTIN_2_(isunordered, tests, __builtin_isunordered(x, y))
+FERRY_BUILTIN_3_(bitselect, numbers, detail::select_bits(x, y, z))
+// clang-format on
 
-FERRY_TEST_1_(isfinite, __builtin_isfinite)  FERRY_TEST_1_(isinf, __builtin_isinf)
-FERRY_TEST_1_(isnormal, __builtin_isnormal)  FERRY_TEST_1_(isnan, __builtin_isnan)
-FERRY_TEST_1_(signbit, __builtin_signbit)
-FERRY_TEST_2_(isequal, x == y)               FERRY_TEST_2_(isnotequal, x != y)
-FERRY_TEST_2_(isgreater, x > y)              FERRY_TEST_2_(isgreaterequal, x >= y)
-FERRY_TEST_2_(isless, x < y)                 FERRY_TEST_2_(islessequal, x <= y)
-FERRY_TEST_2_(islessgreater, __builtin_islessgreater(x, y))
-FERRY_TEST_2_(isordered, !__builtin_isunordered(x, y))
-FERRY_TEST_2_(isunordered, __builtin_isunordered(x, y))
-#undef FERRY_TEST_1_
-#undef FERRY_TEST_2_
+template <
+    class A, class B, class C,
+    class V = typename detail::call<detail::takes::numbers | detail::takes::bfloats, A, B>::whole,
+    detail::when<detail::shape<A>::is_row && std::is_integral_v<detail::element_t<C>> &&
+                 std::is_same_v<detail::mask_t<A>, detail::mask_t<C>>> = 0>
+V select(A a, B b, C c) {
+    return detail::map_lanes<V>([](auto x, auto y, auto z) { return detail::is_set(z) ? y : x; }, a,
+                                b, c);
+}
 
-FERRY_BUILTIN_3_(bitselect, any_number, detail::select_bits(x, y, z))
-
-template <class A, class B, class C, class T = detail::taken_t<~detail::takes::scalars, A, B>,
-          detail::when<std::is_integral_v<detail::element_t<C>> &&
-                       std::is_same_v<detail::mask_t<A>, detail::mask_t<C>>> = 0>
-FERRY_WHOLE_ select(A a, B b, C c) FERRY_LANES_(FERRY_WHOLE_, FERRY_YZ_, detail::is_set(z) ? y : x)
-    // clang-format on
-
-    template <class T, detail::when<detail::is_number_v<T>> = 0>
-    T select(T a, T b, bool c) {
+template <class T, detail::when<detail::is_number_v<T>> = 0> T select(T a, T b, bool c) {
     return c ? b : a;
 }
 
