@@ -8,7 +8,7 @@
 
 enum {
     IGNORED = 0,
-    HOST = FOR_PARSE | FOR_REPARSE | FOR_CODEGEN | FOR_LINK,
+    HOST = FOR_PARSE | FOR_REPARSE | FOR_REWRITTEN | FOR_CODEGEN | FOR_LINK,
     EVERYWHERE = HOST | FOR_DEVICE,
 };
 
@@ -25,7 +25,8 @@ typedef enum effect {
     STOPS_AT_OBJECT,
     STOPS_AT_ASSEMBLY,
     LEAVES_TO_CLANG,
-    ASKS_FOR_SYCL,
+    ENABLES_SYCL,
+    DISABLES_SYCL,
     SETS_MATH,
     ENABLES_FAST_MATH,
     DISABLES_FAST_MATH,
@@ -62,7 +63,14 @@ static const struct flag {
     {"-Xoffload-", PREFIX_AND_SEPARATE, IGNORED, NO_EFFECT},
     {"-Xcuda-", PREFIX_AND_SEPARATE, IGNORED, NO_EFFECT},
     {"-Xarch_device", SEPARATE, IGNORED, NO_EFFECT},
-    {"-fsycl", EXACT, IGNORED, ASKS_FOR_SYCL},
+    {"-fno-sycl-", PREFIX, IGNORED, NO_EFFECT},
+    {"-sycl-std=", PREFIX, IGNORED, NO_EFFECT},
+    {"-fp-model=", PREFIX, IGNORED, NO_EFFECT},
+    {"-fp-model", SEPARATE, IGNORED, NO_EFFECT},
+    {"-lsycl", EXACT, IGNORED, NO_EFFECT},
+    {"-Xs", SEPARATE, IGNORED, NO_EFFECT},
+    {"-fsycl", EXACT, IGNORED, ENABLES_SYCL},
+    {"-fno-sycl", EXACT, IGNORED, DISABLES_SYCL},
 
     // Every spelling means LLVM's libomp. With libgomp before it, thread ids would be wrong.
     {"-fopenmp", EXACT, IGNORED, ENABLES_OPENMP},
@@ -233,8 +241,10 @@ static void apply(options *given, effect what, const char *value, const char **l
     case LEAVES_TO_CLANG:
         stop_at(given, GOAL_CLANG_ALONE);
         break;
-    case ASKS_FOR_SYCL:
-        die("-fsycl asks for SYCL, which Ferry does not support yet");
+    case ENABLES_SYCL:
+    case DISABLES_SYCL:
+        given->sycl = what == ENABLES_SYCL;
+        break;
     }
 }
 
@@ -273,6 +283,8 @@ void options_parse(options *given, const list *unexpanded) {
     keep_precompiled_headers_on_host(given);
     if (given->openmp)
         options_add_flag(given, "-fopenmp", EVERYWHERE);
+    if (given->sycl)
+        options_add_flag(given, "-DSYCL_LANGUAGE_VERSION=202012L", EVERYWHERE);
 }
 
 void options_free(options *given) {

@@ -11,6 +11,7 @@ enum {
     FOR_DEVICE = 4,  // OpenMP's device pass
     FOR_CODEGEN = 8, // host bitcode to object
     FOR_LINK = 16,
+    FOR_REWRITTEN = 32, // in the place of FOR_PARSE, for text that is preprocessed already
 };
 
 // Where the driver stops. Of several, the last in this list wins.
@@ -30,7 +31,7 @@ typedef struct options {
     const char *output;
     size_t input_count;
     const char *math_level; // from -fferry-math
-    bool is_cplusplus, openmp, optimizes, has_fast_math;
+    bool is_cplusplus, openmp, sycl, optimizes, has_fast_math;
 } options;
 
 void options_parse(options *given, const list *unexpanded);

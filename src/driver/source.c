@@ -3,6 +3,7 @@
 #include "driver/source.h"
 
 #include "compiler/front/front.h"
+#include "driver/attributes.h"
 #include "driver/clang.h"
 #include "driver/driver.h"
 #include "driver/words.h"
@@ -31,7 +32,7 @@ const char *derived_name(arena *memory, const char *path, const char *extension)
 static list parse_command(const source *file, unsigned use) {
     list command = clang_command(file->given);
     options_select(file->given, use, &command);
-    if (use != FOR_PARSE)
+    if (use != FOR_PARSE && use != FOR_REWRITTEN)
         list_add(&command, "-w");
     if (file->given->openmp && use != FOR_DEVICE)
         add_words(&command, "-Xclang", "--offload-targets=nvptx64-nvidia-cuda");
@@ -99,15 +100,42 @@ static void add_c_kernels(const source *file, host_module *host, span bitcode) {
     front_add_c_kernels(host, emit_bitcode(file, &command), true);
 }
 
-// A file with only `declare target` functions leaves no trace in its host bitcode.
-static bool declares_target(const source *file) {
+static span preprocess(const source *file, unsigned use) {
     // Clang prints nothing for a file that it takes to be preprocessed already.
     source as_text = *file;
     as_text.input =
         &(argument){.word = file->input->word, .language = file->is_cplusplus ? "c++" : "c"};
-    list command = parse_command(&as_text, FOR_REPARSE);
+    list command = parse_command(&as_text, use);
+    if (use == FOR_PARSE)
+        name_side_files(file, &command);
     add_words(&command, "-E", "-o", "-");
-    span text = clang_capture(&file->given->memory, &command, STDOUT_FILENO);
+    return clang_capture(&file->given->memory, &command, STDOUT_FILENO);
+}
+
+// Only a source that has SYCL's attributes is parsed from other text than its own.
+static span parse_for_host(const source *file) {
+    options *given = file->given;
+    buffer rewritten = {0};
+    if (!given->sycl || !file->is_cplusplus ||
+        !rewrite_attributes(preprocess(file, FOR_REPARSE), &rewritten)) {
+        list command = parse_command(file, FOR_PARSE);
+        name_side_files(file, &command);
+        return emit_bitcode(file, &command);
+    }
+    // For its warnings, and the list of dependencies.
+    preprocess(file, FOR_PARSE);
+    const char *name = derived_name(&given->memory, file->input->word, ".ii");
+    source as_rewritten = *file;
+    as_rewritten.input = &(argument){
+        .word = write_scratch_file(name, arena_keep_buffer(&given->memory, &rewritten))};
+    list command = parse_command(&as_rewritten, FOR_REWRITTEN);
+    name_side_files(file, &command);
+    return emit_bitcode(file, &command);
+}
+
+// A file with only `declare target` functions leaves no trace in its host bitcode.
+static bool declares_target(const source *file) {
+    span text = preprocess(file, FOR_REPARSE);
     const char *start = (const char *)text.data, *end = start + text.size;
     for (const char *line = start; line < end;) {
         const char *stop = memchr(line, '\n', (size_t)(end - line));
@@ -214,8 +242,6 @@ void compile_source(options *given, const argument *input, const char *output) {
     start_generator(&file, &generator);
     if (given->openmp && mentions_target(&file))
         start_device_pass(&file, &device_pass);
-    list command = parse_command(&file, FOR_PARSE);
-    name_side_files(&file, &command);
-    span bitcode = embed_device_code(&file, emit_bitcode(&file, &command), &device_pass);
+    span bitcode = embed_device_code(&file, parse_for_host(&file), &device_pass);
     clang_finish_waiting(&given->memory, &generator, bitcode);
 }

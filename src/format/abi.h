@@ -37,6 +37,16 @@ struct unit_descriptor {
 void ferry_register_(unit_descriptor *descriptor);
 void ferry_unregister_(unit_descriptor *descriptor);
 
+// The SYCL kernels of one object.
+typedef struct closure_table {
+    struct closure_table *next; // libferry's
+    uint64_t count;
+    const struct ferry_sycl_kernel *kernels;
+} closure_table;
+
+void ferry_register_closures_(closure_table *table);
+void ferry_unregister_closures_(closure_table *table);
+
 // Called by a kernel's stub. Returns the place for its arguments, aligned to 16 bytes.
 void *ferry_arguments_(kernel_handle *handle);
 

@@ -3,7 +3,6 @@
 
 #include "runtime/services.h"
 
-#include <ferry/launch.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -54,9 +53,8 @@ static ferry_status launch_in_parts(ferry_queue *queue, launch *work, launch_hea
     return FERRY_OK;
 }
 
-ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block *block,
-                           const uint32_t group_size[3], size_t local_bytes) {
-    const device *target = queue->device;
+static ferry_status check_local_memory(const device *target, const variant *code,
+                                       size_t local_bytes) {
     size_t room = target->info.local_memory_bytes;
     if (local_bytes > room || code->traits.local_bytes > room - local_bytes)
         return fail(
@@ -64,6 +62,13 @@ ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block
             "%s needs %zu bytes for its local variables and %zu more for this launch, but a "
             "group on %s has %zu",
             code->source->name, (size_t)code->traits.local_bytes, local_bytes, target->id, room);
+    return FERRY_OK;
+}
+
+ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block *block,
+                           const uint32_t group_size[3], size_t local_bytes) {
+    const device *target = queue->device;
+    TRY(check_local_memory(target, code, local_bytes));
     launch_header *header = &block->header;
     LOG("launch %s on %s: %u x %u x %u groups of %u x %u x %u", code->source->name, target->id,
         header->groups[0], header->groups[1], header->groups[2], group_size[0], group_size[1],
@@ -157,13 +162,9 @@ static ferry_status refuse_range(const device *target, const size_t size[3]) {
                 size[1], size[2], target->id);
 }
 
-static ferry_status submit(ferry_queue *queue, const ferry_shape *range, kernel_handle *handle,
-                           launch_block *block) {
-    if (!handle)
-        return fail(
-            FERRY_ERROR_ARGUMENT,
-            "ferry_launch() was given a function whose definition is not marked FERRY_KERNEL");
-    device *target = queue->device;
+ferry_status launch_choose(device *target, const ferry_shape *range, kernel_handle *handle,
+                           launch_header *header, launch_plan *plan) {
+    *plan = (launch_plan){NULL, {1, 1, 1}, range->local_bytes};
     const size_t *size = range->size;
     if (!size[0] || !size[1] || !size[2])
         return FERRY_OK;
@@ -172,18 +173,18 @@ static ferry_status submit(ferry_queue *queue, const ferry_shape *range, kernel_
         __builtin_mul_overflow(items, size[2], &items))
         return refuse_range(target, size);
 
-    uint32_t group[3] = {1, 1, 1};
+    uint32_t *group = plan->group;
     group_bounds bounds;
     if (range->group[0] || range->group[1] || range->group[2])
         TRY(accept_groups(target, range->group, group, &bounds));
     else
         bounds = (target->has_gpu_form ? choose_for_gpu : choose_for_cpu)(target, size, group);
-    block->header = (launch_header){.size = {size[0], size[1], size[2]}};
+    *header = (launch_header){.size = {size[0], size[1], size[2]}};
     for (int d = 0; d < 3; d++) {
         uint64_t groups = divide_up(size[d], group[d]);
         if (groups > INT32_MAX)
             return refuse_range(target, size);
-        block->header.groups[d] = (uint32_t)groups;
+        header->groups[d] = (uint32_t)groups;
     }
 
     // Where a driver makes vectors of work-items, testing each against the range is worth a
@@ -192,11 +193,22 @@ static ferry_status submit(ferry_queue *queue, const ferry_shape *range, kernel_
     known.has_whole_groups = target->has_gpu_form && !target->info.is_gpu &&
                              size[0] % group[0] == 0 && size[1] % group[1] == 0 &&
                              size[2] % group[2] == 0;
-    const variant *code;
-    TRY(kernels_find(handle, target, known, &code));
-    if (code->traits.cooperative)
-        TRY(check_whole_groups(code, range));
-    return launch_groups(queue, code, block, group, range->local_bytes);
+    TRY(kernels_find(handle, target, known, &plan->code));
+    if (plan->code->traits.cooperative)
+        TRY(check_whole_groups(plan->code, range));
+    return check_local_memory(target, plan->code, range->local_bytes);
+}
+
+static ferry_status submit(ferry_queue *queue, const ferry_shape *range, kernel_handle *handle,
+                           launch_block *block) {
+    if (!handle)
+        return fail(
+            FERRY_ERROR_ARGUMENT,
+            "ferry_launch() was given a function whose definition is not marked FERRY_KERNEL");
+    launch_plan plan;
+    TRY(launch_choose(queue->device, range, handle, &block->header, &plan));
+    return plan.code ? launch_groups(queue, plan.code, block, plan.group, plan.local_bytes)
+                     : FERRY_OK;
 }
 
 ferry_status ferry_submit_(ferry_queue *queue, const ferry_shape *range) {

@@ -5,6 +5,19 @@
 #include "runtime/kernels.h"
 #include "runtime/queue.h"
 
+#include <ferry/launch.h>
+
+// What a launch will run, and in which groups.
+typedef struct launch_plan {
+    const variant *code; // NULL if the range is empty
+    uint32_t group[3];
+    size_t local_bytes;
+} launch_plan;
+
+// Checks a range, compiles the kernel for it if need be, and fills in the header.
+ferry_status launch_choose(device *target, const ferry_shape *range, kernel_handle *handle,
+                           launch_header *header, launch_plan *plan);
+
 // The block's header gives the number of groups. Its `first_group` is set here.
 ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block *block,
                            const uint32_t group_size[3], size_t local_bytes);

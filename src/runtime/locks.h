@@ -9,12 +9,14 @@ enum { MAX_DEVICES = 64 };
 
 // A thread that holds one may take only those after it.
 typedef enum lock_name {
-    LOCK_OPENMP,                                // the list of OpenMP's devices
-    LOCK_MAPPINGS,                              // the first of one for each of them
-    LOCK_KERNELS = LOCK_MAPPINGS + MAX_DEVICES, // compiling and loading
-    LOCK_SERVICES,                              // consoles and heaps
-    LOCK_DEVICES,                               // discovering and opening
-    LOCK_STAGES,                                // the idle buffers of large copies
+    LOCK_OPENMP,                              // the list of OpenMP's devices
+    LOCK_MAPPINGS,                            // the first of one for each of them
+    LOCK_TASKS = LOCK_MAPPINGS + MAX_DEVICES, // SYCL's graph
+    LOCK_CHANNELS,                            // SYCL's idle streams
+    LOCK_KERNELS,                             // compiling and loading
+    LOCK_SERVICES,                            // consoles and heaps
+    LOCK_DEVICES,                             // discovering and opening
+    LOCK_STAGES,                              // the idle buffers of large copies
     LOCK_MEMORY,
     LOCK_CHECK, // the `check` device, which holds it while a kernel runs
                 // Constructors take this one with the dynamic loader's lock held: never call dl*()

@@ -12,6 +12,7 @@ enum { DEVICE_SHARE = 16, MAX_KEPT_HOST_BYTES = 256 << 20 };
 
 typedef struct block {
     uint8_t *start;
+    size_t skipped;   // at the start, for a larger alignment
     void *allocation; // which the driver may have aligned less
     size_t bytes, capacity;
     device *owner;
@@ -99,26 +100,34 @@ static ferry_status obtain(device *owner, memory_kind kind, size_t bytes, block 
     return FERRY_OK;
 }
 
-ferry_status memory_allocate(device *owner, memory_kind kind, size_t bytes, void **memory) {
+ferry_status memory_allocate_aligned(device *owner, memory_kind kind, size_t bytes,
+                                     size_t alignment, void **memory) {
     static const char *const kinds[] = {"device", "pinned", "shared"};
     *memory = NULL;
     block *found = NULL;
+    size_t slack = alignment > MEMORY_ALIGNMENT ? alignment : 0;
     lock(LOCK_MEMORY);
-    ferry_status status = bytes > PTRDIFF_MAX ? fail(FERRY_ERROR_MEMORY, "no machine has so much")
-                                              : obtain(owner, kind, bytes, &found);
+    ferry_status status = (bytes | slack) > PTRDIFF_MAX / 2
+                              ? fail(FERRY_ERROR_MEMORY, "no machine has so much")
+                              : obtain(owner, kind, bytes + slack, &found);
     if (status == FERRY_OK && !tsearch(found, &live_blocks, compare_blocks)) {
         release(found);
         status = out_of_host_memory();
     }
     if (status == FERRY_OK) {
-        found->bytes = bytes;
-        *memory = found->start;
+        found->skipped = slack ? -(uintptr_t)found->start % slack : 0;
+        found->bytes = found->skipped + bytes;
+        *memory = found->start + found->skipped;
     }
     unlock(LOCK_MEMORY);
     if (status != FERRY_OK)
         set_error("cannot allocate %zu bytes of %s memory on %s: %s", bytes, kinds[kind], owner->id,
                   ferry_last_error());
     return status;
+}
+
+ferry_status memory_allocate(device *owner, memory_kind kind, size_t bytes, void **memory) {
+    return memory_allocate_aligned(owner, kind, bytes, MEMORY_ALIGNMENT, memory);
 }
 
 static block *find_block(const void *address) {
@@ -147,7 +156,7 @@ static void keep(block *unused) {
 ferry_status memory_free(device *owner, void *memory) {
     lock(LOCK_MEMORY);
     block *found = find_block(memory);
-    bool is_valid = found && found->start == memory && found->owner == owner;
+    bool is_valid = found && found->start + found->skipped == memory && found->owner == owner;
     if (is_valid) {
         tdelete(found, &live_blocks, compare_blocks);
         keep(found);

@@ -6,6 +6,10 @@
 
 ferry_status memory_allocate(device *owner, memory_kind kind, size_t bytes, void **memory);
 
+// The alignment is a power of two, or 0.
+ferry_status memory_allocate_aligned(device *owner, memory_kind kind, size_t bytes,
+                                     size_t alignment, void **memory);
+
 // No work may still use the memory.
 ferry_status memory_free(device *owner, void *memory);
 

@@ -1,50 +1,16 @@
-// The front end for kernels written against <ferry.h>, which it cuts out of the host's bitcode.
-#include "compiler/front/extraction.h"
+// The front end for kernels written against <ferry.h> or SYCL, which it cuts out of the host's
+// bitcode.
+#include "compiler/front/marks.h"
 #include "compiler/ir/reach.h"
 #include "compiler/library.h"
 
 #include <string.h>
 
-// One use of FERRY_KERNEL or its kin.
-typedef struct mark {
-    LLVMValueRef symbol;
-    const char *role, *file;
-    unsigned line;
-    LLVMValueRef on_host;
-} mark;
-
-// Clang lists annotations as {symbol, text, file, line, arguments}. A symbol that is marked in its
-// header too is listed twice.
-static list read_marks(extraction *device) {
-    ir *code = &device->code;
-    list marks = {0};
-    map seen = {0};
-    LLVMValueRef global = LLVMGetNamedGlobal(code->module, "llvm.global.annotations");
-    LLVMValueRef entries = global ? LLVMGetInitializer(global) : NULL;
-    for (int i = entries ? LLVMGetNumOperands(entries) : 0; i-- > 0;) {
-        LLVMValueRef entry = LLVMGetOperand(entries, (unsigned)i);
-        LLVMValueRef symbol = LLVMGetOperand(entry, 0);
-        const char *text = ir_string(LLVMGetOperand(entry, 1));
-        if (!starts_with(text, "ferry.") || !LLVMIsAGlobalObject(symbol) ||
-            LLVMIsDeclaration(symbol) || !map_add(&seen, symbol))
-            continue;
-        mark *found = arena_allocate(&code->memory, 1, sizeof *found);
-        *found = (mark){
-            .symbol = symbol,
-            .role = arena_printf(&code->memory, "%s", text + strlen("ferry.")),
-            .file = arena_printf(&code->memory, "%s", ir_string(LLVMGetOperand(entry, 2))),
-            .line = (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(entry, 3)),
-            .on_host = ir_find_symbol(&device->host->code, ir_name(symbol)),
-        };
-        list_add(&marks, found);
-    }
-    map_free(&seen);
-    return marks;
-}
-
 static const char *describe(ir *code, const mark *marked) {
-    return arena_printf(&code->memory, "'%s' (%s:%u)", readable_name(code, ir_name(marked->symbol)),
-                        marked->file, marked->line);
+    const char *name = readable_name(code, ir_name(marked->symbol));
+    return marked->file
+               ? arena_printf(&code->memory, "'%s' (%s:%u)", name, marked->file, marked->line)
+               : arena_printf(&code->memory, "'%s'", name);
 }
 
 static bool is_initialized_by_code(LLVMValueRef address) {
@@ -100,41 +66,64 @@ static void mark_local(extraction *device, const mark *marked) {
 static const struct role {
     const char *name, *macro;
     bool of_function;
+    bool is_device_code; // rather than a detail of what device code calls
     void (*apply)(extraction *device, const mark *marked);
 } roles[] = {
-    {"kernel", "FERRY_KERNEL", true, mark_kernel},
-    {"external", "FERRY_EXTERNAL", true, mark_external},
-    {"global", "FERRY_GLOBAL", false, mark_global},
-    {"local", "FERRY_LOCAL", false, mark_local},
+    {"kernel", "FERRY_KERNEL", true, true, mark_kernel},
+    {"external", "FERRY_EXTERNAL", true, true, mark_external},
+    {"global", "FERRY_GLOBAL", false, true, mark_global},
+    {"local", "FERRY_LOCAL", false, true, mark_local},
+    {"closure", "as a SYCL kernel", true, true, NULL},
+    {"key", "as a key", true, false, give_key},
+    {"on_host", "FERRY_ON_HOST_", true, false, empty_host_function},
 };
 
-static void apply_mark(extraction *device, const mark *marked) {
-    for (const struct role *role = roles; role < roles + LENGTH(roles); role++) {
-        if (strcmp(role->name, marked->role) != 0)
-            continue;
-        if (role->of_function != (LLVMIsAFunction(marked->symbol) != NULL))
-            die("%s is marked %s, which is for %s", describe(&device->code, marked), role->macro,
-                role->of_function ? "functions" : "variables");
-        role->apply(device, marked);
-    }
+// SYCL's attributes have none.
+static const struct role *role_of(const mark *marked) {
+    for (const struct role *role = roles; role < roles + LENGTH(roles); role++)
+        if (strcmp(role->name, marked->role) == 0)
+            return role;
+    return NULL;
 }
 
-// Returns the marks of the kernels, in their order.
-static list cut_out(extraction *device, const list *marks) {
-    ir *code = &device->code;
-    ir_delete_global(code, "llvm.global.annotations");
-    ir_delete_global(code, "llvm.global_ctors");
+static bool is_device_code(const mark *marked) {
+    return role_of(marked) && role_of(marked)->is_device_code;
+}
+
+static void apply_mark(extraction *device, const mark *marked) {
+    const struct role *role = role_of(marked);
+    if (role && role->of_function != (LLVMIsAFunction(marked->symbol) != NULL))
+        die("%s is marked %s, which is for %s", describe(&device->code, marked), role->macro,
+            role->of_function ? "functions" : "variables");
+    if (role && role->apply)
+        role->apply(device, marked);
+}
+
+static void hide_unmarked_symbols(ir *code, const mark_set *marks) {
     map marked_symbols = {0};
-    each_item(const mark *, marked, marks)
-        map_add(&marked_symbols, marked->symbol);
+    each_item(const mark *, marked, &marks->all)
+        if (is_device_code(marked))
+            map_add(&marked_symbols, marked->symbol);
     list symbols = ir_symbols(code, code->module);
     each_item(LLVMValueRef, symbol, &symbols)
         if (!LLVMIsDeclaration(symbol) && !map_get(&marked_symbols, symbol))
             ir_internalize(symbol);
     map_free(&marked_symbols);
+}
 
-    list kernels = {0};
-    each_item(const mark *, marked, marks) {
+// The unit's kernels, in their order.
+typedef struct kernel_lists {
+    list stubs;    // the marks of C kernels
+    list closures; // SYCL's
+} kernel_lists;
+
+static kernel_lists cut_out(extraction *device, const mark_set *marks) {
+    ir *code = &device->code;
+    ir_delete_global(code, "llvm.global.annotations");
+    ir_delete_global(code, "llvm.global_ctors");
+    hide_unmarked_symbols(code, marks);
+    kernel_lists kernels = {0};
+    each_item(const mark *, marked, &marks->all) {
         bool is_kernel = strcmp(marked->role, "kernel") == 0;
         // A second parse can see the body of an inline kernel that the host leaves to another file.
         if (is_kernel && (!marked->on_host || LLVMIsDeclaration(marked->on_host))) {
@@ -143,8 +132,12 @@ static list cut_out(extraction *device, const list *marks) {
         }
         apply_mark(device, marked);
         if (is_kernel)
-            list_add(&kernels, marked);
+            list_add(&kernels.stubs, marked);
     }
+    each_item(const mark *, marked, &marks->all)
+        if (strcmp(marked->role, "closure") == 0)
+            list_add(&kernels.closures, add_closure(device, marks, marked));
+    place_fresh_locals(code);
     make_neutral(device);
     return kernels;
 }
@@ -159,14 +152,16 @@ static bool lacks_bodies(const ir *code) {
     return lacks;
 }
 
-static void embed_with_stubs(extraction *device, const list *kernel_marks) {
+static void embed_kernels(extraction *device, const kernel_lists *kernels) {
     unit packaged = package_unit(device);
     LLVMValueRef handles = embed_unit(device, &packaged);
-    for (size_t i = 0; i < kernel_marks->count; i++) {
-        const mark *kernel = kernel_marks->items[i];
+    for (size_t i = 0; i < kernels->stubs.count; i++) {
+        const mark *kernel = kernels->stubs.items[i];
         build_stub(device->host, kernel->on_host, kernel_handle_at(&device->host->code, handles, i),
                    packaged.kernels[i].name);
     }
+    if (kernels->closures.count)
+        embed_closures(device, &kernels->closures, handles, kernels->stubs.count);
 }
 
 bool front_add_c_kernels(host_module *host, span bitcode, bool final) {
@@ -174,16 +169,22 @@ bool front_add_c_kernels(host_module *host, span bitcode, bool final) {
         return true;
     extraction device;
     extraction_open(&device, host, bitcode);
-    list marks = read_marks(&device);
-    bool complete = true;
-    if (marks.count) {
-        list kernel_marks = cut_out(&device, &marks);
+    mark_set marks = read_marks(&device);
+    bool has_device_code = false, complete = true;
+    each_item(const mark *, marked, &marks.all)
+        has_device_code |= is_device_code(marked);
+    if (has_device_code) {
+        kernel_lists kernels = cut_out(&device, &marks);
         complete = final || !lacks_bodies(&device.code);
         if (complete)
-            embed_with_stubs(&device, &kernel_marks);
-        list_free(&kernel_marks);
+            embed_kernels(&device, &kernels);
+        list_free(&kernels.stubs);
+        list_free(&kernels.closures);
+    } else {
+        each_item(const mark *, marked, &marks.all)
+            apply_mark(&device, marked);
     }
-    list_free(&marks);
+    free_marks(&marks);
     extraction_close(&device);
     return complete;
 }

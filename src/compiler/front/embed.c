@@ -43,6 +43,12 @@ static void call_from_list(const ir *code, const char *list_name, const char *ca
     append_to_array(code, list_name, structure(code, fields, LENGTH(fields)));
 }
 
+void register_with_runtime(const ir *code, const char *at_start, const char *at_end,
+                           LLVMValueRef descriptor) {
+    call_from_list(code, "llvm.global_ctors", at_start, descriptor);
+    call_from_list(code, "llvm.global_dtors", at_end, descriptor);
+}
+
 static LLVMValueRef embed_bytes(const ir *code, span bytes) {
     LLVMValueRef data =
         LLVMConstStringInContext2(code->context, (const char *)bytes.data, bytes.size, true);
@@ -133,8 +139,7 @@ LLVMValueRef embed_unit(extraction *device, const unit *packaged) {
         LLVMConstNull(code->pointer),
     };
     LLVMSetInitializer(descriptor, structure(code, fields, LENGTH(fields)));
-    call_from_list(code, "llvm.global_ctors", "ferry_register_", descriptor);
-    call_from_list(code, "llvm.global_dtors", "ferry_unregister_", descriptor);
+    register_with_runtime(code, "ferry_register_", "ferry_unregister_", descriptor);
     request_needed_symbols(code, packaged);
     return handles;
 }

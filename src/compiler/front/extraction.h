@@ -6,6 +6,9 @@
 #include "compiler/ir/ir.h"
 #include "format/unit.h"
 
+// Each call of it in device code stands for a local variable.
+#define FRESH_LOCAL "ferry_fresh_local_"
+
 struct host_module {
     ir code;
     bool is_cplusplus;
@@ -89,6 +92,10 @@ unit package_unit(extraction *device);
 // Adds the unit and its registration to the host module. Returns the array of kernel handles.
 LLVMValueRef embed_unit(extraction *device, const unit *packaged);
 LLVMValueRef kernel_handle_at(const ir *host, LLVMValueRef handles, size_t index);
+
+// Has the object's first constructor and its last destructor pass a descriptor to these functions.
+void register_with_runtime(const ir *code, const char *at_start, const char *at_end,
+                           LLVMValueRef descriptor);
 
 // Adds an entry to llvm.used or a list like it.
 void append_to_array(const ir *code, const char *name, LLVMValueRef entry);

@@ -31,7 +31,7 @@ static void define_device_only_functions(ir *code) {
     each_function(function, code->module) {
         const char *name = ir_name(function);
         if (!LLVMIsDeclaration(function) || !starts_with(name, "ferry_") ||
-            !library_defines(&library, name))
+            (!library_defines(&library, name) && strcmp(name, FRESH_LOCAL) != 0))
             continue;
         ir_internalize(function);
         LLVMGlobalClearMetadata(function);

@@ -1,0 +1,173 @@
+// How the SYCL headers call libferry. Programs do not use this directly, but their objects hold
+// these calls, so no number, layout or signature here may change.
+//
+// A failure is a status or a null pointer, and ferry_last_error() gives its cause.
+#ifndef FERRY_SYCL_RUNTIME_H
+#define FERRY_SYCL_RUNTIME_H
+
+#include <ferry/launch.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Devices
+
+// Those that FERRY_DEVICE and ONEAPI_DEVICE_SELECTOR leave. A null pointer follows the last.
+FERRY_API const ferry_device *const *ferry_sycl_devices(void);
+
+// The best of them. Finding it starts fewer drivers than listing all.
+FERRY_API const ferry_device *ferry_sycl_default_device(void);
+
+// Whether FERRY_DEVICE has chosen the devices, whichever type the program asks for.
+FERRY_API bool ferry_sycl_devices_are_named(void);
+
+// The most work-items that a group can have along its slowest dimension of three.
+FERRY_API size_t ferry_sycl_group_depth(const ferry_device *chosen);
+
+// Kernels
+
+// ferry-c++ puts one of these in the place of each kernel function.
+typedef struct ferry_sycl_kernel {
+    void *handle;
+    const char *name;
+    const void *key;           // stands for the type that names it
+    uint64_t dimensions;       // of the next, or 0
+    uint64_t group[3];         // that its attribute requires, in the attribute's order
+    uint64_t lanes;            // that its attribute requires, or 0
+    uint64_t aspects;          // a bit for each that its attribute requires
+    const uint64_t *constants; // the keys of the specialization constants that it reads, and then 0
+} ferry_sycl_kernel;
+
+// Stores up to `room` of the kernels of all open programs, and returns how many there are.
+FERRY_API size_t ferry_sycl_kernels(const ferry_sycl_kernel **into, size_t room);
+
+// Compiles the kernel, to see whether the device can run it.
+FERRY_API ferry_status ferry_sycl_build(const ferry_sycl_kernel *source,
+                                        const ferry_device *chosen);
+
+// Unified shared memory
+
+typedef enum ferry_sycl_memory {
+    FERRY_SYCL_HOST,
+    FERRY_SYCL_DEVICE,
+    FERRY_SYCL_SHARED,
+    FERRY_SYCL_UNKNOWN,
+} ferry_sycl_memory;
+
+FERRY_API void *ferry_sycl_allocate(const ferry_device *chosen, ferry_sycl_memory kind,
+                                    size_t bytes, size_t alignment);
+
+// First waits for the work that its device has been given.
+FERRY_API ferry_status ferry_sycl_free(void *memory);
+FERRY_API ferry_sycl_memory ferry_sycl_locate(const void *memory, const ferry_device **owner);
+
+// Buffers
+
+typedef struct ferry_sycl_buffer ferry_sycl_buffer;
+
+// A buffer's memory on the host.
+typedef struct ferry_sycl_storage {
+    void *start; // holds the first contents, or is NULL
+    void *context;
+    void *(*allocate)(void *context); // is called if `start` is NULL and the host needs a copy
+    void (*finish)(void *context);    // is called once nothing uses the buffer
+} ferry_sycl_storage;
+
+typedef struct ferry_sycl_access {
+    ferry_sycl_buffer *buffer;
+    size_t offset, bytes;
+    bool writes;
+    bool discards; // the range's contents are not needed
+} ferry_sycl_access;
+
+FERRY_API ferry_sycl_buffer *ferry_sycl_buffer_open(size_t bytes, size_t alignment,
+                                                    const ferry_sycl_storage *on_host);
+FERRY_API void ferry_sycl_buffer_retain(ferry_sycl_buffer *data);
+
+// The last release frees the buffer, later if tasks still use it.
+FERRY_API void ferry_sycl_buffer_release(ferry_sycl_buffer *data);
+
+// Where the buffer lies on a device, or with NULL on the host. That never changes.
+FERRY_API void *ferry_sycl_buffer_memory(ferry_sycl_buffer *data, const ferry_device *chosen);
+// Says, before any access, that the host's memory has been given the first contents.
+FERRY_API void ferry_sycl_buffer_filled(ferry_sycl_buffer *data);
+FERRY_API bool ferry_sycl_buffer_was_written(ferry_sycl_buffer *data);
+
+// Queues and their tasks
+
+typedef struct ferry_sycl_queue ferry_sycl_queue;
+typedef struct ferry_sycl_task ferry_sycl_task;
+
+enum { FERRY_SYCL_IN_ORDER = 1, FERRY_SYCL_PROFILING = 2 };
+
+// Planes of rows of bytes.
+typedef struct ferry_sycl_box {
+    void *start;
+    size_t row_bytes, rows, planes, row_pitch, plane_pitch;
+} ferry_sycl_box;
+
+typedef enum ferry_sycl_action {
+    FERRY_SYCL_NOTHING,
+    FERRY_SYCL_LAUNCH,
+    FERRY_SYCL_COPY,    // all of `from`, which `to` must have room for
+    FERRY_SYCL_FILL,    // one row, with a pattern of 1, 2, 4, 8 or 16 bytes
+    FERRY_SYCL_CALL,    // on a thread of the host, where its accesses are too
+    FERRY_SYCL_BARRIER, // follows all the queue's earlier tasks, and precedes its later ones
+} ferry_sycl_action;
+
+typedef struct ferry_sycl_work {
+    ferry_sycl_action action;
+    const ferry_sycl_kernel *kernel;
+    ferry_shape shape;
+    const void *bytes; // the kernel's closure, or the pattern
+    size_t byte_count;
+    ferry_sycl_box to, from;
+    void (*call)(void *context);
+    void *context;
+    ferry_sycl_task *const *after;
+    size_t after_count;
+    const ferry_sycl_access *accesses;
+    size_t access_count;
+} ferry_sycl_work;
+
+FERRY_API ferry_sycl_queue *ferry_sycl_queue_open(const ferry_device *chosen, unsigned flags);
+
+// Its tasks go on.
+FERRY_API void ferry_sycl_queue_close(ferry_sycl_queue *queue);
+
+// Each wait returns, once, the first failure of the device's work on the queue.
+FERRY_API ferry_status ferry_sycl_queue_wait(ferry_sycl_queue *queue);
+FERRY_API bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue);
+
+// Device memory for the queue's kernels, which run one at a time. Its first word is zero, and each
+// kernel must leave it so.
+FERRY_API void *ferry_sycl_scratch(ferry_sycl_queue *queue, size_t bytes);
+FERRY_API void *ferry_sycl_variable(ferry_sycl_queue *queue, const void *on_host);
+
+// If it fails, `call` is not called. Otherwise the task is the caller's to release.
+FERRY_API ferry_status ferry_sycl_submit(ferry_sycl_queue *queue, const ferry_sycl_work *work,
+                                         ferry_sycl_task **submitted);
+
+// Waits until the host may make the access. Later tasks wait for ferry_sycl_end_access(), which
+// must follow whenever `*hold` is set.
+FERRY_API ferry_status ferry_sycl_begin_access(const ferry_sycl_access *wanted,
+                                               ferry_sycl_task **hold);
+FERRY_API void ferry_sycl_end_access(ferry_sycl_task *hold);
+
+FERRY_API void ferry_sycl_task_retain(ferry_sycl_task *given);
+FERRY_API void ferry_sycl_task_release(ferry_sycl_task *given);
+FERRY_API ferry_status ferry_sycl_task_wait(ferry_sycl_task *given);
+
+// 0 while it waits for others, 1 once it may run, and 2 when it is done.
+FERRY_API int ferry_sycl_task_progress(ferry_sycl_task *given);
+
+// When it was submitted (0), began (1) or ended (2), in nanoseconds. The last two wait for it.
+FERRY_API ferry_status ferry_sycl_task_time(ferry_sycl_task *given, int moment, uint64_t *time);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

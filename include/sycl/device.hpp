@@ -1,0 +1,383 @@
+// Platforms, devices, and choosing among them. Each of Ferry's back ends is a platform.
+#ifndef FERRY_SYCL_DEVICE_HPP
+#define FERRY_SYCL_DEVICE_HPP
+
+#include <cstring>
+#include <sycl/detail/runtime.h>
+#include <sycl/exception.hpp>
+#include <vector>
+
+namespace sycl {
+
+enum class backend {
+    opencl,
+    ext_oneapi_level_zero,
+    ext_oneapi_cuda,
+    ext_oneapi_hip,
+    ext_ferry_musa,
+    ext_ferry_cpu,
+    ext_ferry_check
+};
+
+enum class aspect {
+    cpu,
+    gpu,
+    accelerator,
+    custom,
+    emulated,
+    host_debuggable,
+    fp16,
+    fp64,
+    atomic64,
+    image,
+    online_compiler,
+    online_linker,
+    queue_profiling,
+    usm_device_allocations,
+    usm_host_allocations,
+    usm_atomic_host_allocations,
+    usm_shared_allocations,
+    usm_atomic_shared_allocations,
+    usm_system_allocations,
+    ext_oneapi_ballot_group,
+    ext_oneapi_fixed_size_group,
+    ext_oneapi_opportunistic_group,
+    ext_oneapi_tangle_group,
+    ext_oneapi_fragment = ext_oneapi_ballot_group,
+    ext_oneapi_chunk = ext_oneapi_fixed_size_group,
+    ext_oneapi_tangle = ext_oneapi_tangle_group,
+};
+
+namespace info {
+enum class device_type { cpu, gpu, accelerator, custom, automatic, host, all };
+enum class partition_property {
+    no_partition,
+    partition_equally,
+    partition_by_counts,
+    partition_by_affinity_domain
+};
+enum class partition_affinity_domain {
+    not_applicable,
+    numa,
+    L4_cache,
+    L3_cache,
+    L2_cache,
+    L1_cache,
+    next_partitionable
+};
+} // namespace info
+
+class device;
+
+namespace detail {
+
+template <class... Aspects> constexpr std::uint64_t aspect_bits(Aspects... aspects) {
+    return (std::uint64_t{0} | ... | (std::uint64_t{1} << static_cast<int>(aspects)));
+}
+
+inline constexpr std::uint64_t aspects_of_all = aspect_bits(
+    aspect::online_compiler, aspect::online_linker, aspect::queue_profiling,
+    aspect::usm_device_allocations, aspect::usm_host_allocations, aspect::usm_shared_allocations,
+    aspect::ext_oneapi_ballot_group, aspect::ext_oneapi_fixed_size_group,
+    aspect::ext_oneapi_opportunistic_group, aspect::ext_oneapi_tangle_group);
+inline constexpr std::uint64_t aspects_of_none =
+    aspect_bits(aspect::accelerator, aspect::custom, aspect::image);
+
+struct back_end {
+    const char *prefix; // of its devices' ids
+    const char *vendor;
+    std::uint32_t vendor_id;
+};
+
+// In the order of `backend`. Those that drive any maker's devices have no vendor's number.
+inline constexpr back_end back_ends[] = {
+    {"opencl", "OpenCL", 0},
+    {"level-zero", "Intel(R) Corporation", 0x8086},
+    {"cuda", "NVIDIA Corporation", 0x10de},
+    {"hip", "Advanced Micro Devices, Inc.", 0x1002},
+    {"musa", "Moore Threads", 0x1ed5},
+    {"cpu", "Ferry", 0},
+    {"check", "Ferry", 0},
+};
+
+inline backend backend_of(const ferry_device *facts) noexcept {
+    int i = 0;
+    while (i < static_cast<int>(backend::ext_ferry_check) &&
+           std::strncmp(facts->id, back_ends[i].prefix, std::strlen(back_ends[i].prefix)) != 0)
+        i++;
+    return static_cast<backend>(i);
+}
+
+inline std::uint64_t aspects_of(const ferry_device *facts) noexcept {
+    const backend kind = backend_of(facts);
+    const auto given = [](bool holds, auto... aspects) {
+        return holds ? aspect_bits(aspects...) : 0;
+    };
+    return aspects_of_all | aspect_bits(facts->is_gpu ? aspect::gpu : aspect::cpu) |
+           given(facts->features & FERRY_FEATURE_HALF, aspect::fp16) |
+           given(facts->features & FERRY_FEATURE_DOUBLE, aspect::fp64) |
+           given(facts->features & FERRY_FEATURE_ATOMIC64, aspect::atomic64) |
+           given(facts->features & FERRY_FEATURE_HOST_MEMORY, aspect::usm_system_allocations) |
+           given(kind == backend::ext_ferry_check, aspect::emulated) |
+           given(kind == backend::ext_ferry_cpu, aspect::usm_atomic_host_allocations,
+                 aspect::usm_atomic_shared_allocations);
+}
+
+inline const ferry_device *const *visible_devices() {
+    return checked(ferry_sycl_devices(), errc::runtime);
+}
+inline const ferry_device *default_device() {
+    return checked(ferry_sycl_default_device(), errc::runtime);
+}
+
+template <class Selector>
+using when_selector =
+    when<std::conjunction_v<std::is_invocable_r<int, const Selector &, const device &>>>;
+
+// Makes a function a template, which costs a program no time to compile unless it is called.
+#define FERRY_LAZY_ template <class = void>
+
+} // namespace detail
+
+template <aspect Aspect>
+struct any_device_has
+    : std::bool_constant<!(detail::aspects_of_none & detail::aspect_bits(Aspect))> {};
+template <aspect Aspect>
+struct all_devices_have
+    : std::bool_constant<(detail::aspects_of_all & detail::aspect_bits(Aspect)) != 0> {};
+template <aspect Aspect> inline constexpr bool any_device_has_v = any_device_has<Aspect>::value;
+template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
+
+class platform;
+
+class device : public detail::by_reference<device> {
+  public:
+    device() : facts_(detail::default_device()) {}
+    template <class Selector, detail::when_selector<Selector> = 0>
+    explicit device(const Selector &selector);
+    explicit device(const ferry_device *facts) noexcept : facts_(facts) {}
+
+    backend get_backend() const noexcept {
+        return detail::backend_of(facts_);
+    }
+    bool is_cpu() const {
+        return !facts_->is_gpu;
+    }
+    bool is_gpu() const {
+        return facts_->is_gpu;
+    }
+    bool is_accelerator() const {
+        return false;
+    }
+    platform get_platform() const;
+    bool has(aspect wanted) const {
+        return detail::aspects_of(facts_) & detail::aspect_bits(wanted);
+    }
+    bool has_extension(const std::string &name) const {
+        return (name == "cl_khr_fp64" && has(aspect::fp64)) ||
+               (name == "cl_khr_fp16" && has(aspect::fp16));
+    }
+
+    template <class Info> typename Info::return_type get_info() const {
+        return Info::of(*this);
+    }
+    template <class Info> typename Info::return_type get_backend_info() const {
+        return Info::of(*this);
+    }
+
+    template <info::partition_property, class How>
+    std::vector<device> create_sub_devices(const How &) const {
+        detail::raise(errc::feature_not_supported, "Ferry's devices cannot be divided");
+    }
+    template <info::partition_property Kind>
+    std::vector<device> create_sub_devices(std::initializer_list<std::size_t>) const {
+        return create_sub_devices<Kind>(0);
+    }
+
+    FERRY_LAZY_ static std::vector<device>
+    get_devices(info::device_type type = info::device_type::all) {
+        std::vector<device> found;
+        for (const ferry_device *const *next = detail::visible_devices(); *next; next++)
+            if (device(*next).is_of_(type))
+                found.emplace_back(*next);
+        return found;
+    }
+
+    const ferry_device *identity_() const noexcept {
+        return facts_;
+    }
+
+  private:
+    friend class platform;
+    bool is_of_(info::device_type type) const {
+        return type == info::device_type::all ||
+               type == (is_gpu() ? info::device_type::gpu : info::device_type::cpu) ||
+               (type == info::device_type::automatic && facts_ == detail::default_device());
+    }
+
+    const ferry_device *facts_;
+};
+
+class platform : public detail::by_reference<platform> {
+  public:
+    platform() : platform(device().get_platform()) {}
+    template <class Selector, detail::when_selector<Selector> = 0>
+    explicit platform(const Selector &selector) : platform(device(selector).get_platform()) {}
+
+    backend get_backend() const noexcept {
+        return backend_;
+    }
+
+    FERRY_LAZY_ std::vector<device>
+    get_devices(info::device_type type = info::device_type::all) const {
+        const bool wants_one = type == info::device_type::automatic;
+        std::vector<device> found;
+        for (const device &next : device::get_devices(wants_one ? info::device_type::all : type))
+            if (next.get_backend() == backend_ && (!wants_one || found.empty()))
+                found.push_back(next);
+        return found;
+    }
+
+    FERRY_LAZY_ bool has(aspect wanted) const {
+        for (const device &next : get_devices())
+            if (!next.has(wanted))
+                return false;
+        return true;
+    }
+    bool has_extension(const std::string &) const {
+        return false;
+    }
+
+    template <class Info> typename Info::return_type get_info() const {
+        return Info::of(*this);
+    }
+    template <class Info> typename Info::return_type get_backend_info() const {
+        return Info::of(*this);
+    }
+
+    FERRY_LAZY_ static std::vector<platform> get_platforms() {
+        std::vector<platform> found;
+        for (const device &next : device::get_devices())
+            if (!detail::contains(found, next.get_platform()))
+                found.push_back(next.get_platform());
+        return found;
+    }
+
+    const detail::back_end *identity_() const noexcept {
+        return &detail::back_ends[static_cast<int>(backend_)];
+    }
+
+  private:
+    friend class device;
+    explicit platform(backend kind) : backend_(kind) {}
+
+    backend backend_;
+};
+
+inline platform device::get_platform() const {
+    return platform(get_backend());
+}
+
+// The base of SYCL 1.2.1's selectors.
+class device_selector {
+  public:
+    virtual ~device_selector() = default;
+    virtual int operator()(const device &candidate) const = 0;
+    FERRY_LAZY_ device select_device() const {
+        return device(*this);
+    }
+};
+
+namespace detail {
+
+// FERRY_DEVICE overrides the type that a program asks for, so that any program can run on `check`.
+template <info::device_type Type> struct type_selector {
+    static constexpr bool fits(bool is_gpu) {
+        return Type == info::device_type::all ||
+               Type == (is_gpu ? info::device_type::gpu : info::device_type::cpu);
+    }
+
+    int operator()(const device &candidate) const {
+        if (!fits(candidate.is_gpu()))
+            return ferry_sycl_devices_are_named() ? 0 : -1;
+        return candidate.identity_() == ferry_sycl_default_device() ? 3
+               : candidate.get_backend() == backend::ext_ferry_cpu  ? 2
+                                                                    : 1;
+    }
+
+    device select_device() const {
+        return device(*this);
+    }
+};
+
+// Finds the usual device without starting the drivers of all others.
+template <class Selector> const ferry_device *select_at_once(const Selector &) {
+    return nullptr;
+}
+template <info::device_type Type>
+const ferry_device *select_at_once(const type_selector<Type> &selector) {
+    const ferry_device *usual = default_device();
+    return selector.fits(usual->is_gpu) ? usual : nullptr;
+}
+
+struct selector_by_aspects {
+    std::uint64_t wanted, refused;
+
+    int operator()(const device &candidate) const {
+        const std::uint64_t all = aspects_of(candidate.identity_());
+        return wanted & ~all || refused & all ? -1
+                                              : type_selector<info::device_type::all>()(candidate);
+    }
+};
+
+} // namespace detail
+
+template <class Selector, detail::when_selector<Selector>>
+device::device(const Selector &selector) : facts_(detail::select_at_once(selector)) {
+    if (facts_)
+        return;
+    int best = -1;
+    for (const ferry_device *const *next = detail::visible_devices(); *next; next++) {
+        const int score = selector(device(*next));
+        facts_ = score > best ? *next : facts_;
+        best = score > best ? score : best;
+    }
+    detail::require(facts_, errc::runtime,
+                    "no device satisfies the selector\n"
+                    "  `ferry devices` says what is here, and FERRY_DEVICE=cpu runs a GPU's "
+                    "program without one.");
+}
+
+using default_selector = detail::type_selector<info::device_type::all>;
+using cpu_selector = detail::type_selector<info::device_type::cpu>;
+using gpu_selector = detail::type_selector<info::device_type::gpu>;
+using accelerator_selector = detail::type_selector<info::device_type::accelerator>;
+inline constexpr default_selector default_selector_v;
+inline constexpr cpu_selector cpu_selector_v;
+inline constexpr gpu_selector gpu_selector_v;
+inline constexpr accelerator_selector accelerator_selector_v;
+
+FERRY_LAZY_ detail::selector_by_aspects aspect_selector(const std::vector<aspect> &wanted,
+                                                        const std::vector<aspect> &refused = {}) {
+    detail::selector_by_aspects selector = {};
+    for (const aspect next : wanted)
+        selector.wanted |= detail::aspect_bits(next);
+    for (const aspect next : refused)
+        selector.refused |= detail::aspect_bits(next);
+    return selector;
+}
+
+template <class... Rest> detail::selector_by_aspects aspect_selector(aspect first, Rest... rest) {
+    return {detail::aspect_bits(first, rest...), 0};
+}
+
+template <aspect... Wanted> detail::selector_by_aspects aspect_selector() {
+    return {detail::aspect_bits(Wanted...), 0};
+}
+
+} // namespace sycl
+
+template <> struct std::hash<sycl::device> : sycl::detail::hash_identity {};
+template <> struct std::hash<sycl::platform> : sycl::detail::hash_identity {};
+
+#endif

@@ -1,0 +1,420 @@
+// The handler, through which a command group states its command and what that needs.
+#ifndef FERRY_SYCL_HANDLER_HPP
+#define FERRY_SYCL_HANDLER_HPP
+
+#include <memory>
+#include <sycl/detail/command.hpp>
+#include <sycl/detail/kernel.hpp>
+
+namespace sycl {
+
+enum class bundle_state { input, object, executable };
+template <bundle_state State> class kernel_bundle;
+class kernel;
+
+namespace ext::oneapi::experimental {
+template <class T, class Properties> class device_global;
+} // namespace ext::oneapi::experimental
+
+class interop_handle {
+  public:
+    interop_handle() = delete;
+    explicit interop_handle(backend kind) : backend_(kind) {}
+
+    backend get_backend() const noexcept {
+        return backend_;
+    }
+
+  private:
+    backend backend_;
+};
+
+namespace detail {
+
+// <sycl/reduction.hpp> defines it.
+template <class Name, class Space, class... Arguments> struct reducing_launch;
+
+template <class Callable> struct host_call final : host_work {
+    template <class Given>
+    host_call(Given &&given, backend given_kind)
+        : callable(std::forward<Given>(given)), kind(given_kind) {}
+
+    void run() override {
+        if constexpr (std::is_invocable_v<Callable &, interop_handle>)
+            callable(interop_handle(kind));
+        else
+            callable();
+    }
+
+    Callable callable;
+    backend kind;
+};
+
+inline ferry_sycl_box row(const void *start, std::size_t bytes) {
+    return {const_cast<void *>(start), bytes, 1, 1, bytes, bytes};
+}
+inline std::size_t bytes_in(const ferry_sycl_box &box) {
+    return box.row_bytes * box.rows * box.planes;
+}
+
+// A size that overflows stays too large for any allocation.
+inline std::size_t bytes_for(std::size_t count, std::size_t each) {
+    return count > SIZE_MAX / each ? SIZE_MAX : count * each;
+}
+
+template <class T> using when_accessor = decltype(std::declval<const T &>().state_(), 0);
+
+} // namespace detail
+
+class handler {
+  public:
+    handler(const handler &) = delete;
+    handler &operator=(const handler &) = delete;
+
+    template <class Accessor, detail::when_accessor<Accessor> = 0>
+    void require(const Accessor &needed) {
+        command_.add_requirement(needed.state_());
+    }
+
+    void depends_on(const event &earlier) {
+        if (!earlier.identity_())
+            return;
+        if (!command_.after)
+            command_.after = detail::shared(new detail::wait_list);
+        command_.after->origins.add(earlier.origin_);
+        command_.after->tasks.add(earlier.task_);
+    }
+
+    FERRY_LAZY_ void depends_on(const std::vector<event> &events) {
+        for (const event &next : events)
+            depends_on(next);
+    }
+
+    // Kernels
+
+    template <class Name = detail::unnamed, class Body> void single_task(const Body &body) {
+        launch_<Name, detail::single_closure<Body>>(ferry_range(1), body);
+    }
+
+    template <class Name = detail::unnamed, class... Rest>
+    void parallel_for(range<1> size, const Rest &...rest) {
+        over<Name>(size, rest...);
+    }
+    template <class Name = detail::unnamed, class... Rest>
+    void parallel_for(range<2> size, const Rest &...rest) {
+        over<Name>(size, rest...);
+    }
+    template <class Name = detail::unnamed, class... Rest>
+    void parallel_for(range<3> size, const Rest &...rest) {
+        over<Name>(size, rest...);
+    }
+    template <class Name = detail::unnamed, int D, class... Rest>
+    void parallel_for(nd_range<D> space, const Rest &...rest) {
+        command_.has_groups = true;
+        over<Name>(space, rest...);
+    }
+
+    template <class Name = detail::unnamed, class Body, int D>
+    void parallel_for_work_group(range<D> groups, range<D> group_size, const Body &body) {
+        detail::require(group_size.size() <= device_().identity_()->max_group_size &&
+                            (group_size.size() || !groups.size()),
+                        errc::nd_range, "the work-group size does not fit the device");
+        command_.has_groups = command_.picks_groups = true;
+        launch_<Name, detail::hierarchical_closure<Body, D>>(
+            ferry_with_groups(shape_of_(groups), 1), body, group_size);
+    }
+
+    template <class Name = detail::unnamed, class Body, int D>
+    void parallel_for_work_group(range<D> groups, const Body &body) {
+        parallel_for_work_group<Name>(groups, range<D>() + 1, body);
+    }
+
+    // AdaptiveCpp's scoped parallelism, which has a header of its own.
+    template <class Name = detail::unnamed, class... Arguments>
+    void parallel(Arguments &&...arguments) {
+        detail::scoped_launch<Name, std::decay_t<Arguments>...>::run(*this, arguments...);
+    }
+
+    // These serve kernels that a back end's own compiler has made, of which Ferry has none.
+    template <class T> void set_arg(int, T &&) {}
+    template <class... T> void set_args(T &&...) {}
+
+    template <class Callable> void host_task(Callable &&callable) {
+        command_.begin(FERRY_SYCL_CALL);
+        const detail::command::capture guard(command_);
+        command_.on_host = new detail::host_call<std::decay_t<Callable>>(
+            std::forward<Callable>(callable), device_().get_backend());
+    }
+
+    void ext_oneapi_barrier() {
+        command_.begin(FERRY_SYCL_BARRIER);
+    }
+    FERRY_LAZY_ void ext_oneapi_barrier(const std::vector<event> &events) {
+        depends_on(events);
+        ext_oneapi_barrier();
+    }
+
+    // Unified shared memory
+
+    void memcpy(void *to, const void *from, std::size_t bytes) {
+        move(detail::row(to, bytes), detail::row(from, bytes));
+    }
+    template <class T> void copy(const T *from, T *to, std::size_t count) {
+        memcpy(to, from, detail::bytes_for(count, sizeof(T)));
+    }
+
+    void memset(void *start, int value, std::size_t bytes) {
+        const auto byte = static_cast<unsigned char>(value);
+        fill_row(start, &byte, 1, bytes);
+    }
+
+    // Drivers have patterns only of some sizes.
+    template <class T> void fill(void *start, const T &pattern, std::size_t count) {
+        if constexpr (sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0 &&
+                      (alignof(T) >= 4 || alignof(T) == sizeof(T)))
+            fill_row(start, &pattern, sizeof(T), count);
+        else
+            parallel_for<detail::built_in>(range<1>(count), [=](std::size_t i) {
+                __builtin_memcpy(static_cast<char *>(start) + i * sizeof(T),
+                                 static_cast<const void *>(&pattern), sizeof(T));
+            });
+    }
+
+    // Hints, which Ferry does not pass on.
+    void prefetch(const void *, std::size_t) {
+        command_.begin(FERRY_SYCL_NOTHING);
+    }
+    void mem_advise(const void *, std::size_t, int) {
+        command_.begin(FERRY_SYCL_NOTHING);
+    }
+
+    // Accessors
+
+    template <class From, class T, detail::when_accessor<From> = 0>
+    void copy(const From &from, T *to) {
+        move(detail::row(to, from.byte_size()), box_of(from));
+    }
+
+    template <class T, class To, detail::when_accessor<To> = 0>
+    void copy(const T *from, const To &to) {
+        move(box_of(to), detail::row(from, to.byte_size()));
+    }
+
+    template <class From, class T, detail::when_accessor<From> = 0>
+    void copy(const From &from, std::shared_ptr<T> to) {
+        copy(from, to.get());
+        keep_until_done(std::move(to));
+    }
+
+    template <class T, class To, detail::when_accessor<To> = 0>
+    void copy(std::shared_ptr<T> from, const To &to) {
+        copy(from.get(), to);
+        keep_until_done(std::move(from));
+    }
+
+    template <class From, class To, detail::when_accessor<From> = 0, detail::when_accessor<To> = 0>
+    void copy(const From &from, const To &to) {
+        detail::require(from.byte_size() <= to.byte_size(), errc::invalid,
+                        "the destination of a copy is smaller than its source");
+        move(box_of(to), box_of(from));
+    }
+
+    template <class Accessor, detail::when_accessor<Accessor> = 0>
+    void update_host(const Accessor &wanted) {
+        require(wanted);
+        host_task([wanted] {});
+    }
+
+    template <class T, int D, access_mode Mode, target Target, access::placeholder P>
+    void fill(const accessor<T, D, Mode, Target, P> &to, const std::remove_const_t<T> &value) {
+        require(to);
+        parallel_for<detail::built_in>(range<1>(to.size()), [to, value](std::size_t i) {
+            to.begin()[static_cast<std::ptrdiff_t>(i)] = value;
+        });
+    }
+
+    // Device globals
+
+    template <class T, class P>
+    void memcpy(ext::oneapi::experimental::device_global<T, P> &to, const void *from,
+                std::size_t bytes = sizeof(T), std::size_t offset = 0) {
+        memcpy(part_of(&to, sizeof(T), offset, bytes), from, bytes);
+    }
+
+    template <class T, class P>
+    void memcpy(void *to, const ext::oneapi::experimental::device_global<T, P> &from,
+                std::size_t bytes = sizeof(T), std::size_t offset = 0) {
+        memcpy(to, part_of(&from, sizeof(T), offset, bytes), bytes);
+    }
+
+    template <class T, class P, class Element = std::remove_all_extents_t<T>>
+    void copy(const std::remove_all_extents_t<T> *from,
+              ext::oneapi::experimental::device_global<T, P> &to,
+              std::size_t count = sizeof(T) / sizeof(Element), std::size_t first = 0) {
+        memcpy(to, from, detail::bytes_for(count, sizeof(Element)),
+               detail::bytes_for(first, sizeof(Element)));
+    }
+
+    template <class T, class P, class Element = std::remove_all_extents_t<T>>
+    void copy(const ext::oneapi::experimental::device_global<T, P> &from,
+              std::remove_const_t<std::remove_all_extents_t<T>> *to,
+              std::size_t count = sizeof(T) / sizeof(Element), std::size_t first = 0) {
+        memcpy(to, from, detail::bytes_for(count, sizeof(Element)),
+               detail::bytes_for(first, sizeof(Element)));
+    }
+
+    // Bundles and specialization constants
+
+    template <bundle_state State> void use_kernel_bundle(const kernel_bundle<State> &bundle) {
+        static_assert(State == bundle_state::executable, "only an executable bundle can be used");
+        detail::require(bundle.get_context() == command_.queue.owner, errc::invalid,
+                        "the bundle is of another context than the queue");
+        detail::require(bundle_ || !command_.has_constants(), errc::invalid,
+                        "a command group takes its specialization constants from a bundle or from "
+                        "its handler, not both");
+        bundle_ = bundle.state_;
+        bundle_has_ = kernel_bundle<State>::has_;
+        command_.constants() = bundle.state_->constants;
+    }
+
+    template <auto &Id> void set_specialization_constant(detail::constant_type<Id> value) {
+        own_constants().set(detail::key_of<Id>(), &value, sizeof value);
+    }
+
+    template <auto &Id> detail::constant_type<Id> get_specialization_constant() {
+        return own_constants().template get<Id>();
+    }
+
+    // The rest serves Ferry's other headers.
+
+    const device &device_() const {
+        return command_.queue.target;
+    }
+
+    template <int D> static ferry_shape shape_of_(const range<D> &size) {
+        ferry_shape shape = {};
+        detail::store_reversed(shape.size, size);
+        return shape;
+    }
+
+    template <int D> static ferry_shape shape_of_(const nd_range<D> &space) {
+        ferry_shape shape = shape_of_(space.get_global_range());
+        detail::store_reversed(shape.group, space.get_local_range());
+        return shape;
+    }
+
+    template <class Name, class Closure, class Body, class... Rest>
+    void launch_(ferry_shape shape, const Body &body, const Rest &...rest) {
+        if constexpr (std::is_same_v<Body, kernel>) {
+            detail::raise(
+                errc::invalid,
+                "a kernel object of a C++ function cannot be launched: pass the function");
+        } else {
+            static_assert(
+                sizeof(Closure) <= detail::max_closure_bytes,
+                "a kernel can capture at most 3968 bytes: put large data in device memory");
+            using function = decltype(Closure::call);
+            using name = detail::name_of<Name, Body>;
+            // Clang would not define the key for an annotation alone.
+            key_ = detail::name_key<name>;
+            command_.begin(FERRY_SYCL_LAUNCH);
+            const detail::command::capture guard(command_);
+            const Closure closure{function(body), rest...};
+            set_kernel(reinterpret_cast<const ferry_sycl_kernel *>(
+                           &detail::named<name>::template run<Closure>),
+                       shape, &closure, sizeof closure, function::has_constants);
+        }
+    }
+
+    detail::command command_;
+
+  private:
+    friend class queue;
+    explicit handler(detail::queue_state &queue) : command_(queue) {}
+
+    event submit() {
+        if (bundle_ && command_.work.kernel && !bundle_has_(bundle_.get(), key_, device_()))
+            detail::refuse_kernel(errc::kernel_not_supported, *command_.work.kernel,
+                                  "is not in the handler's bundle", "", device_());
+        return {command_.submit(), command_.queue.origin_of_events, command_.after};
+    }
+
+    void set_kernel(const ferry_sycl_kernel *code, ferry_shape shape, const void *closure,
+                    std::size_t bytes, bool takes_constants) {
+        shape.local_bytes = command_.work.shape.local_bytes;
+        command_.work.shape = shape;
+        command_.work.kernel = code;
+        command_.takes_constants = takes_constants;
+        set_bytes(closure, bytes);
+    }
+
+    void set_bytes(const void *start, std::size_t count) {
+        command_.work.bytes = std::memcpy(command_.bytes, start, count);
+        command_.work.byte_count = count;
+    }
+
+    template <class Name, int D, class Body> void over(range<D> size, const Body &body) {
+        launch_<Name, detail::range_closure<Body, D>>(shape_of_(size), body);
+    }
+
+    template <class Name, int D, class Body> void over(nd_range<D> space, const Body &body) {
+        launch_<Name, detail::nd_range_closure<Body, D>>(shape_of_(space), body,
+                                                         space.get_offset());
+    }
+
+    template <class Name, class Space, class First, class Second, class... Rest>
+    void over(Space space, const First &first, const Second &second, const Rest &...rest) {
+        if constexpr (std::is_convertible_v<First, id<Space::dimensions>>)
+            launch_<Name, detail::offset_closure<Second, Space::dimensions>>(
+                shape_of_(space), second, id<Space::dimensions>(first));
+        else
+            detail::reducing_launch<Name, Space, First, Second, Rest...>::run(*this, space, first,
+                                                                              second, rest...);
+    }
+
+    void move(const ferry_sycl_box &to, const ferry_sycl_box &from) {
+        command_.begin(FERRY_SYCL_COPY);
+        command_.work.to = to;
+        command_.work.from = from;
+    }
+
+    void fill_row(void *start, const void *pattern, std::size_t pattern_bytes, std::size_t count) {
+        command_.begin(FERRY_SYCL_FILL);
+        command_.work.to = detail::row(start, detail::bytes_for(count, pattern_bytes));
+        set_bytes(pattern, pattern_bytes);
+    }
+
+    template <class Accessor> ferry_sycl_box box_of(const Accessor &side) {
+        require(side);
+        return side.box_(side.state_() ? side.state_()->first_on(device_().identity_()) : nullptr);
+    }
+
+    template <class T> void keep_until_done(std::shared_ptr<T> memory) {
+        auto keep = [kept = std::move(memory)] {};
+        command_.afterwards = new detail::host_call<decltype(keep)>(std::move(keep), backend());
+    }
+
+    void *part_of(const void *variable, std::size_t size, std::size_t offset,
+                  std::size_t bytes) const {
+        detail::require(offset <= size && bytes <= size - offset, errc::invalid,
+                        "the copy runs past the end of the device_global");
+        return static_cast<char *>(detail::checked(
+                   ferry_sycl_variable(command_.queue.native, variable), errc::invalid)) +
+               offset;
+    }
+
+    detail::constant_table &own_constants() {
+        detail::require(!bundle_, errc::invalid,
+                        "the handler's bundle has the specialization constants");
+        return command_.constants();
+    }
+
+    const void *key_ = nullptr;
+    detail::shared<detail::counted> bundle_;
+    bool (*bundle_has_)(const detail::counted *bundle, const void *key,
+                        const device &target) = nullptr;
+};
+
+} // namespace sycl
+
+#endif

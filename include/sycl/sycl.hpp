@@ -1,0 +1,34 @@
+// SYCL 2020, and the small extensions that programs expect to find with it.
+#ifndef FERRY_SYCL_SYCL_HPP
+#define FERRY_SYCL_SYCL_HPP
+
+#include <sycl/atomic.hpp>
+#include <sycl/bit_cast.hpp>
+#include <sycl/buffer.hpp>
+#include <sycl/device_copyable.hpp>
+#include <sycl/groups.hpp>
+#include <sycl/half.hpp>
+#include <sycl/kernel_bundle.hpp>
+#include <sycl/marray.hpp>
+#include <sycl/math.hpp>
+#include <sycl/queue.hpp>
+#include <sycl/reduction.hpp>
+#include <sycl/stream.hpp>
+#include <sycl/usm.hpp>
+#include <sycl/vec.hpp>
+
+#include <sycl/ext/oneapi/bfloat16.hpp>
+#include <sycl/ext/oneapi/device_global/device_global.hpp>
+#include <sycl/ext/oneapi/experimental/bfloat16_math.hpp>
+#include <sycl/ext/oneapi/experimental/builtins.hpp>
+#include <sycl/ext/oneapi/free_function_queries.hpp>
+#include <sycl/ext/oneapi/group_local_memory.hpp>
+#include <sycl/ext/oneapi/sub_group_mask.hpp>
+
+// Other implementations bring these along, and programs have come to rely on it.
+#include <cassert>
+#include <climits>
+#include <cmath>
+#include <iostream>
+
+#endif

@@ -1,0 +1,220 @@
+// The graph of tasks: which follows which, and what may start.
+#include "runtime/sycl/sycl.h"
+
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 4 };
+
+static pthread_cond_t settled = PTHREAD_COND_INITIALIZER;
+
+task *task_create(ferry_sycl_queue *queue, ferry_sycl_action action, size_t bytes) {
+    task *made = malloc(sizeof *made + round_up(bytes, _Alignof(launch_block)));
+    if (!made)
+        return NULL;
+    *made = (task){.references = 1, .queue = queue, .blockers = 1, .action = action};
+    if (queue)
+        queue->references++;
+    if (queue && queue->flags & FERRY_SYCL_PROFILING)
+        made->seconds[0] = seconds_now();
+    return made;
+}
+
+task *task_retain(task *kept) {
+    kept->references++;
+    return kept;
+}
+
+void task_release(task *unused) {
+    if (!unused || --unused->references)
+        return;
+    ferry_event_free(unused->start);
+    ferry_event_free(unused->end);
+    if (unused->queue)
+        sycl_queue_release(unused->queue);
+    free(unused);
+}
+
+bool task_is_finished(const task *any) {
+    task_state state = any->state;
+    return state == TASK_DONE ||
+           (state == TASK_ISSUED && any->sequence <= any->queue->channel->finished);
+}
+
+bool task_is_covered(const task *earlier, const task *later) {
+    if (task_is_finished(earlier))
+        return true;
+    return earlier->queue && earlier->queue == later->queue && earlier->state == TASK_ISSUED &&
+           later->action != FERRY_SYCL_CALL;
+}
+
+// Lists
+
+static bool resize(task_list *list, size_t capacity) {
+    task **items = (task **)reallocarray((void *)list->items, capacity, sizeof(task *));
+    if (items)
+        *list = (task_list){items, list->count, capacity};
+    return items != NULL;
+}
+
+static bool make_room(task_list *list) {
+    return list->count < list->capacity || resize(list, larger(2 * list->count, FIRST_CAPACITY));
+}
+
+bool task_list_add(task_list *list, task *added) {
+    if (!make_room(list))
+        return false;
+    list->items[list->count++] = task_retain(added);
+    return true;
+}
+
+// Half of the list is free after each sweep, so that sweeping costs a constant for each task.
+bool task_list_add_covering(task_list *list, task *added) {
+    if (list->count && list->count == list->capacity) {
+        size_t kept = 0;
+        for (size_t i = 0; i < list->count; i++) {
+            if (task_is_covered(list->items[i], added))
+                task_release(list->items[i]);
+            else
+                list->items[kept++] = list->items[i];
+        }
+        list->count = kept;
+        if (2 * kept > list->capacity)
+            resize(list, 2 * kept);
+    }
+    return task_list_add(list, added);
+}
+
+void task_list_clear(task_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        task_release(list->items[i]);
+    free((void *)list->items);
+    *list = (task_list){0};
+}
+
+// The graph
+
+bool task_follow(task *later, task *earlier) {
+    if (!earlier || earlier == later || task_is_covered(earlier, later))
+        return true;
+    bool blocks = earlier->state == TASK_WAITING;
+    if ((blocks && !make_room(&earlier->followers)) || !task_list_add(&later->awaited, earlier))
+        return false;
+    later->blockers += blocks && task_list_add(&earlier->followers, later);
+    return true;
+}
+
+// Tasks that nothing blocks any more, in the order in which they were freed. Each has a reference.
+typedef struct ready_tasks {
+    task *first, **last;
+} ready_tasks;
+
+static void unblock(task *blocked, ready_tasks *ready) {
+    if (--blocked->blockers)
+        return;
+    *ready->last = task_retain(blocked);
+    ready->last = &blocked->next_ready;
+}
+
+static void settle(task *started, task_state state, ready_tasks *ready) {
+    lock(LOCK_TASKS);
+    task_list awaited = started->awaited, followers = started->followers;
+    started->awaited = started->followers = (task_list){0};
+    started->state = state;
+    if (started->queue)
+        started->queue->unsettled--;
+    for (size_t i = 0; i < followers.count; i++)
+        unblock(followers.items[i], ready);
+    unlock(LOCK_TASKS);
+    pthread_cond_broadcast(&settled);
+    task_list_clear(&awaited);
+    task_list_clear(&followers);
+}
+
+// A loop, since a chain that one host task has held up may be long.
+static void run(ready_tasks *ready) {
+    for (task *next; (next = ready->first);) {
+        ready->first = next->next_ready;
+        if (!ready->first)
+            ready->last = &ready->first;
+        if (next->action == FERRY_SYCL_CALL) {
+            workers_run(next);
+            continue;
+        }
+        if (next->queue)
+            channel_issue(next);
+        settle(next, next->queue ? TASK_ISSUED : TASK_DONE, ready);
+        if (next->queue && next->watchers && ready->first)
+            channel_mark(next);
+        task_release(next);
+    }
+}
+
+void task_start(task *prepared) {
+    ready_tasks ready = {NULL, &ready.first};
+    lock(LOCK_TASKS);
+    unblock(prepared, &ready);
+    unlock(LOCK_TASKS);
+    run(&ready);
+}
+
+void task_finish_on_host(task *called) {
+    ready_tasks ready = {NULL, &ready.first};
+    settle(called, TASK_DONE, &ready);
+    run(&ready);
+    task_release(called);
+}
+
+// What programs ask
+
+void ferry_sycl_task_retain(task *given) {
+    given->watchers++;
+}
+
+void ferry_sycl_task_release(task *given) {
+    if (--given->watchers == 0)
+        task_release(given);
+}
+
+ferry_status ferry_sycl_task_wait(task *given) {
+    if (given->state == TASK_WAITING) {
+        lock(LOCK_TASKS);
+        while (given->state == TASK_WAITING)
+            wait_unlocked(&settled, LOCK_TASKS);
+        unlock(LOCK_TASKS);
+    }
+    if (given->state == TASK_ISSUED)
+        return channel_wait_for(given);
+    channel *own = given->queue ? given->queue->channel : NULL;
+    return own && own->stream->error ? channel_finish(own) : FERRY_OK;
+}
+
+ferry_status ferry_sycl_queue_wait(ferry_sycl_queue *queue) {
+    lock(LOCK_TASKS);
+    while (queue->unsettled)
+        wait_unlocked(&settled, LOCK_TASKS);
+    unlock(LOCK_TASKS);
+    return channel_finish(queue->channel);
+}
+
+int ferry_sycl_task_progress(task *given) {
+    task_state state = given->state;
+    if (state == TASK_WAITING)
+        return given->has_begun;
+    return state == TASK_DONE || channel_has_finished(given) ? 2 : 1;
+}
+
+// Drivers give times as floats, so only the shorter one is taken from the two events themselves.
+ferry_status ferry_sycl_task_time(task *given, int moment, uint64_t *time) {
+    if (moment)
+        TRY(ferry_sycl_task_wait(given));
+    double seconds = given->seconds[moment], length = 0;
+    if (moment && given->state == TASK_ISSUED) {
+        TRY(ferry_event_seconds(given->queue->epoch, given->start, &seconds));
+        if (moment == 2)
+            TRY(ferry_event_seconds(given->start, given->end, &length));
+        seconds += given->queue->epoch_seconds;
+        seconds = (seconds > given->seconds[0] ? seconds : given->seconds[0]) + length;
+    }
+    *time = (uint64_t)(1e9 * seconds);
+    return FERRY_OK;
+}
