@@ -77,8 +77,8 @@ class buffer_elements
     }
 
     template <class Buffer, int N>
-    accessor_state &open(const Buffer &data, range<N> size, id<N> offset,
-                         const property_list &properties) {
+    FERRY_APART_ accessor_state &open(const Buffer &data, range<N> size, id<N> offset,
+                                      const property_list &properties) {
         auto &view = this->view_;
         view.size = size;
         view.whole = data.get_range();

@@ -342,7 +342,7 @@ class buffer : public detail::by_reference<buffer<T, D, Allocator>>,
         : with_properties(properties), state_(std::move(state)), size_(size),
           allocator_(std::move(allocator)) {}
 
-    template <class Keeper> void open(T *data, Keeper keeper) {
+    template <class Keeper> FERRY_APART_ void open(T *data, Keeper keeper) {
         using storage = detail::host_storage<rebound<T>, Keeper>;
         state_ = detail::shared(new detail::buffer_state);
         state_->bytes = sizeof(T);

@@ -20,32 +20,34 @@ enum class backend {
 };
 
 enum class aspect {
-    cpu,
-    gpu,
-    accelerator,
-    custom,
-    emulated,
-    host_debuggable,
-    fp16,
-    fp64,
-    atomic64,
-    image,
-    online_compiler,
+    cpu = FERRY_SYCL_CPU,
+    gpu = FERRY_SYCL_GPU,
+    emulated = FERRY_SYCL_EMULATED,
+    fp16 = FERRY_SYCL_FP16,
+    fp64 = FERRY_SYCL_FP64,
+    atomic64 = FERRY_SYCL_ATOMIC64,
+    usm_atomic_host_allocations = FERRY_SYCL_ATOMIC_HOST,
+    usm_atomic_shared_allocations = FERRY_SYCL_ATOMIC_SHARED,
+    usm_system_allocations = FERRY_SYCL_SYSTEM_MEMORY,
+
+    online_compiler = FERRY_SYCL_ON_ALL,
     online_linker,
     queue_profiling,
     usm_device_allocations,
     usm_host_allocations,
-    usm_atomic_host_allocations,
     usm_shared_allocations,
-    usm_atomic_shared_allocations,
-    usm_system_allocations,
     ext_oneapi_ballot_group,
     ext_oneapi_fixed_size_group,
     ext_oneapi_opportunistic_group,
     ext_oneapi_tangle_group,
-    ext_oneapi_fragment = ext_oneapi_ballot_group,
-    ext_oneapi_chunk = ext_oneapi_fixed_size_group,
-    ext_oneapi_tangle = ext_oneapi_tangle_group,
+    ext_oneapi_fragment,
+    ext_oneapi_chunk,
+    ext_oneapi_tangle,
+
+    accelerator = FERRY_SYCL_ON_NONE,
+    custom,
+    host_debuggable,
+    image,
 };
 
 namespace info {
@@ -75,53 +77,7 @@ template <class... Aspects> constexpr std::uint64_t aspect_bits(Aspects... aspec
     return (std::uint64_t{0} | ... | (std::uint64_t{1} << static_cast<int>(aspects)));
 }
 
-inline constexpr std::uint64_t aspects_of_all = aspect_bits(
-    aspect::online_compiler, aspect::online_linker, aspect::queue_profiling,
-    aspect::usm_device_allocations, aspect::usm_host_allocations, aspect::usm_shared_allocations,
-    aspect::ext_oneapi_ballot_group, aspect::ext_oneapi_fixed_size_group,
-    aspect::ext_oneapi_opportunistic_group, aspect::ext_oneapi_tangle_group);
-inline constexpr std::uint64_t aspects_of_none =
-    aspect_bits(aspect::accelerator, aspect::custom, aspect::image);
-
-struct back_end {
-    const char *prefix; // of its devices' ids
-    const char *vendor;
-    std::uint32_t vendor_id;
-};
-
-// In the order of `backend`. Those that drive any maker's devices have no vendor's number.
-inline constexpr back_end back_ends[] = {
-    {"opencl", "OpenCL", 0},
-    {"level-zero", "Intel(R) Corporation", 0x8086},
-    {"cuda", "NVIDIA Corporation", 0x10de},
-    {"hip", "Advanced Micro Devices, Inc.", 0x1002},
-    {"musa", "Moore Threads", 0x1ed5},
-    {"cpu", "Ferry", 0},
-    {"check", "Ferry", 0},
-};
-
-inline backend backend_of(const ferry_device *facts) noexcept {
-    int i = 0;
-    while (i < static_cast<int>(backend::ext_ferry_check) &&
-           std::strncmp(facts->id, back_ends[i].prefix, std::strlen(back_ends[i].prefix)) != 0)
-        i++;
-    return static_cast<backend>(i);
-}
-
-inline std::uint64_t aspects_of(const ferry_device *facts) noexcept {
-    const backend kind = backend_of(facts);
-    const auto given = [](bool holds, auto... aspects) {
-        return holds ? aspect_bits(aspects...) : 0;
-    };
-    return aspects_of_all | aspect_bits(facts->is_gpu ? aspect::gpu : aspect::cpu) |
-           given(facts->features & FERRY_FEATURE_HALF, aspect::fp16) |
-           given(facts->features & FERRY_FEATURE_DOUBLE, aspect::fp64) |
-           given(facts->features & FERRY_FEATURE_ATOMIC64, aspect::atomic64) |
-           given(facts->features & FERRY_FEATURE_HOST_MEMORY, aspect::usm_system_allocations) |
-           given(kind == backend::ext_ferry_check, aspect::emulated) |
-           given(kind == backend::ext_ferry_cpu, aspect::usm_atomic_host_allocations,
-                 aspect::usm_atomic_shared_allocations);
-}
+inline constexpr aspect last_of_all = aspect::ext_oneapi_tangle;
 
 inline const ferry_device *const *visible_devices() {
     return checked(ferry_sycl_devices(), errc::runtime);
@@ -140,11 +96,10 @@ using when_selector =
 } // namespace detail
 
 template <aspect Aspect>
-struct any_device_has
-    : std::bool_constant<!(detail::aspects_of_none & detail::aspect_bits(Aspect))> {};
+struct any_device_has : std::bool_constant<(Aspect < aspect::accelerator)> {};
 template <aspect Aspect>
 struct all_devices_have
-    : std::bool_constant<(detail::aspects_of_all & detail::aspect_bits(Aspect)) != 0> {};
+    : std::bool_constant<(Aspect >= aspect::online_compiler && Aspect <= detail::last_of_all)> {};
 template <aspect Aspect> inline constexpr bool any_device_has_v = any_device_has<Aspect>::value;
 template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
 
@@ -158,7 +113,7 @@ class device : public detail::by_reference<device> {
     explicit device(const ferry_device *facts) noexcept : facts_(facts) {}
 
     backend get_backend() const noexcept {
-        return detail::backend_of(facts_);
+        return static_cast<backend>(ferry_sycl_platform_of(facts_)->backend);
     }
     bool is_cpu() const {
         return !facts_->is_gpu;
@@ -171,9 +126,9 @@ class device : public detail::by_reference<device> {
     }
     platform get_platform() const;
     bool has(aspect wanted) const {
-        return detail::aspects_of(facts_) & detail::aspect_bits(wanted);
+        return ferry_sycl_aspects(facts_) & detail::aspect_bits(wanted);
     }
-    bool has_extension(const std::string &name) const {
+    FERRY_LAZY_ bool has_extension(const std::string &name) const {
         return (name == "cl_khr_fp64" && has(aspect::fp64)) ||
                (name == "cl_khr_fp16" && has(aspect::fp16));
     }
@@ -225,7 +180,7 @@ class platform : public detail::by_reference<platform> {
     explicit platform(const Selector &selector) : platform(device(selector).get_platform()) {}
 
     backend get_backend() const noexcept {
-        return backend_;
+        return static_cast<backend>(facts_->backend);
     }
 
     FERRY_LAZY_ std::vector<device>
@@ -233,7 +188,7 @@ class platform : public detail::by_reference<platform> {
         const bool wants_one = type == info::device_type::automatic;
         std::vector<device> found;
         for (const device &next : device::get_devices(wants_one ? info::device_type::all : type))
-            if (next.get_backend() == backend_ && (!wants_one || found.empty()))
+            if (next.get_backend() == get_backend() && (!wants_one || found.empty()))
                 found.push_back(next);
         return found;
     }
@@ -263,19 +218,19 @@ class platform : public detail::by_reference<platform> {
         return found;
     }
 
-    const detail::back_end *identity_() const noexcept {
-        return &detail::back_ends[static_cast<int>(backend_)];
+    const ferry_sycl_platform *identity_() const noexcept {
+        return facts_;
     }
 
   private:
     friend class device;
-    explicit platform(backend kind) : backend_(kind) {}
+    explicit platform(const ferry_sycl_platform *facts) : facts_(facts) {}
 
-    backend backend_;
+    const ferry_sycl_platform *facts_;
 };
 
 inline platform device::get_platform() const {
-    return platform(get_backend());
+    return platform(ferry_sycl_platform_of(facts_));
 }
 
 // The base of SYCL 1.2.1's selectors.
@@ -324,7 +279,7 @@ struct selector_by_aspects {
     std::uint64_t wanted, refused;
 
     int operator()(const device &candidate) const {
-        const std::uint64_t all = aspects_of(candidate.identity_());
+        const std::uint64_t all = ferry_sycl_aspects(candidate.identity_());
         return wanted & ~all || refused & all ? -1
                                               : type_selector<info::device_type::all>()(candidate);
     }

@@ -62,7 +62,7 @@ template <class T> class list {
     }
 
   private:
-    void grow() {
+    FERRY_APART_ void grow() {
         void *larger =
             ::operator new((2 * count_ + 4) * sizeof(T)); // NOLINT(bugprone-sizeof-expression)
         if (count_)
@@ -114,6 +114,11 @@ struct wait_list final : counted {
 class event : public detail::by_reference<event> {
   public:
     event() = default;
+    event(const event &) = default;
+    event(event &&) = default;
+    event &operator=(const event &) = default;
+    event &operator=(event &&) = default;
+    FERRY_APART_ ~event() = default;
 
     backend get_backend() const noexcept {
         return task_.get() ? origin_.kind : platform().get_backend();

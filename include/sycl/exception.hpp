@@ -159,7 +159,7 @@ using async_handler = std::function<void(exception_list)>;
 
 namespace detail {
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void raise(errc code, const char *text) {
+[[noreturn]] FERRY_APART_ inline void raise(errc code, const char *text) {
     throw exception(code, text);
 }
 
@@ -181,7 +181,7 @@ constexpr bool has_failed(ferry_status status) {
     return status != FERRY_OK && status != FERRY_ERROR_OUTPUT;
 }
 
-inline void check(ferry_status status) {
+FERRY_APART_ inline void check(ferry_status status) {
     if (has_failed(status))
         raise(code_of(status), ferry_last_error());
 }
@@ -200,7 +200,7 @@ class reporter final : public counted {
         report();
     }
 
-    [[gnu::cold]] void keep_current_exception() {
+    FERRY_APART_ void keep_current_exception() {
         auto *added = new kept{std::current_exception(), nullptr};
         while (!__atomic_compare_exchange_n(&latest_, &added->earlier, added, true,
                                             __ATOMIC_RELEASE, __ATOMIC_RELAXED))
@@ -225,7 +225,7 @@ class reporter final : public counted {
         kept *earlier;
     };
 
-    [[gnu::cold, gnu::noinline]] void take_failure(ferry_status status) {
+    FERRY_APART_ void take_failure(ferry_status status) {
         try {
             check(status);
         } catch (const exception &) {
@@ -235,7 +235,7 @@ class reporter final : public counted {
         }
     }
 
-    [[gnu::cold, gnu::noinline]] void report_all() {
+    FERRY_APART_ void report_all() {
         exception_list list;
         kept *latest = __atomic_exchange_n(&latest_, nullptr, __ATOMIC_ACQUIRE);
         for (const kept *next = latest; next; next = next->earlier)

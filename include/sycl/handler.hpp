@@ -76,7 +76,7 @@ class handler {
         command_.add_requirement(needed.state_());
     }
 
-    void depends_on(const event &earlier) {
+    FERRY_APART_ void depends_on(const event &earlier) {
         if (!earlier.identity_())
             return;
         if (!command_.after)
@@ -111,6 +111,7 @@ class handler {
     template <class Name = detail::unnamed, int D, class... Rest>
     void parallel_for(nd_range<D> space, const Rest &...rest) {
         command_.has_groups = true;
+        command_.work.groups = FERRY_SYCL_GIVEN_GROUPS;
         over<Name>(space, rest...);
     }
 
@@ -119,7 +120,8 @@ class handler {
         detail::require(group_size.size() <= device_().identity_()->max_group_size &&
                             (group_size.size() || !groups.size()),
                         errc::nd_range, "the work-group size does not fit the device");
-        command_.has_groups = command_.picks_groups = true;
+        command_.has_groups = true;
+        command_.work.groups = FERRY_SYCL_OWN_GROUPS;
         launch_<Name, detail::hierarchical_closure<Body, D>>(
             ferry_with_groups(shape_of_(groups), 1), body, group_size);
     }
@@ -330,12 +332,13 @@ class handler {
 
   private:
     friend class queue;
-    explicit handler(detail::queue_state &queue) : command_(queue) {}
+    FERRY_APART_ explicit handler(detail::queue_state &queue) : command_(queue) {}
+    FERRY_APART_ ~handler() = default;
 
-    event submit() {
-        if (bundle_ && command_.work.kernel && !bundle_has_(bundle_.get(), key_, device_()))
-            detail::refuse_kernel(errc::kernel_not_supported, *command_.work.kernel,
-                                  "is not in the handler's bundle", "", device_());
+    FERRY_APART_ event submit() {
+        detail::require(!bundle_ || bundle_has_(bundle_.get(), key_, device_()),
+                        errc::kernel_not_supported,
+                        "the handler's bundle does not hold the kernel for the queue's device");
         return {command_.submit(), command_.queue.origin_of_events, command_.after};
     }
 

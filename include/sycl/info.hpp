@@ -26,24 +26,19 @@ template <class Result> [[noreturn]] Result refuse(const char *cause) {
     raise(errc::invalid, cause);
 }
 
-inline bool has_lanes(const ferry_device *facts, std::size_t lanes) {
-    return facts->subgroup_sizes ? (lanes & (lanes - 1)) == 0 && facts->subgroup_sizes & lanes
-                                 : lanes - 1 < max_lanes;
-}
-
 template <class List> List sub_group_sizes(const ferry_device *facts) {
     List sizes;
     for (std::size_t lanes = 1; lanes <= max_lanes; lanes++)
-        if (lanes == facts->subgroup_size ||
-            ((lanes & (lanes - 1)) == 0 && has_lanes(facts, lanes)))
+        if (ferry_sycl_has_lanes(facts, lanes))
             sizes.push_back(lanes);
     return sizes;
 }
 
 template <class List> List aspect_list(const ferry_device *facts) {
     List list;
-    for (std::uint64_t left = aspects_of(facts); left; left &= left - 1)
-        list.push_back(static_cast<aspect>(__builtin_ctzll(left)));
+    for (int next = 0; next <= static_cast<int>(last_of_all); next++)
+        if (ferry_sycl_aspects(facts) >> next & 1)
+            list.push_back(static_cast<aspect>(next));
     return list;
 }
 
@@ -101,7 +96,7 @@ enum class global_mem_cache_type { none, read_only, read_write };
 enum class execution_capability { exec_kernel, exec_native_kernel };
 
 namespace platform {
-FERRY_INFO_(name, std::string, return_type("Ferry ") + FERRY_FACTS_->prefix)
+FERRY_INFO_(name, std::string, FERRY_FACTS_->name)
 FERRY_INFO_(vendor, std::string, FERRY_FACTS_->vendor)
 FERRY_INFO_(version, std::string, "SYCL 2020")
 FERRY_INFO_(profile, std::string, "FULL_PROFILE")

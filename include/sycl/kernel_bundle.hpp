@@ -49,12 +49,8 @@ template <class Name> kernel_id get_kernel_id() {
 
 namespace detail {
 
-// Only compiling tells which features a kernel needs, so that is left to the devices that lack one.
 inline bool runs_on(const kernel_id &code, const device &target) {
-    constexpr std::uint64_t optional = aspect_bits(aspect::fp16, aspect::fp64, aspect::atomic64);
-    return !find_misfit(*code.code_, target.identity_()) &&
-           (!(optional & ~aspects_of(target.identity_())) ||
-            ferry_sycl_build(code.code_, target.identity_()) == FERRY_OK);
+    return ferry_sycl_is_compatible(code.code_, target.identity_());
 }
 
 template <class Devices> bool runs_on_any(const kernel_id &code, const Devices &devices) {
@@ -116,7 +112,7 @@ template <bundle_state State> struct bundle_contents final : counted {
     }
 
     // The images are in the order of their keys.
-    auto place_of(const void *key) const {
+    typename std::vector<device_image<State>>::const_iterator place_of(const void *key) const {
         return std::partition_point(
             images.begin(), images.end(),
             [=](const device_image<State> &next) { return std::less<>()(next.identity_(), key); });

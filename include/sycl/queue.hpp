@@ -74,8 +74,8 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
         : queue(context::default_(target), target, handler, properties) {}
     explicit queue(const context &owner, const device &target, const property_list &properties = {})
         : queue(owner, target, async_handler(), properties) {}
-    explicit queue(const context &owner, const device &target, const async_handler &handler,
-                   const property_list &properties = {})
+    FERRY_APART_ explicit queue(const context &owner, const device &target,
+                                const async_handler &handler, const property_list &properties = {})
         : with_properties(properties) {
         detail::require(owner.has_(target), errc::invalid,
                         "the queue's device is not in its context");

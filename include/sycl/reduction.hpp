@@ -288,7 +288,7 @@ template <int D> blocks<D> divide(handler &h, const range<D> &size, ferry_shape 
                       items = size.size() ? size.size() : 1,
                       block = ((items - 1) / width / most + 1) * width;
     shape = ferry_with_groups(ferry_range(((items - 1) / block + 1) * width), width);
-    h.command_.picks_groups = true;
+    h.command_.work.groups = FERRY_SYCL_OWN_GROUPS;
     return {size, block};
 }
 
@@ -296,7 +296,8 @@ template <int D> blocks<D> divide(handler &h, const range<D> &size, ferry_shape 
 template <int D> given_groups<D> divide(handler &h, const nd_range<D> &space, ferry_shape &shape) {
     const bool is_empty = space.get_global_range().size() == 0;
     shape = is_empty ? ferry_with_groups(ferry_range(1), 1) : handler::shape_of_(space);
-    h.command_.picks_groups = is_empty;
+    if (is_empty)
+        h.command_.work.groups = FERRY_SYCL_OWN_GROUPS;
     return {space.get_offset(), is_empty};
 }
 

@@ -28,7 +28,6 @@
 // Other implementations bring these along, and programs have come to rely on it.
 #include <cassert>
 #include <climits>
-#include <cmath>
 #include <iostream>
 
 #endif

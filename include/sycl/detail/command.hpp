@@ -8,8 +8,8 @@
 namespace sycl::detail {
 
 struct queue_state final : counted {
-    queue_state(const context &given_context, const device &given_device,
-                const async_handler &handler, unsigned given_flags)
+    FERRY_APART_ queue_state(const context &given_context, const device &given_device,
+                             const async_handler &handler, unsigned given_flags)
         : owner(given_context), target(given_device), flags(given_flags),
           origin_of_events{shared(new reporter(handler ? handler : owner.identity_()->handler)),
                            target.get_backend(), (flags & FERRY_SYCL_PROFILING) != 0},
@@ -34,7 +34,7 @@ struct accessor_state final : counted {
             ferry_sycl_buffer_release(access.buffer);
     }
 
-    void *first_on(const ferry_device *place) const {
+    FERRY_APART_ void *first_on(const ferry_device *place) const {
         return static_cast<char *>(checked(ferry_sycl_buffer_memory(access.buffer, place),
                                            errc::memory_allocation)) +
                first_byte;
@@ -98,7 +98,7 @@ class command {
         work.action = action;
     }
 
-    void add_requirement(accessor_state *wanted) {
+    FERRY_APART_ void add_requirement(accessor_state *wanted) {
         if (!wanted || !wanted->access.buffer || is_required(wanted))
             return;
         required_.add(shared<accessor_state>::again(wanted));
@@ -106,7 +106,7 @@ class command {
     }
 
     // Gives an accessor's copy the address that it needs where the command runs.
-    void note_captured(accessor_state *found, void *&first) {
+    FERRY_APART_ void note_captured(accessor_state *found, void *&first) {
         has_local_accessor_ |= !found->access.buffer;
         if (!found->access.buffer || found->hold)
             return;
@@ -140,8 +140,10 @@ class command {
                     "to require()");
         require(!has_local_accessor_ || has_groups, errc::kernel_argument,
                 "only kernels with work-groups can use a local accessor");
-        if (work.action == FERRY_SYCL_LAUNCH)
-            prepare_launch();
+        if (!has_local_accessor_)
+            work.shape.local_bytes = 0;
+        if (takes_constants && constants_)
+            std::memcpy(bytes, &constants_->table, sizeof(constant_table));
         static_assert(sizeof(watched_task) ==
                       sizeof(ferry_sycl_task *)); // NOLINT(bugprone-sizeof-expression)
         work.after =
@@ -166,7 +168,7 @@ class command {
     shared<wait_list> after;
     host_work *on_host = nullptr, *afterwards = nullptr;
     bool has_action = false, has_groups = false, takes_constants = false;
-    bool picks_groups = false; // whatever the kernel's attribute says
+
     alignas(16) unsigned char bytes[max_closure_bytes];
 
   private:
@@ -177,7 +179,7 @@ class command {
         return false;
     }
 
-    watched_task send(ferry_sycl_work &sent, host_work *&called) {
+    FERRY_APART_ watched_task send(ferry_sycl_work &sent, host_work *&called) {
         if (called)
             called->errors = queue.origin_of_events.errors;
         sent.call = host_work::run_and_delete;
@@ -191,65 +193,11 @@ class command {
         return watched_task(task);
     }
 
-    void prepare_launch();
-
     list<shared<accessor_state>> required_, unrequired_;
     list<ferry_sycl_access> accesses_;
     shared<constants_state> constants_;
     bool has_local_accessor_ = false;
 };
-
-// Returns NULL, or why the kernel's attributes rule the device out.
-inline const char *find_misfit(const ferry_sycl_kernel &kernel, const ferry_device *facts) {
-    if (kernel.aspects && kernel.aspects & ~aspects_of(facts))
-        return "an aspect";
-    if (kernel.lanes && !has_lanes(facts, kernel.lanes))
-        return "a sub-group size";
-    std::uint64_t items = 1;
-    for (std::uint64_t d = 0; d < kernel.dimensions; d++)
-        items *=
-            kernel.group[d] > facts->max_group_size ? facts->max_group_size + 1 : kernel.group[d];
-    const bool is_deep = kernel.dimensions == 3 && kernel.group[0] > ferry_sycl_group_depth(facts);
-    return items > facts->max_group_size || is_deep ? "a work-group size" : nullptr;
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] inline void
-refuse_kernel(errc code, const ferry_sycl_kernel &kernel, const char *problem, const char *detail,
-              const device &target) {
-    char text[512];
-    std::snprintf(text, sizeof text, "kernel '%s' %s%s, on %s", kernel.name, problem, detail,
-                  target.identity_()->id);
-    raise(code, text);
-}
-
-inline void command::prepare_launch() {
-    const ferry_sycl_kernel &kernel = *work.kernel;
-    ferry_shape &shape = work.shape;
-    if (const char *misfit = find_misfit(kernel, queue.target.identity_()))
-        refuse_kernel(errc::kernel_not_supported, kernel,
-                      "requires what the device lacks: ", misfit, queue.target);
-    if (!has_local_accessor_)
-        shape.local_bytes = 0;
-    if (shape.local_bytes > queue.target.identity_()->local_memory_bytes)
-        refuse_kernel(errc::memory_allocation, kernel,
-                      "asks for more local memory than a group has", "", queue.target);
-    const bool is_empty = !shape.size[0] || !shape.size[1] || !shape.size[2];
-    for (std::uint64_t d = 0; d < 3 && !picks_groups && !is_empty; d++) {
-        const std::uint64_t required =
-            d < kernel.dimensions ? kernel.group[kernel.dimensions - 1 - d] : 1;
-        if (kernel.dimensions && !has_groups)
-            shape.group[d] = required;
-        if (has_groups && (!shape.group[d] || shape.size[d] % shape.group[d]))
-            refuse_kernel(errc::nd_range, kernel,
-                          "has a work-group size that does not divide its range", "", queue.target);
-        if (kernel.dimensions && shape.group[d] != required)
-            refuse_kernel(errc::nd_range, kernel,
-                          "has another work-group size than its attribute requires", "",
-                          queue.target);
-    }
-    if (takes_constants && constants_)
-        std::memcpy(bytes, &constants_->table, sizeof(constant_table));
-}
 
 FERRY_ON_HOST_ inline void accessor_copied(accessor_state *state, void *&first) {
     if (state && command::capturing)

@@ -23,6 +23,35 @@ FERRY_API const ferry_device *ferry_sycl_default_device(void);
 // Whether FERRY_DEVICE has chosen the devices, whichever type the program asks for.
 FERRY_API bool ferry_sycl_devices_are_named(void);
 
+// The values of sycl::backend and sycl::aspect that libferry decides on.
+enum { FERRY_SYCL_BACK_ENDS = 7 };
+enum {
+    FERRY_SYCL_CPU,
+    FERRY_SYCL_GPU,
+    FERRY_SYCL_EMULATED,
+    FERRY_SYCL_FP16,
+    FERRY_SYCL_FP64,
+    FERRY_SYCL_ATOMIC64,
+    FERRY_SYCL_ATOMIC_HOST,
+    FERRY_SYCL_ATOMIC_SHARED,
+    FERRY_SYCL_SYSTEM_MEMORY,
+    FERRY_SYCL_ON_ALL = 16,  // and those that follow
+    FERRY_SYCL_ON_NONE = 48, // likewise
+};
+
+typedef struct ferry_sycl_platform {
+    int backend;
+    const char *name;
+    const char *vendor;
+    uint32_t vendor_id; // 0 where it drives any maker's devices
+} ferry_sycl_platform;
+
+FERRY_API const ferry_sycl_platform *ferry_sycl_platform_of(const ferry_device *chosen);
+
+// A bit for each.
+FERRY_API uint64_t ferry_sycl_aspects(const ferry_device *chosen);
+FERRY_API bool ferry_sycl_has_lanes(const ferry_device *chosen, size_t lanes);
+
 // The most work-items that a group can have along its slowest dimension of three.
 FERRY_API size_t ferry_sycl_group_depth(const ferry_device *chosen);
 
@@ -43,8 +72,7 @@ typedef struct ferry_sycl_kernel {
 // Stores up to `room` of the kernels of all open programs, and returns how many there are.
 FERRY_API size_t ferry_sycl_kernels(const ferry_sycl_kernel **into, size_t room);
 
-// Compiles the kernel, to see whether the device can run it.
-FERRY_API ferry_status ferry_sycl_build(const ferry_sycl_kernel *source,
+FERRY_API bool ferry_sycl_is_compatible(const ferry_sycl_kernel *source,
                                         const ferry_device *chosen);
 
 // Unified shared memory
@@ -117,10 +145,18 @@ typedef enum ferry_sycl_action {
     FERRY_SYCL_BARRIER, // follows all the queue's earlier tasks, and precedes its later ones
 } ferry_sycl_action;
 
+// Whose the group size of a launch is.
+typedef enum ferry_sycl_groups {
+    FERRY_SYCL_OPEN_GROUPS,  // the attribute's, or else libferry's
+    FERRY_SYCL_GIVEN_GROUPS, // the program's, which must agree with the attribute
+    FERRY_SYCL_OWN_GROUPS,   // the headers'
+} ferry_sycl_groups;
+
 typedef struct ferry_sycl_work {
     ferry_sycl_action action;
     const ferry_sycl_kernel *kernel;
     ferry_shape shape;
+    ferry_sycl_groups groups;
     const void *bytes; // the kernel's closure, or the pattern
     size_t byte_count;
     ferry_sycl_box to, from;
@@ -146,7 +182,9 @@ FERRY_API bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue);
 FERRY_API void *ferry_sycl_scratch(ferry_sycl_queue *queue, size_t bytes);
 FERRY_API void *ferry_sycl_variable(ferry_sycl_queue *queue, const void *on_host);
 
-// If it fails, `call` is not called. Otherwise the task is the caller's to release.
+// A launch fails with FERRY_ERROR_COMPILE if the device cannot run the kernel, and with
+// FERRY_ERROR_ARGUMENT for its range. If it fails, `call` is not called. Otherwise the task is the
+// caller's to release.
 FERRY_API ferry_status ferry_sycl_submit(ferry_sycl_queue *queue, const ferry_sycl_work *work,
                                          ferry_sycl_task **submitted);
 

@@ -4,6 +4,9 @@
 
 #include <sycl/detail/base.hpp>
 
+// Host code that would take longer to compile, and run no faster, if each caller had a copy.
+#define FERRY_APART_ __attribute__((noinline, minsize))
+
 namespace sycl::detail {
 
 struct counted {
@@ -20,7 +23,7 @@ FERRY_ON_HOST_ inline void retain(counted *state) noexcept {
         __atomic_fetch_add(&state->references, 1, __ATOMIC_RELAXED);
 }
 
-FERRY_ON_HOST_ inline void release(counted *state) noexcept {
+FERRY_ON_HOST_ FERRY_APART_ inline void release(counted *state) noexcept {
     if (state && __atomic_sub_fetch(&state->references, 1, __ATOMIC_ACQ_REL) == 0)
         delete state;
 }

@@ -188,6 +188,7 @@ void give_key(extraction *device, const mark *marked) {
 
 void empty_host_function(extraction *device, const mark *marked) {
     return_only(&device->code, marked->symbol, 0);
+    ir_remove_attribute(marked->symbol, IR_FUNCTION, "noinline");
 }
 
 // The call may be one that unwinds, so it stays, and gives way to the optimizer.

@@ -1,4 +1,5 @@
-// The devices that a SYCL program sees.
+// The devices that a SYCL program sees, and what it is told of them.
+#include "format/fibers.h"
 #include "runtime/sycl/selector.h"
 #include "runtime/sycl/sycl.h"
 
@@ -67,4 +68,47 @@ const ferry_device *ferry_sycl_default_device(void) {
 
 size_t ferry_sycl_group_depth(const ferry_device *chosen) {
     return smaller(device_of(chosen)->max_group_depth, chosen->max_group_size);
+}
+
+const ferry_sycl_platform *ferry_sycl_platform_of(const ferry_device *chosen) {
+    static const struct {
+        const back_end *owner;
+        ferry_sycl_platform facts;
+    } platforms[FERRY_SYCL_BACK_ENDS] = {
+        {&opencl_back_end, {0, "Ferry on OpenCL", "OpenCL", 0}},
+        {&level_zero_back_end, {1, "Ferry on Level Zero", "Intel(R) Corporation", 0x8086}},
+        {&cuda_back_end, {2, "Ferry on CUDA", "NVIDIA Corporation", 0x10de}},
+        {&hip_back_end, {3, "Ferry on HIP", "Advanced Micro Devices, Inc.", 0x1002}},
+        {&musa_back_end, {4, "Ferry on MUSA", "Moore Threads", 0x1ed5}},
+        {&cpu_back_end, {5, "Ferry on the CPU", "Ferry", 0}},
+        {&check_back_end, {6, "Ferry's kernel checker", "Ferry", 0}},
+    };
+    size_t i = 0;
+    while (platforms[i].owner != device_of(chosen)->back_end)
+        i++;
+    return &platforms[i].facts;
+}
+
+static uint64_t bit_if(bool holds, unsigned aspect) {
+    return (uint64_t)holds << aspect;
+}
+
+uint64_t ferry_sycl_aspects(const ferry_device *chosen) {
+    const back_end *owner = device_of(chosen)->back_end;
+    return (bit_if(true, FERRY_SYCL_ON_NONE) - bit_if(true, FERRY_SYCL_ON_ALL)) |
+           bit_if(true, chosen->is_gpu ? FERRY_SYCL_GPU : FERRY_SYCL_CPU) |
+           bit_if(owner == &check_back_end, FERRY_SYCL_EMULATED) |
+           bit_if(chosen->features & FERRY_FEATURE_HALF, FERRY_SYCL_FP16) |
+           bit_if(chosen->features & FERRY_FEATURE_DOUBLE, FERRY_SYCL_FP64) |
+           bit_if(chosen->features & FERRY_FEATURE_ATOMIC64, FERRY_SYCL_ATOMIC64) |
+           bit_if(owner == &cpu_back_end, FERRY_SYCL_ATOMIC_HOST) |
+           bit_if(owner == &cpu_back_end, FERRY_SYCL_ATOMIC_SHARED) |
+           bit_if(chosen->features & FERRY_FEATURE_HOST_MEMORY, FERRY_SYCL_SYSTEM_MEMORY);
+}
+
+// Where any width would do, SYCL is told of the powers of two.
+bool ferry_sycl_has_lanes(const ferry_device *chosen, size_t lanes) {
+    return lanes == chosen->subgroup_size ||
+           (__builtin_popcountl(lanes) == 1 && lanes <= MAX_LANES &&
+            (!chosen->subgroup_sizes || chosen->subgroup_sizes & lanes));
 }

@@ -115,8 +115,8 @@ static ferry_status describe(task *made, const ferry_sycl_work *work) {
     made->byte_count = work->byte_count;
     if (work->action == FERRY_SYCL_LAUNCH) {
         memcpy(made->bytes + sizeof(launch_header), work->bytes, work->byte_count);
-        return launch_choose(made->queue->channel->stream->device, &work->shape,
-                             work->kernel->handle, (launch_header *)made->bytes, &made->plan);
+        return sycl_kernel_plan(made->queue->channel->stream->device, work,
+                                (launch_header *)made->bytes, &made->plan);
     }
     if (work->byte_count)
         memcpy(made->bytes, work->bytes, work->byte_count);

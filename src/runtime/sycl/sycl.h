@@ -113,6 +113,11 @@ bool task_list_add(task_list *list, task *added);
 bool task_list_add_covering(task_list *list, task *added);
 void task_list_clear(task_list *list);
 
+// kernels.c
+
+ferry_status sycl_kernel_plan(device *target, const ferry_sycl_work *work, launch_header *header,
+                              launch_plan *plan);
+
 // queues.c
 
 void sycl_queue_release(ferry_sycl_queue *queue);
