@@ -35,6 +35,23 @@ template <operation Kind, class Operand> struct describes {
 
 template <class Function> struct function_traits : describes<operation::other, void> {};
 
+template <class T> inline constexpr bool has_elements = false;
+template <class T, int N> inline constexpr bool has_elements<vec<T, N>> = true;
+template <class T, std::size_t N> inline constexpr bool has_elements<marray<T, N>> = true;
+
+// The first, unless the second beats it. A vector's elements each choose for themselves.
+template <class Mask, class T, class U>
+constexpr auto choose(const Mask &is_beaten, const T &x, const U &y) {
+    if constexpr (has_elements<Mask>) {
+        std::common_type_t<T, U> first = x, second = y;
+        for (int i = 0; i < static_cast<int>(Mask::size()); i++)
+            first[i] = is_beaten[i] ? second[i] : first[i];
+        return first;
+    } else {
+        return is_beaten ? y : x;
+    }
+}
+
 } // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
@@ -67,8 +84,8 @@ FERRY_STANDARD_FUNCTION_(bit_or, |)
 FERRY_STANDARD_FUNCTION_(bit_xor, ^)
 FERRY_STANDARD_FUNCTION_(logical_and, &&)
 FERRY_STANDARD_FUNCTION_(logical_or, ||)
-FERRY_FUNCTION_(minimum, y < x ? y : x)
-FERRY_FUNCTION_(maximum, x < y ? y : x)
+FERRY_FUNCTION_(minimum, detail::choose(y < x, x, y))
+FERRY_FUNCTION_(maximum, detail::choose(x < y, x, y))
 
 #undef FERRY_FUNCTION_
 #undef FERRY_STANDARD_FUNCTION_
