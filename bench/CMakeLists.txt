@@ -3,6 +3,8 @@ foreach(name checked groups loops_c loops_openmp math startup scaling teams)
   ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c
                 -O3 -fopenmp -Wall -Wextra -Werror -Wno-pass-failed -lm)
 endforeach()
+ferry_program(${PROJECT_BINARY_DIR}/bench/programs/loops_sycl ${CMAKE_CURRENT_SOURCE_DIR}/loops_sycl.cpp
+              -O3 -fsycl -Wall -Wextra -Werror)
 # Linked statically to its references, for a machine that lacks them.
 set(accuracy ${PROJECT_BINARY_DIR}/bench/programs/accuracy)
 ferry_program(${accuracy} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.c -O2 -D_GNU_SOURCE -Wall -Wextra -Werror

@@ -9,6 +9,12 @@ function(add_ferry_test name)
     "FERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;PATH=${PROJECT_BINARY_DIR}/bin:${LLVM_BIN}:$ENV{PATH}")
 endfunction()
 
+# These wait for `make test-all`.
+function(add_slow_test name)
+  add_ferry_test(${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS slow TIMEOUT 1200)
+endfunction()
+
 # Runs a program on `check` with each of these sub-group widths.
 function(add_checked_tests name program)
   foreach(width ${ARGN})
@@ -37,6 +43,20 @@ add_checked_tests(groups-O3 ${PROGRAMS}/groups-O3 1 24 128)
 add_checked_tests(groups_mixed-O3 ${PROGRAMS}/groups_mixed-O3 1 64)
 add_checked_tests(openmp_teams-O3 ${PROGRAMS}/openmp_teams-O3 1 24 128)
 add_ferry_test(cpu-8/groups_mixed-O3 env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=8 ${PROGRAMS}/groups_mixed-O3)
+
+# These take long to compile, so each has one level, in turn.
+file(GLOB sources CONFIGURE_DEPENDS sycl/*.cpp)
+set(levels O2 O0)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  list(REVERSE levels)
+  list(GET levels 0 level)
+  set(program ${PROGRAMS}/sycl_${name}-${level})
+  ferry_program(${program} ${source} -fsycl -Wall -Wextra -Werror -I${CMAKE_CURRENT_SOURCE_DIR} -${level})
+  add_ferry_test(sycl/${name} ${program})
+  add_checked_tests(sycl_${name} ${program} 32)
+endforeach()
+add_slow_test(sycl/headers ${CMAKE_CURRENT_SOURCE_DIR}/sycl/headers.sh)
 
 foreach(level O0 O3)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/checker/reports-${level})
@@ -81,7 +101,7 @@ foreach(script ${scripts})
   add_ferry_test(driver/${name} ${script})
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS lowering/*.c)
+file(GLOB sources CONFIGURE_DEPENDS lowering/*.c lowering/*.cpp)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_ferry_test(lowering/${name} ${CMAKE_CURRENT_SOURCE_DIR}/lowering/run.sh ${source})
@@ -92,13 +112,14 @@ set(SOURCE ${PROJECT_SOURCE_DIR}/src)
 file(GLOB formats CONFIGURE_DEPENDS ${SOURCE}/format/*.c)
 add_library(sanitized STATIC EXCLUDE_FROM_ALL ${formats} ${SOURCE}/support/bytes.c
                              ${SOURCE}/support/tool.c ${SOURCE}/driver/words.c
-                             ${SOURCE}/runtime/console.c ${SOURCE}/compiler/ir/text.c)
+                             ${SOURCE}/runtime/console.c ${SOURCE}/compiler/ir/text.c
+                             ${SOURCE}/driver/attributes.c ${SOURCE}/runtime/sycl/selector.c)
 target_include_directories(sanitized PUBLIC ${SOURCE} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(sanitized PUBLIC _GNU_SOURCE)
 target_compile_options(sanitized PUBLIC -O1 -g ${FERRY_WARNINGS} -fsanitize=address,undefined
                                         -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined)
-foreach(name console formats ir_text words)
+foreach(name attributes console formats ir_text selector words)
   add_executable(unit_${name} EXCLUDE_FROM_ALL unit/${name}.c)
   target_link_libraries(unit_${name} PRIVATE sanitized common cmocka)
   add_dependencies(test_programs unit_${name})

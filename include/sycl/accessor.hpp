@@ -183,6 +183,12 @@ class accessor : public detail::buffer_elements<T, D, Mode>,
         this->view_ = other.view_;
     }
 
+    // In DPC++, a host_accessor is an accessor.
+    template <target X = Target, detail::when<X == target::host_buffer> = 0>
+    accessor(const host_accessor<T, D, Mode> &other) {
+        this->view_ = other.view_;
+    }
+
     FERRY_ASSIGNMENT_(accessor)
 
     void swap(accessor &other) {
@@ -261,6 +267,8 @@ class host_accessor : public detail::buffer_elements<T, D, Mode>,
 FERRY_FORMS_(FERRY_ACCESSOR_GUIDE_, )
 FERRY_FORMS_(FERRY_ACCESSOR_GUIDE_, handler &, )
 FERRY_FORMS_(FERRY_HOST_GUIDE_, )
+template <class T, int D, access_mode Mode>
+accessor(host_accessor<T, D, Mode>) -> accessor<T, D, Mode, target::host_buffer>;
 
 #undef FERRY_ITEMS_
 #undef FERRY_TAGS_

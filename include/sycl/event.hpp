@@ -11,9 +11,8 @@ enum class event_command_status { submitted, running, complete };
 
 namespace event {
 FERRY_INFO_(command_execution_status, event_command_status,
-            asked.identity_()
-                ? static_cast<return_type>(ferry_sycl_task_progress(asked.identity_()))
-                : return_type::complete)
+            asked.native_() ? static_cast<return_type>(ferry_sycl_task_progress(asked.native_()))
+                            : return_type::complete)
 } // namespace event
 
 namespace event_profiling {
@@ -113,7 +112,7 @@ struct wait_list final : counted {
 
 class event : public detail::by_reference<event> {
   public:
-    event() = default;
+    event() : serial_(__atomic_add_fetch(&count_, 2, __ATOMIC_RELAXED)) {}
     event(const event &) = default;
     event(event &&) = default;
     event &operator=(const event &) = default;
@@ -162,7 +161,10 @@ class event : public detail::by_reference<event> {
         return Info::of(*this);
     }
 
-    ferry_sycl_task *identity_() const noexcept {
+    const void *identity_() const noexcept {
+        return task_.get() ? task_.get() : reinterpret_cast<const void *>(serial_);
+    }
+    ferry_sycl_task *native_() const noexcept {
         return task_.get();
     }
 
@@ -191,6 +193,10 @@ class event : public detail::by_reference<event> {
     detail::watched_task task_;
     detail::origin origin_ = {};
     detail::shared<detail::wait_list> after_;
+
+    // Events without a task differ too. No task has an odd address.
+    static inline std::uintptr_t count_ = 1;
+    std::uintptr_t serial_ = 0;
 };
 
 } // namespace sycl

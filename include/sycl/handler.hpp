@@ -77,7 +77,7 @@ class handler {
     }
 
     FERRY_APART_ void depends_on(const event &earlier) {
-        if (!earlier.identity_())
+        if (!earlier.native_())
             return;
         if (!command_.after)
             command_.after = detail::shared(new detail::wait_list);

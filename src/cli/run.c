@@ -13,13 +13,15 @@ const char *build_temporary(const list *words, bool as_object) {
     list command = {0};
     list_add(&command, "-O3");
     list_add(&command, "-fopenmp");
+    bool is_cplusplus = false;
+    each_item(const char *, word, words)
+        is_cplusplus |= source_family(word) && strcmp(source_family(word), "c++") == 0;
+    if (is_cplusplus)
+        list_add(&command, "-fsycl");
     list_add_all(&command, words);
     list_add(&command, as_object ? "-c" : "-lm");
     list_add(&command, "-o");
     list_add(&command, output);
-    bool is_cplusplus = false;
-    each_item(const char *, word, words)
-        is_cplusplus |= source_family(word) && strcmp(source_family(word), "c++") == 0;
     driver_run(&command, is_cplusplus);
     list_free(&command);
     return output;

@@ -97,6 +97,5 @@ fails "no such file" ferry-cc -c absent.c
 fails "no input files" ferry-cc
 fails "both an input and the output" ferry-cc -c plain.c -o plain.c
 fails "needs a value" ferry-cc plain.c -o
-fails "SYCL" ferry-c++ -fsycl plain.c
 fails "FERRY_CLANG" env FERRY_CLANG=/no/clang ferry-cc plain.c
 [[ -z $(ls "$TMPDIR") ]] || die "temporary files are left"

@@ -1,5 +1,4 @@
-# The back ends for which a build machine has no hardware. Tests that are labelled slow wait for
-# `make test-all`.
+# The back ends for which a build machine has no hardware.
 set(HERE ${CMAKE_CURRENT_SOURCE_DIR})
 set(ON ${HERE}/on.sh)
 
@@ -38,23 +37,18 @@ add_ferry_test(level-zero/small_device ${ON} level-zero small ${HERE}/small_devi
 add_ferry_test(mp_21/selftest ${ON} musa mp_21 ferry selftest)
 add_ferry_test(mp_31/selftest ${ON} musa mp_31 ferry selftest)
 
-function(add_slow_test name)
-  add_ferry_test(${name} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS slow TIMEOUT 1200)
-endfunction()
-
 # Of the programs at -O0, only those that say something about a target.
 get_property(programs DIRECTORY .. PROPERTY FERRY_PROGRAMS)
-list(FILTER programs INCLUDE REGEX "/programs/.*(-O[123]|(data|integers|tangles)-O0)$")
+list(FILTER programs INCLUDE REGEX "/programs/.*(-O[123]|(data|integers|tangles|sycl_.*)-O0)$")
 list(FILTER programs EXCLUDE REGEX "/(cache|scale)-")
 
 # Intel's compiler takes from ten seconds to two minutes for each of these.
-set(slow_on_opencl "^(groups-|heap|library|math|openmp_(loops|reductions)|printing|random_[brt]|stops)")
+set(slow_on_opencl "^(groups-|heap|library|math|openmp_(loops|reductions)|printing|random_[brt]|stops|sycl_[^t]|sycl_types)")
 set(on_level_zero "^(arguments|data|lanes|memory|openmp_maps|plugins|ranges)-O3")
 set(on_musa "^(arguments|barriers|data|groups_mixed|lanes|math|openmp_(maps|pointers|teams)|printing|random_integers)-O[23]")
 
 # Each program is compiled for one of AMD's and one of Moore Threads' in turn, and for the others as a slow
-# test. So are the large random ones, for all.
+# test. So are the large random ones and most of SYCL's, for all.
 set(amd gfx90a:64 gfx942:64 gfx1030:32 gfx1030:64 gfx1100:32 gfx1100:64)
 set(musa mp_21:128 mp_22:128 mp_31:32)
 foreach(program ${programs})
@@ -78,7 +72,9 @@ foreach(program ${programs})
   foreach(choice spirv:16 ${amd} ${musa})
     string(REPLACE : ";" words ${choice})
     string(REPLACE : - title compile-${choice}/${name})
-    if(choice STREQUAL spirv:16 OR (choice MATCHES "^(${amd_turn}|${musa_turn})$" AND NOT name MATCHES "^random_[brt]"))
+    if(name MATCHES "^sycl_[^k]")
+      add_slow_test(${title} ${HERE}/compile.sh ${words} ${program})
+    elseif(choice STREQUAL spirv:16 OR (choice MATCHES "^(${amd_turn}|${musa_turn})$" AND NOT name MATCHES "^random_[brt]"))
       add_ferry_test(${title} ${HERE}/compile.sh ${words} ${program})
     else()
       add_slow_test(${title} ${HERE}/compile.sh ${words} ${program})

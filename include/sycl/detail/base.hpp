@@ -36,6 +36,9 @@ enum class target {
     constant_buffer,
     local,
     host_buffer,
+    image,
+    image_array,
+    host_image,
     global_buffer = device
 };
 

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# A SYCL program of several files, built with DPC++'s flags and run with its variable.
+# shellcheck source=tests/driver/common.sh
+source "$(dirname "$0")/common.sh"
+unset FERRY_DEVICE OCL_ICD_VENDORS
+
+cat >parts.hpp <<'END'
+#include <sycl/ext/oneapi/device_global/device_global.hpp>
+#define LANES(count) [[intel::reqd_sub_group_size(count)]]
+SYCL_EXTERNAL int scaled(int value);
+extern sycl::ext::oneapi::experimental::device_global<int> factor;
+END
+cat >parts.cpp <<'END'
+#include "parts.hpp"
+sycl::ext::oneapi::experimental::device_global<int> factor(3);
+int scaled(int value) { return factor * value; }
+END
+printf '\xef\xbb\xbf' >main.cpp
+sed 's/$/\r/' >>main.cpp <<'END'
+#include "parts.hpp"
+#include <CL/sycl.hpp>
+int main(int argc, char **) try {
+    cl::sycl::queue q = argc > 1 ? sycl::queue(sycl::gpu_selector_v) : sycl::queue();
+    int *out = sycl::malloc_shared<int>(1, q);
+    q.parallel_for<class answer>(sycl::nd_range<1>(2, 2), [=](sycl::nd_item<1> place) LANES(2) {
+        const int lanes = sycl::reduce_over_group(place.get_sub_group(), 1, sycl::plus<>());
+        if (place.get_group().leader()) *out = scaled(7 * lanes);
+    }).wait();
+    std::cout << *out << " on " << q.get_device().get_info<sycl::info::device::driver_version>();
+} catch (const sycl::exception &error) {
+    std::cerr << error.what();
+    return 1;
+}
+END
+flags=(-fsycl -fsycl-targets=nvptx64-nvidia-cuda -Xsycl-target-backend --cuda-gpu-arch=sm_80 -fsycl-unnamed-lambda
+    -fno-sycl-id-queries-fit-in-int -fp-model=precise -Wall -Werror)
+ferry-c++ "${flags[@]}" -MD -c main.cpp parts.cpp
+prints parts.hpp cat main.d
+ar rcs libparts.a parts.o
+ferry-c++ "${flags[@]}" main.o -L. -lparts -lsycl -o program
+prints "kernel 'answer' (main.cpp:6)" ferry show --target cpu program
+
+prints "42 on cpu:0" env ONEAPI_DEVICE_SELECTOR=" Native_CPU:* " ./program
+prints "42 on check:0" env FERRY_DEVICE=check ./program gpu
+fails "no device satisfies" env ONEAPI_DEVICE_SELECTOR="native_cpu:0" ./program gpu
+fails "leaves no device" env ONEAPI_DEVICE_SELECTOR='!*:*' ./program
+fails "needs a colon" env ONEAPI_DEVICE_SELECTOR=gpu ./program
+fails "'scaled(int)'" ferry-c++ -fsycl main.o -Wl,--unresolved-symbols=ignore-all -o incomplete
