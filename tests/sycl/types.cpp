@@ -96,12 +96,12 @@ template <class To, class From> int rounding(From exact) {
     auto wide = static_cast<double>(exact);
     EXPECT(down == up ? double(down) == wide : double(down) < wide && wide < double(up));
     if constexpr (std::is_integral_v<To>) {
-        EXPECT(up - down <= 1 && v.template convert<To>()[0] == To(exact));
+        EXPECT(up - down <= 1);
     } else {
-        EXPECT(sycl::nextafter(down, up) == up && v.template convert<To>()[0] == nearest);
+        EXPECT(sycl::nextafter(down, up) == up);
     }
     EXPECT(v.template convert<To, mode::rtz>()[0] == (exact < 0 ? up : down));
-    EXPECT(nearest == down || nearest == up);
+    EXPECT((nearest == down || nearest == up) && v.template convert<To>()[0] == nearest);
     EXPECT(sycl::fabs(wide) > 65504 ||
            sycl::fabs(2 * (double(nearest) - wide)) <= double(up) - double(down));
     return 0;

@@ -41,10 +41,11 @@ template <class To, rounding_mode Mode, class From> To convert(From from) {
         bool is_up = Mode == mode::rtz ? x < 0 : Mode == mode::rtp;
         return (is_up ? over < 0 : over > 0) ? neighbor(near, is_up == (x > 0)) : near;
     } else if constexpr (is_real_v<From> && !is_real_v<To>) {
-        return static_cast<To>(Mode == mode::rte   ? __builtin_elementwise_rint(x)
+        // Unlike a cast, the automatic mode takes a real to the nearest integer.
+        return static_cast<To>(Mode == mode::rtz   ? x
                                : Mode == mode::rtp ? __builtin_elementwise_ceil(x)
                                : Mode == mode::rtn ? __builtin_elementwise_floor(x)
-                                                   : x);
+                                                   : __builtin_elementwise_rint(x));
     } else {
         return static_cast<To>(x);
     }
