@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <sycl/ext/oneapi/experimental/group_load_store.hpp>
 #include <sycl/sycl.hpp>
 
 namespace oneapi = sycl::ext::oneapi;
@@ -211,6 +212,52 @@ static void test_local_variables(sycl::queue &queue) {
     sycl::free(out, queue);
 }
 
+// No barrier stands between the writes and the reads, but the algorithms themselves.
+static void test_algorithms_order_memory(sycl::queue &queue, size_t size) {
+    unsigned *in = random_numbers(queue, size), *out = zeroed<unsigned>(queue, 3 * size);
+    queue
+        .parallel_for(sycl::nd_range<1>(size, size),
+                      [=](sycl::nd_item<1> item) {
+                          size_t i = item.get_local_id(0);
+                          out[i] = in[i];
+                          unsigned sum =
+                              sycl::joint_reduce(item.get_group(), out, out + size, sycl::plus<>());
+                          out[i] = sum + i;
+                          sum = sycl::reduce_over_group(item.get_group(), sum, sycl::maximum<>());
+                          out[size + i] = out[size - 1 - i] - sum;
+                          bool holds = sycl::all_of_group(item.get_group(), true);
+                          out[2 * size + i] = out[2 * size - 1 - i] + holds;
+                      })
+        .wait();
+    for (size_t i = 0; i < size; i++)
+        CHECK(out[i] == std::accumulate(in, in + size, i) && out[2 * size + i] == i + 1);
+    sycl::free(in, queue);
+    sycl::free(out, queue);
+}
+
+// Blocks of three come in, and go out as stripes.
+static void test_loads_and_stores(sycl::queue &queue) {
+    namespace experimental = oneapi::experimental;
+    const size_t size = 20;
+    unsigned *in = random_numbers(queue, 3 * size), *out = zeroed<unsigned>(queue, 4 * size);
+    queue
+        .parallel_for(sycl::nd_range<1>(size, size),
+                      [=](sycl::nd_item<1> item) {
+                          unsigned own[3];
+                          experimental::group_load(item.get_group(), in, sycl::span(own));
+                          experimental::group_store(
+                              item.get_group(), sycl::uint3(own[0], own[1], own[2]), out,
+                              experimental::properties{experimental::full_group,
+                                                       experimental::data_placement_striped});
+                          experimental::group_store(item.get_group(), own[1], out + 3 * size);
+                      })
+        .wait();
+    for (size_t i = 0; i < 4 * size; i++)
+        CHECK(out[i] == in[i % size * 3 + (i < 3 * size ? i / size : 1)]);
+    sycl::free(in, queue);
+    sycl::free(out, queue);
+}
+
 static void test_masks(sycl::queue &queue) {
     const size_t count = 128;
     unsigned *in = random_numbers(queue, count);
@@ -282,6 +329,9 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     for (size_t count : {0, 1, 39, 131})
         test_joint_algorithms(queue, count);
     test_local_variables(queue);
+    for (size_t size : {20, 70})
+        test_algorithms_order_memory(queue, size);
+    test_loads_and_stores(queue);
     test_masks(queue);
     test_hierarchy(queue);
 }

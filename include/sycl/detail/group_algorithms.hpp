@@ -67,7 +67,7 @@ template <class T, class Function, class In = T *, class Out = T *> struct combi
 template <class Group, class T, class Function>
 FERRY_THIN_ T over_group(const Group &g, int what, const T &x, const T &initial,
                          Function &function) {
-    const ferry_group members = g.members_();
+    const ferry_group members = detail::ordered_members(g);
     using call = combination<T, Function>;
     call state(function, x, initial);
     if constexpr (is_built_in<T, Function>)
@@ -84,9 +84,13 @@ FERRY_THIN_ T over_array(const Group &g, int what, In first, In last, Out out, c
     const ferry_group members = g.members_();
     using call = combination<T, Function, In, Out>;
     call state(function, initial, initial, first, out);
+    sycl::group_barrier(g);
     ferry_joint_by_(&members, what, state.slots, call::bytes, call::type, call::operation,
                     call::combine, call::read, call::write, &state,
                     static_cast<std::size_t>(last - first));
+    // A scan ends with a barrier of its own.
+    if (what == FERRY_REDUCE_)
+        sycl::group_barrier(g);
     return call::at(state.slots);
 }
 
@@ -137,10 +141,12 @@ FERRY_THIN_ T joint_reduce(Group g, Ptr first, Ptr last, T initial, Function fun
 template <class Group, class Ptr, class Function, detail::when_group<Group> = 0>
 FERRY_THIN_ detail::element_of<Ptr> joint_reduce(Group g, Ptr first, Ptr last, Function function) {
     using T = detail::element_of<Ptr>;
-    if constexpr (has_known_identity_v<Function, T>)
+    if constexpr (has_known_identity_v<Function, T>) {
         return sycl::joint_reduce(g, first, last, known_identity_v<Function, T>, function);
-    else
+    } else {
+        sycl::group_barrier(g);
         return first == last ? T() : sycl::joint_reduce(g, first + 1, last, T(*first), function);
+    }
 }
 
 template <class Group, class In, class Out, class T, class Function, detail::when_group<Group> = 0>
@@ -173,6 +179,7 @@ FERRY_THIN_ Out joint_inclusive_scan(Group g, In first, In last, Out out, Functi
         if (first == last)
             return out;
         // All read the first element before the leader writes it, since `out` may be `first`.
+        sycl::group_barrier(g);
         T initial = static_cast<T>(*first);
         sycl::group_barrier(g);
         if (g.leader())

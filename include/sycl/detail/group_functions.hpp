@@ -7,28 +7,6 @@
 #include <sycl/detail/thin.hpp>
 
 namespace sycl {
-namespace detail {
-
-template <class Group, class T>
-FERRY_THIN_ T move_value(const Group &g, int how, T value, std::size_t operand) {
-    const ferry_group members = g.members_();
-    ferry_move_(&members, how, __builtin_addressof(value), sizeof(T),
-                static_cast<unsigned>(operand)); // NOLINT(bugprone-sizeof-expression)
-    return value;
-}
-
-template <class Group, class Ptr, class Predicate>
-FERRY_THIN_ bool joint_find(const Group &g, Ptr first, Ptr last, Predicate &predicate,
-                            bool wanted) {
-    const ferry_group members = g.members_();
-    bool found = false;
-    for (std::ptrdiff_t i = ferry_member_id(members); i < last - first && !found;
-         i += ferry_member_count(members))
-        found = static_cast<bool>(predicate(first[i])) == wanted;
-    return ferry_any(members, found);
-}
-
-} // namespace detail
 
 template <class Group, detail::when_group<Group> = 0>
 FERRY_THIN_ void group_barrier(Group g, memory_scope scope = Group::fence_scope) {
@@ -43,6 +21,41 @@ FERRY_THIN_ void group_barrier(Group g, memory_scope scope = Group::fence_scope)
     if (scope > Group::fence_scope)
         ferry_atomic_fence(FERRY_ACQUIRE, static_cast<ferry_scope>(scope));
 }
+
+namespace detail {
+
+// In SYCL a work-group's algorithms order memory. The library has a barrier in them unless the
+// work-group is one sub-group.
+template <class Group> FERRY_THIN_ ferry_group ordered_members(const Group &g) {
+    const ferry_group members = g.members_();
+    if constexpr (Group::fence_scope == memory_scope::work_group)
+        if (ferry_member_count(members) <= ferry_lane_count())
+            ferry_barrier();
+    return members;
+}
+
+template <class Group, class T>
+FERRY_THIN_ T move_value(const Group &g, int how, T value, std::size_t operand) {
+    const ferry_group members = g.members_();
+    ferry_move_(&members, how, __builtin_addressof(value), sizeof(T),
+                static_cast<unsigned>(operand)); // NOLINT(bugprone-sizeof-expression)
+    return value;
+}
+
+template <class Group, class Ptr, class Predicate>
+FERRY_THIN_ bool joint_find(const Group &g, Ptr first, Ptr last, Predicate &predicate,
+                            bool wanted) {
+    const ferry_group members = g.members_();
+    bool found = false;
+    sycl::group_barrier(g);
+    for (std::ptrdiff_t i = ferry_member_id(members); i < last - first && !found;
+         i += ferry_member_count(members))
+        found = static_cast<bool>(predicate(first[i])) == wanted;
+    sycl::group_barrier(g);
+    return ferry_any(members, found);
+}
+
+} // namespace detail
 
 template <class Group, class T, detail::when_group<Group> = 0>
 FERRY_THIN_ T group_broadcast(Group g, T x, typename Group::linear_id_type member = 0) {
@@ -78,11 +91,11 @@ FERRY_THIN_ T permute_group_by_xor(Group g, T x, typename Group::linear_id_type 
 #define FERRY_VOTE_(name, deciding, result_if_found)                                         \
     template <class Group, detail::when_group<Group> = 0>                                    \
     FERRY_THIN_ bool name##_of_group(Group g, bool holds) {                                  \
-        return ferry_##name(g.members_(), holds);                                            \
+        return ferry_##name(detail::ordered_members(g), holds);                              \
     }                                                                                        \
     template <class Group, class T, class Predicate, detail::when_group<Group> = 0>          \
     FERRY_THIN_ bool name##_of_group(Group g, T x, Predicate predicate) {                    \
-        return ferry_##name(g.members_(), static_cast<bool>(predicate(x)));                  \
+        return ferry_##name(detail::ordered_members(g), static_cast<bool>(predicate(x)));    \
     }                                                                                        \
     template <class Group, class Ptr, class Predicate, detail::when_group<Group> = 0>        \
     FERRY_THIN_ bool joint_##name##_of(Group g, Ptr first, Ptr last, Predicate predicate) {  \
