@@ -162,7 +162,7 @@ class atomic
   public:
     template <class U, access::decorated Decorated>
     atomic(multi_ptr<U, Space, Decorated> place)
-        : atomic::atomic_ref(*static_cast<T *>(static_cast<void *>(place.get()))) {}
+        : atomic::atomic_ref(*reinterpret_cast<T *>(place.get())) {}
 };
 
 #define FERRY_FREE_FORM_(name)                                                             \

@@ -66,6 +66,7 @@ template <class Self, int D> class coordinates {
   public:
     static constexpr int dimensions = D;
 
+    // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): range and id inherit them
     constexpr coordinates() noexcept = default;
     template <int N = D, when<N == 1> = 0>
     constexpr coordinates(std::size_t dim0) noexcept : values_{dim0} {}
@@ -74,6 +75,7 @@ template <class Self, int D> class coordinates {
     template <int N = D, when<N == 3> = 0>
     constexpr coordinates(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept
         : values_{dim0, dim1, dim2} {}
+    // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
     constexpr std::size_t get(int dimension) const noexcept {
         return values_[dimension];

@@ -132,6 +132,7 @@ class stream : public detail::with_properties {
                 static_cast<unsigned long>(static_cast<std::make_unsigned_t<T>>(value)));
     }
 
+    // NOLINTBEGIN(bugprone-return-const-ref-from-parameter): as the specification has it
     friend const stream &operator<<(const stream &out,
                                     const detail::in_statement<detail::stream_setting> &change) {
         change.changed = &out.format_;
@@ -157,6 +158,7 @@ class stream : public detail::with_properties {
                                                     : 'g';
         return out;
     }
+    // NOLINTEND(bugprone-return-const-ref-from-parameter)
 
   private:
     friend struct std::hash<stream>;

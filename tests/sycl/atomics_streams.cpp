@@ -96,8 +96,8 @@ static void test_pointers() {
     CHECK(first < next && first != nullptr && first > nullptr && plain() == nullptr);
 }
 
-static void print_number(sycl::stream out,
-                         size_t number) { // NOLINT(performance-unnecessary-value-param)
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a copy must continue the line
+static void print_number(sycl::stream out, size_t number) {
     out << number;
 }
 

@@ -10,13 +10,13 @@
 
 namespace oneapi = sycl::ext::oneapi;
 
-static std::mt19937 seeded(7); // NOLINT(bugprone-random-generator-seed,cert-*): runs must repeat
-
 template <class T> static T *zeroed(sycl::queue &queue, size_t count) {
     return static_cast<T *>(memset(sycl::malloc_host<T>(count, queue), 0, count * sizeof(T)));
 }
 
 static unsigned *random_numbers(sycl::queue &queue, size_t count) {
+    // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-*): runs must repeat
+    static std::mt19937 seeded(7);
     unsigned *numbers = zeroed<unsigned>(queue, count);
     for (size_t i = 0; i < count; i++)
         numbers[i] = seeded() % 1000;

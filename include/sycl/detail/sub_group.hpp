@@ -54,6 +54,9 @@ template <class Self> class lane_group {
     }
 
   private:
+    friend Self;
+    lane_group() = default;
+
     ferry_group members() const noexcept {
         return static_cast<const Self *>(this)->members_();
     }

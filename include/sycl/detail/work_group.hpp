@@ -10,9 +10,10 @@
 // SYCL's last dimension is Ferry's first.
 #define FERRY_AXIS_(dimension) static_cast<unsigned>(D - 1 - (dimension))
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): Result is a template
+// NOLINTBEGIN(bugprone-macro-parentheses): Result is a template
 #define FERRY_ASK_ALL_(Result, question) \
     detail::reversed<Result<D>>(question(0), question(1), question(2))
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace sycl {
 namespace detail {
