@@ -6,7 +6,7 @@
 
 namespace sycl {
 
-class half : detail::narrow::operand<half> {
+class half : detail::narrow::operand {
   public:
     half() = default;
     constexpr half(float x) noexcept : value(static_cast<_Float16>(x)) {}

@@ -28,8 +28,9 @@ template <class T, int N> class vec : public detail::vector_members<vec<T, N>, T
     template <class Element, bool IsAssignable,
               detail::when<std::is_same_v<const Element, const T>> = 0>
     constexpr vec(const detail::swizzle_view<Element, N, IsAssignable> &view) : elements{} {
-        FERRY_EACH_LANE_(i, N)
-        elements[i] = view[i];
+        FERRY_EACH_LANE_(i, N) {
+            elements[i] = view[i];
+        }
     }
     template <class A, class B, class... Rest,
               detail::when<detail::fills_v<vec, A, B, Rest...>> = 0>
@@ -41,8 +42,9 @@ template <class T, int N> class vec : public detail::vector_members<vec<T, N>, T
     template <class X = T, detail::when<detail::lanewise::takes_v<vec, X>> = 0>
     constexpr vec &operator=(const X &source) {
         vec copy{};
-        FERRY_EACH_LANE_(i, N)
-        copy.elements[i] = detail::lanewise::at<vec>(source, i);
+        FERRY_EACH_LANE_(i, N) {
+            copy.elements[i] = detail::lanewise::at<vec>(source, i);
+        }
         return *this = static_cast<vec &&>(copy);
     }
 

@@ -165,7 +165,7 @@ int special_cases(float zero, float one) {
 
 } // namespace
 
-int main() {
+int main() { // NOLINT(bugprone-exception-escape): that fails the test
     sycl::queue queue;
     reals<float>(queue);
     reals<double>(queue);

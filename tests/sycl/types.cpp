@@ -158,7 +158,7 @@ static_assert(sycl::bit_cast<uint16_t>(bfloat16(-2)) == 0xc000);
 
 } // namespace
 
-int main() {
+int main() { // NOLINT(bugprone-exception-escape): that fails the test
     sycl::queue queue;
     run<operators<sycl::float4, -1>>(queue);
     run<operators<sycl::char3, -1>>(queue);

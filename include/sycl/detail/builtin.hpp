@@ -85,8 +85,9 @@ template <unsigned Kinds, class... A> struct call : decltype(detail::accept<Kind
 template <class Result, class F, class... A> Result map_lanes(F compute, const A &...a) {
     if constexpr (shape<Result>::is_row) {
         Result result{};
-        FERRY_EACH_LANE_(i, shape<Result>::count)
-        result[i] = static_cast<element_t<Result>>(compute(detail::lane(a, i)...));
+        FERRY_EACH_LANE_(i, shape<Result>::count) {
+            result[i] = static_cast<element_t<Result>>(compute(detail::lane(a, i)...));
+        }
         return result;
     } else {
         return static_cast<Result>(compute(a...));

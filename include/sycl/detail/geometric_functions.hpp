@@ -13,8 +13,9 @@ template <class... A> using float_lane_t = typename call<takes::floats, A...>::e
 template <class A, class B> auto dot_product(const A &a, const B &b) {
     using wide = widened_t<element_t<A>>;
     wide sum = wide(lane(a, 0)) * wide(lane(b, 0));
-    FERRY_EACH_LANE_(i, shape<A>::count - 1)
-    sum += wide(lane(a, i + 1)) * wide(lane(b, i + 1));
+    FERRY_EACH_LANE_(i, shape<A>::count - 1) {
+        sum += wide(lane(a, i + 1)) * wide(lane(b, i + 1));
+    }
     return sum;
 }
 
@@ -35,8 +36,9 @@ template <class Point, class T> T scaled_squares(Point &point, T &scale) {
 }
 
 template <class Point, class Factor> Point times(Point point, Factor factor) {
-    FERRY_EACH_LANE_(i, shape<Point>::count)
-    lane(point, i) *= factor;
+    FERRY_EACH_LANE_(i, shape<Point>::count) {
+        lane(point, i) *= factor;
+    }
     return point;
 }
 
@@ -47,8 +49,9 @@ template <class A, class B, class T = detail::real_lane_t<A, B>,
 detail::whole_t<A> cross(A a, B b) {
     using wide = detail::widened_t<T>;
     detail::whole_t<A> result{};
-    FERRY_EACH_LANE_(i, 3)
-    result[i] = wide(a[(i + 1) % 3]) * b[(i + 2) % 3] - wide(a[(i + 2) % 3]) * b[(i + 1) % 3];
+    FERRY_EACH_LANE_(i, 3) {
+        result[i] = wide(a[(i + 1) % 3]) * b[(i + 2) % 3] - wide(a[(i + 2) % 3]) * b[(i + 1) % 3];
+    }
     return result;
 }
 

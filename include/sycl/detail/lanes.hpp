@@ -5,15 +5,19 @@
 
 #include <sycl/half.hpp>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, types and operators
+
 // Unrolled, the lanes can stay in registers.
 #define FERRY_EACH_LANE_(i, count) _Pragma("unroll 16") for (int i = 0; i < int(count); i++)
 
 // Calls `define` with the stem and element type of each family of aliases.
-#define FERRY_EACH_ELEMENT_(define)                                                         \
-    define(char, std::int8_t) define(uchar, std::uint8_t) define(short, std::int16_t)       \
-        define(ushort, std::uint16_t) define(int, std::int32_t) define(uint, std::uint32_t) \
-            define(long, std::int64_t) define(ulong, std::uint64_t) define(half, half)      \
-                define(float, float) define(double, double)
+// clang-format off
+#define FERRY_EACH_ELEMENT_(define)                                                          \
+    define(char, std::int8_t)    define(uchar, std::uint8_t)    define(half, half)           \
+    define(short, std::int16_t)  define(ushort, std::uint16_t)  define(float, float)         \
+    define(int, std::int32_t)    define(uint, std::uint32_t)    define(double, double)       \
+    define(long, std::int64_t)   define(ulong, std::uint64_t)
+// clang-format on
 
 #define FERRY_EACH_SIZE_(stem, row, T) \
     using stem##2 = row<T, 2>;         \
@@ -85,11 +89,13 @@ constexpr int part_size_v = std::is_same_v<with_element_t<X, element_t<Row>>, wh
                                                                                : -0x10000;
 
 template <class Row, class X> constexpr void append_part(Row &row, int &end, const X &part) {
-    if constexpr (part_size_v<Row, X> == 1)
+    if constexpr (part_size_v<Row, X> == 1) {
         row[end++] = static_cast<element_t<Row>>(part);
-    else
-        FERRY_EACH_LANE_(i, shape<X>::count)
-    row[end++] = part[i];
+    } else {
+        FERRY_EACH_LANE_(i, shape<X>::count) {
+            row[end++] = part[i];
+        }
+    }
 }
 
 template <class Row, class... Parts>
@@ -104,7 +110,8 @@ template <class Row, class... Parts> constexpr void fill(Row &row, const Parts &
 // for every instance of every row.
 namespace lanewise {
 
-template <class Self> struct operand {};
+// Each row has its own, so that a row of rows needs no padding.
+template <class Self> struct operand {}; // NOLINT(bugprone-crtp-constructor-accessibility)
 
 // The other operand of a row is its like, or can become one of its elements.
 template <class Row, class X, bool = shape<Row>::is_row> constexpr bool takes_v = false;
@@ -126,15 +133,16 @@ template <class Row, class X> constexpr element_t<Row> at(const X &x, [[maybe_un
 
 // An operator exists where the elements have it. Products may be fused with sums, as those of
 // scalars in one expression are.
-#define FERRY_BINARY_(op, Result, factor)                                               \
-    template <class A, class B, class V = result_t<A, B>, class T = element_t<V>,       \
-              class = decltype(T() op T())>                                             \
-    constexpr Result operator op(const A &a, const B &b) {                              \
-        _Pragma("clang fp contract(fast)");                                             \
-        Result result{};                                                                \
-        FERRY_EACH_LANE_(i, shape<V>::count)                                            \
-        result[i] = static_cast<element_t<Result>>(factor(at<V>(a, i) op at<V>(b, i))); \
-        return result;                                                                  \
+#define FERRY_BINARY_(op, Result, factor)                                                   \
+    template <class A, class B, class V = result_t<A, B>, class T = element_t<V>,           \
+              class = decltype(T() op T())>                                                 \
+    constexpr Result operator op(const A &a, const B &b) {                                  \
+        _Pragma("clang fp contract(fast)");                                                 \
+        Result result{};                                                                    \
+        FERRY_EACH_LANE_(i, shape<V>::count) {                                              \
+            result[i] = static_cast<element_t<Result>>(factor(at<V>(a, i) op at<V>(b, i))); \
+        }                                                                                   \
+        return result;                                                                      \
     }
 #define FERRY_ARITHMETIC_(op)                                                   \
     FERRY_BINARY_(op, V, )                                                      \
@@ -147,16 +155,18 @@ template <class Row, class X> constexpr element_t<Row> at(const X &x, [[maybe_un
     template <class A, class V = row_t<A>, class = decltype(op element_t<V>())> \
     constexpr Result operator op(const A &a) {                                  \
         Result result{};                                                        \
-        FERRY_EACH_LANE_(i, shape<V>::count)                                    \
-        result[i] = static_cast<element_t<Result>>(factor(op a[i]));            \
+        FERRY_EACH_LANE_(i, shape<V>::count) {                                  \
+            result[i] = static_cast<element_t<Result>>(factor(op a[i]));        \
+        }                                                                       \
         return result;                                                          \
     }
 #define FERRY_STEP_(op)                                                                          \
     template <class A, class V = row_t<std::decay_t<A>>,                                         \
               class = decltype(op std::declval<element_t<V> &>())>                               \
     constexpr auto operator op(A &&a)->decltype(a = V()) {                                       \
-        FERRY_EACH_LANE_(i, shape<V>::count)                                                     \
-        op a[i];                                                                                 \
+        FERRY_EACH_LANE_(i, shape<V>::count) {                                                   \
+            op a[i];                                                                             \
+        }                                                                                        \
         return a;                                                                                \
     }                                                                                            \
     template <class A, class V = row_t<std::decay_t<A>>, class = decltype(op std::declval<A>())> \
@@ -182,6 +192,7 @@ FERRY_STEP_(++)        FERRY_STEP_(--)
 #undef FERRY_COMPARISON_
 #undef FERRY_UNARY_
 #undef FERRY_STEP_
+// NOLINTEND(bugprone-macro-parentheses)
 
 } // namespace lanewise
 

@@ -26,7 +26,7 @@ template <class T> using widened_t = std::conditional_t<is_narrow_v<T>, float, T
 // Lookup finds these operators through the base class. Comparisons and output are those of float.
 namespace narrow {
 
-template <class Self> struct operand {};
+struct operand {};
 
 // As in DPC++, bfloat16 prevails over every type, and half only over integers.
 template <class A, class B>
@@ -40,6 +40,7 @@ using result_t =
     std::enable_if_t<is_number_v<A> && is_number_v<B> && (is_narrow_v<A> || is_narrow_v<B>),
                      std::conditional_t<prevails_v<A, B>, A, B>>;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators
 #define FERRY_ARITHMETIC_(op)                                                                 \
     template <class A, class B, class R = result_t<A, B>> constexpr R operator op(A a, B b) { \
         _Pragma("clang fp contract(fast)");                                                   \
@@ -70,6 +71,7 @@ FERRY_ARITHMETIC_(/)
 FERRY_STEP_(+)
 FERRY_STEP_(-)
 #undef FERRY_STEP_
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class Char, class Traits, class A, when<is_narrow_v<A>> = 0>
 std::basic_istream<Char, Traits> &operator>>(std::basic_istream<Char, Traits> &in, A &a) {

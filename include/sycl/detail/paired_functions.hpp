@@ -76,8 +76,9 @@ using rows_t = std::enable_if_t<
 // The arguments are copies, as a swizzle may view what is stored to.
 template <class Second, class F, class V, class... More>
 V map_paired(Second &second, F compute, V first, More... more) {
-    FERRY_EACH_LANE_(i, shape<V>::count)
-    first[i] = compute(first[i], more[i]..., second[i]);
+    FERRY_EACH_LANE_(i, shape<V>::count) {
+        first[i] = compute(first[i], more[i]..., second[i]);
+    }
     return first;
 }
 

@@ -22,8 +22,9 @@ using verdict_t = std::enable_if_t<std::is_integral_v<element_t<A>>,
 
 template <class A> int count_set(const A &a) {
     int count = 0;
-    FERRY_EACH_LANE_(i, shape<A>::count)
-    count += is_set(lane(a, i));
+    FERRY_EACH_LANE_(i, shape<A>::count) {
+        count += is_set(lane(a, i));
+    }
     return count;
 }
 

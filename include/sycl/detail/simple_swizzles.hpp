@@ -4,6 +4,7 @@
 
 namespace sycl::detail {
 
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): only vector_members derives from it
 template <class Self, bool IsShort> struct simple_swizzles {};
 
 #ifdef SYCL_SIMPLE_SWIZZLES

@@ -21,6 +21,7 @@ constexpr int padded_count(int count) {
 }
 
 template <class Self, class T, int N>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): only vec and swizzle_view derive from it
 class vector_members : lanewise::operand<Self>, public simple_swizzles<Self, N <= 4> {
     static_assert(N == 1 || N == 2 || N == 3 || N == 4 || N == 8 || N == 16,
                   "a vec has 1, 2, 3, 4, 8 or 16 elements");
@@ -55,8 +56,9 @@ class vector_members : lanewise::operand<Self>, public simple_swizzles<Self, N <
 
     template <class To, rounding_mode Mode = rounding_mode::automatic> vec<To, N> convert() const {
         vec<To, N> result{};
-        FERRY_EACH_LANE_(i, N)
-        result[i] = detail::convert<To, Mode, T>(self()[i]);
+        FERRY_EACH_LANE_(i, N) {
+            result[i] = detail::convert<To, Mode, T>(self()[i]);
+        }
         return result;
     }
     template <class To> To as() const {
@@ -66,14 +68,16 @@ class vector_members : lanewise::operand<Self>, public simple_swizzles<Self, N <
     // Each takes a pointer or a multi_ptr, which needs only the alignment of one element.
     template <class Pointer> void load(std::size_t offset, Pointer from) {
         vec<T, N> loaded{};
-        FERRY_EACH_LANE_(i, N)
-        loaded[i] = (&from[0])[offset * N + i];
+        FERRY_EACH_LANE_(i, N) {
+            loaded[i] = (&from[0])[offset * N + i];
+        }
         self() = loaded;
     }
     template <class Pointer> void store(std::size_t offset, Pointer to) const {
         vec<T, N> stored = self();
-        FERRY_EACH_LANE_(i, N)
-        (&to[0])[offset * N + i] = stored[i];
+        FERRY_EACH_LANE_(i, N) {
+            (&to[0])[offset * N + i] = stored[i];
+        }
     }
 
     template <int... Indices> constexpr auto swizzle() {
@@ -160,8 +164,9 @@ class swizzle_view : public vector_members<swizzle_view<Element, N, IsAssignable
         whole copy{};
         copy = source;
         // Backwards, so that the stand-in for a fourth lane does not have the last word.
-        FERRY_EACH_LANE_(i, N)
-        *places[N - 1 - i] = copy[N - 1 - i];
+        FERRY_EACH_LANE_(i, N) {
+            *places[N - 1 - i] = copy[N - 1 - i];
+        }
         return *this;
     }
 

@@ -9,7 +9,7 @@
 namespace sycl::ext::oneapi {
 
 // It is kept as an integer, which every device has.
-class bfloat16 : sycl::detail::narrow::operand<bfloat16> {
+class bfloat16 : sycl::detail::narrow::operand {
   public:
     bfloat16() = default;
     constexpr bfloat16(float x) noexcept : bits(rounded(x)) {}
