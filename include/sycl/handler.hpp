@@ -117,13 +117,16 @@ class handler {
 
     template <class Name = detail::unnamed, class Body, int D>
     void parallel_for_work_group(range<D> groups, range<D> group_size, const Body &body) {
-        detail::require(group_size.size() <= device_().identity_()->max_group_size &&
-                            (group_size.size() || !groups.size()),
-                        errc::nd_range, "the work-group size does not fit the device");
         command_.has_groups = true;
         command_.work.groups = FERRY_SYCL_OWN_GROUPS;
         launch_<Name, detail::hierarchical_closure<Body, D>>(
             ferry_with_groups(shape_of_(groups), 1), body, group_size);
+        const ferry_device *facts = device_().identity_();
+        if (group_size.size() > facts->max_group_size || (!group_size.size() && groups.size()))
+            detail::raise(ferry_sycl_is_compatible(command_.work.kernel, facts)
+                              ? errc::nd_range
+                              : errc::kernel_not_supported,
+                          "the work-group size does not fit the device");
     }
 
     template <class Name = detail::unnamed, class Body, int D>
