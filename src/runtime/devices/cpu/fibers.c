@@ -101,12 +101,17 @@ void crew_start_group(crew *self, fiber_group *group, uint64_t number) {
 }
 
 static inline fiber **pick(crew *self) {
-    return &self->ready[crew_random(self, (uint32_t)self->ready_count)];
+    return &self->ready[self->takes_turns ? self->first_ready
+                                          : crew_random(self, (uint32_t)self->ready_count)];
 }
 
 static inline void take(crew *self, fiber **picked) {
     self->current = *picked;
-    *picked = self->ready[--self->ready_count];
+    self->ready_count--;
+    if (!self->takes_turns)
+        *picked = self->ready[self->ready_count];
+    else if (++self->first_ready == self->group_items)
+        self->first_ready = 0;
 }
 
 // A fiber that finishes hands the stack straight to a new one.
@@ -200,7 +205,8 @@ static ferry_status run_range(void *context) {
 ferry_status fibers_run_groups(const command *work, uint64_t first, uint64_t count,
                                uint8_t *local_memory) {
     crew workers;
-    ferry_status status = crew_begin(&workers, work, work->kernel.module->lanes, first);
+    ferry_status status = crew_begin(&workers, work, work->kernel.module->lanes, 0);
+    workers.takes_turns = true;
     if (status == FERRY_OK && !crew_add_group(&workers, local_memory))
         status = out_of_host_memory();
     if (status == FERRY_OK)

@@ -44,8 +44,9 @@ typedef struct crew {
     uint32_t group_items, lanes;
     uint64_t random;
     fiber *current, *on_stack;
-    fiber **ready;
-    size_t ready_count, group_count;
+    bool takes_turns; // in the order of waking, so that lanes stay in step; otherwise at random
+    fiber **ready;    // a ring, if they take turns
+    size_t first_ready, ready_count, group_count;
     fiber_group *groups;
     uint8_t *stack;
     uint8_t *own_stack_pointer; // of the thread, while a fiber runs
@@ -67,8 +68,11 @@ fiber_group *crew_add_group(crew *self, uint8_t *local_memory);
 void crew_start_group(crew *self, fiber_group *group, uint64_t number);
 
 static inline void crew_wake(fiber *waiting, fiber_state state) {
+    crew *self = waiting->crew;
+    size_t place = self->first_ready + self->ready_count++;
+    self->ready[self->takes_turns && place >= self->group_items ? place - self->group_items
+                                                                : place] = waiting;
     waiting->state = state;
-    waiting->crew->ready[waiting->crew->ready_count++] = waiting;
 }
 
 // Runs ready fibers until one yields or its group has none left to run, or for a shorter while.
