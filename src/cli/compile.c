@@ -20,6 +20,7 @@ void command_compile(const list *words) {
     compile_image(&job, &output);
     print_bytes(&output);
     free(job.modules);
+    free(job.facts);
     buffer_free(&input);
     buffer_free(&output);
 }

@@ -25,6 +25,7 @@ typedef struct view {
     size_t number;      // of the kernels before this one
     bool has_failed;
     request job;
+    fact facts[64];
     bool as_ir, neutral;
     list rest;
 } view;
@@ -50,6 +51,24 @@ static group_bounds parse_group(const char *text) {
         text, MAX_GROUP_SIZE);
 }
 
+static uint32_t parse_width(const char *text) {
+    char *end;
+    unsigned long width = strtoul(text, &end, 10);
+    if (*end || width - 1 >= MAX_WIDTH || width & (width - 1))
+        die("'%s' is no width\n  Give a power of two up to %d.", text, MAX_WIDTH);
+    return (uint32_t)width;
+}
+
+// WORD=VALUE, for a word of the launch's block.
+static void add_known_word(view *wanted, const char *text) {
+    char *middle, *end = NULL;
+    fact known = {strtoull(text, &middle, 0), UINT64_MAX,
+                  *middle == '=' ? strtoull(middle + 1, &end, 0) : 0};
+    if (!end || *end || wanted->job.fact_count == LENGTH(wanted->facts))
+        die("'%s' is not WORD=VALUE, or is one too many", text);
+    wanted->facts[wanted->job.fact_count++] = known;
+}
+
 // Takes `--name VALUE` or `--name=VALUE`, if that stands at `*index`.
 static bool take_value(const list *words, size_t *index, const char *name, const char **value) {
     const char *word = words->items[*index];
@@ -69,15 +88,18 @@ static view parse_view(const list *words) {
                                      .has_open_limit = true}}};
     const char *word;
     for (size_t i = 0; (word = list_at(words, i)); i++) {
-        const char *group;
+        const char *value;
         if (take_value(words, &i, "--target", &wanted.job.target) ||
             take_value(words, &i, "--kernel", &wanted.kernel) ||
             take_value(words, &i, "--save", &wanted.folder))
             continue;
-        if (take_value(words, &i, "--group", &group))
-
-            wanted.job.known = (known_values){parse_group(group), LOOP_MAY_FILL_GRID, false, false,
-                                              wanted.job.known.separate};
+        if (take_value(words, &i, "--group", &value)) {
+            wanted.job.known.group = parse_group(value);
+            wanted.job.known.has_open_limit = false;
+        } else if (take_value(words, &i, "--width", &value))
+            wanted.job.known.width = parse_width(value);
+        else if (take_value(words, &i, "--known", &value))
+            add_known_word(&wanted, value);
         else if (strcmp(word, "--separate") == 0)
             wanted.job.known.separate = UINT64_MAX;
         else if (strcmp(word, "--ir") == 0)
@@ -118,6 +140,7 @@ static void save_image(view *wanted, buffer *path) {
         die("cannot write '%s': %s", buffer_text(path), strerror(errno));
     buffer_printf(path, "\n");
     free((void *)compiled.variables);
+    free(compiled.facts);
     buffer_free(&bytes);
 }
 
@@ -175,6 +198,7 @@ static size_t show_neutral(const unit *code) {
 
 void command_show(const list *words) {
     view wanted = parse_view(words);
+    wanted.job.facts = wanted.facts;
     if (!wanted.rest.count)
         die("'ferry show' needs a source, an object or a binary");
     math_choice math;

@@ -12,6 +12,12 @@
 #define NEXT_TURN "__ferry_next_turn"
 
 #define ITEM_STATE "__ferry_item_state"
+#define ITEM_IN_THREAD "__ferry_item_in_thread"
+
+// LLVM's pipelines: all of O3 that comes before vectors and unrolling, and just enough for the
+// entry to hold the loads of the arguments.
+#define SIMPLIFY_FULLY "thinlto-pre-link<O3>"
+#define GATHER_INTO_ENTRY "cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>))"
 
 typedef struct target target;
 
@@ -22,12 +28,15 @@ typedef struct compilation {
     LLVMTargetMachineRef machine; // NULL while the module is still neutral, for a target that waits
     image result;
 
-    const char *name;      // the kernel's, for messages
-    LLVMValueRef kernel;   // until it is inlined
-    LLVMValueRef entry;    // runs one work-item; its first parameter points to the launch header
-    uint64_t block_bytes;  // of the header and the arguments
-    bool whole_groups;     // the launch never leaves a group partly filled
-    uint32_t lanes;        // of a sub-group
+    const char *name;        // the kernel's, for messages
+    LLVMValueRef kernel;     // until it is inlined
+    LLVMValueRef entry;      // runs one work-item; its first parameter points to the launch header
+    uint64_t block_bytes;    // of the header and the arguments
+    bool whole_groups;       // the launch never leaves a group partly filled
+    uint32_t most_groups[3]; // of a launch, or 0 if that is not known
+    uint32_t lanes;          // of a sub-group
+    bool has_vector_subgroups; // on a processor, in place of fibers
+    bool lacks_fma;
     uint32_t lane_choices; // the widths that the device has, added up, or 0 if it has any
     uint32_t lacking;      // of ferry_feature
     bool is_all_fast, is_any_portable; // of the levels of its functions
@@ -45,6 +54,7 @@ struct target {
     uint32_t
         paired_group_size; // that fills only half of a compute unit, unless groups come in pairs
     bool is_gpu;
+    bool clamps_shifts;         // where others take the amount modulo the width
     bool has_independent_lanes; // a work-item that spins does not hold up the others of its group
     bool prefers_single_iterations; // of an OpenMP loop, for each thread
     unsigned table_address_space;   // of VARIABLE_TABLE
@@ -108,6 +118,8 @@ void apply_levels(compilation *job);
 void plan_openmp(compilation *job);
 void lower_tangles(compilation *job);
 void lower_openmp(compilation *job);
+void bound_range(compilation *job);
+void fold_group(compilation *job);
 void build_entry(compilation *job);
 void link_library(compilation *job);
 void note_traps(compilation *job);
@@ -129,11 +141,17 @@ void note_services(compilation *job);
 void pass_contexts(compilation *job);
 void place_exchange(compilation *job);
 void guard_serial_code(compilation *job);
+void read_in_place(compilation *job);
 void separate_arguments(compilation *job);
 void take_turns(compilation *job);
+void specialize(compilation *job);
+void widen_threads(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);
 void refuse_open_stack(compilation *job);
+
+// On a GPU, the request's width; otherwise 1.
+uint32_t items_per_thread(const compilation *job);
 
 // Before the first sweep: keeps each function that the kernel may call through a pointer.
 void keep_pointed_functions(compilation *job);

@@ -61,6 +61,8 @@ static const pass checking_passes[] = {
     {"plan-openmp", plan_openmp},
     {"lower-tangles", lower_tangles},
     {"lower-openmp", lower_openmp},
+    {"bound-range", bound_range},
+    {"fold-group", fold_group},
     {"build-entry", build_entry},
     {"prepare-for-target", prepare_for_target},
     {"link-library", link_library},
@@ -81,18 +83,17 @@ static const pass checking_passes[] = {
 };
 
 static const pass finishing_passes[] = {
-    {"place-exchange", place_exchange},
-    {"settle-nans", settle_nans},
-    {"note-services", note_services},
-    {"guard-serial-code", guard_serial_code},
-    {"separate-arguments", separate_arguments},
-    {"take-turns", take_turns},
-    {"pass-contexts", pass_contexts},
-    {"lower-for-target", lower_for_target},
-    {"optimize", optimize},
-    {"refuse-open-stack", refuse_open_stack},
-    {"shield-roots", shield_roots},
-    {"polish-for-target", polish_for_target},
+    {"place-exchange", place_exchange}, {"settle-nans", settle_nans},
+    {"note-services", note_services},   {"guard-serial-code", guard_serial_code},
+    {"read-in-place", read_in_place},   {"separate-arguments", separate_arguments},
+    {"take-turns", take_turns},         {"pass-contexts", pass_contexts},
+    {"specialize", specialize},
+};
+
+static const pass generating_passes[] = {
+    {"widen-threads", widen_threads}, {"lower-for-target", lower_for_target},
+    {"optimize", optimize},           {"refuse-open-stack", refuse_open_stack},
+    {"shield-roots", shield_roots},   {"polish-for-target", polish_for_target},
 };
 
 // Verifying after every pass is for those who work on the compiler. Otherwise once is enough to
@@ -128,6 +129,8 @@ static void begin(compilation *job, const request *wanted) {
                          .result.traits.group = wanted->known.group};
     if (wanted->known.group.limit - 1 >= MAX_GROUP_SIZE)
         die("a group must have 1 to %d work-items", MAX_GROUP_SIZE);
+    if (wanted->known.width > MAX_WIDTH || wanted->known.width & (wanted->known.width - 1))
+        die("a width must be a power of two up to %d", MAX_WIDTH);
     ir_open(&job->code);
     select_target(job);
     run_passes(job, checking_passes, LENGTH(checking_passes));
@@ -150,10 +153,13 @@ void compile_image(const request *wanted, buffer *written) {
     begin(&job, wanted);
     run_passes(&job, finishing_passes, LENGTH(finishing_passes));
     buffer code = {0};
-    if (job.target->emit)
-        job.target->emit(&job, &code);
-    else
-        generate_code(&job, job.target->code_kind, &code);
+    if (!wanted->wants_only_facts) {
+        run_passes(&job, generating_passes, LENGTH(generating_passes));
+        if (job.target->emit)
+            job.target->emit(&job, &code);
+        else
+            generate_code(&job, job.target->code_kind, &code);
+    }
     job.result.code = arena_keep_buffer(&job.code.memory, &code);
     job.result.variables = (void *)job.variables.items;
     job.result.variable_count = job.variables.count;
@@ -171,6 +177,7 @@ void compile_text(const request *wanted, bool as_ir, buffer *text) {
     compilation job;
     begin(&job, wanted);
     run_passes(&job, finishing_passes, LENGTH(finishing_passes));
+    run_passes(&job, generating_passes, LENGTH(generating_passes));
     if (as_ir)
         print_module(job.code.module, text);
     else if (job.target->print)

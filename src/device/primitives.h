@@ -31,6 +31,13 @@ extern const uint32_t __ferry_known_group[3];
 // The most work-items that a group can have in this image.
 extern const uint32_t __ferry_group_limit;
 
+// No launch has more groups. Zero where that is not known.
+extern const uint32_t __ferry_most_groups[3];
+
+// On a GPU, a thread may run several neighboring work-items, and this is the one that is asking.
+extern const uint32_t __ferry_items_per_thread;
+__attribute__((const)) uint32_t __ferry_item_in_thread(void);
+
 // The width of sub-groups that has been chosen, where a vendor has several.
 extern const uint32_t __ferry_lane_count;
 
@@ -93,7 +100,22 @@ static inline uint32_t local_size(unsigned dimension) {
 }
 
 static inline uint32_t local_id(unsigned dimension) {
-    return __ferry_known_group[dimension] == 1 ? 0 : __ferry_local_id(dimension);
+    if (__ferry_known_group[dimension] == 1)
+        return 0;
+    uint32_t id = __ferry_local_id(dimension);
+    if (dimension > 0 || __ferry_items_per_thread == 1)
+        return id;
+    id = id * __ferry_items_per_thread + __ferry_item_in_thread();
+    __builtin_assume(id < __ferry_known_group[0]);
+    return id;
+}
+
+static inline uint32_t group_id(unsigned dimension) {
+    uint32_t id = __ferry_group_id(dimension), most = __ferry_most_groups[dimension];
+    if (most == 1)
+        return 0;
+    __builtin_assume(id <= most - 1);
+    return id;
 }
 
 static inline uint32_t group_items(void) {

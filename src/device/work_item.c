@@ -14,9 +14,9 @@ size_t ferry_local_size(unsigned dimension) {
 // In dimension 0, only the vendors whose launches can be too short pay for an offset.
 size_t ferry_group_id(unsigned dimension) {
     if (dimension == 0)
-        return __ferry_group_id(0);
+        return group_id(0);
     if (dimension < 3)
-        return __ferry_group_id(dimension) + __ferry_header()->first_group[dimension];
+        return group_id(dimension) + __ferry_header()->first_group[dimension];
     return 0;
 }
 

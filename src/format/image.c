@@ -21,6 +21,12 @@ void image_write(const image *compiled, buffer *bytes) {
     put_number(bytes, compiled->traits.item_bytes);
     put_number(bytes, compiled->traits.reduction_bytes);
     put_number(bytes, compiled->traits.result_parameters);
+    put_number(bytes, compiled->traits.width);
+    put_number(bytes, compiled->traits.items_per_thread);
+    put_number(bytes, compiled->traits.narrowest_access);
+    put_number(bytes, compiled->traits.pointer_words);
+    put_facts(bytes, compiled->facts, compiled->fact_count);
+    put_string(bytes, compiled->remark ? compiled->remark : "");
     put_number(bytes, compiled->variable_count);
     for (size_t i = 0; i < compiled->variable_count; i++)
         put_string(bytes, compiled->variables[i]);
@@ -55,6 +61,12 @@ const char *image_read(span bytes, image *compiled) {
     compiled->traits.item_bytes = take_number(&from);
     compiled->traits.reduction_bytes = take_number(&from);
     compiled->traits.result_parameters = take_number(&from);
+    compiled->traits.width = (uint32_t)take_number(&from);
+    compiled->traits.items_per_thread = (uint32_t)take_number(&from);
+    compiled->traits.narrowest_access = (uint32_t)take_number(&from);
+    compiled->traits.pointer_words = take_number(&from);
+    compiled->facts = take_facts(&from, &compiled->fact_count);
+    compiled->remark = take_string(&from);
     compiled->variables =
         (const char **)take_array(&from, sizeof *compiled->variables, &compiled->variable_count);
     for (size_t i = 0; i < compiled->variable_count; i++)

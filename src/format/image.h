@@ -25,6 +25,12 @@ typedef struct image_traits {
     uint64_t item_bytes;    // on the CPU: what a group's work-items keep across barriers
     uint64_t reduction_bytes;   // OpenMP: the scratch memory that each group needs
     uint64_t result_parameters; // OpenMP: a bit for each that points only to a reduction's result
+    uint32_t width;             // of its vectors of work-items, or 0
+    uint32_t items_per_thread;  // on a GPU, the same: `group` counts the hardware's threads
+
+    // With facts in the request.
+    uint32_t narrowest_access; // in bytes
+    uint64_t pointer_words;    // a set of the arguments' words
 } image_traits;
 
 // SPIR-V's variables, which the loader places in device memory. VARIABLE_TABLE comes first.
@@ -41,11 +47,15 @@ typedef struct image {
     size_t variable_count;
     span code;
     image_data data;
+    fact *facts; // of the request's, those that it relies on
+    size_t fact_count;
+    const char *remark; // why it is not widened, if it was to be; or ""
 } image;
 
 void image_write(const image *compiled, buffer *bytes);
 
-// The image points into `bytes`. Returns NULL, or what is wrong. The caller frees `variables`.
+// The image points into `bytes`. Returns NULL, or what is wrong. The caller frees `variables` and
+// `facts`.
 const char *image_read(span bytes, image *compiled);
 
 #endif

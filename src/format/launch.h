@@ -6,6 +6,9 @@
 
 enum { MAX_GROUP_SIZE = 1024 };
 
+// Of the work-items that are widened into one.
+enum { MAX_WIDTH = 32 };
+
 // What an OpenMP team is.
 typedef enum team_form {
     // A team has one thread, and a group may hold many teams.

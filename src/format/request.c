@@ -30,16 +30,57 @@ group_bounds take_group_bounds(reader *from) {
     return group;
 }
 
+void put_known_values(buffer *bytes, known_values known) {
+    put_group_bounds(bytes, known.group);
+    put_number(bytes, known.loop);
+    put_number(bytes, known.has_whole_groups);
+    put_number(bytes, known.has_open_limit);
+    put_number(bytes, known.separate);
+    put_number(bytes, known.width);
+    put_number(bytes, known.is_large);
+    put_number(bytes, known.spends_registers);
+}
+
+known_values take_known_values(reader *from) {
+    known_values known;
+    known.group = take_group_bounds(from);
+    known.loop = (loop_knowledge)smaller(take_number(from), LOOP_MAY_FILL_GRID);
+    known.has_whole_groups = take_number(from) != 0;
+    known.has_open_limit = take_number(from) != 0;
+    known.separate = take_number(from);
+    known.width = (uint32_t)take_number(from);
+    known.is_large = take_number(from) != 0;
+    known.spends_registers = take_number(from) != 0;
+    return known;
+}
+
+void put_facts(buffer *bytes, const fact *facts, size_t count) {
+    put_number(bytes, count);
+    for (size_t i = 0; i < count; i++) {
+        put_number(bytes, facts[i].word);
+        put_number(bytes, facts[i].mask);
+        put_number(bytes, facts[i].bits);
+    }
+}
+
+fact *take_facts(reader *from, size_t *count) {
+    fact *facts = take_array(from, sizeof *facts, count);
+    for (size_t i = 0; i < *count; i++) {
+        facts[i].word = take_number(from);
+        facts[i].mask = take_number(from);
+        facts[i].bits = take_number(from);
+    }
+    return facts;
+}
+
 void request_write(const request *job, buffer *bytes) {
     container_begin(bytes, &kind);
     put_string(bytes, ferry_build_id);
     put_string(bytes, job->target);
     put_number(bytes, job->kernel);
-    put_group_bounds(bytes, job->known.group);
-    put_number(bytes, job->known.loop);
-    put_number(bytes, job->known.has_whole_groups);
-    put_number(bytes, job->known.has_open_limit);
-    put_number(bytes, job->known.separate);
+    put_known_values(bytes, job->known);
+    put_facts(bytes, job->facts, job->fact_count);
+    put_number(bytes, job->wants_only_facts);
     put_number(bytes, job->lanes);
     put_number(bytes, job->lane_choices);
     put_number(bytes, job->lacking);
@@ -62,11 +103,9 @@ const char *request_read(span bytes, request *job) {
         return "libferry and the ferry executable come from different builds";
     job->target = take_string(&from);
     job->kernel = take_number(&from);
-    job->known.group = take_group_bounds(&from);
-    job->known.loop = (loop_knowledge)smaller(take_number(&from), LOOP_MAY_FILL_GRID);
-    job->known.has_whole_groups = take_number(&from) != 0;
-    job->known.has_open_limit = take_number(&from) != 0;
-    job->known.separate = take_number(&from);
+    job->known = take_known_values(&from);
+    job->facts = take_facts(&from, &job->fact_count);
+    job->wants_only_facts = take_number(&from) != 0;
     job->lanes = (uint32_t)take_number(&from);
     job->lane_choices = (uint32_t)take_number(&from);
     job->lacking = (uint32_t)take_number(&from);

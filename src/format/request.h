@@ -32,9 +32,17 @@ typedef struct known_values {
     group_bounds group;
     loop_knowledge loop;
     uint16_t has_whole_groups; // no group sticks out of the range
-    uint16_t has_open_limit;   // OpenMP: the program left the group's size to Ferry
-    uint64_t separate;         // OpenMP: a set of parameters, each in an allocation of its own
+    uint16_t has_open_limit;   // the program left the group's size to Ferry
+    uint64_t separate;         // a set of the arguments' words, each in an allocation of its own
+    uint32_t width;    // how many work-items to make one of, or 0 to leave that to the compiler
+    uint16_t is_large; // on a processor: enough for that to be worth its time
+    uint16_t spends_registers; // rather than keep room for more groups
 } known_values;
+
+// Some bits of one of the 8-byte words of a launch's block.
+typedef struct fact {
+    uint64_t word, mask, bits;
+} fact;
 
 typedef enum math_level { MATH_UNSET, MATH_DEFAULT, MATH_FAST, MATH_PORTABLE } math_level;
 
@@ -45,7 +53,10 @@ typedef struct request {
     const char *target; // "sm_90", or "cpu" for this machine's processor
     uint64_t kernel;    // its number in the first module
     known_values known;
-    uint32_t lanes; // of a sub-group, for the targets that can have any number
+    fact *facts; // in the order of their words
+    size_t fact_count;
+    bool wants_only_facts; // that the image would rely on, and no code
+    uint32_t lanes;        // of a sub-group, for the targets that can have any number
     uint32_t
         lane_choices; // SPIR-V: the widths that the device has, added up, or 0 for the usual ones
     uint32_t lacking; // of ferry_feature
@@ -59,9 +70,17 @@ typedef struct request {
 void put_group_bounds(buffer *bytes, group_bounds group);
 group_bounds take_group_bounds(reader *from);
 
+void put_known_values(buffer *bytes, known_values known);
+known_values take_known_values(reader *from);
+
+// The caller frees them.
+void put_facts(buffer *bytes, const fact *facts, size_t count);
+fact *take_facts(reader *from, size_t *count);
+
 void request_write(const request *job, buffer *bytes);
 
-// The request points into `bytes`. Returns NULL, or what is wrong. The caller frees `modules`.
+// The request points into `bytes`. Returns NULL, or what is wrong. The caller frees `modules` and
+// `facts`.
 const char *request_read(span bytes, request *job);
 
 #endif

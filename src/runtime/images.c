@@ -25,6 +25,7 @@ __attribute__((constructor)) static void find_compiler(void) {
 
 void images_free(obtained_image *result) {
     free((void *)result->image.variables);
+    free(result->image.facts);
     buffer_free(&result->bytes);
     *result = (obtained_image){0};
 }
@@ -76,21 +77,29 @@ static ferry_status compile(const device *target, span question, const char *nam
 }
 
 static ferry_status obtain(const device *target, span question, digest key, const char *name,
-                           obtained_image *result) {
+                           image_source source, obtained_image *result) {
+    if (source == FROM_COMPILER)
+        return compile(target, question, name, result);
     if (cache_load(key, &result->bytes) &&
         !image_read(buffer_span(&result->bytes), &result->image)) {
         LOG("%s for %s: found in the cache", name, target->target);
         return FERRY_OK;
     }
     images_free(result);
+    if (source == FROM_CACHE)
+        return FERRY_ERROR_SKIPPED;
     double start = seconds_now();
     TRY(compile(target, question, name, result));
     LOG("%s for %s: compiled in %.1f ms", name, target->target, 1e3 * (seconds_now() - start));
+    if (*result->image.remark)
+        LOG("%s is not widened: %s", name, result->image.remark);
+    else if (result->image.traits.width)
+        LOG("%s is %u work-items wide", name, result->image.traits.width);
     cache_store(key, buffer_span(&result->bytes));
     return FERRY_OK;
 }
 
-ferry_status images_obtain(const device *target, request job, const char *name,
+ferry_status images_obtain(const device *target, request job, const char *name, image_source source,
                            obtained_image *result) {
     job.target = target->target;
     job.lanes = target->info.subgroup_size;
@@ -104,9 +113,11 @@ ferry_status images_obtain(const device *target, request job, const char *name,
     size_t request_bytes = inputs.size;
     put_string(&inputs, target->fingerprint);
     put_string(&inputs, target->math->stamp);
+    digest key = digest_of(buffer_span(&inputs));
     ferry_status status = inputs.failed ? out_of_host_memory()
-                                        : obtain(target, (span){inputs.data, request_bytes},
-                                                 digest_of(buffer_span(&inputs)), name, result);
+                                        : obtain(target, (span){inputs.data, request_bytes}, key,
+                                                 name, source, result);
+    result->key = key;
     buffer_free(&inputs);
     return status;
 }

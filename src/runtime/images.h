@@ -7,11 +7,14 @@
 typedef struct obtained_image {
     buffer bytes;
     image image; // points into them
+    digest key;
 } obtained_image;
+
+typedef enum image_source { FROM_ANYWHERE, FROM_CACHE, FROM_COMPILER } image_source;
 
 // `result` starts out zeroed. images_free() follows whether or not this succeeds.
 // What the request says of the device is filled in here.
-ferry_status images_obtain(const device *target, request job, const char *name,
+ferry_status images_obtain(const device *target, request job, const char *name, image_source source,
                            obtained_image *result);
 void images_free(obtained_image *result);
 

@@ -1,6 +1,6 @@
 #include "runtime/kernels.h"
 
-#include "runtime/images.h"
+#include "runtime/tuning/tuning.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +17,10 @@ static const variant *find_variant(const kernel *source, const device *target,
     for (const variant *known = source->variants; known; known = known->next) {
         if (known->device != target)
             continue;
+        known_values large = *wanted;
+        large.is_large |= known->wanted.is_large;
         // OpenMP's teams of one thread take no notice of the size that was asked for.
-        if (memcmp(&known->wanted, wanted, sizeof *wanted) == 0 ||
+        if (memcmp(&known->wanted, &large, sizeof large) == 0 ||
             (known->traits.is_openmp && known->traits.form == TEAM_IS_ITEM &&
              known->wanted.group.limit > 1 && !known->wanted.has_open_limit &&
              !(known->wanted.separate & ~wanted->separate)))
@@ -33,56 +35,112 @@ static const variant *find_variant(const kernel *source, const device *target,
     return general;
 }
 
-static ferry_status load(const image *compiled, variant *loaded) {
-    void **addresses = (void **)calloc(larger(compiled->variable_count, 1), sizeof *addresses);
-    ferry_status status = addresses ? FERRY_OK : out_of_host_memory();
+// Under LOCK_KERNELS. The caller frees them.
+static ferry_status find_addresses(const variant *owner, const image *compiled, void ***addresses) {
+    *addresses = (void **)calloc(larger(compiled->variable_count, 1), sizeof **addresses);
+    ferry_status status = *addresses ? FERRY_OK : out_of_host_memory();
     for (size_t i = 0; i < compiled->variable_count && status == FERRY_OK; i++)
-        status = variables_address(loaded->source->program, loaded->device, compiled->variables[i],
-                                   &addresses[i]);
-    if (status == FERRY_OK)
-        status = loaded->device->back_end->load(
-            loaded->device, compiled, compiled->variable_count ? addresses : NULL, &loaded->module);
-    // The driver may just have loaded its compiler, which has exit handlers too.
-    programs_watch_for_exit(loaded->device);
-    loaded->traits = compiled->traits;
-    free((void *)addresses);
+        status = variables_address(owner->source->program, owner->device, compiled->variables[i],
+                                   &(*addresses)[i]);
     return status;
+}
+
+static ferry_status load(const variant *like, const image *compiled, void *const *addresses,
+                         variant **loaded) {
+    variant *added = malloc(sizeof *added);
+    if (!added)
+        return out_of_host_memory();
+    *added = (variant){.source = like->source,
+                       .device = like->device,
+                       .wanted = like->wanted,
+                       .traits = compiled->traits};
+    ferry_status status = added->device->back_end->load(
+        added->device, compiled, compiled->variable_count ? addresses : NULL, &added->module);
+    if (status == FERRY_OK)
+        *loaded = added;
+    else
+        free(added);
+    return status;
+}
+
+static ferry_status select_modules(const kernel *source, request *job) {
+    return symbols_select_kernel(&source->program->symbols, source->code, source->index, job)
+               ? FERRY_OK
+               : out_of_host_memory();
 }
 
 static ferry_status add_variant(kernel *source, device *target, known_values wanted,
                                 const variant **found) {
+    const variant like = {.source = source, .device = target, .wanted = wanted};
     request job = {.known = wanted};
-    variant *added = malloc(sizeof *added);
     obtained_image compiled = {0};
-    ferry_status status;
-    if (added &&
-        symbols_select_kernel(&source->program->symbols, source->code, source->index, &job))
-        status = images_obtain(target, job, source->name, &compiled);
-    else
-        status = out_of_host_memory();
+    void **addresses = NULL;
+    variant *added = NULL;
+    ferry_status status = select_modules(source, &job);
+    if (status == FERRY_OK)
+        status = images_obtain(target, job, source->name, FROM_ANYWHERE, &compiled);
+    if (status == FERRY_OK)
+        status = find_addresses(&like, &compiled.image, &addresses);
     if (status == FERRY_OK) {
-        *added = (variant){source->variants, source, target, wanted, {0}, NULL};
-        status = load(&compiled.image, added);
+        status = load(&like, &compiled.image, addresses, &added);
+        // The driver may just have loaded its compiler, which has exit handlers too.
+        programs_watch_for_exit(target);
     }
     if (status == FERRY_OK)
+        status = tuning_open(added, compiled.key);
+    if (status == FERRY_OK) {
+        added->next = source->variants;
         *found = source->variants = added;
-    else
-        free(added);
+    } else {
+        kernels_unload(added);
+    }
     images_free(&compiled);
+    free((void *)addresses);
     free(job.modules);
     return status;
+}
+
+ferry_status kernels_obtain(const variant *general, request job, image_source source,
+                            obtained_image *compiled) {
+    lock(LOCK_KERNELS);
+    ferry_status status = select_modules(general->source, &job);
+    unlock(LOCK_KERNELS);
+    if (status == FERRY_OK)
+        status = images_obtain(general->device, job, general->source->name, source, compiled);
+    free(job.modules);
+    return status;
+}
+
+ferry_status kernels_load(const variant *general, const image *compiled, const variant **loaded) {
+    void **addresses;
+    variant *added = NULL;
+    lock(LOCK_KERNELS);
+    ferry_status status = find_addresses(general, compiled, &addresses);
+    unlock(LOCK_KERNELS);
+    if (status == FERRY_OK)
+        status = load(general, compiled, addresses, &added);
+    *loaded = added;
+    free((void *)addresses);
+    return status;
+}
+
+void kernels_unload(variant *loaded) {
+    if (!loaded)
+        return;
+    tuning_close(loaded);
+    loaded->device->back_end->unload(loaded->device, loaded->module);
+    free(loaded);
 }
 
 static void unload_kernel(kernel *source) {
     for (variant *loaded = source->variants, *next; loaded; loaded = next) {
         next = loaded->next;
-        loaded->device->back_end->unload(loaded->device, loaded->module);
-        free(loaded);
+        kernels_unload(loaded);
     }
 }
 
 static void clear_closed_programs(void) {
-    for (program *closed; (closed = programs_take_closed());) {
+    for (program *closed; (closed = programs_take_closed(tuning_let_go));) {
         for (program_unit *entry = closed->units; entry; entry = entry->next)
             for (size_t i = 0; entry->kernels && i < entry->code.kernel_count; i++)
                 unload_kernel(&entry->kernels[i]);

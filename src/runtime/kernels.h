@@ -2,6 +2,7 @@
 #ifndef FERRY_RUNTIME_KERNELS_H
 #define FERRY_RUNTIME_KERNELS_H
 
+#include "runtime/images.h"
 #include "runtime/programs.h"
 
 // A kernel, compiled for one device and one set of known values.
@@ -12,11 +13,20 @@ typedef struct variant {
     known_values wanted;
     image_traits traits;
     void *module;
+    struct tuning *tuning; // of a general variant, unless that is off
 } variant;
 
 // Compiles and loads the variant if need be. Once it exists, this takes no lock.
 ferry_status kernels_find(kernel_handle *handle, device *target, known_values wanted,
                           const variant **found);
+
+// For another variant of the same kernel and device. These hold no lock while they take long.
+ferry_status kernels_obtain(const variant *general, request job, image_source source,
+                            obtained_image *compiled);
+ferry_status kernels_load(const variant *general, const image *compiled, const variant **loaded);
+
+// NULL is ignored.
+void kernels_unload(variant *loaded);
 
 // variables.c
 

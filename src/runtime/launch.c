@@ -2,15 +2,18 @@
 #include "runtime/launch.h"
 
 #include "runtime/services.h"
+#include "runtime/tuning/tuning.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     GPU_GROUP_SIZE = 256,
     GPU_ROW = 64, // the widest row of a group that has several
     CPU_GROUPS_PER_THREAD = 16,
-    CPU_ROW_MULTIPLE = 16, // so that vector loops end evenly
+    CPU_ROW_MULTIPLE = MAX_WIDTH, // so that vector loops end evenly
+    LARGE_RANGE = 1 << 14,
 };
 
 // What the calling thread's latest stub left for ferry_submit_().
@@ -65,8 +68,8 @@ static ferry_status check_local_memory(const device *target, const variant *code
     return FERRY_OK;
 }
 
-ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block *block,
-                           const uint32_t group_size[3], size_t local_bytes) {
+static ferry_status launch_variant(ferry_queue *queue, const variant *code, launch_block *block,
+                                   const uint32_t group_size[3], size_t local_bytes) {
     const device *target = queue->device;
     TRY(check_local_memory(target, code, local_bytes));
     launch_header *header = &block->header;
@@ -88,6 +91,38 @@ ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block
     TRY(services_attach(queue, code->traits.services, header));
     ferry_status status = launch_in_parts(queue, &work, header);
     services_launched(queue);
+    return status;
+}
+
+// Gives the header the groups of a specialized variant, unless they would take several launches.
+static bool regroup(const variant *code, launch_header *header, uint32_t group[3]) {
+    const image_traits *traits = &code->traits;
+    uint32_t sizes[3], counts[3];
+    for (int d = 0; d < 3; d++) {
+        sizes[d] = traits->group.size[d] ? traits->group.size[d] : group[d];
+        uint64_t count = divide_up(header->size[d],
+                                   sizes[d] * (d == 0 ? larger(traits->items_per_thread, 1) : 1));
+        if (count > smaller(code->device->max_groups[d], INT32_MAX))
+            return false;
+        counts[d] = (uint32_t)count;
+    }
+    memcpy(group, sizes, sizeof sizes);
+    memcpy(header->groups, counts, sizeof counts);
+    return true;
+}
+
+ferry_status launch_groups(ferry_queue *queue, const variant *general, launch_block *block,
+                           const uint32_t group_size[3], size_t local_bytes) {
+    uint32_t group[3] = {group_size[0], group_size[1], group_size[2]};
+    sample *timed = NULL;
+    const variant *code = general->tuning ? tuning_choose(general, block, group, &timed) : general;
+    if (code != general && !regroup(code, &block->header, group))
+        code = general;
+    if (timed)
+        tuning_time(queue, timed);
+    ferry_status status = launch_variant(queue, code, block, group, local_bytes);
+    if (timed)
+        tuning_time(queue, timed);
     return status;
 }
 
@@ -175,7 +210,8 @@ ferry_status launch_choose(device *target, const ferry_shape *range, kernel_hand
 
     uint32_t *group = plan->group;
     group_bounds bounds;
-    if (range->group[0] || range->group[1] || range->group[2])
+    bool is_open = !range->group[0] && !range->group[1] && !range->group[2];
+    if (!is_open)
         TRY(accept_groups(target, range->group, group, &bounds));
     else
         bounds = (target->has_gpu_form ? choose_for_gpu : choose_for_cpu)(target, size, group);
@@ -189,7 +225,10 @@ ferry_status launch_choose(device *target, const ferry_shape *range, kernel_hand
 
     // Where a driver makes vectors of work-items, testing each against the range is worth a
     // variant.
-    known_values known = {.group = bounds};
+    known_values known = {.group = bounds,
+                          .has_open_limit = is_open,
+                          .is_large = items >= LARGE_RANGE && group[0] >= MAX_WIDTH / 2 &&
+                                      tuning_widens(target)};
     known.has_whole_groups = target->has_gpu_form && !target->info.is_gpu &&
                              size[0] % group[0] == 0 && size[1] % group[1] == 0 &&
                              size[2] % group[2] == 0;

@@ -18,8 +18,9 @@ typedef struct launch_plan {
 ferry_status launch_choose(device *target, const ferry_shape *range, kernel_handle *handle,
                            launch_header *header, launch_plan *plan);
 
-// The block's header gives the number of groups. Its `first_group` is set here.
-ferry_status launch_groups(ferry_queue *queue, const variant *code, launch_block *block,
+// The block's header gives the number of groups. A specialized variant may run instead, in groups
+// of its own.
+ferry_status launch_groups(ferry_queue *queue, const variant *general, launch_block *block,
                            const uint32_t group_size[3], size_t local_bytes);
 
 #endif

@@ -1,6 +1,6 @@
 #include "runtime/locks.h"
 
-#include "runtime/device.h"
+#include "runtime/tuning/tuning.h"
 
 // Adaptive locks spin briefly before they sleep, which suits sections this short.
 static struct {
@@ -19,6 +19,11 @@ void wait_unlocked(pthread_cond_t *condition, unsigned name) {
     pthread_cond_wait(condition, &locks[name].mutex);
 }
 
+void wait_unlocked_until(pthread_cond_t *condition, unsigned name, double seconds) {
+    struct timespec time = {(time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds))};
+    pthread_cond_clockwait(condition, &locks[name].mutex, CLOCK_MONOTONIC, &time);
+}
+
 static void lock_all(void) {
     for (unsigned name = 0; name < LOCK_COUNT; name++)
         lock(name);
@@ -31,6 +36,7 @@ static void unlock_all(void) {
 
 static void start_child(void) {
     devices_after_fork();
+    tuning_after_fork();
     unlock_all();
 }
 

@@ -22,6 +22,7 @@ typedef enum lock_name {
                 // Constructors take this one with the dynamic loader's lock held: never call dl*()
                 // under it.
     LOCK_PROGRAMS,
+    LOCK_TUNING,
     LOCK_SCHEDULER, // the CPU device's
     LOCK_COUNT,
 } lock_name;
@@ -29,5 +30,8 @@ typedef enum lock_name {
 void lock(unsigned name);
 void unlock(unsigned name);
 void wait_unlocked(pthread_cond_t *condition, unsigned name);
+
+// The time is as seconds_now() gives it.
+void wait_unlocked_until(pthread_cond_t *condition, unsigned name, double seconds);
 
 #endif

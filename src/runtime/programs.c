@@ -165,10 +165,10 @@ ferry_status programs_next(program **current) {
     return status;
 }
 
-program *programs_take_closed(void) {
+program *programs_take_closed(bool (*is_unused)(const program *closed)) {
     lock(LOCK_PROGRAMS);
     program **link = &programs;
-    while (*link && !(*link)->is_closed)
+    while (*link && !((*link)->is_closed && is_unused(*link)))
         link = &(*link)->next;
     program *closed = *link;
     if (closed)

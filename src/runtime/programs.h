@@ -55,7 +55,7 @@ ferry_status programs_resolve(kernel_handle *handle, kernel **found);
 ferry_status programs_next(program **current);
 
 // Takes a closed program off the list, for program_free(), or returns NULL.
-program *programs_take_closed(void);
+program *programs_take_closed(bool (*is_unused)(const program *closed));
 void program_free(program *closed);
 
 #endif

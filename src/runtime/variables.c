@@ -95,13 +95,15 @@ static ferry_status create_state(program *owner, device *target) {
                                        .name = "the initialization of device variables"};
     request job = {.known.group = {{1, 1, 1}, 1}};
     program_state *state = calloc(1, sizeof *state);
-    ferry_status status = state && symbols_select_state(&owner->symbols, &job)
-                              ? images_obtain(target, job, initializer.name, &state->compiled)
-                              : out_of_host_memory();
+    ferry_status status =
+        state && symbols_select_state(&owner->symbols, &job)
+            ? images_obtain(target, job, initializer.name, FROM_ANYWHERE, &state->compiled)
+            : out_of_host_memory();
     free(job.modules);
     if (status == FERRY_OK) {
         const image *compiled = &state->compiled.image;
-        state->loaded = (variant){NULL, &initializer, target, job.known, compiled->traits, NULL};
+        state->loaded =
+            (variant){NULL, &initializer, target, job.known, compiled->traits, NULL, NULL};
         status = target->back_end->load(target, compiled, NULL, &state->loaded.module);
     }
     if (status == FERRY_OK)

@@ -67,6 +67,7 @@ static bool copy_request(span bytes, buffer *again) {
     if (is_sound)
         request_write(&job, again);
     free(job.modules);
+    free(job.facts);
     return is_sound;
 }
 
@@ -76,6 +77,7 @@ static bool copy_image(span bytes, buffer *again) {
     if (is_sound)
         image_write(&compiled, again);
     free((void *)compiled.variables);
+    free(compiled.facts);
     return is_sound;
 }
 
@@ -110,13 +112,20 @@ static void formats_survive_and_notice_damage(void **unused) {
         check_format(&bytes, copy_unit, &seed);
 
         span modules[] = {random_bytes(&memory, &seed), random_bytes(&memory, &seed)};
+        fact facts[] = {{round, UINT64_MAX, 5}, {round + 1, 15, 0}};
         request job = {"sm_90",
                        round,
                        {{{round, 2, 3}, 64},
                         (loop_knowledge)(round % 3),
                         round % 2,
                         round / 2 % 2,
-                        (uint64_t)round << 40},
+                        (uint64_t)round << 40,
+                        round % 33,
+                        round % 2,
+                        round % 3 == 0},
+                       facts,
+                       below(&seed, 3),
+                       round % 2,
                        round % 129,
                        round % 128,
                        round % 32,
@@ -144,13 +153,20 @@ static void formats_survive_and_notice_damage(void **unused) {
                                1,
                                2,
                                3,
+                               round,
+                               16,
+                               4,
+                               2,
                                round};
         image_write(&(image){"entry",
                              traits,
                              names,
                              below(&seed, 3),
                              modules[0],
-                             {round, 16, modules[1], modules[0]}},
+                             {round, 16, modules[1], modules[0]},
+                             facts,
+                             below(&seed, 3),
+                             names[0]},
                     &bytes);
         check_format(&bytes, copy_image, &seed);
         arena_free(&memory);

@@ -5,6 +5,7 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
@@ -432,6 +433,18 @@ void ir_mark_invariant(const ir *code, LLVMValueRef load) {
 
 // The C API cannot change the incoming blocks of a phi. Moving the front of the block, not its
 // tail, leaves the successors' phis right as they are.
+void ir_parse_nodes(const ir *code, const char *text, LLVMValueRef *nodes) {
+    LLVMMemoryBufferRef source =
+        LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", true);
+    LLVMModuleRef module;
+    char *message;
+    if (LLVMParseIRInContext2(code->context, source, &module, &message))
+        die("internal error: %s", message);
+    LLVMGetNamedMetadataOperands(module, "nodes", nodes);
+    LLVMDisposeModule(module);
+    LLVMDisposeMemoryBuffer(source);
+}
+
 void ir_set_numbers(const ir *code, LLVMValueRef function, const char *kind,
                     const uint32_t *numbers, size_t count) {
     list nodes = {0};

@@ -37,6 +37,8 @@ typedef struct ir {
     EACH(LLVMBasicBlockRef, name, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define each_instruction(name, function) \
     EACH(LLVMValueRef, name, ir_first_instruction(function), ir_next_instruction)
+#define each_in_block(name, block) \
+    EACH(LLVMValueRef, name, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
 #define each_use(name, value) EACH(LLVMUseRef, name, LLVMGetFirstUse(value), LLVMGetNextUse)
 
 // Modules
@@ -158,6 +160,9 @@ void ir_mark_invariant(const ir *code, LLVMValueRef load);
 unsigned ir_scope(const ir *code, const char *name);
 LLVMValueRef ir_metadata(const ir *code, LLVMValueRef instruction, const char *kind);
 void ir_set_metadata(const ir *code, LLVMValueRef instruction, const char *kind, LLVMValueRef node);
+
+// The nodes that the text lists as `!nodes`. Only the parser makes distinct ones.
+void ir_parse_nodes(const ir *code, const char *text, LLVMValueRef *nodes);
 
 // Gives a function a list of 32-bit numbers as metadata.
 void ir_set_numbers(const ir *code, LLVMValueRef function, const char *kind,

@@ -10,6 +10,8 @@ enum {
     TEAMS_PER_GROUP = 128,           // where each is one work-item
     MAX_TEAM_VARIABLE_BYTES = 40000, // that every GPU's local memory holds, beside Ferry's own
     MAX_SMALL_TEAM_BYTES = 2048,     // so that they do not limit how many such teams run at once
+    WIDENED_THREADS = 2 * MAX_WIDTH,
+    MAX_WIDENED_REDUCTION_BYTES = 64,
 };
 
 uint64_t configured(LLVMValueRef start, configuration_field field) {
@@ -102,7 +104,20 @@ static void settle_threads(compilation *job, LLVMValueRef start, const list *reg
             LLVMSetOperand(parallel, PARALLEL_THREADS, LLVMConstAllOnes(job->code.i32));
 }
 
-// OpenMP lets a team have a single thread. On the CPU that is the fastest form.
+// LLVM's vectorizer cannot take a loop that has another inside it, but widening can, once each
+// iteration is a work-item.
+static bool has_iterations_to_widen(compilation *job, LLVMValueRef start, const reach *found,
+                                    const list *regions) {
+    if (!job->job->known.is_large || job->result.traits.group.limit > 1 || !is_spmd(start) ||
+        regions->count != 1)
+        return false;
+    return is_plain_combined_loop(regions->items[0]) &&
+           count_loops(LLVMGetOperand(regions->items[0], PARALLEL_REGION)) > 1 &&
+           configured(start, CONFIGURATION_REDUCTION_BYTES) <= MAX_WIDENED_REDUCTION_BYTES &&
+           !has_local_variables(found) && !reaches_waits(job, found);
+}
+
+// OpenMP lets a team have a single thread. On the CPU that is otherwise the fastest form.
 static team_form best_form(compilation *job, LLVMValueRef start, bool has_regions, bool observes) {
     if (!has_regions || job->result.traits.group.limit == 1 || (!job->target->is_gpu && !observes))
         return TEAM_IS_ITEM;
@@ -120,7 +135,12 @@ void choose_form(compilation *job, LLVMValueRef start) {
     list regions = ir_calls_of(code, PARALLEL);
     bool observes = observes_threads(job, &found, &regions);
     settle_threads(job, start, &regions, observes);
-    traits->form = best_form(job, start, regions.count > 0, observes);
+    if (!observes && has_iterations_to_widen(job, start, &found, &regions)) {
+        traits->form = TEAM_IS_GROUP;
+        traits->group = (group_bounds){{WIDENED_THREADS, 1, 1}, WIDENED_THREADS};
+    } else {
+        traits->form = best_form(job, start, regions.count > 0, observes);
+    }
     traits->is_openmp = true;
     bool is_light = traits->form == TEAM_IS_GUARDED_GROUP && !has_local_variables(&found) &&
                     team_variable_bytes(code) <= MAX_SMALL_TEAM_BYTES;

@@ -83,7 +83,7 @@ static void run_once(const ir *code, LLVMValueRef begin) {
 }
 
 // Clang lays blocks out in the order of the source, so a loop is a jump backwards.
-static size_t count_loops(LLVMValueRef region) {
+size_t count_loops(LLVMValueRef region) {
     reach found = {0};
     map seen = {0};
     size_t count = 0;
@@ -122,6 +122,14 @@ static LLVMValueRef body_of(LLVMValueRef region) {
         if (ir_callee(instruction) && strstr(ir_name(ir_callee(instruction)), "_debug__"))
             return ir_callee(instruction);
     return region;
+}
+
+bool is_plain_combined_loop(LLVMValueRef parallel) {
+    LLVMValueRef distribute = find_call(ir_function_of(parallel), "__kmpc_distribute_static_init_");
+    return distribute && has_default_schedule(distribute) &&
+           ir_is_constant(LLVMGetOperand(parallel, PARALLEL_THREADS), UINT32_MAX) &&
+           deals_single_iterations(find_call(body_of(LLVMGetOperand(parallel, PARALLEL_REGION)),
+                                             "__kmpc_for_static_init_"));
 }
 
 static void fit_loop(compilation *job, LLVMValueRef distribute, LLVMValueRef parallel) {

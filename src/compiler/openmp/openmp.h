@@ -38,6 +38,10 @@ uint64_t configured(LLVMValueRef start, configuration_field field);
 
 // loops.c: needs the IR as clang made it, with all variables in memory.
 void fit_loops(compilation *job);
+size_t count_loops(LLVMValueRef region);
+
+// Whether the call of PARALLEL is that of a `distribute parallel for` that leaves all to Ferry.
+bool is_plain_combined_loop(LLVMValueRef parallel);
 
 // reductions.c: sets what the image's traits say of them.
 void describe_reductions(compilation *job, LLVMValueRef start);

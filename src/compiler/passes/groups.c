@@ -42,7 +42,7 @@ static _Noreturn void refuse_lanes(const compilation *job, const char *who) {
         job->lanes, who, job->job->target, buffer_text(&choices));
 }
 
-// The CPU's loops over work-items have one lane. Only fibers can give it more.
+// The CPU's loops over work-items have one lane. Fibers give it more, and so does widening.
 void choose_lanes(compilation *job) {
     reach found = {0};
     if (job->kernel)
@@ -56,8 +56,15 @@ void choose_lanes(compilation *job) {
     if (!has_lanes(job, job->lanes))
         job->lanes = 1U << (31 - __builtin_clz(job->lane_choices));
     job->result.traits.lanes = job->lanes;
-    if (job->target == &cpu_target && job->lanes > 1 && can_tell)
+    if (job->target != &cpu_target || job->lanes == 1 || !can_tell)
+        return;
+    const known_values *known = &job->job->known;
+    job->has_vector_subgroups = known->width > 1;
+    if (!job->has_vector_subgroups)
         job->target = &fiber_target;
+    else if (known->width != job->lanes || !known->group.size[0] ||
+             known->group.size[0] % job->lanes)
+        die("its sub-groups are not whole parts of its groups' rows");
 }
 
 // Once the library has folded, the two areas need be only as large as the largest use that is left.

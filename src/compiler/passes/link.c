@@ -76,13 +76,30 @@ void define_constant(compilation *job, const char *name, LLVMValueRef value) {
 void link_library(compilation *job) {
     ir *code = &job->code;
     const uint32_t *size = job->result.traits.group.size;
-    LLVMValueRef known[] = {ir_i32(code, size[0]), ir_i32(code, size[1]), ir_i32(code, size[2])};
+    uint64_t width = items_per_thread(job);
+    LLVMValueRef known[] = {ir_i32(code, size[0] * width), ir_i32(code, size[1]),
+                            ir_i32(code, size[2])};
+    LLVMValueRef most[] = {ir_i32(code, job->most_groups[0]), ir_i32(code, job->most_groups[1]),
+                           ir_i32(code, job->most_groups[2])};
+    define_constant(job, "__ferry_most_groups", LLVMConstArray2(code->i32, most, LENGTH(most)));
+    define_constant(job, "__ferry_items_per_thread", ir_i32(code, width));
+    define_constant(job, "__ferry_vector_lanes",
+                    ir_i32(code, job->has_vector_subgroups ? job->lanes : 1));
     define_constant(job, "__ferry_known_group", LLVMConstArray2(code->i32, known, LENGTH(known)));
-    define_constant(job, "__ferry_group_limit", ir_i32(code, job->result.traits.group.limit));
+    define_constant(job, "__ferry_group_limit",
+                    ir_i32(code, job->result.traits.group.limit * width));
     define_constant(job, "__ferry_heap_is_hooked",
                     LLVMConstInt(code->i8, job->target == &check_target, false));
     define_constant(job, "__ferry_whole_groups", LLVMConstInt(code->i8, job->whole_groups, false));
     define_constant(job, "__ferry_lane_count", ir_i32(code, job->lanes));
     library_link(code, job->target->library);
+    if (width == 1)
+        ir_replace_calls(code, ITEM_IN_THREAD, ir_i32(code, 0));
+    // Widening must still recognize a barrier.
+    LLVMValueRef barrier = LLVMGetNamedFunction(code->module, "__ferry_barrier");
+    if (width > 1 && barrier) {
+        ir_remove_attribute(barrier, IR_FUNCTION, "alwaysinline");
+        ir_add_attribute(code, barrier, IR_FUNCTION, "noinline", 0);
+    }
     sweep(job, true);
 }

@@ -11,7 +11,7 @@
 
 enum { MAX_SEPARATE = CHAR_BIT * sizeof(uint64_t) };
 
-// Each parameter of a target region has 8 bytes.
+// Here, a parameter is 8 bytes of the arguments.
 static uintptr_t offset_of(unsigned parameter) {
     return sizeof(launch_header) + parameter * sizeof(uint64_t);
 }
@@ -55,10 +55,13 @@ static void add_scopes(ir *code, LLVMValueRef access, const char *kind, uint64_t
 }
 
 void separate_arguments(compilation *job) {
-    if (!job->result.traits.is_openmp || !job->job->known.separate)
+    if (!job->job->known.separate)
         return;
     ir *code = &job->code;
-    ir_run_passes(code->module, "cgscc(inline,function(sroa,early-cse))", job->machine);
+    ir_run_passes(code->module,
+                  job->result.traits.is_openmp ? "cgscc(inline,function(sroa,early-cse))"
+                                               : GATHER_INTO_ENTRY,
+                  job->machine);
     uint64_t used = 0;
     each_instruction(access, job->entry)
         used |= parameters_behind(job, access);

@@ -22,8 +22,9 @@ bool select_host(compilation *job, const char *name) {
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
-    use_machine(job, HOST_TRIPLE, keep_message(&job->code.memory, LLVMGetHostCPUName()),
-                keep_message(&job->code.memory, LLVMGetHostCPUFeatures()));
+    const char *features = keep_message(&job->code.memory, LLVMGetHostCPUFeatures());
+    use_machine(job, HOST_TRIPLE, keep_message(&job->code.memory, LLVMGetHostCPUName()), features);
+    job->lacks_fma = !strstr(features, "+fma");
     return true;
 }
 
@@ -115,13 +116,15 @@ void adapt_to_host(compilation *job) {
 static void lower(compilation *job) {
     ir *code = &job->code;
     bind_parameters(job);
+    bool widens = may_gain_by_vectors(job);
     // The less a work-item holds in memory and across barriers, the better its loops vectorize.
-    if ((job->result.traits.group.limit > 1 && !are_items_independent(job->entry)) ||
+    if (widens || (job->result.traits.group.limit > 1 && !are_items_independent(job->entry)) ||
         has_wrapping_indices(code))
-        ir_run_passes(code->module, "thinlto-pre-link<O3>", job->machine);
+        ir_run_passes(code->module, SIMPLIFY_FULLY, job->machine);
     step_shape shape = split_at_barriers(job);
+    const region_functions *widened = widens ? widen_regions(job, shape) : NULL;
     hide_wrapping_indices(code);
-    build_group_loops(job, shape);
+    build_group_loops(job, shape, widened);
     job->entry = LLVMGetNamedFunction(code->module, job->result.entry);
     ir_remove_attribute(job->entry, IR_FUNCTION, "alwaysinline");
     adapt_to_host(job);

@@ -48,12 +48,25 @@ step_shape split_at_barriers(compilation *job);
 bool has_wrapping_indices(const ir *code);
 void hide_wrapping_indices(const ir *code);
 
+// cpu_vectors.c
+
+// Each takes the step function's parameters, and runs one region.
+typedef struct region_functions {
+    LLVMValueRef wide; // or NULL
+    LLVMValueRef rest; // for one work-item
+} region_functions;
+
+bool may_gain_by_vectors(const compilation *job);
+
+// Returns an array with an element for each region.
+region_functions *widen_regions(compilation *job, step_shape shape);
+
 // cpu_groups.c
 
 bool are_items_independent(LLVMValueRef step);
 
-// Defines ferry_run_group() as loops around the step function.
-void build_group_loops(compilation *job, step_shape shape);
+// Defines ferry_run_group() as loops around the step function, or the widened regions if given.
+void build_group_loops(compilation *job, step_shape shape, const region_functions *widened);
 
 // A target's select(), for this machine's processor under that name.
 bool select_host(compilation *job, const char *name);

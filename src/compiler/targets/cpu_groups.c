@@ -1,10 +1,8 @@
 // Builds the loops that run one group: a nest for each region, each with its own inlined copy of
 // the step function, of which the constant region number leaves only that region.
+#include "compiler/ir/build.h"
 #include "compiler/targets/cpu.h"
 #include "format/launch.h"
-
-#include <llvm-c/IRReader.h>
-#include <string.h>
 
 // The parameters of ferry_run_group() in primitives/cpu.c.
 enum {
@@ -21,6 +19,7 @@ typedef struct group_builder {
     ir *code;
     LLVMValueRef function;
     step_shape shape;
+    const region_functions *widened; // of the current region, if it is
     bool independent;
     LLVMValueRef arguments[STEP_PARAMETER_COUNT];
     LLVMValueRef any, all; // variables: the bits of the work-items' results
@@ -41,8 +40,7 @@ bool are_items_independent(LLVMValueRef step) {
 }
 
 // Tells the vectorizer that the iterations are independent. A short loop would be unrolled before
-// the vectorizer saw it, so that waits until afterwards. The nodes must be distinct, and only the
-// parser makes such nodes.
+// the vectorizer saw it, so that waits until afterwards.
 //
 // The vectorizer interleaves the vectors of a long row, but runs those of a row of 16 one after the
 // other, each waiting on its own chain of results. So such a row is taken as one wide vector.
@@ -60,18 +58,10 @@ static void mark_parallel(const group_builder *state, LLVMValueRef call, LLVMVal
                                     "!5 = !{!\"llvm.loop.isvectorized\", i32 1}\n"
                                     "!6 = !{!\"llvm.loop.vectorize.width\", i32 16}\n",
                                     hints);
-    LLVMMemoryBufferRef source =
-        LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", true);
-    LLVMModuleRef module;
-    char *message;
-    if (LLVMParseIRInContext2(code->context, source, &module, &message))
-        die("internal error: %s", message);
     LLVMValueRef nodes[2];
-    LLVMGetNamedMetadataOperands(module, "nodes", nodes);
+    ir_parse_nodes(code, text, nodes);
     ir_set_metadata(code, call, "llvm.access.group", nodes[0]);
     ir_set_metadata(code, latch, "llvm.loop", nodes[1]);
-    LLVMDisposeModule(module);
-    LLVMDisposeMemoryBuffer(source);
 }
 
 static void accumulate(const ir *code, LLVMOpcode operation, LLVMValueRef variable,
@@ -79,6 +69,42 @@ static void accumulate(const ir *code, LLVMOpcode operation, LLVMValueRef variab
     LLVMValueRef old = LLVMBuildLoad2(code->builder, code->i32, variable, "");
     LLVMBuildStore(code->builder, LLVMBuildBinOp(code->builder, operation, old, value, ""),
                    variable);
+}
+
+// Calls a function for each `width` work-items from `first` on that the row has in full. Returns
+// the first of the rest.
+static LLVMValueRef call_along_row(group_builder *state, LLVMValueRef function, LLVMValueRef first,
+                                   unsigned width) {
+    const ir *code = state->code;
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(code->builder),
+                      test = ir_add_block(code, state->function),
+                      body = ir_add_block(code, state->function),
+                      after = ir_add_block(code, state->function);
+    LLVMBuildBr(code->builder, test);
+    ir_at_end(code, test);
+    LLVMValueRef id = state->arguments[STEP_LOCAL_ID] = LLVMBuildPhi(code->builder, code->i32, "");
+    LLVMValueRef next = LLVMBuildNUWAdd(code->builder, id, ir_i32(code, width), "");
+    LLVMBuildCondBr(code->builder,
+                    ir_compare(code, LLVMIntULE, next, LLVMGetParam(state->function, RUN_COUNT)),
+                    body, after);
+    ir_at_end(code, body);
+    LLVMValueRef results = ir_call(code, function, state->arguments, STEP_PARAMETER_COUNT);
+    accumulate(code, LLVMOr, state->any,
+               width > 1 ? ir_call_intrinsic(code, "llvm.vector.reduce.or", &results, 1) : results);
+    accumulate(code, LLVMAnd, state->all,
+               width > 1 ? ir_call_intrinsic(code, "llvm.vector.reduce.and", &results, 1)
+                         : results);
+    LLVMBuildBr(code->builder, test);
+    LLVMAddIncoming(id, (LLVMValueRef[]){first, next}, (LLVMBasicBlockRef[]){before, body}, 2);
+    ir_at_end(code, after);
+    return id;
+}
+
+static void build_wide_row(group_builder *state) {
+    LLVMValueRef rest = call_along_row(state, state->widened->wide, ir_i32(state->code, 0),
+                                       state->job->result.traits.width);
+    if (state->widened->rest)
+        call_along_row(state, state->widened->rest, rest, 1);
 }
 
 // Builds the loop over one dimension, and inside it those over the lower ones.
@@ -90,7 +116,9 @@ static void build_loop(group_builder *state, unsigned dimension) {
     ir_at_end(code, body);
     LLVMValueRef id = LLVMBuildPhi(code->builder, code->i32, ""), call = NULL;
     state->arguments[STEP_LOCAL_ID + dimension] = id;
-    if (dimension > 0) {
+    if (dimension == 1 && state->widened) {
+        build_wide_row(state);
+    } else if (dimension > 0) {
         build_loop(state, dimension - 1);
     } else {
         call = ir_call(code, state->job->entry, state->arguments, STEP_PARAMETER_COUNT);
@@ -161,7 +189,7 @@ static LLVMBasicBlockRef build_exit(const group_builder *state, cpu_result resul
     return block;
 }
 
-void build_group_loops(compilation *job, step_shape shape) {
+void build_group_loops(compilation *job, step_shape shape, const region_functions *widened) {
     ir *code = &job->code;
     group_builder state = {
         .job = job,
@@ -186,8 +214,10 @@ void build_group_loops(compilation *job, step_shape shape) {
     LLVMBuildBr(code->builder, state.regions[0]);
     state.finished = build_exit(&state, CPU_FINISHED);
     state.divergent = build_exit(&state, CPU_DIVERGENT_BARRIER);
-    for (unsigned region = 0; region < shape.regions; region++)
+    for (unsigned region = 0; region < shape.regions; region++) {
+        state.widened = widened && widened[region].wide ? &widened[region] : NULL;
         build_region(&state, region);
+    }
     ir_force_inline(code, job->entry);
     ir_force_inline(code, state.function);
     // With no barrier left, nothing is convergent, and the optimizer may duplicate any of it.

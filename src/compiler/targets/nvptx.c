@@ -62,6 +62,9 @@ static void declare_entry(compilation *job, const char *symbol, uint64_t argumen
     ir_add_attribute(code, job->entry, 1, "noalias", 0);
     ir_add_attribute(code, job->entry, 1, "readonly", 0);
 
+    if (job->job->known.spends_registers)
+        ir_add_text_attribute(code, job->entry, "nvvm.minctasm", "1");
+
     // The bound lets ptxas use all the registers that such a group leaves to each thread.
     const group_bounds *group = &job->result.traits.group;
     if (group->size[0] && group->size[1] && group->size[2])
@@ -171,6 +174,7 @@ static void polish(compilation *job) {
 const target nvptx_target = {
     .library = LIBRARY_NVPTX,
     .is_gpu = true,
+    .clamps_shifts = true,
     .paired_group_size = 32,
     .has_independent_lanes = true,
     .table_address_space = CONSTANT_ADDRESS_SPACE,

@@ -57,7 +57,7 @@ static inline uint32_t team_size(void) {
 }
 
 static inline uint32_t team_number(void) {
-    uint32_t group = __ferry_group_id(0);
+    uint32_t group = group_id(0);
     return team_is_item() ? group * local_size(0) + local_id(0) : group;
 }
 

@@ -19,22 +19,33 @@ PARAMETERS(local_id)
 PARAMETERS(local_size)
 PARAMETERS(group_id)
 
+// A sub-group is one work-item, or else one vector of them. Widening gives these their meaning.
+extern const uint32_t __ferry_vector_lanes;
+void __ferry_vector_sync(void);
+uint32_t __ferry_vector_ballot(bool predicate);
+uint32_t __ferry_vector_shuffle(uint32_t value, uint32_t lane);
+
 uint32_t __ferry_lanes(void) {
-    return 1;
+    return __ferry_vector_lanes;
 }
 
-void __ferry_sync_lanes(lane_mask members) {}
+void __ferry_sync_lanes(lane_mask members) {
+    if (__ferry_vector_lanes > 1)
+        __ferry_vector_sync();
+}
 
 lane_mask __ferry_ballot(lane_mask members, bool predicate) {
-    return predicate;
+    return __ferry_vector_lanes > 1 ? __ferry_vector_ballot(predicate) & members : predicate;
 }
 
 uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
-    return value;
+    return __ferry_vector_lanes > 1
+               ? __ferry_vector_shuffle(value, source_lane(how, operand, __ferry_vector_lanes))
+               : value;
 }
 
 lane_mask __ferry_active_lanes(void) {
-    return 1;
+    return __ferry_ballot((lane_mask)-1, true);
 }
 
 // Whether the launch always fills its last groups.

@@ -48,11 +48,7 @@ lane_mask __ferry_ballot(lane_mask members, bool predicate) {
 }
 
 uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
-    uint32_t lane = item_number() % __ferry_lane_count;
-    __ferry_item()->source = how == FERRY_UP_     ? lane - operand
-                             : how == FERRY_DOWN_ ? lane + operand
-                             : how == FERRY_FLIP_ ? lane ^ operand
-                                                  : operand;
+    __ferry_item()->source = source_lane(how, operand, __ferry_lane_count);
     return meet(YIELD_SHUFFLE, members, value)->value;
 }
 

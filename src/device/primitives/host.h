@@ -17,4 +17,13 @@ uint64_t __ferry_ticks(void) {
 }
 // NOLINTEND(misc-definitions-in-headers)
 
+// Whose value __ferry_shuffle() gives.
+static inline uint32_t source_lane(int how, uint32_t operand, uint32_t lanes) {
+    uint32_t lane = item_number() % lanes;
+    return how == FERRY_UP_     ? lane - operand
+           : how == FERRY_DOWN_ ? lane + operand
+           : how == FERRY_FLIP_ ? lane ^ operand
+                                : operand;
+}
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "runtime/launch.h"
 #include "runtime/memory.h"
+#include "runtime/tuning/tuning.h"
 
 // Measured best on an H200 for streaming loops. A reduction pays for each group, so it gets few.
 enum {
@@ -10,6 +11,7 @@ enum {
     GPU_ITERATIONS_PER_THREAD = 8,
     GPU_WAVES_OF_TEAMS = 4, // with serial code, so that faster units take more of them
     CPU_TEAMS_PER_THREAD = 16,
+    LONG_LOOP = 1 << 14, // worth widening on a processor
 };
 
 // That Ferry chooses by itself. Rounded up to whole groups, it still fits an int.
@@ -92,8 +94,13 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
                                    uint64_t separate) {
     device *target = path->home->device;
     uint32_t threads = thread_limit(target, arguments);
-    known_values known = {
-        {{threads, 1, 1}, threads}, LOOP_ANY, true, !threads_wanted(arguments), separate};
+    known_values known = {.group = {{threads, 1, 1}, threads},
+                          .has_whole_groups = true,
+                          .has_open_limit = !threads_wanted(arguments),
+                          .separate = separate,
+                          .is_large = arguments->trip_count >= LONG_LOOP &&
+                                      !threads_wanted(arguments) && !teams_wanted(arguments) &&
+                                      tuning_widens(target)};
     uint64_t teams = teams_wanted(arguments), trips = arguments->trip_count;
     // A `num_threads` that the host has not seen could make the groups smaller.
     uint64_t certain = known.has_open_limit ? teams : teams * threads;
@@ -106,7 +113,8 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
     if (code->traits.takes_small_teams &&
         (teams ? teams : trips) >=
             (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
-        known = (known_values){{{lanes, 1, 1}, lanes}, known.loop, true, false, separate};
+        known.group = (group_bounds){{lanes, 1, 1}, lanes};
+        known.has_open_limit = false;
         require(kernels_find(region, target, known, &code));
     }
     return code;

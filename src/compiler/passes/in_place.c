@@ -1,0 +1,58 @@
+// Lets a kernel read a struct argument where it lies in the launch's block.
+//
+// The entry makes a copy, which the kernel may change. LLVM dissolves that unless the struct holds
+// an array with a variable index, and then every work-item would copy all of it to its stack.
+#include "compiler/compilation.h"
+
+static bool is_copy_from_block(const compilation *job, LLVMValueRef instruction) {
+    return LLVMIsAMemCpyInst(instruction) && LLVMIsAAllocaInst(LLVMGetOperand(instruction, 0)) &&
+           ir_offset_from(LLVMGetOperand(instruction, 1), LLVMGetParam(job->entry, 0)) > 0;
+}
+
+static bool is_only_read(LLVMValueRef pointer, LLVMValueRef copy) {
+    each_use(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_read = LLVMIsALoadInst(user) ||
+                       (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) != pointer);
+        if (user != copy && !is_read && !ir_calls(user, "llvm.lifetime.") &&
+            !(LLVMIsAGetElementPtrInst(user) && is_only_read(user, copy)))
+            return false;
+    }
+    return true;
+}
+
+static bool remove_copy(compilation *job, LLVMValueRef copy) {
+    const ir *code = &job->code;
+    LLVMValueRef variable = LLVMGetOperand(copy, 0), block = LLVMGetParam(job->entry, 0);
+    uint64_t offset = (uint64_t)ir_offset_from(LLVMGetOperand(copy, 1), block),
+             alignment = LLVMGetAlignment(variable);
+    if (alignment > _Alignof(launch_header) || offset % alignment || !is_only_read(variable, copy))
+        return false;
+    LLVMInstructionEraseFromParent(copy);
+    each_use(use, variable)
+        if (ir_calls(LLVMGetUser(use), "llvm.lifetime."))
+            LLVMInstructionEraseFromParent(LLVMGetUser(use));
+    ir_before(code, ir_first_instruction(job->entry));
+    ir_replace(variable, ir_offset(code, block, ir_i64(code, offset)));
+    return true;
+}
+
+void read_in_place(compilation *job) {
+    bool has_copies = false;
+    each_instruction(next, job->entry)
+        has_copies |= is_copy_from_block(job, next);
+    if (!has_copies)
+        return;
+    ir_run_passes(job->code.module, GATHER_INTO_ENTRY, job->machine);
+    // Inlining a parameter that is passed by value has made a copy of the copy.
+    list copies = {0};
+    each_instruction(next, job->entry)
+        if (LLVMIsAMemCpyInst(next))
+            list_add(&copies, next);
+    bool has_changed = false;
+    each_item(LLVMValueRef, copy, &copies)
+        has_changed |= is_copy_from_block(job, copy) && remove_copy(job, copy);
+    list_free(&copies);
+    if (has_changed)
+        ir_run_function_passes(job->entry, "instcombine<no-verify-fixpoint>");
+}

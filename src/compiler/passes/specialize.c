@@ -1,0 +1,268 @@
+// Builds into a kernel what is known of its launch's block, and lists what it has relied on.
+//
+// The request may know any bits. Only those that are likely to stay so are taken: whole values, a
+// pointer's alignment, and that an integer is a multiple of 4 or 16, or fits 31 bits.
+#include "compiler/compilation.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/flow.h"
+#include "format/abi.h"
+
+#include <stddef.h>
+#include <string.h>
+
+enum {
+    BLOCK_BYTES = sizeof(launch_header) + MAX_ARGUMENT_BYTES,
+    MAX_ALIGNMENT_BITS = 4,
+    MAX_DEPTH = 12,
+};
+
+// Below the first, a pointer is null or an offset. Between the two, an integer may be an address,
+// which differs in each run.
+static const uint64_t lowest_pointer = 1 << 20, lowest_address = UINT64_C(1) << 40,
+                      highest_address = UINT64_C(1) << 47;
+
+typedef struct known_block {
+    uint8_t masks[BLOCK_BYTES], bits[BLOCK_BYTES];
+} known_block;
+
+typedef struct known_bits {
+    uint64_t mask, bits;
+} known_bits;
+
+static known_bits read_known(const known_block *block, size_t offset, size_t bytes) {
+    known_bits known = {0};
+    memcpy(&known.mask, block->masks + offset, bytes);
+    memcpy(&known.bits, block->bits + offset, bytes);
+    return known;
+}
+
+static void add_known(known_block *block, size_t offset, size_t bytes, known_bits known) {
+    known_bits before = read_known(block, offset, bytes);
+    known = (known_bits){before.mask | known.mask, before.bits | (known.bits & known.mask)};
+    memcpy(block->masks + offset, &known.mask, bytes);
+    memcpy(block->bits + offset, &known.bits, bytes);
+}
+
+static const known_block *given_block(compilation *job) {
+    known_block *block = arena_allocate(&job->code.memory, 1, sizeof *block);
+    for (const fact *next = job->job->facts; next < job->job->facts + job->job->fact_count; next++)
+        if (next->word < BLOCK_BYTES / sizeof(uint64_t))
+            add_known(block, next->word * sizeof(uint64_t), sizeof(uint64_t),
+                      (known_bits){next->mask, next->bits});
+    return block;
+}
+
+static uint64_t all_bits(size_t bytes) {
+    return UINT64_MAX >> (64 - 8 * bytes);
+}
+
+static known_bits worth_knowing(known_bits known, size_t bytes, LLVMTypeKind kind) {
+    uint64_t all = all_bits(bytes), zeros = known.mask & ~known.bits,
+             high = all & ~(uint64_t)INT32_MAX;
+    bool is_address = kind == LLVMPointerTypeKind
+                          ? known.bits >= lowest_pointer
+                          : kind == LLVMIntegerTypeKind && known.bits >= lowest_address &&
+                                known.bits < highest_address;
+    if (known.mask == all && !is_address)
+        return known;
+    if (kind != LLVMIntegerTypeKind && kind != LLVMPointerTypeKind)
+        return (known_bits){0};
+    uint64_t low = (1 << MAX_ALIGNMENT_BITS) - 1;
+    if (low & ~zeros)
+        low = kind == LLVMIntegerTypeKind && !(3 & ~zeros) ? 3 : 0;
+    return (known_bits){low | (kind == LLVMIntegerTypeKind && !(high & ~zeros) ? high : 0), 0};
+}
+
+static size_t size_offset(unsigned dimension) {
+    return offsetof(launch_header, size) + dimension * sizeof(uint64_t);
+}
+
+static known_bits known_size(const known_block *block, unsigned dimension) {
+    return worth_knowing(read_known(block, size_offset(dimension), sizeof(uint64_t)),
+                         sizeof(uint64_t), LLVMIntegerTypeKind);
+}
+
+void bound_range(compilation *job) {
+    if (!job->job->fact_count)
+        return;
+    const known_block *block = given_block(job);
+    bool is_whole = true;
+    for (unsigned d = 0; d < 3; d++) {
+        known_bits size = known_size(block, d);
+        uint64_t group = job->result.traits.group.size[d], most = size.bits | ~size.mask,
+                 zeros = size.mask & ~size.bits;
+        is_whole &=
+            group && (size.mask == UINT64_MAX ? size.bits % group == 0
+                                              : !(group & (group - 1)) && !((group - 1) & ~zeros));
+        if (most <= INT32_MAX && !job->result.traits.is_paired)
+            job->most_groups[d] = (uint32_t)divide_up(most, larger(group, 1));
+    }
+    job->whole_groups |= is_whole;
+}
+
+// Constants must not change a result
+
+static bool may_become_constant(const compilation *job, LLVMValueRef value, map *seen,
+                                unsigned depth) {
+    if (!LLVMIsAInstruction(value))
+        return LLVMIsAConstant(value);
+    if (LLVMIsALoadInst(value)) {
+        LLVMValueRef base = ir_strip_offsets(LLVMGetOperand(value, 0));
+        return base == LLVMGetParam(job->entry, 0) || LLVMIsAAllocaInst(base) ||
+               LLVMIsAConstant(base);
+    }
+    if (depth == MAX_DEPTH || !map_add(seen, value))
+        return true;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (!may_become_constant(job, LLVMGetOperand(value, i), seen, depth + 1))
+            return false;
+    return true;
+}
+
+static bool may_fold(const compilation *job, LLVMValueRef user, unsigned index) {
+    map seen = {0};
+    bool may = may_become_constant(job, LLVMGetOperand(user, index), &seen, 0);
+    map_free(&seen);
+    return may;
+}
+
+// LLVM would round the product of two constants, which the hardware fuses with the sum.
+static void keep_fused(compilation *job, LLVMValueRef call) {
+    ir *code = &job->code;
+    LLVMTypeRef type = ir_is_kind(call, LLVMVectorTypeKind) ? LLVMGetElementType(LLVMTypeOf(call))
+                                                            : LLVMTypeOf(call);
+    bool fuses =
+        LLVMGetTypeKind(type) == LLVMFloatTypeKind || LLVMGetTypeKind(type) == LLVMDoubleTypeKind;
+    if (!fuses || job->lacks_fma || !may_fold(job, call, 0) || !may_fold(job, call, 1))
+        return;
+    ir_before(code, call);
+    ir_replace(call,
+               ir_call_intrinsic(code, "llvm.fma",
+                                 (LLVMValueRef[]){LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                                                  LLVMGetOperand(call, 2)},
+                                 3));
+}
+
+// A shift by a type's whole width is undefined, but programs get by with what the hardware does.
+static void keep_shifting(compilation *job, LLVMValueRef shift) {
+    const ir *code = &job->code;
+    LLVMValueRef amount = LLVMGetOperand(shift, 1);
+    unsigned bits = ir_width(shift);
+    if (LLVMIsAConstant(amount) || (bits != 32 && bits != 64) || !may_fold(job, shift, 1))
+        return;
+    ir_before(code, shift);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
+    LLVMValueRef value = LLVMGetOperand(shift, 0),
+                 result = ir_apply(code, opcode, value,
+                                   ir_apply_number(code, LLVMAnd, amount, bits - 1));
+    if (job->target->clamps_shifts)
+        result = ir_select(code, ir_compare_number(code, LLVMIntULT, amount, bits), result,
+                           opcode == LLVMAShr ? ir_apply_number(code, LLVMAShr, value, bits - 1)
+                                              : ir_number(value, 0));
+    ir_replace(shift, result);
+}
+
+static void keep_results(compilation *job) {
+    each_function(function, job->code.module) {
+        each_instruction(next, function) {
+            LLVMOpcode opcode = LLVMGetInstructionOpcode(next);
+            if (ir_calls(next, "llvm.fmuladd."))
+                keep_fused(job, next);
+            else if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
+                keep_shifting(job, next);
+        }
+    }
+}
+
+// Loads
+
+static void apply_to_load(const ir *code, LLVMValueRef load, known_bits known, size_t bytes) {
+    LLVMTypeRef type = LLVMTypeOf(load);
+    bool is_pointer = ir_is_kind(load, LLVMPointerTypeKind);
+    if (known.mask == all_bits(bytes)) {
+        LLVMValueRef number = LLVMConstInt(ir_integer(code, 8 * bytes), known.bits, false);
+        ir_replace(load,
+                   is_pointer ? LLVMConstIntToPtr(number, type) : LLVMConstBitCast(number, type));
+    } else if (is_pointer) {
+        LLVMMetadataRef alignment = LLVMValueAsMetadata(ir_i64(code, known.mask + 1));
+        ir_set_metadata(
+            code, load, "align",
+            LLVMMetadataAsValue(code->context, LLVMMDNodeInContext2(code->context, &alignment, 1)));
+    } else {
+        ir_before(code, LLVMGetNextInstruction(load));
+        LLVMValueRef narrowed = ir_apply_number(code, LLVMAnd, load, ~known.mask & all_bits(bytes));
+        LLVMReplaceAllUsesWith(load, narrowed);
+        LLVMSetOperand(narrowed, 0, load);
+    }
+}
+
+// Returns whether the kernel also reads its block at places that are not constants.
+static bool apply_to_loads(compilation *job, const known_block *given, known_block *used) {
+    const ir *code = &job->code;
+    LLVMValueRef block = LLVMGetParam(job->entry, 0);
+    bool has_tables = false;
+    each_instruction(load, job->entry) {
+        if (!loads_invariant(load, block))
+            continue;
+        int64_t offset =
+            LLVMGetOperand(load, 0) == block ? 0 : ir_offset_from(LLVMGetOperand(load, 0), block);
+        size_t bytes = ir_size_of(code, LLVMTypeOf(load));
+        has_tables |= offset < 0;
+        if (offset < 0 || bytes > sizeof(uint64_t) || (size_t)offset + bytes > BLOCK_BYTES ||
+            LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(code->module), LLVMTypeOf(load)) !=
+                8 * bytes ||
+            ir_is_kind(load, LLVMStructTypeKind) || ir_is_kind(load, LLVMArrayTypeKind))
+            continue;
+        known_bits known = worth_knowing(read_known(given, (size_t)offset, bytes), bytes,
+                                         LLVMGetTypeKind(LLVMTypeOf(load)));
+        size_t word = ((size_t)offset - sizeof(launch_header)) / sizeof(uint64_t);
+        if (ir_is_kind(load, LLVMPointerTypeKind) && known.mask != UINT64_MAX && word < 64 &&
+            offset % (int64_t)sizeof(uint64_t) == 0)
+            job->result.traits.pointer_words |= UINT64_C(1) << word;
+        add_known(used, (size_t)offset, bytes, known);
+        if (known.mask)
+            apply_to_load(code, load, known, bytes);
+    }
+    return has_tables;
+}
+
+static void list_facts(compilation *job, const known_block *used) {
+    fact *facts = arena_allocate(&job->code.memory, BLOCK_BYTES / sizeof(uint64_t), sizeof *facts);
+    job->result.facts = facts;
+    for (uint64_t word = 0; word < BLOCK_BYTES / sizeof(uint64_t); word++) {
+        known_bits known = read_known(used, word * sizeof(uint64_t), sizeof(uint64_t));
+        if (known.mask)
+            facts[job->result.fact_count++] = (fact){word, known.mask, known.bits};
+    }
+}
+
+static void note_narrowest_access(compilation *job) {
+    uint32_t *narrowest = &job->result.traits.narrowest_access;
+    *narrowest = sizeof(uint64_t);
+    each_instruction(next, job->entry)
+        if ((LLVMIsALoadInst(next) && !loads_invariant(next, LLVMGetParam(job->entry, 0))) ||
+            LLVMIsAStoreInst(next))
+            *narrowest = (uint32_t)smaller(
+                *narrowest,
+                ir_size_of(&job->code,
+                           LLVMTypeOf(LLVMIsAStoreInst(next) ? LLVMGetOperand(next, 0) : next)));
+}
+
+void specialize(compilation *job) {
+    if (!job->job->fact_count)
+        return;
+    ir *code = &job->code;
+    const known_block *given = given_block(job);
+    known_block *used = arena_allocate(&code->memory, 1, sizeof *used);
+    for (unsigned d = 0; d < 3; d++)
+        add_known(used, size_offset(d), sizeof(uint64_t), known_size(given, d));
+    ir_run_passes(code->module, GATHER_INTO_ENTRY, job->machine);
+    keep_results(job);
+    // Once a loop over a table in the block is unrolled, its elements are at constant places.
+    for (int round = 0; apply_to_loads(job, given, used) && round < 2; round++)
+        ir_run_function_passes(
+            job->entry, "instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate,indvars,loop-"
+                        "unroll-full),instcombine<no-verify-fixpoint>,simplifycfg");
+    list_facts(job, used);
+    note_narrowest_access(job);
+}

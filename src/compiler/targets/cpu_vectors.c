@@ -1,0 +1,61 @@
+// Widens each region of the step function to the processor's vectors.
+#include "compiler/targets/cpu.h"
+#include "compiler/widen/widen.h"
+
+// Two of AVX2's vectors of floats, whose chains of results overlap; or one of AVX-512's.
+enum { USUAL_WIDTH = 16 };
+
+static unsigned vector_width(const compilation *job) {
+    const known_values *known = &job->job->known;
+    if (known->width)
+        return known->width > 1 ? known->width : 0;
+    uint32_t row = job->result.traits.group.size[0];
+    return known->is_large && (!row || row >= USUAL_WIDTH) ? USUAL_WIDTH : 0;
+}
+
+static bool has_inner_loop(LLVMValueRef function) {
+    map seen = {0};
+    bool found = false;
+    each_block(block, function) {
+        map_add(&seen, block);
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            found |= map_get(&seen, LLVMGetSuccessor(jump, i)) != NULL;
+    }
+    map_free(&seen);
+    return found;
+}
+
+// Until the optimizer has been at it, a function's blocks are in the order of its source.
+bool may_gain_by_vectors(const compilation *job) {
+    if (!vector_width(job) || job->job->known.width)
+        return vector_width(job);
+    reach found = {0};
+    reach_from(&found, job->entry);
+    bool has_loop = false;
+    each_item(LLVMValueRef, symbol, &found.symbols)
+        has_loop |= LLVMIsAFunction(symbol) && !ir_attribute(symbol, IR_FUNCTION, "cold") &&
+                    has_inner_loop(symbol);
+    reach_free(&found);
+    return has_loop;
+}
+
+region_functions *widen_regions(compilation *job, step_shape shape) {
+    ir *code = &job->code;
+    region_functions *regions = arena_allocate(&code->memory, shape.regions, sizeof *regions);
+    for (unsigned i = 0; i < shape.regions; i++) {
+        LLVMValueRef scalar = copy_function(job, job->entry, STEP_REGION, ir_i32(code, i));
+        regions[i].wide = widen(job, (widening){scalar, STEP_LOCAL_ID, vector_width(job), true,
+                                                !job->job->known.width});
+        if (!regions[i].wide && job->has_vector_subgroups)
+            die("%s", job->result.remark);
+        // A sub-group is never cut short, so nothing calls the original then.
+        if (regions[i].wide && !job->has_vector_subgroups) {
+            ir_add_attribute(code, scalar, IR_FUNCTION, "noinline", 0);
+            regions[i].rest = scalar;
+        }
+    }
+    if (job->job->known.width && !job->result.traits.width)
+        die("%s", job->result.remark);
+    return regions;
+}

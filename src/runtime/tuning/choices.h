@@ -1,0 +1,113 @@
+// What the files of the tuner share. LOCK_TUNING guards all that changes, unless it is atomic.
+#ifndef FERRY_RUNTIME_TUNING_CHOICES_H
+#define FERRY_RUNTIME_TUNING_CHOICES_H
+
+#include "runtime/tuning/tuning.h"
+
+enum { MAX_CANDIDATES = 8, SAMPLES = 3, MAX_CHOICES = 6 };
+
+struct sample {
+    void *events[2]; // the back end's
+    _Atomic unsigned recorded;
+    double items;
+};
+
+typedef struct candidate {
+    known_values known;
+    const variant *code;      // once it is loaded
+    uint64_t begun, measured; // of its samples
+    double seconds;           // the least, for each work-item
+    sample samples[SAMPLES];
+} candidate;
+
+typedef enum choice_state {
+    CHOICE_REMEMBERED, // from an earlier run, and not needed yet
+    CHOICE_LOADING,
+    CHOICE_WANTED, // of the background thread
+    CHOICE_ON_TRIAL,
+    CHOICE_SETTLED,
+} choice_state;
+
+typedef struct choice {
+    struct choice *next;
+    fact *facts;
+    size_t fact_count;
+    uint64_t separate; // the words of the arguments that each point into an allocation of their own
+    choice_state state;
+
+    candidate candidates[MAX_CANDIDATES]; // the general variant comes first
+    size_t count;
+    const variant *leader;
+    const variant *_Atomic winner;
+} choice;
+
+// The launches that have fitted no choice since the last one was made.
+typedef struct observation {
+    uint64_t launches, items;
+    double since;
+    uint32_t group[3];
+    uint64_t *first, *changed; // the block's words
+} observation;
+
+struct tuning {
+    const variant *general;
+    digest key; // of its choices in the cache
+    size_t words;
+    choice *_Atomic choices; // the newest first
+    _Atomic unsigned new_choices;
+    observation seen;
+    bool is_hot;
+    double due; // when the background thread should look at it, or 0
+    tuning *next_due;
+};
+
+typedef struct tuning_settings {
+    enum { TUNING_OFF, TUNING_ON, TUNING_EAGER } mode;
+    uint64_t width; // the only one to try, or 0
+    const char *problem;
+} tuning_settings;
+
+// tuning.c
+
+const tuning_settings *settings(void);
+
+// These take the lock themselves. The first makes a choice for what has been observed, if it can.
+choice *make_choice(tuning *own);
+void build_candidates(tuning *own, choice *made);
+
+// guards.c
+
+bool choice_fits(const choice *made, const launch_block *block);
+void observe(tuning *own, const launch_block *block, const uint32_t group[3]);
+
+// Returns how many of `facts`, which has room for all words, it has filled.
+size_t list_observed(const tuning *own, fact *facts);
+
+// trials.c
+
+void list_candidates(const tuning *own, choice *made, const image_traits *described);
+const variant *next_on_trial(choice *made, const launch_block *block, sample **timed);
+
+// Takes in the samples that have ended, and names a leader, or the winner. Returns whether any more
+// are under way.
+bool judge(const tuning *own, choice *made, bool *has_changed);
+void free_samples(const device *target, choice *made);
+
+// NULL while that takes more samples. A plain candidate alone needs none.
+candidate *find_winner(choice *made);
+
+// records.c
+
+void recall_choices(tuning *own);
+void remember_choices(const tuning *own);
+
+// background.c
+
+// Under the lock: has the thread attend to the kernel by then.
+void schedule(tuning *own, double when);
+
+// Around each use of a driver on that thread. The first fails once the process is exiting.
+bool enter_driver(void);
+void leave_driver(void);
+
+#endif

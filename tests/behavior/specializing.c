@@ -1,0 +1,140 @@
+// A hot kernel is replaced while it runs, and no launch can tell.
+#include "check.h"
+
+#include <time.h>
+
+enum { COUNT = 4099, LAUNCHES = 1000 };
+
+typedef struct rule {
+    int shift;
+    float scale;
+} rule;
+
+// With `in` and `out` apart, the second load may move ahead of the first store.
+FERRY_KERNEL void apply(rule given, int repeats, const int *in, int *out) {
+    size_t i = ferry_global_id(0);
+    out[i] = 1;
+    for (int k = 0; k < repeats; k++)
+        out[i] += (int)((float)(in[i] >> given.shift) * given.scale);
+}
+
+FERRY_KERNEL void fuse(float a, float b, int bits, float *out, unsigned *mask) {
+    *out = a * b + *out;
+    *mask = (1U << bits) - 1;
+}
+
+static ferry_queue *queue;
+static int *in, *out;
+
+static void apply_and_check(rule given, int repeats, size_t count, int *from, int *to) {
+    for (size_t i = 0; i < count; i++)
+        from[i] = (int)i;
+    to[count] = -7;
+    ferry_launch(queue, ferry_range(count), apply, given, repeats, from, to);
+    CHECK_OK(ferry_wait(queue));
+    for (size_t i = 0; i < count; i++) {
+        int sum = 1;
+        for (int k = 0; k < repeats; k++)
+            sum += (int)((float)((from == to ? sum : (int)i) >> given.shift) * given.scale);
+        CHECK(to[i] == sum);
+    }
+    CHECK(to[count] == -7);
+}
+
+// Each change breaks one thing that the launches before it had in common.
+static void change_everything(void) {
+    apply_and_check((rule){1, 2}, 3, COUNT - 3, in, in);
+    apply_and_check((rule){1, 2}, 3, COUNT - 3, in + 1, out + 2);
+    apply_and_check((rule){1, 2}, 3, COUNT - 2, in, out);
+    apply_and_check((rule){1, 3}, 3, COUNT - 3, in, out);
+    apply_and_check((rule){0, 2}, 3, COUNT - 3, in, out);
+    apply_and_check((rule){1, 2}, 2, COUNT - 3, in, out);
+}
+
+static void run_steadily(int launches) {
+    for (int i = 0; i < launches; i++)
+        apply_and_check((rule){1, 2}, 3, COUNT - 3, in, out);
+}
+
+static size_t occurrences(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+// The log goes to a file, in which the program watches for the choice.
+static void run_until_chosen(void) {
+    FILE *log = tmpfile();
+    CHECK(log && dup2(fileno(log), STDERR_FILENO) >= 0);
+    static char text[1 << 16];
+    for (time_t start = time(NULL); !strstr(text, ": chosen") && time(NULL) < start + 100;) {
+        run_steadily(4);
+        usleep(20000);
+        ssize_t size = pread(fileno(log), text, sizeof text - 1, 0);
+        text[size > 0 ? size : 0] = 0;
+        if (!strstr(text, ": chosen"))
+            CHECK(ftruncate(fileno(log), 0) == 0 && lseek(fileno(log), 0, SEEK_SET) == 0);
+    }
+    run_steadily(LAUNCHES);
+    change_everything();
+    puts(strstr(text, ": chosen") ? "settled" : "gave up");
+}
+
+// Prints what the hardware makes of a product that rounding would spoil, and of too long a shift.
+static void print_edge_cases(void) {
+    float *sum = zeroed_pinned(queue, sizeof *sum);
+    *sum = -1;
+    ferry_launch(queue, ferry_range(1), fuse, 1 + 0x1p-13F, 1 - 0x1p-13F, 32, sum, (unsigned *)out);
+    CHECK_OK(ferry_wait(queue));
+    printf("edges %a %x\n", *sum, is_built_in(queue) || runs_on(queue, "cuda") ? *out : 0);
+}
+
+static void play(const char *role) {
+    if (strcmp(role, "settle") == 0) {
+        run_until_chosen();
+    } else if (strcmp(role, "vary") == 0) {
+        for (int i = 0; i < 200; i++)
+            apply_and_check((rule){i % 7, (float)i}, i % 5, 100 + i, in + i % 3, out);
+    } else {
+        run_steadily(2);
+        change_everything();
+        print_edge_cases();
+    }
+}
+
+int main(int argc, char **argv) {
+    queue = open_queue();
+    in = zeroed_pinned(queue, COUNT * sizeof *in);
+    out = zeroed_pinned(queue, COUNT * sizeof *out);
+    if (argc > 1) {
+        play(argv[1]);
+        return 0;
+    }
+    if (runs_on(queue, "check")) {
+        puts("`check` does not specialize");
+        return SKIPPED;
+    }
+    char cache[] = "FERRY_CACHE_DIR=/tmp/ferry-test-XXXXXX", *folder = strchr(cache, '=') + 1,
+         plain[64];
+    CHECK(mkdtemp(folder) != NULL);
+    const char *log =
+        expect_child("once", SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE= Off"), 0, "edges");
+    CHECK(!strstr(log, "specializing kernel") &&
+          sscanf(strstr(log, "edges"), "%63[^\n]", plain) == 1);
+    log = expect_child("once",
+                       SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE=eager", "FERRY_WIDTH=4"), 0,
+                       plain);
+    CHECK(strstr(log, "2 separate pointers") && strstr(log, "is 4 work-items wide"));
+    log = expect_child("vary",
+                       SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE=eager", "FERRY_WIDTH=1"), 0,
+                       "specializing kernel");
+    CHECK(occurrences(log, "specializing kernel") <= 6);
+
+    expect_child("settle", SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE=on"), 0, "settled");
+    expect_child("once", SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE=on"), 0,
+                 "the choice from an earlier run");
+    expect_child("once", SETTINGS("FERRY_SPECIALIZE=always"), 1, "must be 'on', 'off' or 'eager'");
+    execlp("rm", "rm", "-rf", folder, (char *)NULL);
+    return 1;
+}
