@@ -8,12 +8,6 @@
 
 #include <string.h>
 
-static inline unsigned mixed(long index, int which) {
-    unsigned long bits =
-        ((unsigned long)index + 0x9e3779b9UL * (unsigned long)which) * 0x9e3779b97f4a7c15UL;
-    return (unsigned)(((bits ^ bits >> 29) * 0xbf58476d1ce4e5b9UL) >> 36);
-}
-
 // On the host as `name`, and on the device as `d_name`. The value is in terms of `i`.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
 #define ARRAY(type, name, count, value)                         \
@@ -30,11 +24,17 @@ static inline unsigned mixed(long index, int which) {
     ARRAY(type, b, n, mixed(i, 1) % 64);                      \
     ARRAY(type, c, n, mixed(i, 2) % 64);                      \
     RUN(triad_##type, n, 1, 0, 0, n, (type)3, d_b, d_c, d_a); \
+    note_work("triad_" #type, 3 * a_bytes, 2.0 * (n));        \
     FETCH(a);                                                 \
     for (int i = 0; i < (n); i++)                             \
         require(a[i] == b[i] + 3 * c[i], "triad");            \
     DROP(a), DROP(b), DROP(c)
 // NOLINTEND(bugprone-macro-parentheses)
+
+// The least that a kernel must move and compute. A fused product and sum are two operations.
+static inline void note_work(const char *name, size_t bytes, double operations) {
+    printf("%s.bytes %zu\n%s.operations %.0f\n", name, bytes, name, operations);
+}
 
 static inline int sized(int on_gpu, int on_cpu) {
     return is_gpu() ? on_gpu : on_cpu;
@@ -48,6 +48,7 @@ static inline void run_invert(void) {
     ARRAY(unsigned char, in, n, i * 7 + (i >> 11));
     ARRAY(unsigned char, out, n, 0);
     RUN(invert, n, 1, 0, 0, n, d_in, d_out);
+    note_work("invert", 2 * in_bytes, n);
     FETCH(out);
     for (int i = 0; i < n; i++)
         require(out[i] == 255 - in[i], "invert");
@@ -70,6 +71,7 @@ static inline void run_convolve(void) {
     ARRAY(float, in, (long)pitch *pitch, mixed(i, 2) % 64);
     ARRAY(float, out, (long)n *n, -1);
     RUN(convolve, n, n, 0, 0, n, radius, d_weights, d_in, d_out);
+    note_work("convolve", in_bytes + out_bytes, 2.0 * side * side * n * n);
     FETCH(out);
     for (int i = 0; i < n * n; i += i < n ? 1 : 37) {
         float sum = 0;
@@ -85,6 +87,7 @@ static inline void run_stencil(void) {
     ARRAY(float, in, (long)n *n, mixed(i, 1) % 64);
     ARRAY(float, out, (long)n *n, -1);
     RUN(stencil, n, n, 0, 0, n, d_in, d_out);
+    note_work("stencil", 2 * in_bytes, 6.0 * n * n);
     FETCH(out);
     for (int y = 0, i = 0; y < n; y++)
         for (int x = 0; x < n; x++, i++)
@@ -102,6 +105,7 @@ static inline void run_product(void) {
     ARRAY(float, b, (long)n *n, mixed(i, 2) % 16);
     ARRAY(float, c, (long)n *n, -1);
     RUN(product, n, n, 16, 16, n, d_a, d_b, d_c);
+    note_work("product", 3 * a_bytes, 2.0 * n * n * n);
     FETCH(c);
     for (int probe = 0; probe < PROBES; probe++) {
         long row = mixed(probe, 3) % n, column = mixed(probe, 4) % n;
@@ -118,6 +122,7 @@ static inline void run_nbody(void) {
     ARRAY(float, bodies, 4L * n, mixed(i, 1) % 1024 / 1024.0);
     ARRAY(float, pull, 3L * n, NAN);
     RUN(nbody, n, 1, 0, 0, n, 0.01F, d_bodies, d_pull);
+    note_work("nbody", bodies_bytes + pull_bytes, 19.0 * n * n);
     FETCH(pull);
     for (int probe = 0; probe < PROBES / 5; probe++) {
         const long i = mixed(probe, 2) % n, axis = probe % 3;
@@ -145,6 +150,7 @@ static inline void run_sparse(void) {
     ARRAY(float, x, n, mixed(i, 4) % 16);
     ARRAY(float, y, n, -1);
     RUN(sparse, n, 1, 0, 0, n, d_starts, d_columns, d_values, d_x, d_y);
+    note_work("sparse", 3 * x_bytes + 2 * values_bytes, 2.0 * starts[n]);
     FETCH(y);
     for (int row = 0; row < n; row++) {
         for (int k = starts[row]; k < starts[row + 1]; k++)
@@ -159,6 +165,7 @@ static inline void run_histogram(void) {
     ARRAY(unsigned char, in, n, mixed(i, 1));
     ARRAY(unsigned, out, n / each, 0);
     RUN(histogram, n / each, 1, 256, 1, each, d_in, d_out);
+    note_work("histogram", in_bytes + out_bytes, n);
     FETCH(out);
     for (int i = 0; i < n; i++)
         out[i / (256 * each) * 256 + in[i]]--;
@@ -172,6 +179,7 @@ static inline void run_reduce(void) {
     ARRAY(float, in, n, mixed(i, 1) % 16);
     ARRAY(float, sums, n / each / 256, -1);
     RUN(reduce, n / each, 1, 256, 1, each, d_in, d_sums);
+    note_work("reduce", in_bytes, n);
     FETCH(sums);
     for (int i = 0; i < n; i++)
         sums[i / (256 * each)] -= in[i];
@@ -187,6 +195,7 @@ static inline void run_options(void) {
     ARRAY(float, years, n, 0.25 + mixed(i, 3) % 40 / 4.0);
     ARRAY(float, call, n, NAN);
     RUN(options, n, 1, 0, 0, n, 0.02F, 0.3F, d_price, d_strike, d_years, d_call);
+    note_work("options", 4 * call_bytes, 55.0 * n);
     FETCH(call);
     for (int i = 0; i < n; i += 1009) {
         const double time = years[i], spread = 0.3 * sqrt(time),
@@ -199,28 +208,16 @@ static inline void run_options(void) {
     DROP(price), DROP(strike), DROP(years), DROP(call);
 }
 
-// Near the set's edge, rounding decides the count.
-static inline void check_mandelbrot(int n, int limit, const int *out) {
-    int wrong = 0;
-    for (int probe = 0; probe < 10 * PROBES; probe++) {
-        const long row = mixed(probe, 1) % n, column = mixed(probe, 2) % n;
-        int count = 0;
-        for (double x = 0, y = 0; count < limit && x * x + y * y <= 4; count++) {
-            double next = x * x - y * y + 3.0 * (double)column / n - 2;
-            y = 2 * x * y + 3.0 * (double)row / n - 1.5;
-            x = next;
-        }
-        wrong += out[row * n + column] != count;
-    }
-    require(wrong < PROBES / 10, "Mandelbrot");
-}
-
 static inline void run_mandelbrot(void) {
     const int n = sized(8192, 1024), limit = 256;
     ARRAY(int, out, (long)n *n, -1);
     RUN(mandelbrot, n, n, 0, 0, n, limit, 3.0F / (float)n, d_out);
     FETCH(out);
-    check_mandelbrot(n, limit, out);
+    check_escape_times(n, limit, out);
+    double rounds = 0;
+    for (int i = 0; i < n * n; i++)
+        rounds += out[i];
+    note_work("mandelbrot", out_bytes, 8 * rounds);
     DROP(out);
 }
 

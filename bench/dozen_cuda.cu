@@ -59,6 +59,38 @@ static std::vector<dim3> groups_to_try(int height, dim3 given) {
 
 #include "dozen.h"
 
+enum { CHAINS = 8, LINKS = 4096, BLOCKS = 1 << 15, THREADS = 256 };
+
+__global__ void multiply_and_add(float factor, float *out) {
+    float chains[CHAINS];
+    for (int i = 0; i < CHAINS; i++)
+        chains[i] = threadIdx.x + i;
+#pragma unroll 64
+    for (int link = 0; link < LINKS; link++)
+        for (float &chain : chains)
+            chain = chain * factor + 0.5F;
+    for (float chain : chains)
+        if (chain < 0)
+            *out = chain;
+}
+
+// The memory's, by its clock and width, and that of arithmetic in floats, by trying.
+static void print_limits() {
+    int kilohertz, bits;
+    CUDA(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, 0));
+    CUDA(cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, 0));
+    double least = HUGE_VAL;
+    for (int round = 0; round < 5; round++) {
+        double start = seconds_now();
+        multiply_and_add<<<BLOCKS, THREADS>>>(0.999F, nullptr);
+        CUDA(cudaDeviceSynchronize());
+        least = fmin(least, seconds_now() - start);
+    }
+    printf("bandwidth %.0f\narithmetic %.0f\n", 2e3 * kilohertz * bits / 8,
+           2.0 * CHAINS * LINKS * BLOCKS * THREADS / least);
+}
+
 int main(int argc, char **argv) {
+    print_limits();
     run_dozen(argc, argv);
 }

@@ -8,58 +8,18 @@ import os
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-SOURCES = Path(__file__).resolve().parent
-CLANG = "clang-22"
+import specializing
+from measuring import CLANG, SOURCES, Site, Times, figures, in_turns, run, wall_time
+
 LOOPS = ["copy", "triad", "dot", "stencil", "product"]
-TURNS = 3
-
-Times = dict[str, float]
 
 
-def run(*command: str | Path, **settings: str) -> subprocess.CompletedProcess[str]:
-    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
-    return done
-
-
-def figures(output: str) -> Times:
-    """Reads lines of "name number". Of several with one name, the least counts."""
-    least: Times = {}
-    for line in output.splitlines():
-        name, number = line.split()
-        least[name] = min(float(number), least.get(name, float("inf")))
-    return least
-
-
-def in_turns(programs: list[Path], *arguments: str) -> list[Times]:
-    """The median figures of each. Taking turns evens out a machine whose speed drifts."""
-    turns = [[figures(run(p, *arguments).stdout) for p in programs] for _ in range(TURNS)]
-    return [{name: statistics.median(turn[i][name] for turn in turns) for name in turns[0][i]}
-            for i in range(len(programs))]
-
-
-def wall_time(*command: str | Path, **settings: str) -> float:
-    start = time.perf_counter()
-    run(*command, **settings)
-    return time.perf_counter() - start
-
-
-class Bench:
-    def __init__(self, root: Path, scratch: Path) -> None:
-        self.root = root
-        self.scratch = scratch
-        self.programs = root / "bench" / "programs"
-        listing = run(root / "bin" / "ferry", "devices").stdout
-        self.device = next(line for line in listing.splitlines() if line.startswith("*"))[2:]
-        self.kind = "cpu" if self.device.startswith(("cpu", "opencl")) else "gpu"
-
+class Bench(Site):
     def build_peer(self) -> Path | None:
         peer = self.scratch / "peer"
         if self.kind == "gpu" and shutil.which("nvcc"):
@@ -86,15 +46,17 @@ class Bench:
         if not peer:
             print("\nskipped: the loops, for want of their peer's compiler")
             return
-        programs = [peer, self.programs / "loops_c", self.programs / "loops_openmp"]
-        base, in_c, in_openmp = in_turns(programs, self.kind)
+        languages = {"C": "loops_c", "OpenMP": "loops_openmp", "SYCL": "loops_sycl"}
+        base, *own = in_turns([peer, *(self.programs / name for name in languages.values())],
+                              self.kind)
         name = "CUDA" if self.kind == "gpu" else "host OpenMP"
-        print(f"\n{'Speed, times the peer':<28}{name:>14}{'C':>9}{'OpenMP':>9}")
+        print(f"\n{'Speed, times the peer':<30}{name:>14}" + "".join(f"{x:>9}" for x in languages))
         for loop in LOOPS:
-            print(f"{loop:<28}{1e3 * base[loop]:>11.3f} ms"
-                  f"{base[loop] / in_c[loop]:>9.2f}{base[loop] / in_openmp[loop]:>9.2f}")
-        print(f"{'empty launch (times its time)':<28}{1e6 * base['empty']:>10.2f} us"
-              f"{in_c['empty'] / base['empty']:>9.2f}{in_openmp['empty'] / base['empty']:>9.2f}")
+            print(f"{loop:<30}{1e3 * base[loop]:>11.3f} ms"
+                  + "".join(f"{base[loop] / each[loop]:>9.2f}" for each in own))
+        print(f"{'empty launch (times its time)':<30}{1e6 * base['empty']:>11.2f} us"
+              + "".join(f"{each['empty'] / base['empty']:>9.2f}" for each in own))
+        print(f"{'the same, with two buffers':<62}{own[-1]['buffers'] / base['empty']:>9.2f}")
 
     def against_cuda(self, program: str, title: str) -> None:
         if self.kind != "gpu" or not shutil.which("nvcc"):
@@ -193,6 +155,19 @@ class Bench:
             plain, ferry = (statistics.median(pair[i] for pair in pairs) for i in range(2))
             print(f"{case:<28}{1e3 * plain:>11.0f} ms"
                   f"{1e3 * ferry:>11.0f} ms{ferry / plain:>9.2f}")
+        self.against_dpcpp()
+
+    def against_dpcpp(self) -> None:
+        if not shutil.which("icpx"):
+            print("skipped: the comparison with DPC++, whose icpx is not on the PATH")
+            return
+        rest = ["-O3", "-fsycl", "-c", str(SOURCES.parent / "examples" / "dot.cpp")]
+        rest += ["-o", str(self.scratch / "object.o")]
+        pairs = [(wall_time("icpx", *rest), wall_time(self.root / "bin" / "ferry-c++", *rest))
+                 for _ in range(5)]
+        peer, ferry = (statistics.median(column) for column in zip(*pairs))
+        print(f"{'dot.cpp, against DPC++':<28}{1e3 * peer:>11.0f} ms"
+              f"{1e3 * ferry:>11.0f} ms{ferry / peer:>9.2f}")
 
     def many_kernels(self, count: int) -> Times:
         source, program = self.scratch / "many.c", self.scratch / "many"
@@ -217,10 +192,16 @@ class Bench:
         small, large = (figures(run(self.programs / "scaling", n).stdout)
                         for n in ["10000", "100000"])
         print(f"\n{'Ten times the work':<28}{'a tenth':>14}{'all':>14}{'ratio':>9}")
-        print(f"{'1000000 launches, memory':<28}{small['kilobytes'] / 1024:>10.1f} MiB"
-              f"{large['kilobytes'] / 1024:>10.1f} MiB"
-              f"{large['kilobytes'] / small['kilobytes']:>9.2f}")
-        rows = [("1000000", "launches"), ("100000", "mappings")]
+        run(self.programs / "loops_sycl", "10000")
+        few, many = (figures(run(self.programs / "loops_sycl", n).stdout)
+                     for n in ["10000", "100000"])
+        for name, tenth, whole in [("1000000 launches", small, large),
+                                   ("100000 submissions", few, many)]:
+            print(f"{name + ', memory':<28}{tenth['kilobytes'] / 1024:>10.1f} MiB"
+                  f"{whole['kilobytes'] / 1024:>10.1f} MiB"
+                  f"{whole['kilobytes'] / tenth['kilobytes']:>9.2f}")
+        small, large = small | few, large | many
+        rows = [("1000000", "launches"), ("100000", "submissions"), ("100000", "mappings")]
         if shutil.which(CLANG):
             kernels = self.many_kernels(1000)
             small, large = small | self.many_kernels(100), large | kernels
@@ -239,7 +220,10 @@ def main() -> None:
         print(bench.device)
         parts = {"loops": bench.loops, "groups": bench.groups, "starts": bench.starts,
                  "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
-                 "teams": bench.teams, "check": bench.checker}
+                 "teams": bench.teams, "check": bench.checker,
+                 "dozen": lambda: specializing.dozen(bench),
+                 "escape": lambda: specializing.escape(bench),
+                 "costs": lambda: specializing.costs(bench)}
         for name in sys.argv[2:] or parts:
             if name not in parts:
                 sys.exit(f"there is no benchmark '{name}', only {', '.join(parts)}")

@@ -31,6 +31,12 @@ static inline double input_value(long index, int which) {
                     15);
 }
 
+static inline unsigned mixed(long index, int which) {
+    unsigned long bits =
+        ((unsigned long)index + 0x9e3779b9UL * (unsigned long)which) * 0x9e3779b97f4a7c15UL;
+    return (unsigned)(((bits ^ bits >> 29) * 0xbf58476d1ce4e5b9UL) >> 36);
+}
+
 static inline double *input_array(long length, int which) {
     double *values = (double *)malloc((size_t)length * sizeof *values);
 #ifdef _OPENMP
@@ -100,6 +106,22 @@ static inline void check_product(problem size, const float *a, const float *b, c
         require(left == right, "matrix product");
     }
     free(through_b);
+}
+
+// Near the set's edge, rounding decides the count.
+static inline void check_escape_times(int n, int limit, const int *out) {
+    int wrong = 0;
+    for (int probe = 0; probe < 5000; probe++) {
+        const long row = mixed(probe, 1) % n, column = mixed(probe, 2) % n;
+        int count = 0;
+        for (double x = 0, y = 0; count < limit && x * x + y * y <= 4; count++) {
+            double next = x * x - y * y + 3.0 * (double)column / n - 2;
+            y = 2 * x * y + 3.0 * (double)row / n - 1.5;
+            x = next;
+        }
+        wrong += out[row * n + column] != count;
+    }
+    require(wrong < 50, "Mandelbrot");
 }
 
 static inline double seconds_now(void) {

@@ -84,6 +84,7 @@ function(add_random_test name level first count)
 endfunction()
 
 add_random_test(barriers O1 1 24 8)
+add_random_test(lanes O2 1 16 8)
 add_random_test(regions O2 1 16 8)
 add_random_test(chains O2 1 24 8)
 add_random_test(integers O0 1 6 4)

@@ -27,11 +27,10 @@ template <class Result> [[noreturn]] Result refuse(const char *cause) {
 }
 
 template <class List> List sub_group_sizes(const ferry_device *facts) {
-    // Where any width will do, the list starts with the one that kernels get unless they ask.
-    List sizes;
-    for (std::size_t lanes = facts->subgroup_sizes ? 1 : facts->subgroup_size; lanes <= max_lanes;
-         lanes++)
-        if (ferry_sycl_has_lanes(facts, lanes))
+    // The list starts with the one that kernels get unless they ask.
+    List sizes{facts->subgroup_size};
+    for (std::size_t lanes = 1; lanes <= max_lanes; lanes++)
+        if (lanes != facts->subgroup_size && ferry_sycl_has_lanes(facts, lanes))
             sizes.push_back(lanes);
     return sizes;
 }

@@ -21,6 +21,10 @@ template <class T, int N> class vec : public detail::vector_members<vec<T, N>, T
     vec() = default;
     template <int Count = N, detail::when<Count == 1> = 0>
     constexpr vec(const T &only) : elements{only} {}
+    // In DPC++, braces narrow a number without complaint.
+    template <class U,
+              detail::when<N == 1 && std::is_arithmetic_v<U> && std::is_convertible_v<U, T>> = 0>
+    constexpr vec(U only) : elements{static_cast<T>(only)} {}
     template <int Count = N, detail::when<Count != 1> = 0>
     explicit constexpr vec(const T &all) : elements{} {
         *this = all;

@@ -111,7 +111,7 @@ void generate_code(const compilation *job, LLVMCodeGenFileType kind, buffer *cod
 void link_modules(compilation *job);
 void build_state_kernel(compilation *job);
 void choose_lanes(compilation *job);
-
+void guard_lock_loops(compilation *job);
 void lower_libc_calls(compilation *job);
 void lower_stops(compilation *job);
 void apply_levels(compilation *job);

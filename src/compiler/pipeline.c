@@ -55,6 +55,7 @@ static const pass checking_passes[] = {
     {"link-modules", link_modules},
     {"build-state-kernel", build_state_kernel},
     {"choose-lanes", choose_lanes},
+    {"guard-lock-loops", guard_lock_loops},
     {"lower-libc-calls", lower_libc_calls},
     {"lower-stops", lower_stops},
     {"apply-levels", apply_levels},

@@ -43,7 +43,7 @@ void embedded_check(const embedded_code *program) {
     map incomplete = find_incomplete_parts(units, count, symbols);
     if (!incomplete.count)
         return;
-    request job = {.target = "cpu", .vendor_math = "", .known.group = {{1, 1, 1}, 1}};
+    request job = {.target = "cpu", .vendor_math = "", .lanes = 1, .known.group = {{1, 1, 1}, 1}};
     for (const unit *code = units; code < units + count; code++)
         for (size_t i = 0; i < code->kernel_count; i++)
             check_if_incomplete(&job, symbols_select_kernel(symbols, code, i, &job), &incomplete);

@@ -149,11 +149,18 @@ static void drop(token *at, size_t first, size_t end) {
         at[first++].is_dropped = true;
 }
 
+static bool has_token_of_several_lines(const token *at, size_t first, size_t end) {
+    while (first < end && !memchr(at[first].start, '\n', at[first].length))
+        first++;
+    return first < end;
+}
+
 // Returns whether the list has changed. It may begin with `using sycl:`.
 static bool rewrite_list(token *at, size_t start) {
     size_t end = at[start + 1].partner, i = start + 2;
     bool has_prefix = is(&at[i], "using"), has_ours = false, has_others = false;
-    if (has_prefix && !is_among(&at[i + 1], namespaces, LENGTH(namespaces)))
+    if ((has_prefix && !is_among(&at[i + 1], namespaces, LENGTH(namespaces))) ||
+        has_token_of_several_lines(at, start, end))
         return false;
     for (i += has_prefix ? 3 : 0; i < end; i++) {
         size_t first = i;

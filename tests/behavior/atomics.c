@@ -105,7 +105,7 @@ typedef struct standard {
 
 // The lock is released in the loop that takes it, so lanes that run in step do not hang.
 FERRY_KERNEL void use_stdatomic(standard *shared) {
-    for (bool is_done = ferry_global_id(0) % 8 != 0; !is_done;) {
+    for (bool is_done = ferry_global_id(0) % 2 != 0; !is_done;) {
         if (!atomic_flag_test_and_set_explicit(&shared->lock, memory_order_acquire)) {
             shared->guarded += 2;
             atomic_flag_clear_explicit(&shared->lock, memory_order_release);
@@ -124,7 +124,7 @@ static void check_stdatomic(ferry_queue *queue) {
     ferry_copy(queue, shared, &got, sizeof got);
     ferry_launch(queue, ferry_range(ITEMS), use_stdatomic, shared);
     CHECK_OK(ferry_copy(queue, &got, shared, sizeof got));
-    CHECK(got.guarded == ITEMS / 4 && got.count == ITEMS && got.real == ITEMS / 2.0);
+    CHECK(got.guarded == ITEMS && got.count == ITEMS && got.real == ITEMS / 2.0);
     CHECK(got.small == ITEMS % 256 && got.pointer == &shared->guarded);
 }
 

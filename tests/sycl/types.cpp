@@ -4,6 +4,7 @@
 #include "check.h"
 
 #include <sstream>
+#include <sycl/ext/oneapi/dot_product.hpp>
 #include <sycl/sycl.hpp>
 
 namespace {
@@ -39,6 +40,19 @@ struct randoms {
 
 template <class Row> bool same(const Row &a, const Row &b) {
     return sycl::all(a == b);
+}
+
+int byte_products(randoms random) {
+    auto a = static_cast<uint32_t>(random.bits()), b = static_cast<uint32_t>(random.bits());
+    int mixed = 7, plain = 7;
+    for (int shift = 0; shift < 32; shift += 8) {
+        mixed += static_cast<int8_t>(a >> shift) * static_cast<uint8_t>(b >> shift);
+        plain += static_cast<uint8_t>(a >> shift) * static_cast<uint8_t>(b >> shift);
+    }
+    EXPECT(sycl::ext::oneapi::dot_acc(static_cast<int32_t>(a), b, 7) == mixed);
+    EXPECT(sycl::ext::oneapi::dot_acc(a, b, 7) == plain);
+    EXPECT(sycl::vec<float, 1>{plain}[0] == static_cast<float>(plain));
+    return 0;
 }
 
 template <class Row, int True> int operators(randoms random) {
@@ -167,6 +181,7 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     run<operators<sycl::marray<bfloat16, 2>, 1>>(queue);
     run<swizzles>(queue);
     run<conversions>(queue);
+    run<byte_products>(queue);
     run<narrow_reals<half>>(queue);
     run<narrow_reals<bfloat16>>(queue);
 

@@ -1,0 +1,63 @@
+// Keeps a critical section inside the loop that takes its lock, where lanes run in step:
+//
+//     while (!is_done)
+//         if (try_lock()) { work(); unlock(); is_done = true; }
+//
+// An optimizer, the driver's too, would see that the branch ends the loop, and move it behind. The
+// lane with the lock would then wait there for the lanes that spin. So the flag becomes volatile.
+#include "compiler/compilation.h"
+
+static bool exchanges(LLVMValueRef instruction) {
+    return LLVMIsAAtomicCmpXchgInst(instruction) ||
+           (LLVMIsAAtomicRMWInst(instruction) &&
+            LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg);
+}
+
+static void guard_loop(LLVMBasicBlockRef first, LLVMBasicBlockRef last, const map *exchanging) {
+    LLVMValueRef start = LLVMGetFirstInstruction(first), end = LLVMGetBasicBlockTerminator(last);
+    map set = {0}, computed = {0};
+    bool may_lock = false;
+    for (LLVMValueRef next = start; next != end; next = ir_next_instruction(next)) {
+        may_lock |= exchanges(next) || (ir_callee(next) && map_get(exchanging, ir_callee(next)));
+        if (LLVMIsAStoreInst(next) && LLVMIsAAllocaInst(LLVMGetOperand(next, 1)))
+            map_add(LLVMIsAConstantInt(LLVMGetOperand(next, 0)) ? &set : &computed,
+                    LLVMGetOperand(next, 1));
+    }
+    // The flag is read where the loop is tested, not where a temporary has just been set.
+    for (int i = 0; i < 2 && may_lock; i++)
+        each_in_block(load, i ? last : first)
+            if (LLVMIsALoadInst(load) && map_get(&set, LLVMGetOperand(load, 0)) &&
+                !map_get(&computed, LLVMGetOperand(load, 0)))
+                LLVMSetVolatile(load, true);
+    map_free(&set);
+    map_free(&computed);
+}
+
+// Blocks are still in the order of the source, so a jump backwards closes a loop.
+static void guard_loops(LLVMValueRef function, const map *exchanging) {
+    map seen = {0};
+    each_block(block, function) {
+        map_add(&seen, block);
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            if (map_get(&seen, LLVMGetSuccessor(jump, i)))
+                guard_loop(LLVMGetSuccessor(jump, i), block, exchanging);
+    }
+    map_free(&seen);
+}
+
+void guard_lock_loops(compilation *job) {
+    if (!job->target->is_gpu || job->target->has_independent_lanes)
+        return;
+    list functions = {0};
+    map exchanging = {0};
+    each_function(function, job->code.module)
+        each_instruction(next, function)
+            if (exchanges(next) && map_add(&exchanging, function))
+                list_add(&functions, function);
+    reach_add_callers(&functions, &exchanging);
+    each_item(LLVMValueRef, function, &functions)
+        guard_loops(function, &exchanging);
+    list_free(&functions);
+    map_free(&exchanging);
+}
