@@ -22,6 +22,14 @@ function(add_checked_tests name program)
   endforeach()
 endfunction()
 
+# Specializes each kernel at its first launch, and widens it to this width where it can.
+function(add_eager_test adder width program)
+  get_filename_component(name ${program} NAME)
+  string(REGEX MATCH "musa|opencl" device "${ARGN}")
+  cmake_language(CALL ${adder} eager-${device}${width}/${name} env FERRY_SPECIALIZE=eager FERRY_WIDTH=${width}
+                 ${ARGN} ${program})
+endfunction()
+
 # The same checks must hold at every level of optimization. These few spend their time elsewhere.
 set(one_level cache scale plugins)
 file(GLOB sources CONFIGURE_DEPENDS behavior/*)
@@ -91,6 +99,26 @@ add_random_test(integers O0 1 6 4)
 add_random_test(integers O2 7 18 4)
 add_random_test(tangles O0 1 12 128)
 add_random_test(tangles O2 13 12 32)
+
+# `cache` and `scale` count compiles, and `specializing` has settings of its own.
+get_property(programs DIRECTORY PROPERTY FERRY_PROGRAMS)
+list(FILTER programs INCLUDE REGEX "/programs/.*-O.$")
+list(FILTER programs EXCLUDE REGEX "/(cache|scale|specializing)-")
+foreach(program ${programs})
+  if(program MATCHES "/(arguments|barriers|random_lanes|ranges)-O[123]")
+    add_eager_test(add_ferry_test 8 ${program})
+  else()
+    add_eager_test(add_slow_test 8 ${program})
+  endif()
+endforeach()
+foreach(width 1 2 32)
+  add_eager_test(add_slow_test ${width} ${PROGRAMS}/random_lanes-O2)
+endforeach()
+# Sub-groups as vectors.
+add_eager_test(add_ferry_test 16 ${PROGRAMS}/groups_mixed-O3 FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=16)
+foreach(name groups-O3 random_tangles-O2 sycl_groups-O0 sycl_non_uniform-O0)
+  add_eager_test(add_slow_test 16 ${PROGRAMS}/${name} FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=16)
+endforeach()
 
 ferry_programs_target(test_programs)
 add_subdirectory(vendors)

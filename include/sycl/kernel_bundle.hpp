@@ -447,6 +447,8 @@ using executable_bundle = kernel_bundle<bundle_state::executable>;
 
 template <bundle_state State>
 kernel_bundle<State> join(const std::vector<kernel_bundle<State>> &bundles) {
+    if (bundles.empty())
+        return {context(), {device()}};
     const std::vector<device> devices = detail::common_devices(bundles);
     for (const kernel_bundle<State> &next : bundles)
         detail::require(next.get_devices().size() == devices.size(), errc::invalid,

@@ -14,7 +14,9 @@ template <class T> class specialization_id {
     explicit constexpr specialization_id(Arguments &&...arguments)
         : default_value_(std::forward<Arguments>(arguments)...) {}
     specialization_id(const specialization_id &) = delete;
+    specialization_id(specialization_id &&) = delete;
     specialization_id &operator=(const specialization_id &) = delete;
+    specialization_id &operator=(specialization_id &&) = delete;
 
     const T default_value_;
 };

@@ -151,6 +151,16 @@ void test_write_back(queue &q) {
     CHECK(kept == 2 && dropped == 1 && elsewhere == 8 && constant == 7);
 }
 
+// A command group need not use its accessors, nor have a command at all.
+void test_idle_accessor(queue &q) {
+    int value = 7;
+    {
+        buffer<int> data(&value, 1);
+        q.submit([&](handler &h) { const accessor unused(data, h, read_write_host_task); });
+    }
+    CHECK(value == 7);
+}
+
 void test_events(queue &q) {
     queue second(q.get_device(), property::queue::enable_profiling());
     int *value = zeroed<int>(q);
@@ -264,6 +274,7 @@ int main() try {
     test_held_buffer();
     test_boxes(q);
     test_write_back(q);
+    test_idle_accessor(q);
     test_events(q);
     test_memory(q);
     test_errors(q);

@@ -265,6 +265,12 @@ static bool expand_calls_of(compilation *job, LLVMValueRef intrinsic) {
     return calls.count;
 }
 
+void expand_pointer_masks(compilation *job) {
+    each_function(function, job->code.module)
+        if (starts_with(ir_name(function), "llvm.ptrmask.p"))
+            expand_calls_of(job, function);
+}
+
 void expand_intrinsics(compilation *job) {
     LLVMModuleRef module = job->code.module;
     ir_run_passes(module, "function(lower-constant-intrinsics)", NULL);

@@ -51,6 +51,9 @@ void split_vectors(compilation *job);
 // intrinsics.c: leaves only those of which every code generator knows, and the vendor's own.
 void expand_intrinsics(compilation *job);
 
+// Only `llvm.ptrmask`, behind which LLVM 22's inference of address spaces can leave invalid code.
+void expand_pointer_masks(compilation *job);
+
 // copies.c: makes loops of memcpy(), memmove() and memset(), unless their size is a constant below
 // this.
 void expand_copies(compilation *job, uint64_t fewest_bytes);

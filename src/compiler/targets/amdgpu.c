@@ -100,6 +100,7 @@ static void describe_kernel(compilation *job) {
 static void lower(compilation *job) {
     ir *code = &job->code;
     copy_by_value(job);
+    expand_pointer_masks(job);
     LLVMTypeRef block = LLVMPointerTypeInContext(code->context, CONSTANT_ADDRESS_SPACE);
     wrap_entry(job, &block, 1, "byref");
     count_in_bytes(job);

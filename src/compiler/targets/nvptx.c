@@ -162,6 +162,7 @@ static void lower(compilation *job) {
         ir_set_option("-instcombine-code-sinking=false");
         ir_set_option("-disable-machine-sink");
     }
+    expand_pointer_masks(job);
     ir_run_passes(job->code.module, "function(infer-address-spaces)", job->machine);
 }
 

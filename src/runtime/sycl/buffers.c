@@ -238,6 +238,10 @@ static ferry_status bring(ferry_sycl_buffer *data, segment *part, task *user, ta
 
 static ferry_status prepare(ferry_sycl_buffer *data, segment *part, const ferry_sycl_access *wanted,
                             task *user, task_list *copies) {
+    // An accessor has allocated for its own target, which a command need not run on.
+    const device *place = place_of(user);
+    if (!ferry_sycl_buffer_memory(data, place ? &place->info : NULL))
+        return FERRY_ERROR_MEMORY;
     if (!wanted->discards)
         TRY(bring(data, part, user, copies));
     bool is_linked =

@@ -125,6 +125,22 @@ static void stop(void) {
         judge_all(due);
 }
 
+// From the C++ ABI, and part of the C library.
+int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *library);
+extern void *__dso_handle;
+
+static void stop_with_thread(void *unused) {
+    (void)unused;
+    stop();
+}
+
+// A driver loads its compiler when it first needs it, and that one's exit handlers would then run
+// before stop(), in the middle of a load. What a thread leaves is destroyed ahead of all handlers.
+__attribute__((constructor)) static void stop_with_main_thread(void) {
+    if (gettid() == getpid())
+        __cxa_thread_atexit_impl(stop_with_thread, NULL, (void *)&__dso_handle);
+}
+
 void tuning_after_fork(void) {
     is_stopped = true;
     is_busy = has_thread = false;
