@@ -22,8 +22,8 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB format_sources CONFIGURE_DEPENDS format/*.c)
-add_library(common STATIC ${format_sources} build_id.c support/bytes.c support/math_choice.c
-            support/process.c support/settings.c)
+add_library(common STATIC ${format_sources} build_id.c support/bytes.c support/cache_folder.c
+            support/math_choice.c support/process.c support/settings.c)
 add_dependencies(common device_libraries)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
@@ -60,7 +60,7 @@ set_source_files_properties(
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(ferry ${cli_sources})
-target_link_libraries(ferry PRIVATE tool runtime)
+target_link_libraries(ferry PRIVATE tool runtime -l:libjansson.a)
 # At a fixed address, LLVM's many tables need no relocating at each start.
 target_link_options(ferry PRIVATE -no-pie)
 set_target_properties(ferry PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BIN} BUILD_WITH_INSTALL_RPATH ON
@@ -69,3 +69,5 @@ foreach(name ferry-cc ferry-c++)
   add_custom_command(TARGET ferry POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink ferry ${BIN}/${name} VERBATIM)
 endforeach()
+
+add_subdirectory(explore)

@@ -10,7 +10,18 @@ void command_run(const list *words);
 void command_devices(const list *words);
 void command_selftest(const list *words);
 void command_show(const list *words);
+void command_explore(const list *words);
+void command_profile(const list *words);
+void command_aot(const list *words);
+void command_cache(const list *words);
 void command_compile(const list *words);
+
+// Runs the words from `first` on as a program, with this variable set, and returns the status that
+// a shell would give.
+int run_program(const list *words, size_t first, const char *variable, const char *value);
+
+// Such as "1.5 MiB".
+const char *size_text(uint64_t bytes, char text[32]);
 
 // Builds as `ferry-cc -O3 -fopenmp` with these words would, into a temporary file, whose path it
 // returns.

@@ -3,10 +3,8 @@
 #include "driver/driver.h"
 #include "format/request.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct command {
     const char *name, *usage, *purpose;
@@ -16,19 +14,26 @@ static const struct command {
     {"devices", "", "list the devices, and say why a back end found none", command_devices},
     {"selftest", "[DEVICE]", "run a short set of checks on a device, and print a report",
      command_selftest},
-    {"show",
-     "[--target NAME] [--kernel TEXT] [--group X,Y,Z] [--separate] [--ir | --neutral | --save "
-     "FOLDER] [cc flags] "
-     "FILE",
-     "print the device code of a source, object or binary", command_show},
+    {"show", "[options] [cc flags] FILE",
+     "print the device code of a source, object, library or binary\n"
+     "      --target NAMES  --kernel TEXT  --list  --group X,Y,Z  --known NAME=VALUE  --separate\n"
+     "      --width N  --sass  --ir  --after PASS  --passes  --neutral  --lines  --save FOLDER",
+     command_show},
+    {"explore", "[options] [cc flags] SOURCE",
+     "edit a source in the browser, beside its code for several targets\n"
+     "      --target NAMES  --port N  --time-limit SECONDS  --no-browser  --save PAGE",
+     command_explore},
+    {"profile", "[--trace FILE] PROGRAM [arguments]",
+     "run a program, and add up its kernels, copies and compiles", command_profile},
+    {"aot", "--target NAMES FILE...", "add images that are compiled ahead of time to a binary",
+     command_aot},
+    {"cache", "[show | warm PROGRAM [arguments] | trim [SIZE] | clear]",
+     "look after the kernel cache", command_cache},
     {"compile", "", "turn a request into an image; libferry runs this", command_compile},
 };
 
-void print_bytes(const buffer *bytes) {
-    if (bytes->failed)
-        die("out of memory");
-    if (!write_all(STDOUT_FILENO, buffer_span(bytes)))
-        die("cannot write the output: %s", strerror(errno));
+static void print_command(const struct command *entry, FILE *stream) {
+    fprintf(stream, "  ferry %s %s\n      %s\n", entry->name, entry->usage, entry->purpose);
 }
 
 static void print_usage(FILE *stream) {
@@ -36,26 +41,34 @@ static void print_usage(FILE *stream) {
           "  ferry-cc, ferry-c++ [cc flags] FILE...\n      build, as cc and c++ do\n",
           stream);
     for (const struct command *entry = commands; entry < commands + LENGTH(commands); entry++)
-        fprintf(stream, "  ferry %s %s\n      %s\n", entry->name, entry->usage, entry->purpose);
+        print_command(entry, stream);
+    fputs("\nSee ferry(1) and ferry-cc(1), and ferry(7) for the settings.\n", stream);
+}
+
+static bool asks_for_help(const char *word) {
+    return word && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0);
 }
 
 static int run_command(const char *name, const list *words) {
     for (const struct command *entry = commands; entry < commands + LENGTH(commands); entry++) {
-        if (strcmp(name, entry->name) == 0) {
+        if (strcmp(name, entry->name) != 0)
+            continue;
+        if (asks_for_help(list_at(words, 0)))
+            print_command(entry, stdout);
+        else
             entry->run(words);
-            return 0;
-        }
+        return 0;
     }
     if (strcmp(name, "--version") == 0) {
         printf("ferry " FERRY_VERSION " (LLVM " FERRY_LLVM_MAJOR ", build %.12s)\n",
                ferry_build_id);
         return 0;
     }
-    bool asks_for_help = strcmp(name, "--help") == 0 || strcmp(name, "help") == 0;
-    if (!asks_for_help && *name)
+    bool is_wanted = asks_for_help(name) || strcmp(name, "help") == 0;
+    if (!is_wanted && *name)
         fprintf(stderr, "ferry: there is no command '%s'\n\n", name);
-    print_usage(asks_for_help ? stdout : stderr);
-    return !asks_for_help;
+    print_usage(is_wanted ? stdout : stderr);
+    return !is_wanted;
 }
 
 int main(int argc, char **argv) {

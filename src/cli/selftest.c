@@ -3,13 +3,10 @@
 #include "support/process.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 // As src/selftest/main.c answers.
@@ -18,12 +15,6 @@ enum { SKIPPED = 77, NO_SUCH_CHECK = 78 };
 typedef struct tally {
     unsigned passed, failed, skipped;
 } tally;
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 // Each check has a process, since a driver may crash. Its first line is its name.
 static bool run_check(const char *program, unsigned index, tally *count) {
@@ -72,14 +63,15 @@ void command_selftest(const list *words) {
     printf("Ferry " FERRY_VERSION " on\n");
     print_device(device, false);
     putchar('\n');
-    char own[PATH_MAX], program[PATH_MAX];
-    if (!realpath("/proc/self/exe", own) || setenv("FERRY_DEVICE", device->id, true) != 0)
+    if (setenv("FERRY_DEVICE", device->id, true) != 0)
         die("cannot prepare the checks: %s", strerror(errno));
-    snprintf(program, sizeof program, "%s/libexec/ferry-selftest", dirname(dirname(own)));
+    arena memory = {0};
+    const char *program = installed_folder(&memory, "libexec/ferry-selftest");
     tally count = {0};
     for (unsigned index = 0; run_check(program, index, &count);)
         index++;
     printf("\n%u passed, %u failed, %u skipped\n", count.passed, count.failed, count.skipped);
+    arena_free(&memory);
     if (count.failed)
         exit(1);
 }

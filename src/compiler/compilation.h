@@ -2,6 +2,7 @@
 #ifndef FERRY_COMPILER_COMPILATION_H
 #define FERRY_COMPILER_COMPILATION_H
 
+#include "compiler/ir/arguments.h"
 #include "compiler/ir/reach.h"
 #include "compiler/library.h"
 #include "format/image.h"
@@ -29,6 +30,7 @@ typedef struct compilation {
     image result;
 
     const char *name;        // the kernel's, for messages
+    const char *symbol;      // the same for profilers and debuggers
     LLVMValueRef kernel;     // until it is inlined
     LLVMValueRef entry;      // runs one work-item; its first parameter points to the launch header
     uint64_t block_bytes;    // of the header and the arguments
@@ -37,6 +39,8 @@ typedef struct compilation {
     uint32_t lanes;          // of a sub-group
     bool has_vector_subgroups; // on a processor, in place of fibers
     bool lacks_fma;
+    bool wants_lines; // of the source, in the image
+    argument_layout arguments;
     uint32_t lane_choices; // the widths that the device has, added up, or 0 if it has any
     uint32_t lacking;      // of ferry_feature
     bool is_all_fast, is_any_portable; // of the levels of its functions
@@ -63,7 +67,9 @@ struct target {
     const char *builtin_mark;  // is in the name of each function that its driver defines
     bool has_approximations;   // the primitives for fast maths
     const char *vendor_prefix; // of the functions in the vendor's maths library, if there is one
-    bool keeps_lines;          // until it is lowered, for messages at run time
+    bool keeps_debug_info;     // until it is lowered, for messages at run time
+    bool lacks_lines;          // in its code
+    const char *comment;       // starts one in its assembly
     const char *optimization;  // LLVM's pipeline, if not default<O3>
 
     // Sets the job's lanes, or returns false if the request names another target. It calls
@@ -93,6 +99,10 @@ struct target {
     // prints.
     void (*emit)(compilation *job, buffer *code);
     void (*print)(compilation *job, buffer *text);
+
+    // Optional, for `ferry show`: comments on what the assembly uses, and its machine code.
+    void (*summarize)(compilation *job, const char *assembly, buffer *text);
+    void (*disassemble)(compilation *job, const char *assembly, buffer *text);
 };
 
 extern const target cpu_target, fiber_target, check_target, nvptx_target, amdgpu_target,
@@ -129,6 +139,7 @@ void note_missing_symbols(compilation *job);
 void bind_variables(compilation *job);
 void bind_local_variables(compilation *job);
 void strip_restrict(compilation *job);
+void reduce_lines(compilation *job);
 void inline_work_item(compilation *job);
 void expose_remainders(compilation *job);
 // Enough to see which code is dead, before it is blamed for what it lacks.
@@ -149,6 +160,13 @@ void widen_threads(compilation *job);
 void refuse_missing_symbols(compilation *job);
 void bind_math(compilation *job);
 void refuse_open_stack(compilation *job);
+void attach_lines(compilation *job);
+
+// pipeline.c
+
+// Runs the passes up to the one of this name, or all for NULL.
+void compilation_run(compilation *job, const request *wanted, const char *last, bool wants_lines);
+void compilation_end(compilation *job);
 
 // On a GPU, the request's width; otherwise 1.
 uint32_t items_per_thread(const compilation *job);

@@ -3,17 +3,46 @@
 #define FERRY_COMPILER_COMPILER_H
 
 #include "format/request.h"
+#include "support/tool.h"
 
 // Appends the image.
 void compile_image(const request *wanted, buffer *written);
 
-// Appends the device code as text: the target's assembly, or with `as_ir` its final IR.
-void compile_text(const request *wanted, bool as_ir, buffer *text);
-
-// Appends a module of neutral IR as text.
-void print_neutral_ir(span bitcode, buffer *text);
-
 // Runs only those passes that can refuse a kernel on every target.
 void check_request(const request *wanted);
+
+// Of the target's sub-groups, or 0 if it has any. This sets LLVM's options for the whole process.
+uint32_t usual_lanes(const char *name);
+
+// In their order, and then NULL.
+const char *pass_name(size_t index);
+
+// text.c
+
+typedef enum text_form { TEXT_ASSEMBLY, TEXT_MACHINE_CODE, TEXT_IR } text_form;
+
+typedef struct text_options {
+    text_form form;
+    const char *last_pass; // for TEXT_IR, or NULL
+    bool has_lines;
+} text_options;
+
+// Appends the device code, under a comment that names the kernel and says what it uses.
+void compile_text(const request *wanted, text_options options, buffer *text);
+
+// Appends a module of neutral IR.
+void print_neutral_ir(span bitcode, buffer *text);
+
+typedef enum argument_kind { ARGUMENT_INTEGER, ARGUMENT_REAL, ARGUMENT_POINTER } argument_kind;
+
+// A number or a pointer that the kernel reads from its arguments.
+typedef struct kernel_argument {
+    const char *name;
+    argument_kind kind;
+    uint64_t offset, bytes; // in the launch's block
+} kernel_argument;
+
+// In the order of their offsets. The arena owns the items.
+list compile_arguments(const request *wanted, arena *memory);
 
 #endif

@@ -3,8 +3,6 @@
 #include "compiler/compiler.h"
 #include "format/launch.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const target *const targets[] = {&cpu_target,    &check_target, &nvptx_target,
@@ -17,10 +15,9 @@ void simplify(compilation *job) {
                   job->machine);
 }
 
-// Source lines have served for messages by now.
-static void strip_debug_info(compilation *job) {
-    if (!job->target->keeps_lines)
-        LLVMStripModuleDebugInfo(job->code.module);
+static void reduce_debug_info(compilation *job) {
+    if (!job->target->keeps_debug_info)
+        reduce_lines(job);
 }
 
 static void prepare_for_target(compilation *job) {
@@ -39,6 +36,10 @@ static void optimize(compilation *job) {
 }
 
 static void polish_for_target(compilation *job) {
+    if (job->target->lacks_lines && job->wants_lines) {
+        job->wants_lines = false;
+        reduce_lines(job);
+    }
     if (job->target->polish)
         job->target->polish(job);
 }
@@ -51,7 +52,7 @@ typedef struct pass {
 // The order matters. Tangles need the source's control flow. Missing symbols are noted while their
 // callers still exist, and refused only if they outlive simplifying. Maths is bound after that, so
 // that constants have been folded.
-static const pass checking_passes[] = {
+static const pass passes[] = {
     {"link-modules", link_modules},
     {"build-state-kernel", build_state_kernel},
     {"choose-lanes", choose_lanes},
@@ -74,41 +75,33 @@ static const pass checking_passes[] = {
     {"bind-variables", bind_variables},
     {"bind-local-variables", bind_local_variables},
     {"strip-restrict", strip_restrict},
-    {"strip-debug-info", strip_debug_info},
+    {"reduce-debug-info", reduce_debug_info},
     {"inline-work-item", inline_work_item},
     {"expose-remainders", expose_remainders},
     {"simplify", simplify},
     {"note-stale-counts", note_stale_counts},
     {"bind-math", bind_math},
     {"refuse-missing-symbols", refuse_missing_symbols},
-};
-
-static const pass finishing_passes[] = {
-    {"place-exchange", place_exchange}, {"settle-nans", settle_nans},
-    {"note-services", note_services},   {"guard-serial-code", guard_serial_code},
-    {"read-in-place", read_in_place},   {"separate-arguments", separate_arguments},
-    {"take-turns", take_turns},         {"pass-contexts", pass_contexts},
+    {"place-exchange", place_exchange},
+    {"settle-nans", settle_nans},
+    {"note-services", note_services},
+    {"guard-serial-code", guard_serial_code},
+    {"read-in-place", read_in_place},
+    {"separate-arguments", separate_arguments},
+    {"take-turns", take_turns},
+    {"pass-contexts", pass_contexts},
     {"specialize", specialize},
+    {"widen-threads", widen_threads},
+    {"lower-for-target", lower_for_target},
+    {"optimize", optimize},
+    {"refuse-open-stack", refuse_open_stack},
+    {"shield-roots", shield_roots},
+    {"polish-for-target", polish_for_target},
+    {"attach-lines", attach_lines},
 };
 
-static const pass generating_passes[] = {
-    {"widen-threads", widen_threads}, {"lower-for-target", lower_for_target},
-    {"optimize", optimize},           {"refuse-open-stack", refuse_open_stack},
-    {"shield-roots", shield_roots},   {"polish-for-target", polish_for_target},
-};
-
-// Verifying after every pass is for those who work on the compiler. Otherwise once is enough to
-// turn a miscompile into an error.
-static void run_passes(compilation *job, const pass *passes, size_t count) {
-    const char *print = getenv("FERRY_PRINT_AFTER");
-    for (size_t i = 0; i < count; i++) {
-        passes[i].run(job);
-        if (print && strcmp(print, passes[i].name) == 0)
-            LLVMDumpModule(job->code.module);
-        if (print || passes[i].run == lower_for_target ||
-            (passes[i].run == polish_for_target && job->target->emit))
-            ir_verify(job->code.module, passes[i].name);
-    }
+const char *pass_name(size_t index) {
+    return index < LENGTH(passes) ? passes[index].name : NULL;
 }
 
 static void select_target(compilation *job) {
@@ -116,17 +109,25 @@ static void select_target(compilation *job) {
         if (targets[i]->select(job))
             job->target = targets[i];
     if (!job->target)
-        die("there is no target '%s'\n  Targets are 'cpu', 'check', 'spirv', NVIDIA's from 'sm_70' "
-            "on, "
-            "AMD's such as 'gfx942', and 'mp_21', 'mp_22' and 'mp_31'.",
+        die("there is no target '%s'\n  Targets are 'cpu', 'x86-64' and 'x86-64-v2' to 'v4', "
+            "'check', "
+            "'spirv', NVIDIA's from 'sm_70' on, AMD's such as 'gfx942', and 'mp_21', 'mp_22' and "
+            "'mp_31'.",
             job->job->target);
     job->lacking = job->job->lacking | job->target->lacking;
 }
 
-static void begin(compilation *job, const request *wanted) {
+// A look at the IR now and then is enough to turn a miscompile into an error.
+static bool is_verified(const compilation *job, const pass *done) {
+    return done->run == lower_for_target ||
+           (done->run == attach_lines && (job->target->emit || job->wants_lines));
+}
+
+void compilation_run(compilation *job, const request *wanted, const char *last, bool wants_lines) {
     *job = (compilation){.job = wanted,
                          .whole_groups = wanted->known.has_whole_groups,
                          .lanes = wanted->lanes,
+                         .wants_lines = wants_lines,
                          .result.traits.group = wanted->known.group};
     if (wanted->known.group.limit - 1 >= MAX_GROUP_SIZE)
         die("a group must have 1 to %d work-items", MAX_GROUP_SIZE);
@@ -134,10 +135,16 @@ static void begin(compilation *job, const request *wanted) {
         die("a width must be a power of two up to %d", MAX_WIDTH);
     ir_open(&job->code);
     select_target(job);
-    run_passes(job, checking_passes, LENGTH(checking_passes));
+    for (const pass *next = passes; next < passes + LENGTH(passes); next++) {
+        next->run(job);
+        if (is_verified(job, next))
+            ir_verify(job->code.module, next->name);
+        if (last && strcmp(last, next->name) == 0)
+            break;
+    }
 }
 
-static void end(compilation *job) {
+void compilation_end(compilation *job) {
     list_free(&job->variables);
     list_free(&job->missing);
     list_free(&job->locals);
@@ -151,52 +158,29 @@ static void end(compilation *job) {
 
 void compile_image(const request *wanted, buffer *written) {
     compilation job;
-    begin(&job, wanted);
-    run_passes(&job, finishing_passes, LENGTH(finishing_passes));
+    compilation_run(&job, wanted, wanted->wants_only_facts ? "specialize" : NULL, false);
     buffer code = {0};
-    if (!wanted->wants_only_facts) {
-        run_passes(&job, generating_passes, LENGTH(generating_passes));
-        if (job.target->emit)
-            job.target->emit(&job, &code);
-        else
-            generate_code(&job, job.target->code_kind, &code);
-    }
+    if (!wanted->wants_only_facts && job.target->emit)
+        job.target->emit(&job, &code);
+    else if (!wanted->wants_only_facts)
+        generate_code(&job, job.target->code_kind, &code);
     job.result.code = arena_keep_buffer(&job.code.memory, &code);
     job.result.variables = (void *)job.variables.items;
     job.result.variable_count = job.variables.count;
     image_write(&job.result, written);
-    end(&job);
-}
-
-static void print_module(LLVMModuleRef module, buffer *text) {
-    char *printed = LLVMPrintModuleToString(module);
-    buffer_printf(text, "%s", printed);
-    LLVMDisposeMessage(printed);
-}
-
-void compile_text(const request *wanted, bool as_ir, buffer *text) {
-    compilation job;
-    begin(&job, wanted);
-    run_passes(&job, finishing_passes, LENGTH(finishing_passes));
-    run_passes(&job, generating_passes, LENGTH(generating_passes));
-    if (as_ir)
-        print_module(job.code.module, text);
-    else if (job.target->print)
-        job.target->print(&job, text);
-    else
-        generate_code(&job, LLVMAssemblyFile, text);
-    end(&job);
-}
-
-void print_neutral_ir(span bitcode, buffer *text) {
-    ir code;
-    ir_open(&code);
-    print_module(ir_parse(&code, bitcode), text);
-    ir_close(&code);
+    compilation_end(&job);
 }
 
 void check_request(const request *wanted) {
     compilation job;
-    begin(&job, wanted);
-    end(&job);
+    compilation_run(&job, wanted, "refuse-missing-symbols", false);
+    compilation_end(&job);
+}
+
+uint32_t usual_lanes(const char *name) {
+    compilation job = {.job = &(request){.target = name}};
+    ir_open(&job.code);
+    select_target(&job);
+    compilation_end(&job);
+    return job.lanes;
 }

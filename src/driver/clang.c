@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,19 +13,6 @@
 
 // Well below what Linux lets one command line have.
 enum { MAX_COMMAND_BYTES = 100000 };
-
-const char *installed_folder(arena *memory, const char *name) {
-    char *executable = realpath("/proc/self/exe", NULL);
-    if (!executable)
-        die("cannot find this executable: %s", strerror(errno));
-    arena_keep(memory, executable);
-    return arena_printf(memory, "%s/%s", dirname(dirname(executable)), name);
-}
-
-void add_word_array(list *words, const char *const *more) {
-    while (*more)
-        list_add(words, *more++);
-}
 
 void add_input(list *words, const argument *input) {
     add_words(words, "-x", input->language ? input->language : "none", input->word);
@@ -38,8 +24,11 @@ list clang_command(options *given) {
     list_add(&command, chosen && *chosen ? chosen : FERRY_DEFAULT_CLANG);
     if (given->is_cplusplus)
         list_add(&command, "--driver-mode=g++");
-    add_words(&command, "-Qunused-arguments", "-D__FERRY__", "-isystem",
-              installed_folder(&given->memory, "include"));
+    add_words(&command, "-Qunused-arguments", "-D__FERRY__");
+    // Named again, the system's folder would come before the C++ library's.
+    const char *headers = installed_folder(&given->memory, "include");
+    if (strcmp(headers, "/usr/include") != 0)
+        add_words(&command, "-isystem", headers);
     return command;
 }
 

@@ -5,14 +5,8 @@
 #include "driver/options.h"
 #include "support/process.h"
 
-// A folder of the installation that this executable belongs to, such as "lib".
-const char *installed_folder(arena *memory, const char *name);
-
 // Starts a command line: clang, and what finds Ferry's headers.
 list clang_command(options *given);
-
-#define add_words(words, ...) add_word_array(words, (const char *const[]){__VA_ARGS__, NULL})
-void add_word_array(list *words, const char *const *more);
 
 // Adds an input, with the language that -x gave it.
 void add_input(list *words, const argument *input);

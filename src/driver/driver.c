@@ -1,6 +1,8 @@
 #include "driver/driver.h"
 
+#include "compiler/ahead.h"
 #include "compiler/embedded.h"
+#include "driver/bundle.h"
 #include "driver/clang.h"
 #include "driver/source.h"
 
@@ -53,8 +55,8 @@ static void compile_each(options *given) {
     if (given->output && given->input_count > 1)
         die("-o names one output, but %zu inputs are given with -c or -S", given->input_count);
     const char *const extensions[2][2] = {{".o", ".s"}, {".bc", ".ll"}};
-    const char *extension =
-        extensions[options_have_exactly(given, "-emit-llvm")][given->goal == GOAL_ASSEMBLY];
+    bool is_ir = options_have_exactly(given, "-emit-llvm"), is_text = given->goal == GOAL_ASSEMBLY;
+    const char *extension = extensions[is_ir][is_text];
     each_item(const argument *, entry, &given->arguments) {
         if (!entry->is_input)
             continue;
@@ -65,7 +67,8 @@ static void compile_each(options *given) {
         const char *output =
             given->output ? given->output : derived_name(&given->memory, entry->word, extension);
         unfinished_output = strcmp(output, "-") == 0 ? NULL : output;
-        compile_source(given, entry, output);
+        (given->shown_targets && is_text && !is_ir ? compile_to_bundle
+                                                   : compile_source)(given, entry, output);
         unfinished_output = NULL;
     }
 }
@@ -121,6 +124,8 @@ static void link_program(options *given) {
         embedded_read(output, &code)) {
         embedded_check(&code);
         embedded_free(&code);
+        if (given->ahead_targets)
+            add_ahead_images(output, given->ahead_targets);
     }
     unfinished_output = NULL;
 }

@@ -7,9 +7,6 @@
 // `words` is the command line without the program's name. A failure ends the process.
 void driver_run(const list *words, bool is_cplusplus);
 
-// "c" or "c++" if the file's name is that of a source, else NULL.
-const char *source_family(const char *path);
-
 bool is_regular_file(const char *path);
 
 // A path in a private folder, which is removed with its files when the process ends.

@@ -1,6 +1,5 @@
 #include "driver/options.h"
 
-#include "driver/driver.h"
 #include "driver/words.h"
 #include "format/request.h"
 
@@ -28,6 +27,9 @@ typedef enum effect {
     ENABLES_SYCL,
     DISABLES_SYCL,
     SETS_MATH,
+    SETS_AHEAD_TARGETS,
+    SETS_SHOWN_TARGETS,
+    SETS_DEBUG_LEVEL,
     ENABLES_FAST_MATH,
     DISABLES_FAST_MATH,
 } effect;
@@ -83,6 +85,10 @@ static const struct flag {
     {"-fno-openmp", EXACT, IGNORED, DISABLES_OPENMP},
 
     {"-fferry-math=", PREFIX, IGNORED, SETS_MATH},
+    {"-fferry-aot=", PREFIX, IGNORED, SETS_AHEAD_TARGETS},
+    {"-fferry-show=", PREFIX, IGNORED, SETS_SHOWN_TARGETS},
+    // CMake puts the project's own compiler after a launcher's words.
+    {"--ferry-in-place-of", SEPARATE, IGNORED, NO_EFFECT},
     {"-ffast-math", EXACT, EVERYWHERE, ENABLES_FAST_MATH},
     {"-fno-fast-math", EXACT, EVERYWHERE, DISABLES_FAST_MATH},
 
@@ -145,6 +151,9 @@ static const struct flag {
     {"-gsplit-dwarf", PREFIX, HOST, NO_EFFECT},
     {"-pg", EXACT, HOST, NO_EFFECT},
     {"-include-pch", SEPARATE, FOR_PARSE | FOR_REPARSE, NO_EFFECT},
+
+    {"-gno-", PREFIX, EVERYWHERE, NO_EFFECT},
+    {"-g", PREFIX, EVERYWHERE, SETS_DEBUG_LEVEL},
 
     {"-I", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-D", SEPARATE, EVERYWHERE, NO_EFFECT},
@@ -223,6 +232,15 @@ static void apply(options *given, effect what, const char *value, const char **l
         if (!math_level_named(value, &(math_level){MATH_UNSET}))
             die("-fferry-math takes 'default', 'fast' or 'portable', not '%s'", value);
         given->math_level = value;
+        break;
+    case SETS_AHEAD_TARGETS:
+        given->ahead_targets = value;
+        break;
+    case SETS_SHOWN_TARGETS:
+        given->shown_targets = value;
+        break;
+    case SETS_DEBUG_LEVEL:
+        given->has_debug_info = strcmp(value, "0") != 0 && strcmp(value, "gdb0") != 0;
         break;
     case ENABLES_FAST_MATH:
     case DISABLES_FAST_MATH:
@@ -314,15 +332,6 @@ void options_select(const options *given, unsigned use, list *words) {
     each_item(const argument *, entry, &given->arguments)
         if (entry->uses & use)
             list_add(words, entry->word);
-}
-
-const char *source_family(const char *path) {
-    static const char *const cplusplus[] = {".cc", ".cpp", ".cxx", ".c++", ".cp",
-                                            ".C",  ".CC",  ".CPP", ".CXX", ".ii"};
-    for (size_t i = 0; i < LENGTH(cplusplus); i++)
-        if (ends_with(path, cplusplus[i]))
-            return "c++";
-    return ends_with(path, ".c") || ends_with(path, ".i") ? "c" : NULL;
 }
 
 const char *input_family(const options *given, const argument *input) {

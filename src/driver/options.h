@@ -30,8 +30,9 @@ typedef struct options {
     goal goal;
     const char *output;
     size_t input_count;
-    const char *math_level; // from -fferry-math
-    bool is_cplusplus, openmp, sycl, optimizes, has_fast_math;
+    const char *math_level;                    // from -fferry-math
+    const char *ahead_targets, *shown_targets; // from -fferry-aot and -fferry-show, with commas
+    bool is_cplusplus, openmp, sycl, optimizes, has_fast_math, has_debug_info;
 } options;
 
 void options_parse(options *given, const list *unexpanded);

@@ -196,7 +196,9 @@ static span embed_device_code(const source *file, span bitcode, waiting_clang *d
     arena *memory = &file->given->memory;
     if (!file->given->openmp && !front_may_use_ferry(bitcode))
         return bitcode;
-    host_module *host = front_open(bitcode, file->is_cplusplus, options_math_level(file->given));
+    host_module *host =
+        front_open(bitcode, (front_flags){file->is_cplusplus, file->given->has_debug_info,
+                                          options_math_level(file->given)});
     if (file->given->openmp && (front_has_offload_entries(host) || declares_target(file))) {
         if (!device_pass->child)
             start_device_pass(file, device_pass);

@@ -9,7 +9,7 @@ typedef struct digest {
 } digest;
 
 typedef struct container_kind {
-    char magic[8];
+    char magic[8] __attribute__((nonstring));
     uint64_t version;
 } container_kind;
 

@@ -1,5 +1,7 @@
 #include "format/image.h"
 
+#include <stdlib.h>
+
 static const container_kind kind = {{'F', 'E', 'R', 'R', 'Y', 'I', 'M', 'G'}, 1};
 
 void image_write(const image *compiled, buffer *bytes) {
@@ -15,6 +17,7 @@ void image_write(const image *compiled, buffer *bytes) {
     put_number(bytes, compiled->traits.takes_small_teams);
     put_number(bytes, compiled->traits.is_paired);
     put_number(bytes, compiled->traits.has_open_stack);
+    put_number(bytes, compiled->traits.has_lines);
     put_number(bytes, compiled->traits.lanes);
     put_number(bytes, compiled->traits.services);
     put_number(bytes, compiled->traits.local_bytes);
@@ -55,6 +58,7 @@ const char *image_read(span bytes, image *compiled) {
     compiled->traits.takes_small_teams = take_number(&from);
     compiled->traits.is_paired = take_number(&from);
     compiled->traits.has_open_stack = take_number(&from);
+    compiled->traits.has_lines = take_number(&from);
     compiled->traits.lanes = (uint32_t)take_number(&from);
     compiled->traits.services = (uint32_t)take_number(&from);
     compiled->traits.local_bytes = take_number(&from);
@@ -77,4 +81,10 @@ const char *image_read(span bytes, image *compiled) {
     compiled->data.start = take_span(&from);
     compiled->data.pointers = take_span(&from);
     return container_close(&from);
+}
+
+void image_free(image *compiled) {
+    free((void *)compiled->variables);
+    free(compiled->facts);
+    *compiled = (image){0};
 }

@@ -19,6 +19,7 @@ typedef struct image_traits {
     bool takes_small_teams; // OpenMP: as good with a sub-group for each team, if there are enough
     bool is_paired;         // each of the hardware's groups holds two, side by side in dimension 1
     bool has_open_stack;    // it recurses, or has arrays of variable length
+    bool has_lines;         // of the source, for debuggers and profilers
     uint32_t lanes;         // of a sub-group
     uint32_t services;      // that its C library needs
     uint64_t local_bytes;   // of local variables, for each group
@@ -54,8 +55,8 @@ typedef struct image {
 
 void image_write(const image *compiled, buffer *bytes);
 
-// The image points into `bytes`. Returns NULL, or what is wrong. The caller frees `variables` and
-// `facts`.
+// The image points into `bytes`. Returns NULL, or what is wrong. Either way, image_free() follows.
 const char *image_read(span bytes, image *compiled);
+void image_free(image *compiled);
 
 #endif

@@ -6,6 +6,9 @@
 
 enum { MAX_GROUP_SIZE = 1024 };
 
+// On a GPU, where the program leaves it open. Measured best on an H200 for streaming loops.
+enum { USUAL_GROUP_SIZE = 256 };
+
 // Of the work-items that are widened into one.
 enum { MAX_WIDTH = 32 };
 

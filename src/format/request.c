@@ -16,6 +16,14 @@ bool math_level_named(const char *name, math_level *level) {
     return false;
 }
 
+unsigned x86_level_named(const char *target) {
+    static const char *const names[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+    for (unsigned i = 0; i < LENGTH(names); i++)
+        if (strcmp(target, names[i]) == 0)
+            return i + 1;
+    return 0;
+}
+
 void put_group_bounds(buffer *bytes, group_bounds group) {
     for (int d = 0; d < 3; d++)
         put_number(bytes, group.size[d]);

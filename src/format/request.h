@@ -49,6 +49,9 @@ typedef enum math_level { MATH_UNSET, MATH_DEFAULT, MATH_FAST, MATH_PORTABLE } m
 // In any letter case.
 bool math_level_named(const char *name, math_level *level);
 
+// 1 for "x86-64", 2 to 4 for "x86-64-v2" to "x86-64-v4", and otherwise 0.
+unsigned x86_level_named(const char *target);
+
 typedef struct request {
     const char *target; // "sm_90", or "cpu" for this machine's processor
     uint64_t kernel;    // its number in the first module

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static const container_kind kind = {{'F', 'E', 'R', 'R', 'Y', 'U', 'N', 'T'}, 1};
+static const container_kind kind = {UNIT_MAGIC, 1};
 
 static void write_part(const unit_part *part, buffer *bytes) {
     put_span(bytes, part->bitcode);

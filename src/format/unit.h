@@ -11,6 +11,10 @@
 // In the IR, the unit's kernel number N is the function of this name followed by N.
 #define KERNEL_PREFIX "ferry.kernel."
 
+#define UNIT_MAGIC "FERRYUNT"
+
+enum { MAX_UNIT_BYTES = 256 << 20 };
+
 typedef struct unit_kernel {
     const char *name; // for people: 'advance' (heat.c:41)
     uint64_t part;

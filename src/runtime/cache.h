@@ -9,4 +9,9 @@
 bool cache_load(digest key, buffer *contents);
 void cache_store(digest key, span contents);
 
+// Waits, for a minute at most, while another process makes this entry; then keeps the others
+// waiting until the release. So ranks that start together compile each kernel once.
+int cache_claim(digest key);
+void cache_release(int claim);
+
 #endif

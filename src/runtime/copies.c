@@ -3,6 +3,7 @@
 #include "runtime/copies.h"
 
 #include "runtime/memory.h"
+#include "runtime/profile.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -125,7 +126,7 @@ static unsigned workers_for(size_t bytes) {
     return (unsigned)smaller(smaller(idle, MAX_WORKERS), bytes / CHUNK_BYTES / CHUNKS_PER_WORKER);
 }
 
-ferry_status queue_copy(ferry_queue *queue, void *to, const void *from, size_t bytes) {
+static ferry_status copy_row(ferry_queue *queue, void *to, const void *from, size_t bytes) {
     const back_end *driver = queue->back_end;
     bool is_large = bytes >= (size_t)MIN_WORKERS * CHUNKS_PER_WORKER * CHUNK_BYTES;
     unsigned workers = driver->is_pageable && is_large ? workers_for(bytes) : 0;
@@ -138,18 +139,27 @@ ferry_status queue_copy(ferry_queue *queue, void *to, const void *from, size_t b
     return copy_in_stages(&job, workers);
 }
 
-ferry_status queue_copy_rows(ferry_queue *queue, const row_copy *work) {
+static ferry_status copy_rows(ferry_queue *queue, const row_copy *work) {
     bool is_done = false;
     if (queue->back_end->copy_rows && work->rows > 1)
         TRY(queue->back_end->copy_rows(queue->stream, work, &is_done));
     for (size_t i = 0; !is_done && i < work->rows; i++)
-        TRY(queue_copy(queue, work->to + i * work->to_pitch, work->from + i * work->from_pitch,
-                       work->row_bytes));
+        TRY(copy_row(queue, work->to + i * work->to_pitch, work->from + i * work->from_pitch,
+                     work->row_bytes));
     return FERRY_OK;
 }
 
+ferry_status queue_copy_rows(ferry_queue *queue, const row_copy *work) {
+    timed_work *timed = profile_begin_copy(queue, work);
+    return profile_end(timed, copy_rows(queue, work));
+}
+
+ferry_status queue_copy(ferry_queue *queue, void *to, const void *from, size_t bytes) {
+    return queue_copy_rows(queue, &(row_copy){to, from, bytes, 1, bytes, bytes});
+}
+
 // A pattern that is too long for the driver is written once, and then doubled.
-ferry_status queue_fill(ferry_queue *queue, void *to, span pattern, size_t bytes) {
+static ferry_status fill(ferry_queue *queue, void *to, span pattern, size_t bytes) {
     enum { WORD = sizeof(uint32_t) };
     const back_end *driver = queue->back_end;
     if (pattern.size <= WORD || !driver->has_short_patterns)
@@ -161,4 +171,9 @@ ferry_status queue_fill(ferry_queue *queue, void *to, span pattern, size_t bytes
     for (size_t done = pattern.size; done < bytes; done *= 2)
         TRY(driver->copy(queue->stream, (uint8_t *)to + done, to, smaller(done, bytes - done)));
     return FERRY_OK;
+}
+
+ferry_status queue_fill(ferry_queue *queue, void *to, span pattern, size_t bytes) {
+    timed_work *timed = profile_begin(queue, PROFILE_FILL, "", bytes);
+    return profile_end(timed, fill(queue, to, pattern, bytes));
 }

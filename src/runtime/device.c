@@ -2,6 +2,7 @@
 #include "runtime/device.h"
 
 #include "runtime/programs.h"
+#include "runtime/ranks.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -155,7 +156,7 @@ static unsigned discover_gpus(size_t which, device *found[MAX_DEVICES]) {
     return count;
 }
 
-ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count) {
+static ferry_status select_all(const char *name, device *chosen[MAX_DEVICES], unsigned *count) {
     char storage[NAME_BYTES];
     const char *wanted = name ? name : setting("FERRY_DEVICE", storage, sizeof storage);
     if (wanted) {
@@ -169,6 +170,12 @@ ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsig
     for (size_t i = 0; i < LENGTH(back_ends) && *count == 0; i++)
         *count = discover_gpus(i, chosen);
     return *count ? FERRY_OK : select_named(cpu_back_end.name, chosen, count);
+}
+
+ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count) {
+    TRY(select_all(name, chosen, count));
+    ranks_take_share(chosen, count);
+    return FERRY_OK;
 }
 
 static ferry_status open_once(device *self) {

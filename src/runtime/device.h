@@ -152,7 +152,7 @@ bool devices_are_peers(const device *a, const device *b);
 
 // Lists the devices that a name such as "cuda", "cuda:1" or "cuda,hip" stands for: at least one.
 // NULL stands for FERRY_DEVICE, or else for the GPUs of the first back end that has any, or else
-// for `cpu`.
+// for `cpu`. Under a launcher, each rank gets its share of them.
 ferry_status devices_select(const char *name, device *chosen[MAX_DEVICES], unsigned *count);
 
 ferry_status device_open(device *self);

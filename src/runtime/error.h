@@ -2,6 +2,7 @@
 #ifndef FERRY_RUNTIME_ERROR_H
 #define FERRY_RUNTIME_ERROR_H
 
+#include "support/process.h"
 #include "support/settings.h"
 
 #include <ferry/runtime.h>
@@ -28,7 +29,5 @@ void set_error(const char *format, ...) PRINTF_LIKE(1);
 #define LOG(...) (log_is_on() ? log_line(__VA_ARGS__) : (void)0)
 bool log_is_on(void);
 void log_line(const char *format, ...) PRINTF_LIKE(1);
-
-double seconds_now(void);
 
 #endif

@@ -1,6 +1,8 @@
 #include "runtime/images.h"
 
+#include "runtime/ahead.h"
 #include "runtime/cache.h"
+#include "runtime/profile.h"
 #include "support/process.h"
 
 #include <dlfcn.h>
@@ -24,8 +26,7 @@ __attribute__((constructor)) static void find_compiler(void) {
 }
 
 void images_free(obtained_image *result) {
-    free((void *)result->image.variables);
-    free(result->image.facts);
+    image_free(&result->image);
     buffer_free(&result->bytes);
     *result = (obtained_image){0};
 }
@@ -68,26 +69,29 @@ static ferry_status run_compiler(const device *target, process_files files, cons
 static ferry_status compile(const device *target, span question, const char *name,
                             obtained_image *result) {
     int files[] = {memory_file(question), memory_file((span){0}), memory_file((span){0})};
+    double start = seconds_now();
     ferry_status status =
         run_compiler(target, (process_files){files[0], files[1], files[2]}, name, result);
+    profile_compile(target, name, start);
     for (size_t i = 0; i < LENGTH(files); i++)
         if (files[i] >= 0)
             close(files[i]);
     return status;
 }
 
-static ferry_status obtain(const device *target, span question, digest key, const char *name,
-                           image_source source, obtained_image *result) {
-    if (source == FROM_COMPILER)
-        return compile(target, question, name, result);
-    if (cache_load(key, &result->bytes) &&
-        !image_read(buffer_span(&result->bytes), &result->image)) {
+static bool take_from_cache(const device *target, digest key, const char *name,
+                            obtained_image *result) {
+    bool is_found =
+        cache_load(key, &result->bytes) && !image_read(buffer_span(&result->bytes), &result->image);
+    if (is_found)
         LOG("%s for %s: found in the cache", name, target->target);
-        return FERRY_OK;
-    }
-    images_free(result);
-    if (source == FROM_CACHE)
-        return FERRY_ERROR_SKIPPED;
+    else
+        images_free(result);
+    return is_found;
+}
+
+static ferry_status compile_for_cache(const device *target, span question, digest key,
+                                      const char *name, obtained_image *result) {
     double start = seconds_now();
     TRY(compile(target, question, name, result));
     LOG("%s for %s: compiled in %.1f ms", name, target->target, 1e3 * (seconds_now() - start));
@@ -99,8 +103,23 @@ static ferry_status obtain(const device *target, span question, digest key, cons
     return FERRY_OK;
 }
 
-ferry_status images_obtain(const device *target, request job, const char *name, image_source source,
-                           obtained_image *result) {
+static ferry_status obtain(const device *target, span question, digest key, const char *name,
+                           image_source source, obtained_image *result) {
+    if (source == FROM_COMPILER)
+        return compile(target, question, name, result);
+    if (take_from_cache(target, key, name, result))
+        return FERRY_OK;
+    if (source == FROM_CACHE)
+        return FERRY_ERROR_SKIPPED;
+    int claim = cache_claim(key);
+    ferry_status status = take_from_cache(target, key, name, result)
+                              ? FERRY_OK
+                              : compile_for_cache(target, question, key, name, result);
+    cache_release(claim);
+    return status;
+}
+
+static request for_device(const device *target, request job) {
     job.target = target->target;
     job.lanes = target->info.subgroup_size;
     job.lane_choices = target->info.subgroup_sizes;
@@ -108,6 +127,12 @@ ferry_status images_obtain(const device *target, request job, const char *name, 
     job.clock_kilohertz = target->clock_kilohertz;
     job.math = target->math->level;
     job.vendor_math = target->math->vendor_library;
+    return job;
+}
+
+ferry_status images_obtain(const device *target, request job, const char *name, image_source source,
+                           obtained_image *result) {
+    job = for_device(target, job);
     buffer inputs = {0};
     request_write(&job, &inputs);
     size_t request_bytes = inputs.size;
@@ -117,7 +142,26 @@ ferry_status images_obtain(const device *target, request job, const char *name, 
     ferry_status status = inputs.failed ? out_of_host_memory()
                                         : obtain(target, (span){inputs.data, request_bytes}, key,
                                                  name, source, result);
+    result->known = job.known;
     result->key = key;
     buffer_free(&inputs);
     return status;
+}
+
+// An image in the cache fits its launch more closely.
+ferry_status images_obtain_general(const device *target, request job, const char *name,
+                                   program *owner, obtained_image *result) {
+    job = for_device(target, job);
+    const ahead_image *ready = ahead_choose(owner, &job);
+    ferry_status status =
+        images_obtain(target, job, name, ready ? FROM_CACHE : FROM_ANYWHERE, result);
+    if (!ready || status != FERRY_ERROR_SKIPPED)
+        return status;
+    const char *problem = image_read(ready->image, &result->image);
+    if (problem)
+        return fail(FERRY_ERROR_COMPILE, "cannot read the image of %s: %s", name, problem);
+    LOG("%s for %s: compiled ahead of time", name, ready->target);
+    result->known = ready->known;
+    result->key.high ^= digest_of(ready->image).high;
+    return FERRY_OK;
 }

@@ -78,7 +78,7 @@ static ferry_status add_variant(kernel *source, device *target, known_values wan
     variant *added = NULL;
     ferry_status status = select_modules(source, &job);
     if (status == FERRY_OK)
-        status = images_obtain(target, job, source->name, FROM_ANYWHERE, &compiled);
+        status = images_obtain_general(target, job, source->name, source->program, &compiled);
     if (status == FERRY_OK)
         status = find_addresses(&like, &compiled.image, &addresses);
     if (status == FERRY_OK) {
@@ -87,7 +87,7 @@ static ferry_status add_variant(kernel *source, device *target, known_values wan
         programs_watch_for_exit(target);
     }
     if (status == FERRY_OK)
-        status = tuning_open(added, compiled.key);
+        status = tuning_open(added, &compiled);
     if (status == FERRY_OK) {
         added->next = source->variants;
         *found = source->variants = added;

@@ -1,6 +1,7 @@
 // ferry_launch(): checks a range, divides it into groups, and submits them.
 #include "runtime/launch.h"
 
+#include "runtime/profile.h"
 #include "runtime/services.h"
 #include "runtime/tuning/tuning.h"
 
@@ -9,7 +10,6 @@
 #include <string.h>
 
 enum {
-    GPU_GROUP_SIZE = 256,
     GPU_ROW = 64, // the widest row of a group that has several
     CPU_GROUPS_PER_THREAD = 16,
     CPU_ROW_MULTIPLE = MAX_WIDTH, // so that vector loops end evenly
@@ -118,28 +118,30 @@ ferry_status launch_groups(ferry_queue *queue, const variant *general, launch_bl
     const variant *code = general->tuning ? tuning_choose(general, block, group, &timed) : general;
     if (code != general && !regroup(code, &block->header, group))
         code = general;
+    timed_work *profiled = profile_begin(queue, PROFILE_KERNEL, code->source->name, 0);
     if (timed)
         tuning_time(queue, timed);
     ferry_status status = launch_variant(queue, code, block, group, local_bytes);
     if (timed)
         tuning_time(queue, timed);
-    return status;
+    return profile_end(profiled, status);
 }
 
 // Doubles a side of the group while the range is longer and `limit` allows.
 static void widen(uint32_t group[3], unsigned d, size_t extent, uint32_t limit) {
-    while (group[d] < extent && group[d] < limit && group[0] * group[1] * group[2] < GPU_GROUP_SIZE)
+    while (group[d] < extent && group[d] < limit &&
+           group[0] * group[1] * group[2] < USUAL_GROUP_SIZE)
         group[d] *= 2;
 }
 
 // Few shapes come out of this, so each can have its own variant.
 static group_bounds choose_for_gpu(const device *target, const size_t size[3], uint32_t group[3]) {
     bool is_line = size[1] == 1 && size[2] == 1;
-    widen(group, 0, is_line ? GPU_GROUP_SIZE : size[0], GPU_ROW);
-    widen(group, 1, size[1], GPU_GROUP_SIZE);
+    widen(group, 0, is_line ? USUAL_GROUP_SIZE : size[0], GPU_ROW);
+    widen(group, 1, size[1], USUAL_GROUP_SIZE);
     widen(group, 2, size[2], target->max_group_depth);
-    widen(group, 0, GPU_GROUP_SIZE, GPU_GROUP_SIZE);
-    return (group_bounds){{group[0], group[1], group[2]}, GPU_GROUP_SIZE};
+    widen(group, 0, USUAL_GROUP_SIZE, USUAL_GROUP_SIZE);
+    return (group_bounds){{group[0], group[1], group[2]}, USUAL_GROUP_SIZE};
 }
 
 // Long rows, unless that would leave too few groups to keep all threads busy.

@@ -17,6 +17,7 @@ typedef enum lock_name {
     LOCK_SERVICES,                            // consoles and heaps
     LOCK_DEVICES,                             // discovering and opening
     LOCK_STAGES,                              // the idle buffers of large copies
+    LOCK_PROFILE,
     LOCK_MEMORY,
     LOCK_CHECK, // the `check` device, which holds it while a kernel runs
                 // Constructors take this one with the dynamic loader's lock held: never call dl*()
@@ -24,6 +25,7 @@ typedef enum lock_name {
     LOCK_PROGRAMS,
     LOCK_TUNING,
     LOCK_SCHEDULER, // the CPU device's
+    LOCK_DEBUGGER,
     LOCK_COUNT,
 } lock_name;
 

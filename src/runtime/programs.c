@@ -179,6 +179,8 @@ program *programs_take_closed(bool (*is_unused)(const program *closed)) {
 
 void program_free(program *closed) {
     symbols_free(&closed->symbols);
+    buffer_free(&closed->ahead_bytes);
+    free(closed->ahead.images);
     while (closed->units) {
         program_unit *entry = closed->units;
         closed->units = entry->next;

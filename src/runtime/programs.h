@@ -5,6 +5,7 @@
 #ifndef FERRY_RUNTIME_PROGRAMS_H
 #define FERRY_RUNTIME_PROGRAMS_H
 
+#include "format/ahead.h"
 #include "format/symbols.h"
 #include "runtime/device.h"
 
@@ -37,6 +38,9 @@ struct program {
     bool is_closed;
     bool is_finishing; // its exit handlers have been run
     symbol_table symbols;
+    bool has_looked_ahead; // for the images in its file
+    buffer ahead_bytes;
+    ahead_set ahead;
     struct program_state *states[MAX_DEVICES];
 };
 

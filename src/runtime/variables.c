@@ -97,7 +97,7 @@ static ferry_status create_state(program *owner, device *target) {
     program_state *state = calloc(1, sizeof *state);
     ferry_status status =
         state && symbols_select_state(&owner->symbols, &job)
-            ? images_obtain(target, job, initializer.name, FROM_ANYWHERE, &state->compiled)
+            ? images_obtain_general(target, job, initializer.name, owner, &state->compiled)
             : out_of_host_memory();
     free(job.modules);
     if (status == FERRY_OK) {

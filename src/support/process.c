@@ -6,9 +6,10 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-pid_t process_start(const char *const *arguments, process_files files) {
+static pid_t start(const char *const *arguments, process_files files, short flags) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     const int sources[] = {files.input, files.output, files.error};
@@ -24,7 +25,8 @@ pid_t process_start(const char *const *arguments, process_files files) {
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigaddset(&signals, SIGPIPE);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes,
+                             (short)(flags | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF));
 
     // posix_spawnp() does not write to the arguments; its signature predates const.
     union {
@@ -37,6 +39,14 @@ pid_t process_start(const char *const *arguments, process_files files) {
     posix_spawn_file_actions_destroy(&actions);
     errno = cause;
     return cause ? -1 : child;
+}
+
+pid_t process_start(const char *const *arguments, process_files files) {
+    return start(arguments, files, 0);
+}
+
+pid_t process_start_group(const char *const *arguments, process_files files) {
+    return start(arguments, files, POSIX_SPAWN_SETPGROUP);
 }
 
 int process_wait(pid_t child) {
@@ -60,4 +70,10 @@ int memory_file(span contents) {
 
 bool memory_file_read(buffer *bytes, int file) {
     return lseek(file, 0, SEEK_SET) == 0 && buffer_read(bytes, file);
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

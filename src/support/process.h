@@ -1,4 +1,4 @@
-// Child processes, started without a shell.
+// Child processes, started without a shell, and the time.
 #ifndef FERRY_SUPPORT_PROCESS_H
 #define FERRY_SUPPORT_PROCESS_H
 
@@ -16,6 +16,9 @@ typedef struct process_files {
 // `arguments` ends with NULL. Returns -1, with errno set, if the program cannot be started.
 pid_t process_start(const char *const *arguments, process_files files);
 
+// The same, as the leader of a new process group.
+pid_t process_start_group(const char *const *arguments, process_files files);
+
 // The status as waitpid() gives it, or -1 if something else in this process collected it.
 int process_wait(pid_t child);
 
@@ -24,5 +27,8 @@ int memory_file(span contents);
 
 // Appends all that a memory file holds.
 bool memory_file_read(buffer *bytes, int file);
+
+// On the steady clock, which all processes of a machine share.
+double seconds_now(void);
 
 #endif

@@ -16,12 +16,20 @@ const char *setting(const char *name, char *storage, size_t size) {
     return length ? storage : NULL;
 }
 
+bool has_setting(const char *name) {
+    char storage[2];
+    return setting(name, storage, sizeof storage) != NULL;
+}
+
 bool size_setting(const char *name, uint64_t *bytes) {
-    static const char units[] = "KMGT";
-    char storage[32], *end;
+    char storage[32];
     const char *text = setting(name, storage, sizeof storage);
-    if (!text)
-        return true;
+    return !text || parse_size(text, bytes);
+}
+
+bool parse_size(const char *text, uint64_t *bytes) {
+    static const char units[] = "KMGT";
+    char *end;
     uint64_t number = strtoull(text, &end, 10);
     end += strspn(end, " ");
     // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): strspn() stays in the text

@@ -13,8 +13,11 @@
 // long for `storage` is cut.
 const char *setting(const char *name, char *storage, size_t size);
 
+bool has_setting(const char *name);
+
 // Reads a size such as "500M", if the variable is set. Returns false if it is set to anything else.
 bool size_setting(const char *name, uint64_t *bytes);
+bool parse_size(const char *text, uint64_t *bytes);
 
 // The same for a number from 1 to `limit`.
 bool number_setting(const char *name, uint64_t limit, uint64_t *number);

@@ -134,7 +134,8 @@ int main(int argc, char **argv) {
     expect_child("settle", SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE=on"), 0, "settled");
     expect_child("once", SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE=on"), 0,
                  "the choice from an earlier run");
-    expect_child("once", SETTINGS("FERRY_SPECIALIZE=always"), 1, "must be 'on', 'off' or 'eager'");
+    expect_child("once", SETTINGS("FERRY_SPECIALIZE=always"), 1,
+                 "must be 'on', 'off', 'wait' or 'eager'");
     execlp("rm", "rm", "-rf", folder, (char *)NULL);
     return 1;
 }

@@ -76,8 +76,7 @@ static bool copy_image(span bytes, buffer *again) {
     bool is_sound = !image_read(bytes, &compiled);
     if (is_sound)
         image_write(&compiled, again);
-    free((void *)compiled.variables);
-    free(compiled.facts);
+    image_free(&compiled);
     return is_sound;
 }
 

@@ -124,6 +124,10 @@ LLVMValueRef embed_unit(extraction *device, const unit *packaged) {
     buffer written = {0};
     unit_write(packaged, &written);
     span bytes = arena_keep_buffer(&code->memory, &written);
+    if (bytes.size > MAX_UNIT_BYTES)
+        die("this file has %zu MiB of device code and constants, and the limit is %d\n"
+            "  Copy large tables to device memory instead.",
+            bytes.size >> 20, MAX_UNIT_BYTES >> 20);
 
     LLVMTypeRef types[] = {code->pointer, code->i64,     code->pointer,
                            code->pointer, code->pointer, code->pointer};

@@ -11,9 +11,8 @@
 
 struct host_module {
     ir code;
-    bool is_cplusplus;
-    const char *math_level; // that the flags ask for, or NULL
-    uint64_t identity;      // a hash that tells this file's static variables from another's
+    front_flags flags;
+    uint64_t identity; // a hash that tells this file's static variables from another's
 };
 
 // A variable of the device, and its twin on the host.

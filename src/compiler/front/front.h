@@ -10,7 +10,12 @@ typedef struct host_module host_module;
 // A quick look at the bytes: false means that the bitcode uses nothing of <ferry.h>.
 bool front_may_use_ferry(span bitcode);
 
-host_module *front_open(span bitcode, bool is_cplusplus, const char *math_level);
+typedef struct front_flags {
+    bool is_cplusplus, has_debug_info;
+    const char *math_level; // or NULL
+} front_flags;
+
+host_module *front_open(span bitcode, front_flags flags);
 
 // Cuts the C kernels out of `bitcode`, which is the host's own or another parse of its source.
 // Unless `final`, it changes nothing and returns false if they call a function without a body.

@@ -14,12 +14,11 @@ bool front_may_use_ferry(span bitcode) {
     return false;
 }
 
-host_module *front_open(span bitcode, bool is_cplusplus, const char *math_level) {
+host_module *front_open(span bitcode, front_flags flags) {
     host_module *host = allocate(1, sizeof *host);
     ir_open(&host->code);
     host->code.module = ir_parse(&host->code, bitcode);
-    host->is_cplusplus = is_cplusplus;
-    host->math_level = math_level;
+    host->flags = flags;
     host->identity = digest_of(bitcode).low;
     return host;
 }

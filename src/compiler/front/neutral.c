@@ -59,6 +59,8 @@ void extraction_add_kernel(extraction *device, LLVMValueRef function, const char
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
     ir_add_text_attribute(code, function, KERNEL_NAME_ATTRIBUTE, name);
     ir_add_text_attribute(code, function, KERNEL_SYMBOL_ATTRIBUTE, symbol);
+    if (device->host->flags.has_debug_info)
+        ir_add_text_attribute(code, function, KERNEL_LINES_ATTRIBUTE, "");
     list_add(&device->kernels, function);
 }
 
@@ -239,8 +241,8 @@ void make_neutral(extraction *device) {
         if (!LLVMGetIntrinsicID(function))
             neutralize_function(code, function);
     each_function(function, module)
-        if (device->host->math_level && !LLVMIsDeclaration(function))
-            ir_add_text_attribute(code, function, LEVEL_ATTRIBUTE, device->host->math_level);
+        if (device->host->flags.math_level && !LLVMIsDeclaration(function))
+            ir_add_text_attribute(code, function, LEVEL_ATTRIBUTE, device->host->flags.math_level);
     ir_run_passes(module, "function(lower-invoke,unreachableblockelim),globaldce", NULL);
 
     mark_loop_ends(code);

@@ -7,8 +7,8 @@
 static bool takes_host_address(const host_module *host, LLVMValueRef kernel, unsigned index) {
     if (ir_attribute(kernel, index + 1, "byval"))
         return false;
-    if (host->is_cplusplus && (ir_attribute(kernel, index + 1, "dereferenceable") ||
-                               ir_attribute(kernel, index + 1, "dead_on_return")))
+    if (host->flags.is_cplusplus && (ir_attribute(kernel, index + 1, "dereferenceable") ||
+                                     ir_attribute(kernel, index + 1, "dead_on_return")))
         return true;
     each_use(use, kernel) {
         LLVMValueRef call = LLVMGetUser(use);

@@ -8,6 +8,7 @@ argument_layout lay_out_arguments(ir *code, LLVMValueRef kernel) {
     for (unsigned i = 0; i < layout.count; i++) {
         argument_slot *slot = &layout.slots[i];
         LLVMAttributeRef by_value = ir_attribute(kernel, i + 1, "byval");
+        slot->name = arena_printf(&code->memory, "%s", ir_name(LLVMGetParam(kernel, i)));
         slot->by_value = by_value != NULL;
         slot->type =
             by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(kernel, i));

@@ -8,6 +8,7 @@
 #include "compiler/ir/ir.h"
 
 typedef struct argument_slot {
+    const char *name;
     LLVMTypeRef type; // of what the slot holds
     bool by_value;    // the parameter points to it
     uint64_t offset, size;

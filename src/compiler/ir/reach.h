@@ -9,6 +9,9 @@
 #define KERNEL_NAME_ATTRIBUTE "ferry-kernel"
 #define KERNEL_SYMBOL_ATTRIBUTE "ferry-symbol"
 
+// A kernel has this one if its file was built with -g.
+#define KERNEL_LINES_ATTRIBUTE "ferry-lines"
+
 typedef struct reach {
     list symbols; // nearest first
     map users;    // from each symbol to the instruction or variable that first refers to it

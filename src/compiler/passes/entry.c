@@ -50,8 +50,9 @@ void build_entry(compilation *job) {
     ir *code = &job->code;
     job->result.traits.cooperative = is_cooperative(job);
     job->whole_groups |= job->result.traits.cooperative;
-    argument_layout layout = lay_out_arguments(code, job->kernel);
-    job->target->declare_entry(job, entry_symbol(job), sizeof(launch_header) + layout.size);
+    argument_layout layout = job->arguments = lay_out_arguments(code, job->kernel);
+    job->symbol = entry_symbol(job);
+    job->target->declare_entry(job, job->symbol, sizeof(launch_header) + layout.size);
     ir_add_attribute(code, job->entry, IR_FUNCTION, "convergent", 0);
     LLVMBasicBlockRef start = ir_add_block(code, job->entry), run = ir_add_block(code, job->entry),
                       done = ir_add_block(code, job->entry);

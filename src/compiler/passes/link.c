@@ -33,6 +33,7 @@ void link_modules(compilation *job) {
     if (!job->kernel)
         die("the request names a kernel that its first module lacks");
     job->name = ir_text_attribute(code, job->kernel, KERNEL_NAME_ATTRIBUTE);
+    job->wants_lines |= ir_text_attribute(code, job->kernel, KERNEL_LINES_ATTRIBUTE) != NULL;
     ir_delete_global(code, "llvm.global_ctors");
     keep_pointed_functions(job);
     sweep(job, true);

@@ -2,6 +2,7 @@
 #include "compiler/legalize/legalize.h"
 #include "compiler/libc/libc.h"
 #include "compiler/targets/tools.h"
+#include "format/ahead.h"
 #include "support/settings.h"
 
 #include <limits.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CONSTANT_ADDRESS_SPACE = 4, CODE_OBJECT_VERSION = 500, USUAL_CLOCK_KILOHERTZ = 100000 };
+enum { CONSTANT_ADDRESS_SPACE = 4, CODE_OBJECT_VERSION = 500 };
 
 // From gfx10 on, a kernel can have 32 lanes as well as 64.
 static const char *const processors[] = {
@@ -138,6 +139,14 @@ static void emit(compilation *job, buffer *code) {
     buffer_free(&object);
 }
 
+static void summarize(compilation *job, const char *assembly, buffer *text) {
+    (void)job;
+    copy_lines_with(assembly,
+                    (const char *const[]){".vgpr_count:", ".sgpr_count:", ".vgpr_spill_count:",
+                                          ".private_segment_fixed_size:", NULL},
+                    "; ", text);
+}
+
 const target amdgpu_target = {
     .library = LIBRARY_AMDGPU,
     .lacking = FERRY_FEATURE_LONG_DOUBLE,
@@ -146,6 +155,7 @@ const target amdgpu_target = {
     .lacks_traps = true,
     .has_approximations = true,
     .vendor_prefix = "__ocml_",
+    .comment = ";",
     .select = select_amdgpu,
     .declare_entry = declare_plain_entry,
     .prepare = prepare,
@@ -153,4 +163,5 @@ const target amdgpu_target = {
     .place_local_variables = count_local_variables,
     .lower = lower,
     .emit = emit,
+    .summarize = summarize,
 };

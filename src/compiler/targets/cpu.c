@@ -14,21 +14,34 @@ static const char *keep_message(arena *memory, char *message) {
     return kept;
 }
 
-bool select_host(compilation *job, const char *name) {
-    if (strcmp(job->job->target, name) != 0)
-        return false;
+static void initialize_x86(void) {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
+}
+
+bool select_host(compilation *job, const char *name) {
+    if (strcmp(job->job->target, name) != 0)
+        return false;
+    initialize_x86();
     const char *features = keep_message(&job->code.memory, LLVMGetHostCPUFeatures());
     use_machine(job, HOST_TRIPLE, keep_message(&job->code.memory, LLVMGetHostCPUName()), features);
     job->lacks_fma = !strstr(features, "+fma");
     return true;
 }
 
+// This processor, or any of one of the psABI's levels.
 static bool select_cpu(compilation *job) {
+    enum { FIRST_WITH_FMA = 3 };
+    unsigned level = x86_level_named(job->job->target);
+    if (level) {
+        initialize_x86();
+        use_machine(job, HOST_TRIPLE, job->job->target, "");
+        job->lacks_fma = level < FIRST_WITH_FMA;
+        return true;
+    }
     return select_host(job, "cpu");
 }
 
@@ -133,6 +146,7 @@ static void lower(compilation *job) {
 const target cpu_target = {
     .library = LIBRARY_CPU,
     .code_kind = LLVMObjectFile,
+    .comment = "#",
     .select = select_cpu,
     .declare_entry = declare_entry,
     .place_local_variables = pack_local_variables,

@@ -83,7 +83,7 @@ static LLVMValueRef load_pointer(const ir *code, LLVMValueRef base, size_t offse
 
 void finish_fibers(compilation *job, uint64_t offset) {
     ir *code = &job->code;
-    LLVMStripModuleDebugInfo(code->module);
+    reduce_lines(job);
     LLVMValueRef item = LLVMGetParam(job->entry, 1);
     ir_replace_calls(code, "__ferry_item", item);
     ir_before(code, ir_first_instruction(job->entry));
@@ -101,7 +101,8 @@ static void lower(compilation *job) {
 const target fiber_target = {
     .library = LIBRARY_FIBERS,
     .code_kind = LLVMObjectFile,
-    .keeps_lines = true,
+    .keeps_debug_info = true,
+    .comment = "#",
     .declare_entry = declare_fiber_entry,
     .prepare = prepare_fibers,
     .place_local_variables = pack_local_variables,

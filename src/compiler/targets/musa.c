@@ -107,7 +107,7 @@ static void print(compilation *job, buffer *text) {
 
 static bool needs_pointer_flag(const compilation *job, const char *compiler) {
     buffer banner = {0};
-    run_tool(job, (const char *const[]){compiler, "--version", NULL}, (span){0}, &banner);
+    run_tool(job, (const char *const[]){compiler, "--version", NULL}, (span){0}, &banner, NULL);
     const char *version = strstr(buffer_text(&banner), "version ");
     bool is_old =
         !version || strtol(version + strlen("version "), NULL, 10) < FIRST_WITH_OPAQUE_POINTERS;
@@ -130,7 +130,7 @@ static void emit(compilation *job, buffer *code) {
                                NULL};
     buffer text = {0}, object = {0};
     print(job, &text);
-    run_tool(job, arguments, buffer_span(&text), &object);
+    run_tool(job, arguments, buffer_span(&text), &object, NULL);
     link_shared_object(job, musa_tool("ld.lld", linker), buffer_span(&object), code);
     buffer_free(&text);
     buffer_free(&object);
@@ -143,6 +143,8 @@ const target musa_target = {
     .table_address_space = GLOBAL_ADDRESS_SPACE,
     .lacks_traps = true,
     .vendor_prefix = "__mt_",
+    .lacks_lines = true,
+    .comment = ";",
     .select = select_musa,
     .declare_entry = declare_plain_entry,
     .link_vendor_math = link_libdevice,

@@ -183,6 +183,7 @@ const target nvptx_target = {
     .lacking = FERRY_FEATURE_LONG_DOUBLE,
     .has_approximations = true,
     .vendor_prefix = "__nv_",
+    .comment = "//",
     .select = select_nvptx,
     .declare_entry = declare_entry,
     .prepare = prepare,
@@ -190,4 +191,6 @@ const target nvptx_target = {
     .place_local_variables = place_local_variables,
     .lower = lower,
     .polish = polish,
+    .summarize = summarize_ptx,
+    .disassemble = disassemble_ptx,
 };

@@ -10,4 +10,8 @@ void mark_read_only_loads(compilation *job);
 // nvptx_atomics.c
 void order_atomics(compilation *job);
 
+// nvptx_tools.c
+void summarize_ptx(compilation *job, const char *assembly, buffer *text);
+void disassemble_ptx(compilation *job, const char *assembly, buffer *text);
+
 #endif

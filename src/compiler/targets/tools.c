@@ -10,7 +10,8 @@
 // A crash is followed by a long trace.
 enum { MAX_QUOTED_BYTES = 800 };
 
-void run_tool(const compilation *job, const char *const *arguments, span input, buffer *output) {
+void run_tool(const compilation *job, const char *const *arguments, span input, buffer *output,
+              buffer *remarks) {
     process_files files = {memory_file(input), memory_file((span){0}), memory_file((span){0})};
     pid_t child = files.input < 0 || files.output < 0 || files.error < 0
                       ? -1
@@ -29,6 +30,8 @@ void run_tool(const compilation *job, const char *const *arguments, span input, 
             has_crashed ? strsignal(WTERMSIG(status)) : "", errors.size ? "\n" : "",
             MAX_QUOTED_BYTES, buffer_text(&errors));
     }
+    if (remarks)
+        memory_file_read(remarks, files.error);
     close(files.input);
     close(files.output);
     close(files.error);
@@ -36,5 +39,13 @@ void run_tool(const compilation *job, const char *const *arguments, span input, 
 
 void link_shared_object(const compilation *job, const char *linker, span object, buffer *output) {
     run_tool(job, (const char *const[]){linker, "-shared", "/dev/stdin", "-o", "-", NULL}, object,
-             output);
+             output, NULL);
+}
+
+void copy_lines_with(const char *from, const char *const *markers, const char *prefix, buffer *to) {
+    for (; *markers; markers++) {
+        const char *line = strstr(from, *markers);
+        if (line)
+            buffer_printf(to, "%s%.*s\n", prefix, (int)strcspn(line, "\n"), line);
+    }
 }

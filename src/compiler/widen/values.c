@@ -2,6 +2,7 @@
 #include "compiler/ir/flow.h"
 #include "compiler/widen/widener.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 enum { MAX_OPERANDS = 8 };
@@ -306,6 +307,7 @@ static wide_value compute(widener *state, LLVMValueRef instruction) {
 
 void widen_instruction(widener *state, LLVMValueRef instruction) {
     wide_value *value = arena_allocate(&state->code->memory, 1, sizeof *value);
+    LLVMSetCurrentDebugLocation2(state->code->builder, LLVMInstructionGetDebugLoc(instruction));
     *value = compute(state, instruction);
     map_put(&state->values, instruction, value);
 }

@@ -6,7 +6,6 @@
 
 // Measured best on an H200 for streaming loops. A reduction pays for each group, so it gets few.
 enum {
-    GPU_THREADS = 256,
     GPU_GROUPS_PER_UNIT = 8, // fill it
     GPU_ITERATIONS_PER_THREAD = 8,
     GPU_WAVES_OF_TEAMS = 4, // with serial code, so that faster units take more of them
@@ -37,8 +36,9 @@ static uint64_t teams_to_use(const device *target, const variant *code,
     uint64_t all = code->traits.form == TEAM_IS_GROUP ? divide_up(trips, threads) : trips;
     if (code->traits.has_one_iteration)
         return all;
-    uint64_t enough = target->has_gpu_form ? units * GPU_GROUPS_PER_UNIT * GPU_THREADS / threads
-                                           : units * CPU_TEAMS_PER_THREAD;
+    uint64_t enough = target->has_gpu_form
+                          ? units * GPU_GROUPS_PER_UNIT * USUAL_GROUP_SIZE / threads
+                          : units * CPU_TEAMS_PER_THREAD;
     if (target->has_gpu_form && !code->traits.reduction_bytes)
         enough = larger(
             code->traits.form == TEAM_IS_GUARDED_GROUP ? GPU_WAVES_OF_TEAMS * enough : enough,
@@ -85,7 +85,7 @@ static uint32_t threads_wanted(const kernel_arguments *arguments) {
 
 static uint32_t thread_limit(const device *target, const kernel_arguments *arguments) {
     if (!threads_wanted(arguments))
-        return target->has_gpu_form ? GPU_THREADS : 1;
+        return target->has_gpu_form ? USUAL_GROUP_SIZE : 1;
     return (uint32_t)smaller(threads_wanted(arguments), target->info.max_group_size);
 }
 
@@ -112,7 +112,7 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
     uint32_t lanes = target->info.subgroup_size;
     if (code->traits.takes_small_teams &&
         (teams ? teams : trips) >=
-            (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * GPU_THREADS / lanes) {
+            (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * USUAL_GROUP_SIZE / lanes) {
         known.group = (group_bounds){{lanes, 1, 1}, lanes};
         known.has_open_limit = false;
         require(kernels_find(region, target, known, &code));

@@ -2,6 +2,7 @@
 
 #include "runtime/memory.h"
 #include "runtime/openmp/motion.h"
+#include "runtime/profile.h"
 
 #include <limits.h>
 #include <link.h>
@@ -129,6 +130,8 @@ static mapping *create(const construct *self, uint32_t index, item next) {
         refuse(self, index, next, ferry_last_error());
     LOG("map %zu bytes at %p on %s for %s", next.bytes, (void *)next.begin, target->id,
         name_item(self, index, (char[NAME_BYTES]){0}));
+    if (profile_is_on())
+        profile_name_variable((void *)next.begin, name_item(self, index, (char[NAME_BYTES]){0}));
     when_drained(self->path, next.begin, next.bytes);
     mapping *created = table_add(
         table_of(self), (mapping){

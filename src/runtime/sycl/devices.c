@@ -6,8 +6,7 @@
 enum { SETTING_BYTES = 1024 };
 
 bool ferry_sycl_devices_are_named(void) {
-    char storage[SETTING_BYTES];
-    return setting("FERRY_DEVICE", storage, sizeof storage) != NULL;
+    return has_setting("FERRY_DEVICE");
 }
 
 static ferry_status list_candidates(device *found[MAX_DEVICES], unsigned *count) {

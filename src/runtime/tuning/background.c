@@ -14,7 +14,7 @@ enum { NICENESS = 10 };
 static const double polling_seconds = 2e-3;
 
 static tuning *due_kernels;
-static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER, is_done = PTHREAD_COND_INITIALIZER;
 static pthread_mutex_t in_driver = PTHREAD_MUTEX_INITIALIZER;
 static bool has_thread, is_watching[MAX_DEVICES];
 static atomic_bool is_stopped, is_busy;
@@ -106,8 +106,23 @@ static void *work(void *unused) {
         unlock(LOCK_TUNING);
         attend_to(own);
         is_busy = false;
+        pthread_cond_broadcast(&is_done);
     }
     return unused;
+}
+
+static bool wants_candidates(const tuning *own) {
+    bool wants = own->is_hot;
+    for (const choice *next = own->choices; next; next = next->next)
+        wants |= next->state == CHOICE_WANTED;
+    return wants && has_thread && !is_stopped && (is_busy || own->due > 0);
+}
+
+void wait_for_candidates(const tuning *own) {
+    lock(LOCK_TUNING);
+    while (wants_candidates(own))
+        wait_unlocked_until(&is_done, LOCK_TUNING, seconds_now() + polling_seconds);
+    unlock(LOCK_TUNING);
 }
 
 // Before the driver shuts down. What has been measured by now serves the next run.

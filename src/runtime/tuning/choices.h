@@ -51,7 +51,8 @@ typedef struct observation {
 
 struct tuning {
     const variant *general;
-    digest key; // of its choices in the cache
+    known_values basis; // of its candidates
+    digest key;         // of its choices in the cache
     size_t words;
     choice *_Atomic choices; // the newest first
     _Atomic unsigned new_choices;
@@ -62,7 +63,7 @@ struct tuning {
 };
 
 typedef struct tuning_settings {
-    enum { TUNING_OFF, TUNING_ON, TUNING_EAGER } mode;
+    enum { TUNING_OFF, TUNING_ON, TUNING_WAITS, TUNING_EAGER } mode;
     uint64_t width; // the only one to try, or 0
     const char *problem;
 } tuning_settings;
@@ -105,6 +106,9 @@ void remember_choices(const tuning *own);
 
 // Under the lock: has the thread attend to the kernel by then.
 void schedule(tuning *own, double when);
+
+// Until the thread has compiled what the kernel wants.
+void wait_for_candidates(const tuning *own);
 
 // Around each use of a driver on that thread. The first fails once the process is exiting.
 bool enter_driver(void);

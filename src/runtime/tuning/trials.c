@@ -30,7 +30,7 @@ static void add(choice *made, known_values known, uint32_t width) {
 // to choose.
 static void add_for_gpu(const tuning *own, choice *made, known_values known, uint32_t threads,
                         uint32_t width) {
-    group_bounds group = own->general->traits.group;
+    group_bounds group = own->general->traits.is_openmp ? own->general->traits.group : known.group;
     uint32_t *size = group.size;
     if (known.has_open_limit && !own->general->traits.is_openmp && size[0] >= MIN_THREADS &&
         size[2] <= threads / MIN_THREADS) {
@@ -86,7 +86,7 @@ static bool knows_range(const choice *made) {
 
 void list_candidates(const tuning *own, choice *made, const image_traits *described) {
     const variant *general = own->general;
-    known_values known = general->wanted;
+    known_values known = own->basis;
     known.separate |= made->separate;
     // A processor's groups follow from the range.
     const uint32_t *group = own->seen.group;

@@ -17,13 +17,14 @@ static void read_settings(void) {
     char storage[32];
     const char *mode = setting("FERRY_SPECIALIZE", storage, sizeof storage);
     uint64_t *width = &chosen_settings.width;
-    chosen_settings.mode = !mode                            ? TUNING_ON
-                           : is_negative(mode)              ? TUNING_OFF
-                           : strcasecmp(mode, "eager") == 0 ? TUNING_EAGER
-                                                            : TUNING_ON;
-    if (mode && chosen_settings.mode == TUNING_ON && strcasecmp(mode, "on") != 0 &&
-        strcmp(mode, "1") != 0)
-        chosen_settings.problem = "FERRY_SPECIALIZE must be 'on', 'off' or 'eager'";
+    if (!mode || strcasecmp(mode, "on") == 0 || strcmp(mode, "1") == 0)
+        chosen_settings.mode = TUNING_ON;
+    else if (strcasecmp(mode, "wait") == 0)
+        chosen_settings.mode = TUNING_WAITS;
+    else if (strcasecmp(mode, "eager") == 0)
+        chosen_settings.mode = TUNING_EAGER;
+    else if (!is_negative(mode))
+        chosen_settings.problem = "FERRY_SPECIALIZE must be 'on', 'off', 'wait' or 'eager'";
     if (!number_setting("FERRY_WIDTH", MAX_WIDTH, width) || *width & (*width - 1))
         chosen_settings.problem = "FERRY_WIDTH must be 1, 2, 4, 8, 16 or 32";
 }
@@ -34,12 +35,18 @@ const tuning_settings *settings(void) {
     return &chosen_settings;
 }
 
+static double delay_for(const tuning *own) {
+    if (settings()->mode == TUNING_WAITS)
+        return 0;
+    return own->general->device->info.is_gpu ? delay_on_gpu : delay_on_cpu;
+}
+
 bool tuning_widens(const device *target) {
     return !target->has_gpu_form && settings()->mode != TUNING_OFF && settings()->width != 1;
 }
 
 // `check` is there to run a kernel as it is written. Without memory, a kernel simply stays general.
-ferry_status tuning_open(variant *general, digest key) {
+ferry_status tuning_open(variant *general, const obtained_image *compiled) {
     if (settings()->problem)
         return fail(FERRY_ERROR_ARGUMENT, "%s", settings()->problem);
     size_t words =
@@ -48,8 +55,10 @@ ferry_status tuning_open(variant *general, digest key) {
     tuning *own = is_on ? calloc(1, sizeof *own + 2 * words * sizeof(uint64_t)) : NULL;
     if (own) {
         uint64_t *room = (uint64_t *)(own + 1);
+        // An OpenMP launch has been planned for what the image knows, which may be less.
         *own = (tuning){general,
-                        {key.low + 1 + settings()->width, key.high},
+                        general->traits.is_openmp ? compiled->known : general->wanted,
+                        {compiled->key.low + 1 + settings()->width, compiled->key.high},
                         words,
                         .seen = {.first = room, .changed = room + words}};
         recall_choices(own);
@@ -76,7 +85,7 @@ void tuning_close(variant *general) {
 // Asks the compiler which of the observed bits the kernel has a use for.
 static bool describe(const tuning *own, choice *made, const launch_block *block,
                      image_traits *traits) {
-    request job = {.known = own->general->wanted,
+    request job = {.known = own->basis,
                    .facts = made->facts,
                    .fact_count = made->fact_count,
                    .wants_only_facts = true};
@@ -110,7 +119,7 @@ choice *make_choice(tuning *own) {
     fact *facts = calloc(own->words, sizeof *facts);
     launch_block block;
     lock(LOCK_TUNING);
-    tuning then = {.general = own->general, .seen = own->seen};
+    tuning then = {.general = own->general, .basis = own->basis, .seen = own->seen};
     bool is_made = made && facts && own->is_hot && own->new_choices < MAX_CHOICES;
     if (is_made) {
         *made = (choice){.facts = facts,
@@ -221,7 +230,7 @@ static void load_remembered(tuning *own, choice *made) {
         for (size_t i = 0; i < made->count; i++)
             made->candidates[i].begun = made->candidates[i].measured = 0;
         made->state = CHOICE_WANTED;
-        schedule(own, seconds_now() + (own->general->device->info.is_gpu ? 0 : delay_on_cpu));
+        schedule(own, seconds_now() + (own->general->device->info.is_gpu ? 0 : delay_for(own)));
     }
     unlock(LOCK_TUNING);
     if (is_loaded)
@@ -266,6 +275,8 @@ static const variant *choose_eagerly(tuning *own, const launch_block *block) {
 const variant *tuning_choose(const variant *general, const launch_block *block,
                              const uint32_t group[3], sample **timed) {
     tuning *own = general->tuning;
+    if (chosen_settings.mode == TUNING_WAITS)
+        wait_for_candidates(own);
     for (choice *next = own->choices; next; next = next->next)
         if (choice_fits(next, block))
             return next->winner ? next->winner : use_unsettled(own, next, block, timed);
@@ -279,7 +290,7 @@ const variant *tuning_choose(const variant *general, const launch_block *block,
         (seen->launches >= MANY_LAUNCHES || seen->items >= MANY_ITEMS ||
          seconds_now() - seen->since >= long_seconds)) {
         own->is_hot = true;
-        schedule(own, seen->since + (general->device->info.is_gpu ? delay_on_gpu : delay_on_cpu));
+        schedule(own, seen->since + delay_for(own));
     }
     own->is_hot |= is_eager;
     unlock(LOCK_TUNING);

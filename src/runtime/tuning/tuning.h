@@ -13,7 +13,7 @@ typedef struct tuning tuning;
 typedef struct sample sample;
 
 // Checks the settings. Gives a general variant its tuning, unless that is off.
-ferry_status tuning_open(variant *general, digest key);
+ferry_status tuning_open(variant *general, const obtained_image *compiled);
 
 // Takes a program's kernels away from the background thread, unless it is at work.
 bool tuning_let_go(const program *closed);

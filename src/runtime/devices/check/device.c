@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum {
-    DEFAULT_LANES = 32,
     COMPUTE_UNITS = 4, // few, so that a program which fills the device stays small
     MAX_GROUP_DEPTH = 64,
 };
@@ -14,7 +13,7 @@ enum {
 static void discover(void) {
     device found;
     checker.seed = 1;
-    if (!host_describe(&check_back_end, DEFAULT_LANES, &found) ||
+    if (!host_describe(&check_back_end, CHECK_LANES, &found) ||
         !device_setting(&check_back_end, "FERRY_CHECK_SEED", UINT64_MAX, &checker.seed))
         return;
     found.info.is_gpu = true;

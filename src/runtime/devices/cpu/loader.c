@@ -1,6 +1,8 @@
 // Relocations are those of the x86-64 psABI that LLVM emits for position-independent code.
 #include "runtime/devices/cpu/loader.h"
 
+#include "runtime/devices/cpu/debugger.h"
+
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
@@ -208,6 +210,8 @@ ferry_status cpu_load(const image *compiled, void *const *addresses, const loade
     state.offsets = calloc(larger(state.section_count, 1), sizeof *state.offsets);
     ferry_status status =
         state.offsets ? place(&state, compiled, addresses, module) : out_of_host_memory();
+    if (status == FERRY_OK && compiled->traits.has_lines)
+        module->announced = debugger_announce(compiled->code, module->memory, state.offsets);
     free(state.offsets);
     if (status == FERRY_OK)
         *loaded = module;
@@ -217,6 +221,7 @@ ferry_status cpu_load(const image *compiled, void *const *addresses, const loade
 }
 
 void cpu_unload(cpu_module *module) {
+    debugger_withdraw(module->announced);
     if (module->memory)
         munmap(module->memory, module->bytes);
     free(module);

@@ -37,8 +37,9 @@ static ferry_status load_ptx(const image *compiled, void **module) {
     uintptr_t level = compiled->traits.has_open_stack ? CAUTIOUS_LEVEL : HIGHEST_LEVEL;
     char log[JIT_LOG_BYTES] = "";
     int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-                     CU_JIT_OPTIMIZATION_LEVEL};
-    void *values[] = {log, (void *)(sizeof log - 1), (void *)level};
+                     CU_JIT_OPTIMIZATION_LEVEL, CU_JIT_GENERATE_LINE_INFO};
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)level,
+                      (void *)(uintptr_t)compiled->traits.has_lines};
     buffer text = {0};
     buffer_append(&text, ptx.data, ptx.size);
     ferry_status status = text.failed ? out_of_host_memory()

@@ -1,0 +1,20 @@
+// ferry aot
+#include "cli/commands.h"
+#include "compiler/ahead.h"
+
+void command_aot(const list *words) {
+    const char *targets = NULL;
+    list files = {0};
+    for (size_t i = 0; i < words->count; i++)
+        if (!take_value(words, &i, "--target", &targets))
+            list_add(&files, words->items[i]);
+    if (!targets || !files.count)
+        die("'ferry aot' needs targets and a file\n  For example: ferry aot --target sm_90,cpu "
+            "heat");
+    size_t failures = 0;
+    each_item(const char *, path, &files)
+        failures += add_ahead_images(path, targets);
+    list_free(&files);
+    if (failures)
+        die("the other kernels have their images");
+}

@@ -1,0 +1,125 @@
+// Carries source lines through the pipeline, for debuggers, profilers and the explorer.
+//
+// The passes move code between functions, which LLVM's debug information does not survive. So on
+// the way each instruction has a bare file and line, and no function has a description. The last
+// pass gives them one again.
+#include "compiler/compilation.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+// LLVM's DebugDirectivesOnly, for which the C API has no name. With any other kind, NVIDIA's
+// assembler would not optimize.
+enum { ONLY_DIRECTIVES = 3 };
+
+typedef struct line_writer {
+    ir *code;
+    LLVMDIBuilderRef builder;
+    LLVMMetadataRef unit, function;
+} line_writer;
+
+// A library's code has no line, and so takes that of the call into which it is inlined.
+static bool is_in_library(ir *code, LLVMMetadataRef file) {
+    static const char *const folders[] = {"/include/sycl/", "/include/ferry/", "/include/c++/",
+                                          "/usr/include/"};
+    unsigned length;
+    const char *name = LLVMDIFileGetFilename(file, &length);
+    const char *path = arena_printf(&code->memory, "/%.*s", (int)length, name);
+    for (size_t i = 0; i < LENGTH(folders); i++)
+        if (strstr(path, folders[i]))
+            return true;
+    return false;
+}
+
+static LLVMMetadataRef file_of(LLVMMetadataRef place) {
+    return LLVMDIScopeGetFile(LLVMDILocationGetScope(place));
+}
+
+// From each instruction that has one to its innermost place in the user's own files.
+static map find_places(ir *code) {
+    map places = {0}, seen_files = {0}, own_files = {0};
+    each_function(function, code->module) {
+        each_instruction(next, function) {
+            for (LLVMMetadataRef place = LLVMInstructionGetDebugLoc(next);
+                 place && !map_get(&places, next); place = LLVMDILocationGetInlinedAt(place)) {
+                LLVMMetadataRef file = LLVMDILocationGetLine(place) ? file_of(place) : NULL;
+                if (file && map_add(&seen_files, file) && !is_in_library(code, file))
+                    map_add(&own_files, file);
+                if (file && map_get(&own_files, file))
+                    map_put(&places, next, place);
+            }
+        }
+    }
+    map_free(&seen_files);
+    map_free(&own_files);
+    return places;
+}
+
+static void describe_function(line_writer *writer, const compilation *job, LLVMValueRef function,
+                              LLVMMetadataRef first_place) {
+    LLVMMetadataRef file = file_of(first_place);
+    unsigned line = LLVMDILocationGetLine(first_place);
+    if (!writer->unit)
+        writer->unit = LLVMDIBuilderCreateCompileUnit(
+            writer->builder, LLVMDWARFSourceLanguageC11, file, "Ferry", strlen("Ferry"), true, "",
+            0, 0, "", 0,
+            job->target == &nvptx_target ? (LLVMDWARFEmissionKind)ONLY_DIRECTIVES
+                                         : LLVMDWARFEmissionFull,
+            0, false, false, "", 0, "", 0);
+    const char *name =
+        function == job->entry ? job->symbol : readable_name(writer->code, ir_name(function));
+    writer->function = LLVMDIBuilderCreateFunction(
+        writer->builder, file, name, strlen(name), "", 0, file, line,
+        LLVMDIBuilderCreateSubroutineType(writer->builder, file, NULL, 0, LLVMDIFlagZero), false,
+        true, line, LLVMDIFlagZero, true);
+}
+
+static void relabel_function(line_writer *writer, LLVMValueRef function, const map *places,
+                             bool is_final) {
+    LLVMContextRef context = writer->code->context;
+    each_instruction(next, function) {
+        LLVMMetadataRef place = map_get(places, next);
+        // Within a described function, each call must have some place.
+        if (!place && !(is_final && LLVMIsACallInst(next)))
+            continue;
+        LLVMMetadataRef scope = place ? LLVMDIBuilderCreateLexicalBlockFile(
+                                            writer->builder, writer->function, file_of(place), 0)
+                                      : writer->function;
+        LLVMInstructionSetDebugLoc(
+            next, LLVMDIBuilderCreateDebugLocation(
+                      context, place ? LLVMDILocationGetLine(place) : 0, 0, scope, NULL));
+    }
+    if (is_final)
+        LLVMSetSubprogram(function, writer->function);
+}
+
+static void relabel(compilation *job, bool is_final) {
+    ir *code = &job->code;
+    map places = job->wants_lines ? find_places(code) : (map){0};
+    LLVMStripModuleDebugInfo(code->module);
+    if (!places.count)
+        return;
+    line_writer writer = {code, LLVMCreateDIBuilder(code->module), NULL, NULL};
+    each_function(function, code->module) {
+        LLVMMetadataRef first_place = NULL;
+        each_instruction(next, function)
+            first_place = first_place ? first_place : map_get(&places, next);
+        if (!first_place)
+            continue;
+        describe_function(&writer, job, function, first_place);
+        relabel_function(&writer, function, &places, is_final);
+    }
+    LLVMDIBuilderFinalize(writer.builder);
+    LLVMDisposeDIBuilder(writer.builder);
+    map_free(&places);
+    job->result.traits.has_lines = is_final;
+}
+
+void reduce_lines(compilation *job) {
+    relabel(job, false);
+}
+
+void attach_lines(compilation *job) {
+    if (job->wants_lines)
+        relabel(job, true);
+}

@@ -1,0 +1,138 @@
+// Answers the page's questions, by building its source in a folder of its own.
+#include "explore/explore.h"
+#include "support/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct workshop {
+    const session *own;
+    question *asked;
+    const char *source, *product;
+    double deadline;
+} workshop;
+
+json_t *text_value(span text) {
+    iconv_t checker = iconv_open("UTF-8", "UTF-8");
+    char *clean = allocate(text.size + 1, 1), *from = (char *)(uintptr_t)text.data, *to = clean;
+    size_t left = text.size, room = text.size;
+    for (; left && iconv(checker, &from, &left, &to, &room) == (size_t)-1; from++, left--, room--)
+        *to++ = '?';
+    iconv_close(checker);
+    json_t *value = json_stringn_nocheck(clean, (size_t)(to - clean));
+    free(clean);
+    return value;
+}
+
+static list tool_command(const session *own, arena *memory, const char *name) {
+    list command = {0};
+    list_add(&command, arena_printf(memory, "%s/%s", own->bin, name));
+    return command;
+}
+
+static outcome run_and_free(list *command, double deadline) {
+    outcome done = run_limited(command, deadline);
+    list_free(command);
+    return done;
+}
+
+// Messages and lines then name the user's file, not this copy.
+static bool write_source(const workshop *place) {
+    buffer text = {0};
+    buffer_printf(&text, "#line 1 \"");
+    for (const char *letter = place->own->name; *letter; letter++)
+        buffer_printf(&text, "\\%03o", (unsigned char)*letter);
+    buffer_printf(&text, "\"\n");
+    buffer_append(&text, place->asked->source.data, place->asked->source.size);
+    int file = open(place->source, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    bool is_written = file >= 0 && !text.failed && write_all(file, buffer_span(&text));
+    buffer_free(&text);
+    return file >= 0 && close(file) == 0 && is_written;
+}
+
+// As `ferry run` and `ferry show` do. Each thread has its own files.
+static outcome build(workshop *place, const session *own, question *asked, bool links) {
+    arena *memory = &asked->memory;
+    const char *stem = arena_printf(memory, "%s/%d", own->scratch, gettid());
+    *place =
+        (workshop){own, asked, arena_printf(memory, "%s.%s", stem, own->is_cplusplus ? "cpp" : "c"),
+                   arena_printf(memory, "%s.out", stem), seconds_now() + own->seconds};
+    if (!write_source(place)) {
+        outcome failed = {0};
+        buffer_printf(&failed.errors, "Cannot write '%s': %s\n", place->source, strerror(errno));
+        return failed;
+    }
+    list command = tool_command(own, memory, own->is_cplusplus ? "ferry-c++" : "ferry-cc");
+    add_words(&command, "-O3", "-fopenmp", own->is_cplusplus ? "-fsycl" : "-fno-sycl",
+              "-fno-color-diagnostics", "-iquote", own->folder, place->source);
+    list_add_all(&command, &asked->flags);
+    add_words(&command, links ? "-lm" : "-c", "-o", place->product);
+    return run_and_free(&command, place->deadline);
+}
+
+static void tidy_up(const workshop *place) {
+    unlink(place->source);
+    unlink(place->product);
+}
+
+static json_t *as_answer(outcome done) {
+    json_t *answer = json_pack("{sb so so}", "ok", done.has_succeeded, "output",
+                               text_value(buffer_span(&done.output)), "errors",
+                               text_value(buffer_span(&done.errors)));
+    outcome_free(&done);
+    return answer;
+}
+
+static json_t *show(const workshop *place, const pane *wanted, const list *options) {
+    list command = tool_command(place->own, &place->asked->memory, "ferry");
+    add_words(&command, "show", "--lines", "--target", wanted->target, wanted->option,
+              wanted->value);
+    list_add_all(&command, options);
+    list_add(&command, place->product);
+    return as_answer(run_and_free(&command, place->deadline));
+}
+
+json_t *answer_compile(const session *own, question *asked) {
+    workshop place;
+    outcome built = build(&place, own, asked, false);
+    bool is_built = built.has_succeeded;
+    json_t *panes = json_array();
+    json_t *answer = json_pack("{so so}", "build", as_answer(built), "panes", panes);
+    for (size_t i = 0; is_built && i < asked->pane_count; i++)
+        json_array_append_new(panes, show(&place, &asked->panes[i], &asked->options));
+    if (is_built)
+        json_object_set_new(answer, "arguments",
+                            show(&place, &(pane){"cpu", "--list", NULL}, &(list){0}));
+    tidy_up(&place);
+    return answer;
+}
+
+json_t *answer_run(const session *own, question *asked) {
+    workshop place;
+    outcome done = build(&place, own, asked, true);
+    if (done.has_succeeded) {
+        outcome_free(&done);
+        list command = {0};
+        add_words(&command, "env", arena_printf(&asked->memory, "FERRY_DEVICE=%s", asked->device),
+                  place.product);
+        list_add_all(&command, &asked->arguments);
+        done = run_and_free(&command, place.deadline);
+    }
+    tidy_up(&place);
+    return as_answer(done);
+}
+
+json_t *list_passes(const session *own) {
+    arena memory = {0};
+    list command = tool_command(own, &memory, "ferry");
+    add_words(&command, "show", "--passes");
+    outcome done = run_and_free(&command, seconds_now() + own->seconds);
+    json_t *names = text_value(buffer_span(&done.output));
+    outcome_free(&done);
+    arena_free(&memory);
+    return names;
+}

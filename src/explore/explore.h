@@ -1,0 +1,89 @@
+// What the files of `ferry explore` share. It runs the other commands as children, and so has no
+// LLVM of its own.
+#ifndef FERRY_EXPLORE_EXPLORE_H
+#define FERRY_EXPLORE_EXPLORE_H
+
+#include "support/tool.h"
+
+#include <jansson.h>
+
+enum {
+    MAX_REQUEST_BYTES = 2 << 20,
+    MAX_OUTPUT_BYTES = 8 << 20, // of one child
+    MAX_PANES = 8,
+    MAX_KNOWN_VALUES = 64,
+    TOKEN_DIGITS = 32,
+};
+
+typedef struct session {
+    const char *name;   // the source's, without its folder
+    const char *folder; // where it finds its headers
+    const char *bin;    // Ferry's
+    const char *scratch;
+    bool is_cplusplus;
+    unsigned seconds; // for the children of one request
+    json_t *start;    // what the page begins with
+    char token[TOKEN_DIGITS + 1];
+} session;
+
+// question.c
+
+typedef struct pane {
+    const char *target;
+    const char *option, *value; // of `ferry show`, or NULL
+} pane;
+
+// What the page asks for.
+typedef struct question {
+    json_t *tree; // holds the texts
+    arena memory;
+    span source;
+    list flags;   // for the compiler
+    list options; // for `ferry show`
+    pane panes[MAX_PANES];
+    size_t pane_count;
+    const char *device; // to run on, or ""
+    list arguments;     // of the program
+} question;
+
+// Returns NULL, or what is wrong. Either way, question_free() follows.
+const char *question_read(span text, question *asked);
+void question_free(question *asked);
+
+// children.c
+
+typedef struct outcome {
+    buffer output, errors;
+    bool has_succeeded;
+} outcome;
+
+// Stops the child and all that it has started at the deadline, or once it has written too much.
+// Whatever ends it other than success is noted among the errors.
+outcome run_limited(const list *command, double deadline);
+void outcome_free(outcome *done);
+
+// For good.
+void stop_children(void);
+
+// answers.c
+
+json_t *answer_compile(const session *own, question *asked);
+json_t *answer_run(const session *own, question *asked);
+
+// The lines that `ferry show --passes` prints.
+json_t *list_passes(const session *own);
+
+// What is not UTF-8 becomes a mark.
+json_t *text_value(span text);
+
+// page.c
+
+void write_page(const json_t *state, buffer *page);
+
+// server.c
+
+// Returns the port that it listens on.
+unsigned serve(const session *own, unsigned port);
+void stop_serving(void);
+
+#endif

@@ -1,0 +1,181 @@
+// ferry explore
+#include "driver/words.h"
+#include "explore/explore.h"
+#include "support/process.h"
+#include "support/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ferry/runtime.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { USUAL_SECONDS = 60, MAX_SECONDS = 86400, MAX_PORT = 65535 };
+
+typedef struct wishes {
+    const char *file, *targets, *page;
+    unsigned port, seconds;
+    bool opens_browser;
+    buffer flags;
+} wishes;
+
+static session own;
+
+static unsigned parse_number(const char *text, unsigned most) {
+    char *end;
+    unsigned long number = strtoul(text, &end, 10);
+    if (*end || number - 1 >= most)
+        die("'%s' is not a number from 1 to %u", text, most);
+    return (unsigned)number;
+}
+
+static wishes parse_wishes(const list *words) {
+    wishes wanted = {
+        .targets = "sm_90,gfx942,cpu", .seconds = USUAL_SECONDS, .opens_browser = true};
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *value;
+        if (take_value(words, &i, "--port", &value))
+            wanted.port = parse_number(value, MAX_PORT);
+        else if (take_value(words, &i, "--time-limit", &value))
+            wanted.seconds = parse_number(value, MAX_SECONDS);
+        else if (strcmp(word, "--no-browser") == 0)
+            wanted.opens_browser = false;
+        else if (!wanted.file && *word != '-' && source_family(word))
+            wanted.file = word;
+        else if (take_value(words, &i, "--target", &wanted.targets) ||
+                 take_value(words, &i, "--save", &wanted.page))
+            continue;
+        else if (word[strcspn(word, " \t\n'\"\\")])
+            append_quoted(&wanted.flags, word);
+        else
+            buffer_printf(&wanted.flags, "%s ", word);
+    }
+    if (!wanted.file)
+        die("'ferry explore' needs a C or C++ source\n  `ferry show` reads objects and binaries.");
+    return wanted;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void remove_scratch(void) {
+    enum { OPEN_FOLDERS = 8 };
+    nftw(own.scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static void create_scratch(arena *memory) {
+    char storage[PATH_MAX];
+    const char *parent = setting("TMPDIR", storage, sizeof storage);
+    own.scratch = mkdtemp(arena_printf(memory, "%s/ferry-XXXXXX", parent ? parent : "/tmp"));
+    if (!own.scratch)
+        die("cannot create a temporary folder: %s", strerror(errno));
+    atexit(remove_scratch);
+}
+
+static json_t *first_question(arena *memory, const wishes *wanted) {
+    span source = without_byte_order_mark(arena_read_file(memory, wanted->file));
+    if (source.size > MAX_REQUEST_BYTES / 2)
+        die("'%s' is larger than the explorer's limit of 1 MiB", wanted->file);
+    if (memchr(source.data, 0, source.size))
+        die("'%s' has zero bytes: is it in UTF-16? Save it as UTF-8.", wanted->file);
+    json_t *panes = json_array();
+    char *names = arena_printf(memory, "%s", wanted->targets), *rest;
+    for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
+        json_array_append_new(panes, json_pack("{ss ss}", "target", name, "view", "assembly"));
+    return json_pack("{so so so}", "source", text_value(source), "flags",
+                     text_value(buffer_span(&wanted->flags)), "panes", panes);
+}
+
+static json_t *list_devices(void) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < ferry_device_count(); i++)
+        json_array_append_new(names, json_string(ferry_device_at(i)->id));
+    json_array_append_new(names, json_string("check"));
+    return names;
+}
+
+static void write_file(const char *path, buffer *contents, mode_t mode) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+    if (contents->failed || file < 0 || !write_all(file, buffer_span(contents)) || close(file) != 0)
+        die("cannot write '%s': %s", path, strerror(errno));
+    buffer_free(contents);
+}
+
+static void save_page(arena *memory, const char *path) {
+    if (source_family(path))
+        die("'%s' is the name of a source, not of a page", path);
+    const char *text = arena_keep(memory, json_dumps(json_object_get(own.start, "question"), 0));
+    question asked;
+    const char *problem = question_read((span){(const uint8_t *)text, strlen(text)}, &asked);
+    if (problem)
+        die("%s", problem);
+    json_object_set_new(own.start, "answer", answer_compile(&own, &asked));
+    question_free(&asked);
+    buffer page = {0};
+    write_page(own.start, &page);
+    write_file(path, &page, 0666);
+}
+
+// Other users can read a command line, so the token goes through a file.
+static void open_browser(arena *memory, const char *address) {
+    const char *path = arena_printf(memory, "%s/open.html", own.scratch);
+    buffer page = {0};
+    buffer_printf(&page, "<!DOCTYPE html><meta http-equiv=\"refresh\" content=\"0;url=%s\">\n",
+                  address);
+    write_file(path, &page, 0600);
+    process_start_group((const char *const[]){"xdg-open", path, NULL},
+                        (process_files){INHERITED, INHERITED, INHERITED});
+}
+
+static void serve_until_stopped(arena *memory, const wishes *wanted) {
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+    for (size_t i = 0; i < TOKEN_DIGITS; i++)
+        own.token[i] = "0123456789abcdef"[arc4random_uniform(16)];
+    json_object_set_new(own.start, "devices", list_devices());
+    json_object_set_new(own.start, "passes", list_passes(&own));
+    const char *address =
+        arena_printf(memory, "http://127.0.0.1:%u/?token=%s", serve(&own, wanted->port), own.token);
+    printf("%s\nEdits stay in the page. Press Ctrl+C to stop.\n", address);
+    fflush(stdout);
+    if (wanted->opens_browser && (has_setting("DISPLAY") || has_setting("WAYLAND_DISPLAY")))
+        open_browser(memory, address);
+    sigwait(&endings, &(int){0});
+    stop_serving();
+}
+
+int main(int argc, char **argv) {
+    static arena memory;
+    list words = {0};
+    for (int i = 1; i < argc; i++)
+        list_add(&words, argv[i]);
+    wishes wanted = parse_wishes(&words);
+    own = (session){.name = basename(arena_printf(&memory, "%s", wanted.file)),
+                    .folder = dirname(arena_printf(&memory, "%s", wanted.file)),
+                    .bin = installed_folder(&memory, "bin"),
+                    .is_cplusplus = strcmp(source_family(wanted.file), "c++") == 0,
+                    .seconds = wanted.seconds};
+    own.start = json_pack(
+        "{so sb so}", "name", text_value((span){(const uint8_t *)own.name, strlen(own.name)}),
+        "isCplusplus", own.is_cplusplus, "question", first_question(&memory, &wanted));
+    create_scratch(&memory);
+    if (wanted.page)
+        save_page(&memory, wanted.page);
+    else
+        serve_until_stopped(&memory, &wanted);
+    json_decref(own.start);
+    buffer_free(&wanted.flags);
+    list_free(&words);
+}
