@@ -16,7 +16,8 @@ if(NOT DEFINED CMAKE_C_COMPILER)
   set(CMAKE_C_COMPILER ${LLVM_BIN}/clang)
 endif()
 
-project(Ferry VERSION 0.1.0 LANGUAGES C)
+project(Ferry VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Compile OpenMP, SYCL or C once, and run it on any accelerator")
 
 option(FERRY_WERROR "Treat warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -35,10 +36,18 @@ if(FERRY_WERROR)
   list(APPEND FERRY_WARNINGS -Werror)
 endif()
 
+set(FERRY_SANITIZE "" CACHE STRING "Build everything with this sanitizer: address (with undefined) or thread")
+if(FERRY_SANITIZE STREQUAL address)
+  set(FERRY_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all)
+elseif(FERRY_SANITIZE)
+  set(FERRY_SANITIZER_FLAGS -fsanitize=${FERRY_SANITIZE})
+endif()
+
 add_subdirectory(src)
 
 include(cmake/programs.cmake)
 add_subdirectory(src/selftest)
+include(cmake/install.cmake)
 enable_testing()
 add_subdirectory(tests)
 add_subdirectory(examples)

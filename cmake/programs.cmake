@@ -7,6 +7,11 @@ function(ferry_program output source)
   if(source MATCHES "\\.cpp$")
     set(driver ${PROJECT_BINARY_DIR}/bin/ferry-c++)
   endif()
+  set(sanitizers ${FERRY_SANITIZER_FLAGS})
+  # With this check, clang 22 makes invalid code of some array sections.
+  if(FERRY_SANITIZE STREQUAL address)
+    list(APPEND sanitizers -fno-sanitize=pointer-overflow)
+  endif()
   get_filename_component(folder ${output} DIRECTORY)
   file(MAKE_DIRECTORY ${folder})
   file(RELATIVE_PATH to_lib ${folder} ${PROJECT_BINARY_DIR}/lib)
@@ -14,7 +19,7 @@ function(ferry_program output source)
   set(dependencies ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${driver} ${source} ${ARGN} -MD -MF ${dependencies} -o ${output}
+    COMMAND ${driver} ${source} ${ARGN} ${sanitizers} -MD -MF ${dependencies} -o ${output}
             "-Wl,-rpath,$ORIGIN:$ORIGIN/${to_lib}"
     DEPENDS ${source} ferry
     DEPFILE ${dependencies}

@@ -6,6 +6,10 @@ add_subdirectory(device)
 
 add_compile_options(${FERRY_WARNINGS} -Wmissing-prototypes -ffunction-sections -fdata-sections)
 add_compile_definitions(_GNU_SOURCE)
+if(FERRY_SANITIZE)
+  add_compile_options(${FERRY_SANITIZER_FLAGS} -O1 -g $<$<STREQUAL:${FERRY_SANITIZE},address>:-fsanitize=fuzzer-no-link>)
+  add_link_options(${FERRY_SANITIZER_FLAGS})
+endif()
 include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 
 # The build id is part of every cache key, so it covers all that can change an image.
@@ -27,12 +31,14 @@ add_library(common STATIC ${format_sources} build_id.c support/bytes.c support/c
 add_dependencies(common device_libraries)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
-add_library(runtime SHARED ${runtime_sources})
-target_link_libraries(runtime PRIVATE common)
+add_library(runtime_objects OBJECT ${runtime_sources})
+add_library(runtime SHARED)
+target_link_libraries(runtime PRIVATE runtime_objects common)
 set_target_properties(runtime PROPERTIES OUTPUT_NAME ferry SUFFIX .so.0 LIBRARY_OUTPUT_DIRECTORY ${LIB}
                                          BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 # Its threads and signal handlers outlive any plug-in that brought it in.
-target_link_options(runtime PRIVATE LINKER:-z,nodelete LINKER:-z,defs LINKER:--gc-sections)
+target_link_options(runtime PRIVATE LINKER:-z,nodelete LINKER:--gc-sections
+                                    $<$<NOT:$<BOOL:${FERRY_SANITIZE}>>:LINKER:-z,defs>)
 
 # So that a plain -lferry links OpenMP programs too.
 file(WRITE ${LIB}/libferry.so "INPUT(libferry.so.0 AS_NEEDED(libomp.so.5))\n")

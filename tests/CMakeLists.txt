@@ -2,11 +2,16 @@
 set(PROGRAMS ${PROJECT_BINARY_DIR}/tests/programs)
 set(TEST_FLAGS -Wall -Wextra -Werror -Wno-pass-failed -D_GNU_SOURCE -fopenmp -I${CMAKE_CURRENT_SOURCE_DIR})
 
+# Tests ask for too much memory, and fault, on purpose. libomp and the kernels are not instrumented.
+set(SANITIZER_OPTIONS allocator_may_return_null=1:handle_segv=0:handle_sigfpe=0:handle_sigbus=0)
+set(SANITIZER_SETTINGS ASAN_OPTIONS=${SANITIZER_OPTIONS}
+    TSAN_OPTIONS=${SANITIZER_OPTIONS}:ignore_noninstrumented_modules=1:die_after_fork=0:halt_on_error=1)
+
 function(add_ferry_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(
     ${name} PROPERTIES TIMEOUT 240 SKIP_RETURN_CODE 77 ENVIRONMENT
-    "FERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;PATH=${PROJECT_BINARY_DIR}/bin:${LLVM_BIN}:$ENV{PATH}")
+    "FERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;PATH=${PROJECT_BINARY_DIR}/bin:${LLVM_BIN}:$ENV{PATH};${SANITIZER_SETTINGS}")
 endfunction()
 
 # These wait for `make test-all`.
@@ -122,6 +127,7 @@ endforeach()
 
 ferry_programs_target(test_programs)
 add_subdirectory(vendors)
+add_subdirectory(fuzz)
 
 file(GLOB scripts CONFIGURE_DEPENDS driver/*.sh)
 list(FILTER scripts EXCLUDE REGEX common.sh$)
@@ -130,6 +136,11 @@ foreach(script ${scripts})
   add_ferry_test(driver/${name} ${script})
 endforeach()
 
+add_slow_test(driver/diagnostics-large ${CMAKE_CURRENT_SOURCE_DIR}/driver/diagnostics.sh large)
+add_slow_test(driver/install-packages ${CMAKE_CURRENT_SOURCE_DIR}/driver/install.sh packages)
+add_slow_test(driver/install-clone ${CMAKE_CURRENT_SOURCE_DIR}/driver/install.sh clone)
+add_ferry_test(explore ${CMAKE_CURRENT_SOURCE_DIR}/explore/explorer.py)
+
 file(GLOB sources CONFIGURE_DEPENDS lowering/*.c lowering/*.cpp)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
@@ -137,6 +148,9 @@ foreach(source ${sources})
 endforeach()
 
 # Unit tests compile the code that they test again, with sanitizers.
+if(FERRY_SANITIZE)
+  return()
+endif()
 set(SOURCE ${PROJECT_SOURCE_DIR}/src)
 file(GLOB formats CONFIGURE_DEPENDS ${SOURCE}/format/*.c)
 add_library(sanitized STATIC EXCLUDE_FROM_ALL ${formats} ${SOURCE}/support/bytes.c

@@ -11,6 +11,8 @@ typedef struct header {
     digest hash;     // of the payload
 } header;
 
+const char container_no_memory[] = "the host is out of memory";
+
 digest digest_of(span bytes) {
     XXH128_hash_t hash = XXH3_128bits(bytes.data, bytes.size);
     return (digest){hash.low64, hash.high64};
@@ -53,5 +55,7 @@ const char *container_open(span *bytes, const container_kind *kind, reader *payl
 }
 
 const char *container_close(const reader *payload) {
+    if (payload->lacks_memory)
+        return container_no_memory;
     return payload->failed || payload->rest.size ? "it is malformed" : NULL;
 }

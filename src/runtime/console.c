@@ -95,7 +95,7 @@ static bool next_record(reader *all, record *found) {
         uint64_t head = take_number(all), bytes = head & ~(RECORD_IS_COMPLETE | RECORD_IS_PIECE);
         if (bytes < sizeof head || bytes % sizeof head || bytes - sizeof head > all->rest.size)
             continue;
-        reader own = {{all->rest.data, bytes - sizeof head}, false};
+        reader own = {.rest = {all->rest.data, bytes - sizeof head}};
         all->rest = (span){all->rest.data + own.rest.size, all->rest.size - own.rest.size};
         *found = (record){.is_piece = head & RECORD_IS_PIECE};
         if (found->is_piece) {
@@ -130,12 +130,12 @@ static int by_turn(const void *left, const void *right) {
 static record *join_lines(span records, size_t *count) {
     bool has_pieces = false;
     record next;
-    for (reader all = {records, false}; next_record(&all, &next); ++*count)
+    for (reader all = {.rest = records}; next_record(&all, &next); ++*count)
         has_pieces |= next.is_piece;
     record *sorted = has_pieces ? calloc(*count, sizeof *sorted) : NULL;
     if (!sorted)
         return NULL;
-    reader all = {records, false};
+    reader all = {.rest = records};
     for (size_t i = 0; i < *count; i++)
         next_record(&all, &sorted[i]);
     qsort(sorted, *count, sizeof *sorted, by_writer);
@@ -153,11 +153,11 @@ const char *console_print(span records, FILE *output) {
     const char *unsupported = NULL;
     size_t count = 0;
     record *sorted = join_lines(records, &count), next;
-    reader all = {records, false};
+    reader all = {.rest = records};
     flockfile(output);
     for (size_t i = 0; i < count && (sorted || next_record(&all, &next)); i++) {
         const char *problem =
-            print_record(&(reader){sorted ? sorted[i].body : next.body, false}, output);
+            print_record(&(reader){.rest = sorted ? sorted[i].body : next.body}, output);
         unsupported = unsupported ? unsupported : problem;
     }
     funlockfile(output);

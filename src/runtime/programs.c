@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char no_memory[] = "the host is out of memory";
-
 static program *programs;
 static _Atomic uint64_t generation;
 static atomic_bool is_exiting;
@@ -87,7 +85,7 @@ static const char *read_unit(program *owner, program_unit *entry) {
     const unit_descriptor *descriptor = entry->descriptor;
     entry->bytes = duplicate(descriptor->bytes, descriptor->size);
     if (!entry->bytes)
-        return no_memory;
+        return container_no_memory;
     const char *problem = unit_read(&(span){entry->bytes, descriptor->size}, &entry->code);
     if (problem)
         return problem;
@@ -96,7 +94,7 @@ static const char *read_unit(program *owner, program_unit *entry) {
         duplicate(descriptor->variables, code->variable_count * sizeof(host_variable));
     entry->kernels = calloc(larger(code->kernel_count, 1), sizeof(kernel));
     if (!entry->variables || !entry->kernels || !symbols_add(&owner->symbols, code))
-        return no_memory;
+        return container_no_memory;
     for (size_t i = 0; i < code->kernel_count; i++) {
         kernel *added = &entry->kernels[i];
         *added = (kernel){owner, code, i, code->kernels[i].argument_bytes, "", NULL};
@@ -111,7 +109,8 @@ static ferry_status read_program(program *owner) {
         owner->problem = read_unit(owner, entry);
     owner->is_read = true;
     if (owner->problem)
-        return fail(owner->problem == no_memory ? FERRY_ERROR_MEMORY : FERRY_ERROR_COMPILE,
+        return fail(owner->problem == container_no_memory ? FERRY_ERROR_MEMORY
+                                                          : FERRY_ERROR_COMPILE,
                     "cannot read the program's device code: %s", owner->problem);
     return FERRY_OK;
 }

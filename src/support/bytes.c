@@ -155,8 +155,10 @@ const char *take_string(reader *from) {
 void *take_array(reader *from, size_t element_size, size_t *count) {
     uint64_t wanted = take_number(from);
     void *elements = NULL;
-    if (wanted <= from->rest.size / FIELD_BYTES)
+    if (wanted <= from->rest.size / FIELD_BYTES) {
         elements = calloc(larger(wanted, 1), element_size);
+        from->lacks_memory |= !elements;
+    }
     if (!elements)
         from->failed = true;
     *count = elements ? wanted : 0;

@@ -25,7 +25,7 @@ typedef struct buffer {
 
 typedef struct reader {
     span rest;
-    bool failed;
+    bool failed, lacks_memory;
 } reader;
 
 static inline uint64_t divide_up(uint64_t value, uint64_t divisor) {

@@ -2,6 +2,8 @@
 # What the driver tests share. Each works in a fresh folder with a space and an accent in its name.
 set -euo pipefail
 
+checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+export checkout
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/café 1" "$work/tmp"
@@ -28,6 +30,13 @@ fails() {
     output=$("${@:2}" 2>&1) || status=$?
     ((status == 1)) || die "${*:2} ended with status $status: $output"
     [[ $output == *"$1"* ]] || die "${*:2} printed no '$1': $output"
+}
+
+# needs PROGRAM...: skips the test unless all are installed.
+needs() {
+    for program; do
+        command -v "$program" >/dev/null || { echo "skipped, for want of $program" && exit 77; }
+    done
 }
 
 # A program of three files that prints "42 52 on a device": main.c has a C kernel and a target region,

@@ -105,3 +105,13 @@ ferry-cc -fopenmp guarded.c -o guarded
 ./guarded
 
 fails "must be compiled with ferry-cc" gcc -I"$prefix/include" -c late.c
+
+# Clang takes a minute over this one.
+[[ ${1:-} == large ]] || exit 0
+head -c 257M /dev/zero | tr '\0' x >table
+echo '#include <ferry.h>
+static const unsigned char table[] = {
+#embed "table"
+};
+FERRY_KERNEL void look_up(int *x) { *x = table[*x]; }' >large.c
+fails "257 MiB of device code and constants, and the limit is 256" ferry-cc -w -c large.c

@@ -35,21 +35,8 @@ fails '$(a b)7' ferry run -DN=7 echo.cpp -- '$(a b)'
 
 prints "cpu:0" ferry devices
 fails "'cuda:99', which FERRY_DEVICE names" env FERRY_DEVICE=cuda:99 ferry devices
-prints ".entry answer__ferry" ferry show --target sm_90 main
-prints "@twice" ferry show --neutral twice.o
-fails "no target 'sm_20'" ferry show --target=sm_20 main
-fails "no kernel whose name holds question" ferry show --kernel question main
-fails "no group size" ferry show --group 64,64 main
-fails "neither a C or C++ source" ferry show Makefile
 fails "cut short" ferry compile </dev/null
 fails "no command 'sail'" ferry sail
-
-# An installation works wherever it is moved to.
-mkdir moved
-cp -a "$prefix"/{bin,lib,include} moved
-moved/bin/ferry-cc -fopenmp main.c twice.c offset.c -o program
-prints "café 1/moved/lib/libferry.so.0" ldd program
-prints "$answer" env FERRY_CACHE_DIR=cache ./program
-rm moved/bin/ferry
-prints "$answer" env FERRY_CACHE_DIR=cache ./program
-fails "cannot run '$PWD/moved/bin/ferry'" env FERRY_CACHE_DIR=empty ./program
+prints "ferry profile [--trace FILE]" ferry --help
+prints "--known NAME=VALUE" ferry show --help
+prints "ferry 0." ferry --version

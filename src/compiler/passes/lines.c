@@ -112,7 +112,6 @@ static void relabel(compilation *job, bool is_final) {
     LLVMDIBuilderFinalize(writer.builder);
     LLVMDisposeDIBuilder(writer.builder);
     map_free(&places);
-    job->result.traits.has_lines = is_final;
 }
 
 void reduce_lines(compilation *job) {
@@ -120,6 +119,7 @@ void reduce_lines(compilation *job) {
 }
 
 void attach_lines(compilation *job) {
+    job->result.traits.has_lines = job->wants_lines;
     if (job->wants_lines)
         relabel(job, true);
 }

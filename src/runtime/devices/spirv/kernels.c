@@ -51,7 +51,7 @@ static ferry_status place_data(device *self, const image *compiled, void *const 
     buffer_append(&start, data->start.data, data->start.size);
     if (start.failed)
         return out_of_host_memory();
-    for (reader places = {data->pointers, false}; places.rest.size && !places.failed;) {
+    for (reader places = {.rest = data->pointers}; places.rest.size && !places.failed;) {
         uint8_t *place = start.data + take_number(&places);
         uintptr_t pointer;
         memcpy(&pointer, place, sizeof pointer);

@@ -1,0 +1,55 @@
+# The install has the layout of the build folder. All its parts find each other by relative paths.
+install(TARGETS ferry RUNTIME DESTINATION bin)
+install(FILES ${PROJECT_BINARY_DIR}/bin/ferry-cc ${PROJECT_BINARY_DIR}/bin/ferry-c++ DESTINATION bin)
+install(TARGETS runtime LIBRARY DESTINATION lib)
+install(FILES ${PROJECT_BINARY_DIR}/lib/libferry.so DESTINATION lib)
+install(TARGETS ferry-explore RUNTIME DESTINATION libexec)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/libexec/ferry-selftest DESTINATION libexec)
+install(DIRECTORY include/ DESTINATION include)
+install(DIRECTORY packaging/compiler-explorer DESTINATION share/ferry)
+install(DIRECTORY docs examples DESTINATION share/doc/ferry PATTERN CMakeLists.txt EXCLUDE)
+install(FILES README.md LICENSE packaging/NOTICE DESTINATION share/doc/ferry)
+foreach(work llvm-${FERRY_LLVM_MAJOR}-dev libxxhash-dev libjansson-dev libjs-codemirror)
+  file(REAL_PATH /usr/share/doc/${work}/copyright text)
+  install(FILES ${text} DESTINATION share/doc/ferry/licenses RENAME ${work} OPTIONAL)
+endforeach()
+
+include(CMakePackageConfigHelpers)
+set(package ${PROJECT_BINARY_DIR}/lib/cmake/Ferry)
+configure_file(packaging/FerryConfig.cmake ${package}/FerryConfig.cmake COPYONLY)
+write_basic_package_version_file(${package}/FerryConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(packaging/ferry.pc.in lib/pkgconfig/ferry.pc @ONLY)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)
+
+# The man pages are pages of the manual.
+find_program(FERRY_LOWDOWN lowdown REQUIRED)
+function(add_man_page name section page)
+  set(output ${PROJECT_BINARY_DIR}/share/man/man${section}/${name}.${section})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man${section})
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${FERRY_LOWDOWN} -s -Tman --nroff-nolinks -M title=${name} -M section=${section} -M date=
+            "-M" "source=Ferry ${PROJECT_VERSION}" -o ${output} ${PROJECT_SOURCE_DIR}/docs/${page}
+    DEPENDS docs/${page}
+    VERBATIM)
+  string(MAKE_C_IDENTIFIER man_${name}_${section} target)
+  add_custom_target(${target} ALL DEPENDS ${output})
+  install(FILES ${output} DESTINATION share/man/man${section})
+endfunction()
+add_man_page(ferry 1 ferry.md)
+add_man_page(ferry-cc 1 ferry-cc.md)
+add_man_page(ferry-c++ 1 ferry-cc.md)
+add_man_page(ferry 7 running.md)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_NAME ferry)
+set(CPACK_PACKAGE_CONTACT "The Ferry developers")
+set(CPACK_PACKAGE_FILE_NAME ferry-${PROJECT_VERSION}-linux-x86_64)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/packaging/cpack.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/stage.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "${PROJECT_DESCRIPTION}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "clang-${FERRY_LLVM_MAJOR}, libomp-${FERRY_LLVM_MAJOR}-dev, lld-${FERRY_LLVM_MAJOR}, binutils, libc6 (>= 2.36), libstdc++6, zlib1g, libzstd1, libmicrohttpd12, libjansson4")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "xdg-utils")
+include(CPack)

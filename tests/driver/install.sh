@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# An install works wherever it is moved to, with CMake and pkg-config.
+# With `packages`, so do the tarball and the .deb; with `clone`, a fresh clone's `make install`.
+# shellcheck source=tests/driver/common.sh
+source "$(dirname "$0")/common.sh"
+needs pkgconf
+write_program
+cp "$checkout/examples/dot.cpp" .
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.25)
+project(user C CXX)
+find_package(Ferry 0.1 REQUIRED)
+add_library(parts STATIC twice.c offset.c)
+ferry_target(parts OPENMP)
+add_executable(program main.c)
+ferry_target(program OPENMP)
+target_link_libraries(program PRIVATE parts)
+add_executable(dot dot.cpp)
+ferry_target(dot SYCL)
+END
+
+# Nothing of the build folder is left on the PATH.
+use() {
+    local root=$1 flags
+    export PATH=$root/bin:/usr/bin:/bin FERRY_CACHE_DIR=$PWD/cache
+    rm -rf cache build
+    ferry-cc -O2 -fopenmp -c main.c twice.c offset.c
+    ferry-cc main.o twice.o offset.o -o program
+    prints "$root/lib/" ldd program
+    prints "$answer" ./program
+    prints "0 failed" ferry selftest cpu
+    ferry explore --target sm_90 --save page.html twice.c
+    grep -q ferry-cc "$root/share/man/man1/ferry-cc.1" || die "a man page is missing"
+
+    CC=gcc CXX=g++ cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$root" >log || die "$(cat log)"
+    cmake --build build >log || die "$(cat log)"
+    prints "$answer" build/program
+    prints "6 for each element" build/dot
+
+    # shellcheck disable=SC2162 # pkg-config quotes with backslashes
+    LC_ALL=C read -a flags < <(PKG_CONFIG_PATH=$root/lib/pkgconfig pkgconf --cflags --libs ferry)
+    gcc main.o twice.o offset.o "${flags[@]}" -o program
+    prints "$answer" ./program
+}
+
+case ${1:-} in
+packages)
+    cpack --config "$prefix/CPackConfig.cmake" -B made >log || die "$(cat log)"
+    tar xf made/*.tar.gz
+    mv ferry-*-linux-x86_64 "from a tarball"
+    dpkg-deb --extract made/*.deb "from a deb"
+    use "$PWD/from a tarball"
+    use "$PWD/from a deb/usr"
+    ;;
+clone)
+    git clone --quiet "file://$checkout" clone
+    make -C clone install PREFIX="$PWD/from a clone" >log 2>&1 || die "$(tail log)"
+    rm -rf clone
+    use "$PWD/from a clone"
+    ;;
+*)
+    cmake --install "$prefix" --prefix "$PWD/first" >log
+    mv first "moved here"
+    use "$PWD/moved here"
+    rm "moved here/bin/ferry"
+    prints "$answer" ./program
+    fails "cannot run '$PWD/moved here/bin/ferry'" env FERRY_CACHE_DIR=empty ./program
+    ;;
+esac

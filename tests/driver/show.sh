@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# `ferry show` reads every kind of file, and `-S` can bundle what it prints.
+# shellcheck source=tests/driver/common.sh
+source "$(dirname "$0")/common.sh"
+write_program
+ferry-cc -O2 -fopenmp -fPIC -c main.c twice.c offset.c
+ferry-cc main.o twice.o offset.o -o main
+ferry-cc -shared main.o twice.o offset.o -o libmain.so
+ar rc libmain.a offset.o main.o twice.o
+
+for file in main libmain.so libmain.a; do
+    prints ".entry answer__ferry" ferry show --target sm_90 $file
+done
+prints "@twice" ferry show --neutral twice.o
+prints "kernel 'answer' (main.c:4)
+  out: pointer" ferry show --list main
+prints "; .vgpr_count:" ferry show --target " SM_90, gfx942" main
+prints "OpEntryPoint" ferry show --target spirv main
+for pass in $(ferry show --passes); do
+    prints "define " ferry show --target x86-64-v3 --kernel answer --lines --after "$pass" main
+done
+prints "ferry.kernel.0" ferry show --after link-modules main
+if [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/ptxas ]]; then
+    prints " registers" ferry show --target sm_90 main
+fi
+
+cat >scale.cpp <<'END'
+#include <ferry.h>
+[[gnu::noinline]] static float times(float a, float b) { return a * b; }
+FERRY_KERNEL void scale(short count, float by, float *out) { out[count] = times(*out, by); }
+END
+prints "// times(float, float)" ferry show --target sm_90 scale.cpp
+prints "i64 -12" ferry show --ir --target sm_90 --known count=-3 --known " by = 2.5" scale.cpp
+prints "2.500000e+00" ferry show --ir --known by=2.5f scale.cpp
+fails "'70000' is no value for the int16 'count'" ferry show --known count=70000 scale.cpp
+fails "'aligned' or 'null'" ferry show --known out=4 scale.cpp
+fails "no kernel reads an argument for 'size=1'" ferry show --known size=1 scale.cpp
+fails "no target 'sm_20'" ferry show --target=sm_20 main
+fails "no pass 'paint'" ferry show --after paint main
+fails "no kernel whose name holds question" ferry show --kernel question main
+fails "no group size" ferry show --group 64,64 main
+fails "neither a C or C++ source" ferry show parts.h
+
+# With the flags that Compiler Explorer adds to those of the configuration.
+read -ra flags < <(sed -n 's/.*\.options=//p' "$checkout/packaging/compiler-explorer/c++.local.properties")
+ferry-c++ "${flags[@]}" -g -o output.s -mllvm --x86-asm-syntax=intel -fno-verbose-asm -S scale.cpp
+FileCheck --input-file output.s <(
+    cat <<'END'
+CHECK: {{^}}# __CLANG_OFFLOAD_BUNDLE____START__ sm_90{{$}}
+CHECK: .entry scale__ferry
+CHECK: .loc 1 3
+CHECK: {{^}}# __CLANG_OFFLOAD_BUNDLE____END__ sm_90{{$}}
+CHECK: __START__ gfx942
+CHECK: s_endpgm
+CHECK: __START__ host-
+CHECK: ferry_arguments_
+CHECK: __END__ host-
+END
+)
+[[ -z $(ls "$TMPDIR") ]] || die "temporary files are left"

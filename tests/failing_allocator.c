@@ -1,0 +1,78 @@
+// Preloaded, this lets the allocation fail whose number FAILING_ALLOCATION gives, of those that
+// libferry makes by itself or through the C library.
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void *__libc_malloc(size_t bytes);
+void *__libc_calloc(size_t count, size_t bytes);
+void *__libc_realloc(void *memory, size_t bytes);
+void *__libc_memalign(size_t alignment, size_t bytes);
+
+static __attribute__((tls_model("initial-exec"))) _Thread_local bool is_looking;
+
+static bool is_for_libferry(void) {
+    void *callers[12];
+    for (int i = 0, count = backtrace(callers, 12); i < count; i++) {
+        struct dl_find_object found;
+        const char *name = _dl_find_object(callers[i], &found) ? "" : found.dlfo_link_map->l_name;
+        if (!strstr(name, "/failing.so") && !strstr(name, "/libc.so"))
+            return strstr(name, "/libferry.so");
+    }
+    return false;
+}
+
+static bool fails(void) {
+    static atomic_long count;
+    const char *wanted = getenv("FAILING_ALLOCATION");
+    if (is_looking || !wanted)
+        return false;
+    is_looking = true;
+    bool is_due = is_for_libferry() && ++count == strtol(wanted, NULL, 10);
+    is_looking = false;
+    static const char note[] = "an allocation fails\n";
+    if (is_due && write(STDERR_FILENO, note, sizeof note - 1) > 0)
+        errno = ENOMEM;
+    return is_due;
+}
+
+// The compiler, a child, is not under test.
+__attribute__((constructor)) static void spare_children(void) {
+    unsetenv("LD_PRELOAD");
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the library's are reserved
+void *malloc(size_t bytes) {
+    return fails() ? NULL : __libc_malloc(bytes);
+}
+
+void *calloc(size_t count, size_t bytes) {
+    return fails() ? NULL : __libc_calloc(count, bytes);
+}
+
+void *realloc(void *memory, size_t bytes) {
+    return fails() ? NULL : __libc_realloc(memory, bytes);
+}
+
+void *aligned_alloc(size_t alignment, size_t bytes) {
+    return fails() ? NULL : __libc_memalign(alignment, bytes);
+}
+
+int posix_memalign(void **memory, size_t alignment, size_t bytes) {
+    *memory = aligned_alloc(alignment, bytes);
+    return *memory ? 0 : ENOMEM;
+}
+
+void *mmap(void *start, size_t bytes, int protection, int flags, int file, off_t offset) {
+    return fails() ? MAP_FAILED
+                   : (void *)syscall(SYS_mmap, start, bytes, protection, flags, file, offset);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

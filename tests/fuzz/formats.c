@@ -1,0 +1,102 @@
+// The formats that Ferry stores and sends. The first byte chooses one. Each reader gets the rest as
+// it is, and then inside a sound container, whose hash no fuzzer would guess.
+#include "format/abi.h"
+#include "format/ahead.h"
+#include "format/symbols.h"
+#include "runtime/cache.h"
+#include "runtime/tuning/choices.h"
+#include "support/cache_folder.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void read_unit(span bytes) {
+    unit code;
+    symbol_table symbols = {0};
+    bool is_read = !unit_read(&bytes, &code) && symbols_add(&symbols, &code);
+    for (size_t i = 0; is_read && i < code.kernel_count; i++) {
+        request job = {0};
+        if (!symbols_select_kernel(&symbols, &code, i, &job) ||
+            job.module_count > code.part_count ||
+            code.kernels[i].argument_bytes > MAX_ARGUMENT_BYTES)
+            abort();
+        free(job.modules);
+    }
+    symbols_free(&symbols);
+    unit_free(&code);
+}
+
+static void read_request(span bytes) {
+    request job;
+    if (!request_read(bytes, &job))
+        ahead_source_of(&job);
+    free(job.modules);
+    free(job.facts);
+}
+
+static void read_image(span bytes) {
+    image compiled;
+    if (!image_read(bytes, &compiled))
+        digest_of(compiled.code);
+    image_free(&compiled);
+}
+
+static void read_ahead(span bytes) {
+    ahead_set set;
+    if (!ahead_read(bytes, &set) && set.count &&
+        ahead_find(set, set.images->source).count > set.count)
+        abort();
+    free(set.images);
+}
+
+// A cache entry, and the tuner's choices in it.
+static void read_entry(span bytes) {
+    int folder = cache_folder_open(true),
+        file = openat(folder, "00000000000000000000000000000000" CACHE_SUFFIX, O_WRONLY | O_CREAT,
+                      0600);
+    if (file < 0 || !write_all(file, bytes) || ftruncate(file, (off_t)bytes.size) != 0)
+        abort();
+    close(file);
+    close(folder);
+    tuning own = {.words = sizeof(launch_header) / sizeof(uint64_t) + 2};
+    launch_block block = {0};
+    recall_choices(&own);
+    for (choice *made = own.choices, *next; made; made = next) {
+        next = made->next;
+        choice_fits(made, &block);
+        find_winner(made);
+        free(made->facts);
+        free(made);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const struct format {
+        container_kind kind;
+        void (*read)(span bytes);
+    } formats[] = {{{UNIT_MAGIC, 1}, read_unit},
+                   {{"FERRYREQ", 1}, read_request},
+                   {{"FERRYIMG", 1}, read_image},
+                   {{"FERRYAOT", 1}, read_ahead},
+                   {{"FERRYENT", 1}, read_entry}};
+    if (!size)
+        return 0;
+    const struct format *chosen = &formats[*data % LENGTH(formats)];
+    span rest = {data + 1, size - 1};
+    chosen->read(rest);
+    buffer sealed = {0};
+    container_begin(&sealed, &chosen->kind);
+    if (chosen->read == read_request || chosen->read == read_ahead)
+        put_string(&sealed, ferry_build_id);
+    if (chosen->read == read_entry) {
+        buffer_append(&sealed, &(digest){0}, sizeof(digest));
+        put_span(&sealed, rest);
+    } else {
+        buffer_append(&sealed, rest.data, rest.size);
+    }
+    container_end(&sealed);
+    chosen->read(buffer_span(&sealed));
+    buffer_free(&sealed);
+    return 0;
+}
