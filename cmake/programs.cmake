@@ -8,9 +8,9 @@ function(ferry_program output source)
     set(driver ${PROJECT_BINARY_DIR}/bin/ferry-c++)
   endif()
   set(sanitizers ${FERRY_SANITIZER_FLAGS})
-  # With this check, clang 22 makes invalid code of some array sections.
-  if(FERRY_SANITIZE STREQUAL address)
-    list(APPEND sanitizers -fno-sanitize=pointer-overflow)
+  # Under UBSan, clang 22 fails on some of OpenMP's array sections.
+  if(FERRY_SANITIZE AND "-fopenmp" IN_LIST ARGN)
+    set(sanitizers -fsanitize=${FERRY_SANITIZE})
   endif()
   get_filename_component(folder ${output} DIRECTORY)
   file(MAKE_DIRECTORY ${folder})

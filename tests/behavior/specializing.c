@@ -18,9 +18,7 @@ FERRY_KERNEL void apply(rule given, int repeats, const int *in, int *out) {
         out[i] += (int)((float)(in[i] >> given.shift) * given.scale);
 }
 
-// Its shift is too long on purpose.
-__attribute__((no_sanitize("shift"))) FERRY_KERNEL void fuse(float a, float b, int bits, float *out,
-                                                             unsigned *mask) {
+FERRY_KERNEL void fuse(float a, float b, int bits, float *out, unsigned *mask) {
     *out = a * b + *out;
     *mask = (1U << bits) - 1;
 }

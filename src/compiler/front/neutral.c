@@ -93,8 +93,9 @@ void export_variable(extraction *device, LLVMValueRef variable) {
 
 // What sanitizers, profiling and annotations have added serves the host alone.
 static void strip_instrumentation(LLVMValueRef function) {
-    static const char *const prefixes[] = {"__ubsan_handle_", "llvm.ubsantrap", "llvm.instrprof.",
-                                           "llvm.var.annotation", "llvm.fake.use"};
+    static const char *const prefixes[] = {"__ubsan_handle_", "llvm.ubsantrap",
+                                           "llvm.instrprof.", "llvm.var.annotation",
+                                           "llvm.fake.use",   "__asan_handle_no_return"};
     each_instruction(instruction, function) {
         for (size_t i = 0; i < LENGTH(prefixes); i++) {
             if (ir_calls(instruction, prefixes[i]) && !LLVMGetFirstUse(instruction)) {

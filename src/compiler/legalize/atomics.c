@@ -11,8 +11,7 @@ static LLVMValueRef as_type(const ir *code, LLVMValueRef value, LLVMTypeRef type
     return LLVMBuildBitCast(code->builder, value, type, "");
 }
 
-// What the atomic would store over `old`.
-static LLVMValueRef updated(const compilation *job, LLVMValueRef atomic, LLVMValueRef old) {
+LLVMValueRef atomic_update(const compilation *job, LLVMValueRef atomic, LLVMValueRef old) {
     static const struct {
         LLVMAtomicRMWBinOp operation;
         LLVMOpcode opcode;
@@ -124,7 +123,7 @@ static LLVMValueRef swap_in_loop(const compilation *job, LLVMValueRef atomic) {
     LLVMValueRef word = LLVMBuildPhi(code->builder, place.word_type, "");
     LLVMValueRef old = take_out(code, place, word, value_type(atomic));
     LLVMValueRef swap = LLVMBuildAtomicCmpXchgSyncScope(
-        code->builder, place.word, word, put_in(code, place, word, updated(job, atomic, old)),
+        code->builder, place.word, word, put_in(code, place, word, atomic_update(job, atomic, old)),
         (LLVMAtomicOrdering)larger(atomic_order(atomic), LLVMAtomicOrderingMonotonic),
         LLVMAtomicOrderingMonotonic, LLVMGetAtomicSyncScopeID(atomic));
     LLVMValueRef found = LLVMBuildExtractValue(code->builder, swap, 0, "");

@@ -64,6 +64,9 @@ void split_integers(compilation *job);
 // atomics.c: leaves only those on integers of 32 and 64 bits that OpenCL has.
 void expand_atomics(compilation *job);
 
+// What the atomic would store over `old`.
+LLVMValueRef atomic_update(const compilation *job, LLVMValueRef atomic, LLVMValueRef old);
+
 // Of any atomic instruction: for a compare-and-swap, one that covers both outcomes.
 LLVMAtomicOrdering atomic_order(LLVMValueRef atomic);
 

@@ -134,6 +134,7 @@ static void lower(compilation *job) {
     if (widens || (job->result.traits.group.limit > 1 && !are_items_independent(job->entry)) ||
         has_wrapping_indices(code))
         ir_run_passes(code->module, SIMPLIFY_FULLY, job->machine);
+    mark_local_updates(job);
     step_shape shape = split_at_barriers(job);
     const region_functions *widened = widens ? widen_regions(job, shape) : NULL;
     hide_wrapping_indices(code);
@@ -151,4 +152,5 @@ const target cpu_target = {
     .declare_entry = declare_entry,
     .place_local_variables = pack_local_variables,
     .lower = lower,
+    .polish = unlock_local_updates,
 };

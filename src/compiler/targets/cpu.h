@@ -44,6 +44,10 @@ void adapt_to_host(compilation *job);
 // cpu_barriers.c: makes the entry a step function, and sets the image's `item_bytes`.
 step_shape split_at_barriers(compilation *job);
 
+// cpu_atomics.c: the first works on the step function, and the second comes last.
+void mark_local_updates(compilation *job);
+void unlock_local_updates(compilation *job);
+
 // cpu_wrapping.c: keeps the vectorizer from a miscompile, at some cost to what is optimized later.
 bool has_wrapping_indices(const ir *code);
 void hide_wrapping_indices(const ir *code);
