@@ -60,6 +60,7 @@ KERNEL void product(int n, GLOBAL const float *a, GLOBAL const float *b, GLOBAL 
 }
 
 // A body is its place and its mass.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): as most programs index
 KERNEL void nbody(int n, float softening, GLOBAL const float *bodies, GLOBAL float *pull) {
     int i = (int)ID(0);
     if (i >= n)
@@ -77,6 +78,7 @@ KERNEL void nbody(int n, float softening, GLOBAL const float *bodies, GLOBAL flo
     pull[3 * i + 1] = ay;
     pull[3 * i + 2] = az;
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 KERNEL void sparse(int n, GLOBAL const int *starts, GLOBAL const int *columns,
                    GLOBAL const float *values, GLOBAL const float *x, GLOBAL float *y) {

@@ -11,6 +11,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import specializing
@@ -218,12 +219,13 @@ def main() -> None:
         os.environ["FERRY_CACHE_DIR"] = str(Path(scratch, "cache"))
         bench = Bench(Path(sys.argv[1]).resolve(), Path(scratch))
         print(bench.device)
-        parts = {"loops": bench.loops, "groups": bench.groups, "starts": bench.starts,
-                 "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
-                 "teams": bench.teams, "check": bench.checker,
-                 "dozen": lambda: specializing.dozen(bench),
-                 "escape": lambda: specializing.escape(bench),
-                 "costs": lambda: specializing.costs(bench)}
+        parts: dict[str, Callable[[], None]] = {
+            "loops": bench.loops, "groups": bench.groups, "starts": bench.starts,
+            "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
+            "teams": bench.teams, "check": bench.checker,
+            "dozen": lambda: specializing.dozen(bench),
+            "escape": lambda: specializing.escape(bench),
+            "costs": lambda: specializing.costs(bench)}
         for name in sys.argv[2:] or parts:
             if name not in parts:
                 sys.exit(f"there is no benchmark '{name}', only {', '.join(parts)}")

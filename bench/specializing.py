@@ -4,6 +4,7 @@ import os
 import shutil
 import statistics
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from measuring import CLANG, SOURCES, Settings, Site, Times, figures, in_turns, run, wall_time
@@ -74,9 +75,10 @@ def costs(site: Site) -> None:
     def launches(**settings: str) -> float:
         return figures(run(site.programs / "scaling", "10000", **settings).stdout)["launches"]
 
-    cases = {"saxpy, cold cache": lambda settings: cold("saxpy", **settings),
-             "heat 512 100, cold cache": lambda settings: cold("heat", "512", "100", **settings),
-             "100000 launches": lambda settings: launches(**settings)}
+    cases: dict[str, Callable[[Settings], float]] = {
+        "saxpy, cold cache": lambda settings: cold("saxpy", **settings),
+        "heat 512 100, cold cache": lambda settings: cold("heat", "512", "100", **settings),
+        "100000 launches": lambda settings: launches(**settings)}
     print(f"\n{'What specializing costs':<28}{'off':>14}{'on':>14}{'ratio':>9}")
     for name, measure in cases.items():
         pairs = [(measure(OFF), measure({})) for _ in range(7 if site.kind == "gpu" else 21)]

@@ -283,9 +283,11 @@ accessor(host_accessor<T, D, Mode>) -> accessor<T, D, Mode, target::host_buffer>
 
 } // namespace sycl
 
+// NOLINTBEGIN(bugprone-std-namespace-modification, cert-dcl58-cpp): SYCL asks for it
 template <class T, int D, sycl::access_mode Mode, sycl::target Target, sycl::access::placeholder P>
 struct std::hash<sycl::accessor<T, D, Mode, Target, P>> : sycl::detail::hash_identity {};
 template <class T, int D, sycl::access_mode Mode>
 struct std::hash<sycl::host_accessor<T, D, Mode>> : sycl::detail::hash_identity {};
+// NOLINTEND(bugprone-std-namespace-modification, cert-dcl58-cpp)
 
 #endif

@@ -166,19 +166,20 @@ class buffer : public detail::by_reference<buffer<T, D, Allocator>>,
     using const_reference = const T &;
     using allocator_type = Allocator;
 
-    buffer(const range<D> &size, Allocator allocator, const property_list &properties = {})
-        : buffer(static_cast<T *>(nullptr), size, std::move(allocator), properties) {}
+    buffer(const range<D> &size, const Allocator &allocator, const property_list &properties = {})
+        : buffer(static_cast<T *>(nullptr), size, allocator, properties) {}
 
-    buffer(T *data, const range<D> &size, Allocator allocator, const property_list &properties = {})
-        : with_properties(properties), size_(size), allocator_(std::move(allocator)) {
+    buffer(T *data, const range<D> &size, const Allocator &allocator,
+           const property_list &properties = {})
+        : with_properties(properties), size_(size), allocator_(allocator) {
         open(data, nullptr);
     }
 
     // The program's data must not change, so the buffer works on a copy.
     template <class U = T, detail::when<!std::is_const_v<U>> = 0>
-    buffer(const plain *data, const range<D> &size, Allocator allocator,
+    buffer(const plain *data, const range<D> &size, const Allocator &allocator,
            const property_list &properties = {})
-        : buffer(size, std::move(allocator), properties) {
+        : buffer(size, allocator, properties) {
         if (data && byte_size())
             fill_with([&](plain *to) {
                 std::memcpy(static_cast<void *>(to), static_cast<const void *>(data), byte_size());
@@ -187,23 +188,24 @@ class buffer : public detail::by_reference<buffer<T, D, Allocator>>,
 
     template <class Container, int N = D, detail::when<N == 1> = 0,
               detail::when_container<Container, T> = 0>
-    buffer(Container &data, Allocator allocator, const property_list &properties = {})
-        : buffer(std::data(data), range<1>(std::size(data)), std::move(allocator), properties) {}
+    buffer(Container &data, const Allocator &allocator, const property_list &properties = {})
+        : buffer(std::data(data), range<1>(std::size(data)), allocator, properties) {}
 
-    buffer(const std::shared_ptr<T> &data, const range<D> &size, Allocator allocator,
+    buffer(const std::shared_ptr<T> &data, const range<D> &size, const Allocator &allocator,
            const property_list &properties = {})
-        : with_properties(properties), size_(size), allocator_(std::move(allocator)) {
+        : with_properties(properties), size_(size), allocator_(allocator) {
         open(data.get(), data);
     }
 
-    buffer(const std::shared_ptr<T[]> &data, const range<D> &size, Allocator allocator,
+    buffer(const std::shared_ptr<T[]> &data, const range<D> &size, const Allocator &allocator,
            const property_list &properties = {})
-        : buffer(std::shared_ptr<T>(data, data.get()), size, std::move(allocator), properties) {}
+        : buffer(std::shared_ptr<T>(data, data.get()), size, allocator, properties) {}
 
     template <class Iterator, int N = D, detail::when<N == 1> = 0,
               detail::when_iterator<Iterator> = 0>
-    buffer(Iterator first, Iterator last, Allocator allocator, const property_list &properties = {})
-        : with_properties(properties), allocator_(std::move(allocator)) {
+    buffer(Iterator first, Iterator last, const Allocator &allocator,
+           const property_list &properties = {})
+        : with_properties(properties), allocator_(allocator) {
         if constexpr (std::is_base_of_v<
                           std::forward_iterator_tag,
                           typename std::iterator_traits<Iterator>::iterator_category>) {
@@ -340,7 +342,7 @@ class buffer : public detail::by_reference<buffer<T, D, Allocator>>,
     buffer(const with_properties &properties, detail::shared<detail::buffer_state> state,
            range<D> size, Allocator allocator)
         : with_properties(properties), state_(std::move(state)), size_(size),
-          allocator_(std::move(allocator)) {}
+          allocator_(allocator) {}
 
     template <class Keeper> FERRY_APART_ void open(T *data, Keeper keeper) {
         using storage = detail::host_storage<rebound<T>, Keeper>;
@@ -396,7 +398,9 @@ buffer(Container &, const property_list & = {}) -> buffer<typename Container::va
 
 } // namespace sycl
 
+// NOLINTBEGIN(bugprone-std-namespace-modification, cert-dcl58-cpp): SYCL asks for it
 template <class T, int D, class Allocator>
 struct std::hash<sycl::buffer<T, D, Allocator>> : sycl::detail::hash_identity {};
+// NOLINTEND(bugprone-std-namespace-modification, cert-dcl58-cpp)
 
 #endif

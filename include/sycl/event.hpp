@@ -119,6 +119,7 @@ class event : public detail::by_reference<event> {
     event &operator=(event &&) = default;
     FERRY_APART_ ~event() = default;
 
+    // NOLINTNEXTLINE(bugprone-exception-escape): SYCL says noexcept
     backend get_backend() const noexcept {
         return task_.get() ? origin_.kind : platform().get_backend();
     }

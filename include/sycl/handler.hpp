@@ -263,6 +263,7 @@ class handler {
     template <class T, class P, class Element = std::remove_all_extents_t<T>>
     void copy(const ext::oneapi::experimental::device_global<T, P> &from,
               std::remove_const_t<std::remove_all_extents_t<T>> *to,
+              // NOLINTNEXTLINE(bugprone-sizeof-expression, cert-arr39-c): 1 unless T is an array
               std::size_t count = sizeof(T) / sizeof(Element), std::size_t first = 0) {
         memcpy(to, from, detail::bytes_for(count, sizeof(Element)),
                detail::bytes_for(first, sizeof(Element)));

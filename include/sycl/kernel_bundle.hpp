@@ -486,11 +486,13 @@ FERRY_LAZY_ detail::executable_bundle link(const std::vector<detail::object_bund
 
 } // namespace sycl
 
+// NOLINTBEGIN(bugprone-std-namespace-modification, cert-dcl58-cpp): SYCL asks for it
 template <> struct std::hash<sycl::kernel_id> : sycl::detail::hash_identity {};
 template <> struct std::hash<sycl::kernel> : sycl::detail::hash_identity {};
 template <sycl::bundle_state State>
 struct std::hash<sycl::kernel_bundle<State>> : sycl::detail::hash_identity {};
 template <sycl::bundle_state State>
 struct std::hash<sycl::device_image<State>> : sycl::detail::hash_identity {};
+// NOLINTEND(bugprone-std-namespace-modification, cert-dcl58-cpp)
 
 #endif

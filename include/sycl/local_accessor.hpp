@@ -91,7 +91,9 @@ class accessor<T, D, Mode, target::local, P>
 
 } // namespace sycl
 
+// NOLINTBEGIN(bugprone-std-namespace-modification, cert-dcl58-cpp): SYCL asks for it
 template <class T, int D>
 struct std::hash<sycl::local_accessor<T, D>> : sycl::detail::hash_identity {};
+// NOLINTEND(bugprone-std-namespace-modification, cert-dcl58-cpp)
 
 #endif

@@ -76,7 +76,7 @@ static tokens split(span text) {
             list_add(&open, (void *)(uintptr_t)index);
         if ((*next == ')' || *next == ']') && open.count) {
             found.partner = (uint32_t)(uintptr_t)list_pop(&open);
-            ((token *)(void *)all.data)[found.partner].partner = index;
+            ((token *)all.data)[found.partner].partner = index;
         }
         buffer_append(&all, &found, sizeof found);
         next += found.length;
@@ -85,7 +85,7 @@ static tokens split(span text) {
     list_free(&open);
     if (all.failed)
         die("out of memory");
-    return (tokens){(token *)(void *)all.data, all.size / sizeof(token)};
+    return (tokens){(token *)all.data, all.size / sizeof(token)};
 }
 
 static bool is(const token *found, const char *text) {

@@ -7,7 +7,7 @@
 // The build gives the assembler the folders to look in.
 #define INCLUDE_TEXT(name, file)                                                             \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" file "\"\n.byte 0\n.popsection"); \
-    extern const char name[]
+    extern const char(name)[]
 
 INCLUDE_TEXT(page_body, "page.html");
 INCLUDE_TEXT(page_style, "page.css");

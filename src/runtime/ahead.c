@@ -48,7 +48,7 @@ static void read_images(program *owner) {
     if (file < 0)
         return;
     size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
-    void *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    void *mapped = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
     close(file);
     if (mapped == MAP_FAILED)
         return;

@@ -20,7 +20,7 @@ FERRY_KERNEL void apply(rule given, int repeats, const int *in, int *out) {
 
 FERRY_KERNEL void fuse(float a, float b, int bits, float *out, unsigned *mask) {
     *out = a * b + *out;
-    *mask = (1U << bits) - 1;
+    *mask = (1U << bits) - 1; // NOLINT(clang-analyzer-core.BitwiseShift): too long on purpose
 }
 
 static ferry_queue *queue;
@@ -76,6 +76,7 @@ static void run_until_chosen(void) {
         if (!strstr(text, ": chosen"))
             CHECK(ftruncate(fileno(log), 0) == 0 && lseek(fileno(log), 0, SEEK_SET) == 0);
     }
+    fclose(log);
     run_steadily(LAUNCHES);
     change_everything();
     puts(strstr(text, ": chosen") ? "settled" : "gave up");

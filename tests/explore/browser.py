@@ -19,7 +19,9 @@ class Browser:
                                        text=True)
         ports = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
         self.base = f"http://127.0.0.1:{next(filter(None, ports))[1]}/session"
-        flags = FLAGS + [f"--user-data-dir={folder}/profile"] + ["--no-sandbox"] * (not os.geteuid())
+        flags = [*FLAGS, f"--user-data-dir={folder}/profile"]
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")
         options = {"binary": shutil.which("chromium"), "args": flags,
                    "prefs": {"download.default_directory": str(folder)}}
         wanted = {"capabilities": {"alwaysMatch": {"goog:chromeOptions": options}}}

@@ -9,8 +9,8 @@
 // CHECK-NEXT: ret;
 #include <sycl/accessor.hpp>
 
-double second_of(sycl::accessor<double> copied,
-                 size_t i) { // NOLINT(performance-unnecessary-value-param)
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+double second_of(sycl::accessor<double> copied, size_t i) {
     return copied[i];
 }
 

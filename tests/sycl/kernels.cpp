@@ -126,8 +126,10 @@ void test_constants(queue &q) {
     CHECK(strcmp(get_kernel_id<scaled>().get_name(), "scaled") == 0);
 }
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization, cert-err58-cpp)
 ext::oneapi::experimental::device_global<int[4]> table;
 ext::oneapi::experimental::device_global<int> counter(40);
+// NOLINTEND(bugprone-throwing-static-initialization, cert-err58-cpp)
 
 void test_globals(queue &q) {
     const int given[] = {1, 2};

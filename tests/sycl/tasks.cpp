@@ -65,6 +65,7 @@ class random_program {
         } else if (kind == 1) {
             const accessor own(target, h, read_write_host_task);
             const accessor other(source, h, read_only_host_task);
+            // NOLINTNEXTLINE(bugprone-exception-escape): moving an accessor copies it
             h.host_task([=] {
                 for (size_t i = 0; i < own.size(); i++)
                     own[i] = 3 * own[i] + other[i];

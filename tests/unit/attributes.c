@@ -76,7 +76,7 @@ static void any_text_keeps_its_lines(void **unused) {
         buffer text = {0}, result = {0};
         for (size_t count = below(&seed, 12) + 1; count-- > 0;)
             buffer_printf(&text, "%s", pieces[below(&seed, LENGTH(pieces))]);
-        uint8_t *exact = memcpy(allocate(text.size, 1), text.data, text.size);
+        uint8_t *exact = memcpy(allocate(text.size, 1), buffer_text(&text), text.size);
         if (rewrite_attributes((span){exact, text.size}, &result)) {
             assert_int_equal(count_lines(buffer_span(&result)), count_lines(buffer_span(&text)));
             changed++;

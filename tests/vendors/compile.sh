@@ -15,9 +15,14 @@ for program in "${@:3}"; do
     for image in "${images[@]}"; do
         if [[ $target == spirv ]]; then
             spirv-val --target-env spv1.4 "$image" || die "$image of $program is not valid"
+        elif [[ $target == sm_* ]]; then
+            # Where LLVM takes a pointer for undefined, its register is never written.
+            unset_addresses=$(comm -23 <(grep -oP '\[\K%rd\d+' "$image" | sort -u) \
+                <(grep -oP '^\s*(@\S+\s+)?[a-z][\w.:]*\s+\K(%\w+|\{[^}]*\})' "$image" | grep -oP '%rd\d+' | sort -u))
+            [[ -z $unset_addresses ]] || die "$image of $program goes through $unset_addresses"
         fi
     done
-    if [[ $target != spirv ]] && ((${#images[@]})); then
+    if [[ $target != spirv && $target != sm_* ]] && ((${#images[@]})); then
         # LLVM 14 makes a call of an intrinsic that it does not know. The last two are x86's own.
         llvm-nm --dynamic --undefined-only --print-file-name "${images[@]}" >undefined
         ! grep -Ev ' (test\.musa\..*|__ferry_dynamic_shared|roundf?|__truncdfhf2)$' undefined ||

@@ -29,6 +29,7 @@ FERRY_ON_HOST_ FERRY_APART_ inline void release(counted *state) noexcept {
 }
 
 // Unlike std::shared_ptr, a kernel may copy it, and it takes no time to compile.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDelete): it does not follow the count
 template <class State> class shared {
   public:
     shared() noexcept = default;
@@ -71,8 +72,10 @@ template <class State> class shared {
   private:
     counted *state_ = nullptr;
 };
+// NOLINTEND(clang-analyzer-cplusplus.NewDelete)
 
 // Objects are equal if their identity_() is.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): it never casts to Self
 template <class Self> struct by_reference {
     friend bool operator==(const Self &a, const Self &b) noexcept {
         return a.identity_() == b.identity_();

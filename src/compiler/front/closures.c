@@ -151,7 +151,7 @@ void embed_closures(extraction *device, const list *closures, LLVMValueRef handl
         };
         list_add(&records, LLVMConstStructInContext(code->context, fields, LENGTH(fields), false));
     }
-    LLVMTypeRef type = LLVMTypeOf(records.items[0]);
+    LLVMTypeRef type = LLVMTypeOf(list_at(&records, 0));
     LLVMValueRef array =
         ir_add_global(code, "ferry.closures",
                       LLVMConstArray2(type, (LLVMValueRef *)records.items, records.count), true);

@@ -10,7 +10,7 @@
 
 // LLVM's DebugDirectivesOnly, for which the C API has no name. With any other kind, NVIDIA's
 // assembler would not optimize.
-enum { ONLY_DIRECTIVES = 3 };
+static const unsigned only_directives = 3;
 
 typedef struct line_writer {
     ir *code;
@@ -59,13 +59,13 @@ static void describe_function(line_writer *writer, const compilation *job, LLVMV
                               LLVMMetadataRef first_place) {
     LLVMMetadataRef file = file_of(first_place);
     unsigned line = LLVMDILocationGetLine(first_place);
+    unsigned kind = job->target == &nvptx_target ? only_directives : LLVMDWARFEmissionFull;
+    // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange)
     if (!writer->unit)
         writer->unit = LLVMDIBuilderCreateCompileUnit(
             writer->builder, LLVMDWARFSourceLanguageC11, file, "Ferry", strlen("Ferry"), true, "",
-            0, 0, "", 0,
-            job->target == &nvptx_target ? (LLVMDWARFEmissionKind)ONLY_DIRECTIVES
-                                         : LLVMDWARFEmissionFull,
-            0, false, false, "", 0, "", 0);
+            0, 0, "", 0, kind, 0, false, false, "", 0, "", 0);
+    // NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange)
     const char *name =
         function == job->entry ? job->symbol : readable_name(writer->code, ir_name(function));
     writer->function = LLVMDIBuilderCreateFunction(

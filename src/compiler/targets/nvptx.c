@@ -148,6 +148,29 @@ static bool indexes_private_array(const ir *code) {
 }
 
 // Alignment is not traced through a cast of address space, and without it no loads are merged.
+//
+// The stack is hidden meanwhile. LLVM may yet replace an array on it by the constant that it was
+// filled from, and would go on reading that as local memory.
+static void infer_spaces_off_the_stack(compilation *job) {
+    ir *code = &job->code;
+    each_function(function, code->module) {
+        each_instruction(next, function) {
+            if (!LLVMIsAAllocaInst(next))
+                continue;
+            ir_before(code, LLVMGetNextInstruction(next));
+            LLVMValueRef screen = LLVMBuildFreeze(code->builder, next, "");
+            LLVMReplaceAllUsesWith(next, screen);
+            LLVMSetOperand(screen, 0, next);
+        }
+    }
+    expand_pointer_masks(job);
+    ir_run_passes(code->module, "function(infer-address-spaces)", job->machine);
+    each_function(function, code->module)
+        each_instruction(next, function)
+            if (LLVMIsAFreezeInst(next) && LLVMIsAAllocaInst(LLVMGetOperand(next, 0)))
+                ir_replace(next, LLVMGetOperand(next, 0));
+}
+
 static void lower(compilation *job) {
     // The approximate instructions take a few more to cope with subnormal floats.
     each_function(function, job->code.module)
@@ -162,8 +185,7 @@ static void lower(compilation *job) {
         ir_set_option("-instcombine-code-sinking=false");
         ir_set_option("-disable-machine-sink");
     }
-    expand_pointer_masks(job);
-    ir_run_passes(job->code.module, "function(infer-address-spaces)", job->machine);
+    infer_spaces_off_the_stack(job);
 }
 
 static void polish(compilation *job) {

@@ -149,9 +149,9 @@ static list parse(parser *state, LLVMBasicBlockRef block, LLVMBasicBlockRef stop
         state->has_failed |= !map_add(&state->seen, block);
         add_step(state, &steps, STEP_BLOCK, block);
         LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
-        if (block == latch) {
+        if (block == latch)
             break;
-        } else if (LLVMGetNumSuccessors(jump) < 2) {
+        if (LLVMGetNumSuccessors(jump) < 2) {
             block = LLVMGetNumSuccessors(jump) ? LLVMGetSuccessor(jump, 0) : NULL;
             state->has_failed |= !block && latch;
             continue;

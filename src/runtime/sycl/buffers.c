@@ -259,7 +259,7 @@ static void note_write(segment *part, task *user) {
 }
 
 #define each_segment(name, access)                                                        \
-    for (segment *name =                                                                  \
+    for (segment * (name) =                                                               \
              (access)->buffer->segments + segment_at((access)->buffer, (access)->offset); \
          (name) < (access)->buffer->segments + (access)->buffer->segment_count &&         \
          (name)->start < (access)->offset + (access)->bytes;                              \

@@ -28,7 +28,7 @@ ferry_sycl_queue *ferry_sycl_queue_open(const ferry_device *chosen, unsigned fla
     if (!(flags & FERRY_SYCL_PROFILING) || start_clock(queue) == FERRY_OK)
         return queue;
     sycl_queue_release(queue);
-    return NULL;
+    return NULL; // NOLINT(clang-analyzer-unix.Malloc): that was the only reference
 }
 
 void sycl_queue_release(ferry_sycl_queue *queue) {

@@ -133,6 +133,7 @@ static void settle(task *started, task_state state, ready_tasks *ready) {
 // A loop, since a chain that one host task has held up may be long.
 static void run(ready_tasks *ready) {
     for (task *next; (next = ready->first);) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the list holds a reference
         ready->first = next->next_ready;
         if (!ready->first)
             ready->last = &ready->first;

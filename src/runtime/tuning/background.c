@@ -95,8 +95,8 @@ static tuning *wait_for_work(void) {
 
 static void *work(void *unused) {
     is_background = true;
-    setpriority(PRIO_PROCESS, (id_t)gettid(),
-                (int)smaller((uint64_t)(getpriority(PRIO_PROCESS, 0) + NICENESS + 20), 39) - 20);
+    // Linux stops at the highest niceness.
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
     for (;;) {
         lock(LOCK_TUNING);
         tuning *own = wait_for_work();
