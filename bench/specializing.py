@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import chart
 from measuring import CLANG, SOURCES, Settings, Site, Times, figures, in_turns, run, wall_time
 
 OFF = {"FERRY_SPECIALIZE": "off"}
@@ -45,13 +46,16 @@ def dozen(site: Site) -> None:
                                       *peers.values()])
     print(f"\n{'A dozen kernels':<16}" + "".join(f"{peer:>14}" for peer in [*peers, "Ferry"])
           + f"{'general':>9}{'speed':>9}")
-    speeds = []
+    speeds, rows = [], []
     for name in (name for name in own if "." not in name):
         best = min(other[name] for other in others)
         speeds.append((best / general[name], best / own[name]))
         print(f"{name:<16}" + "".join(f"{1e3 * each[name]:>11.3f} ms" for each in [*others, own])
               + "".join(f"{speed:>9.2f}" for speed in speeds[-1])
               + share_of_limit(name, own, others[0]))
+        rows.append((name, speeds[-1][1], share_of_limit(name, own, others[0])))
+    if "CHART" in os.environ:
+        chart.draw(rows, Path(os.environ["CHART"]))
     print(f"{'geometric mean':<{30 + 14 * len(peers)}}"
           + "".join(f"{statistics.geometric_mean(column):>9.2f}" for column in zip(*speeds)))
 

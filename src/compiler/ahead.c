@@ -58,7 +58,7 @@ static void compile_variants(void *context, buffer *output) {
     known_values any = {.group.limit = MAX_GROUP_SIZE};
     if (!add_image(*job, any, output).is_openmp) {
         any.group.limit = is_gpu ? USUAL_GROUP_SIZE : MAX_GROUP_SIZE;
-        any.is_large = !is_gpu;
+        any.bulk = is_gpu ? BULK_SMALL : BULK_HUGE;
         add_image(*job, any, output);
         return;
     }

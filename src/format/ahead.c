@@ -81,7 +81,7 @@ bool known_values_serve(known_values compiled, known_values launched) {
     bool fits = is_sized ? memcmp(&compiled.group, &launched.group, sizeof launched.group) == 0 &&
                                compiled.has_open_limit == launched.has_open_limit
                          : compiled.group.limit >= launched.group.limit;
-    return fits && compiled.loop <= launched.loop && compiled.is_large <= launched.is_large &&
+    return fits && compiled.loop <= launched.loop && compiled.bulk <= launched.bulk &&
            compiled.has_whole_groups <= launched.has_whole_groups &&
            !(compiled.separate & ~launched.separate);
 }

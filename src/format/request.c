@@ -45,7 +45,7 @@ void put_known_values(buffer *bytes, known_values known) {
     put_number(bytes, known.has_open_limit);
     put_number(bytes, known.separate);
     put_number(bytes, known.width);
-    put_number(bytes, known.is_large);
+    put_number(bytes, known.bulk);
     put_number(bytes, known.spends_registers);
 }
 
@@ -57,7 +57,7 @@ known_values take_known_values(reader *from) {
     known.has_open_limit = take_number(from) != 0;
     known.separate = take_number(from);
     known.width = (uint32_t)take_number(from);
-    known.is_large = take_number(from) != 0;
+    known.bulk = (uint16_t)smaller(take_number(from), BULK_HUGE);
     known.spends_registers = take_number(from) != 0;
     return known;
 }

@@ -27,6 +27,10 @@ typedef enum loop_knowledge {
     LOOP_MAY_FILL_GRID, // and there can be a thread for each iteration
 } loop_knowledge;
 
+// On a processor: whether a launch is large enough for vectors once its kernel is hot, or even for
+// waiting while they are compiled.
+typedef enum launch_bulk { BULK_SMALL, BULK_LARGE, BULK_HUGE } launch_bulk;
+
 // What a launch knows, and an image may rely on. It has no padding, so memcmp() can compare it.
 typedef struct known_values {
     group_bounds group;
@@ -34,8 +38,8 @@ typedef struct known_values {
     uint16_t has_whole_groups; // no group sticks out of the range
     uint16_t has_open_limit;   // the program left the group's size to Ferry
     uint64_t separate;         // a set of the arguments' words, each in an allocation of its own
-    uint32_t width;    // how many work-items to make one of, or 0 to leave that to the compiler
-    uint16_t is_large; // on a processor: enough for that to be worth its time
+    uint32_t width; // how many work-items to make one of, or 0 to leave that to the compiler
+    uint16_t bulk;  // a launch_bulk
     uint16_t spends_registers; // rather than keep room for more groups
 } known_values;
 

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <wchar.h>
 
+enum { MAX_CONVERSION_BYTES = 64 };
+
 // A faulty kernel can overwrite its console, so nothing in a record is trusted.
 static const void *take_text(reader *from, size_t letter_bytes) {
     uint64_t bytes = take_number(from);
@@ -65,19 +67,20 @@ static const char *print_record(reader *from, FILE *output) {
     for (conversion next; text && !from->failed; text = next.end) {
         bool has_more = next_conversion(text, &next);
         fwrite(text, 1, (size_t)(next.start - text), output);
-        if (!has_more || next.kind == IS_UNSUPPORTED)
+        char format[MAX_CONVERSION_BYTES] = "";
+        if (!has_more || next.kind == IS_UNSUPPORTED ||
+            next.end - next.start >= MAX_CONVERSION_BYTES)
             return has_more ? next.start : NULL;
         stars taken = {0};
         if (next.takes_width)
             taken.values[taken.count++] = (int)take_number(from);
         if (next.precision == PRECISION_IS_ARGUMENT)
             taken.values[taken.count++] = (int)take_number(from);
-        char *format = strndup(next.start, (size_t)(next.end - next.start));
+        memcpy(format, next.start, (size_t)(next.end - next.start));
         if (next.kind == TAKES_NOTHING)
             fputc('%', output);
-        else if (format)
+        else
             print_argument(from, next.kind, format, taken, output);
-        free(format);
     }
     return NULL;
 }

@@ -56,9 +56,11 @@ static ferry_status run_compiler(const device *target, process_files files, cons
         return fail(FERRY_ERROR_COMPILE, "cannot run '%s' to compile %s: %s", compiler_path, name,
                     strerror(errno));
     int status = process_wait(child);
-    if (memory_file_read(&result->bytes, files.output) &&
-        !image_read(buffer_span(&result->bytes), &result->image))
-        return FERRY_OK;
+    if (!memory_file_read(&result->bytes, files.output))
+        return out_of_host_memory();
+    const char *problem = image_read(buffer_span(&result->bytes), &result->image);
+    if (!problem || problem == container_no_memory)
+        return problem ? out_of_host_memory() : FERRY_OK;
     buffer errors = {0};
     memory_file_read(&errors, files.error);
     ferry_status failure = explain_failure(name, target, status, &errors);

@@ -18,7 +18,7 @@ static const variant *find_variant(const kernel *source, const device *target,
         if (known->device != target)
             continue;
         known_values large = *wanted;
-        large.is_large |= known->wanted.is_large;
+        large.bulk = (uint16_t)larger(large.bulk, known->wanted.bulk);
         // OpenMP's teams of one thread take no notice of the size that was asked for.
         if (memcmp(&known->wanted, &large, sizeof large) == 0 ||
             (known->traits.is_openmp && known->traits.form == TEAM_IS_ITEM &&

@@ -13,7 +13,6 @@ enum {
     GPU_ROW = 64, // the widest row of a group that has several
     CPU_GROUPS_PER_THREAD = 16,
     CPU_ROW_MULTIPLE = MAX_WIDTH, // so that vector loops end evenly
-    LARGE_RANGE = 1 << 14,
 };
 
 // What the calling thread's latest stub left for ferry_submit_().
@@ -227,10 +226,12 @@ ferry_status launch_choose(device *target, const ferry_shape *range, kernel_hand
 
     // Where a driver makes vectors of work-items, testing each against the range is worth a
     // variant.
-    known_values known = {.group = bounds,
-                          .has_open_limit = is_open,
-                          .is_large = items >= LARGE_RANGE && group[0] >= MAX_WIDTH / 2 &&
-                                      tuning_widens(target)};
+    known_values known = {
+        .group = bounds,
+        .has_open_limit = is_open,
+        .bulk = tuning_bulk(target, group[0] >= MAX_WIDTH / 2 ? (uint64_t)items : 0) == BULK_HUGE
+                    ? BULK_HUGE
+                    : BULK_SMALL};
     known.has_whole_groups = target->has_gpu_form && !target->info.is_gpu &&
                              size[0] % group[0] == 0 && size[1] % group[1] == 0 &&
                              size[2] % group[2] == 0;

@@ -13,9 +13,10 @@ static pid_t start(const char *const *arguments, process_files files, short flag
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     const int sources[] = {files.input, files.output, files.error};
-    for (int standard = 0; standard < 3; standard++)
+    int cause = 0;
+    for (int standard = 0; standard < 3 && !cause; standard++)
         if (sources[standard] != INHERITED)
-            posix_spawn_file_actions_adddup2(&actions, sources[standard], standard);
+            cause = posix_spawn_file_actions_adddup2(&actions, sources[standard], standard);
 
     // The child must not inherit what its parent blocks or ignores for reasons of its own.
     posix_spawnattr_t attributes;
@@ -33,8 +34,9 @@ static pid_t start(const char *const *arguments, process_files files, short flag
         const char *const *constant;
         char *const *plain;
     } words = {arguments};
-    pid_t child;
-    int cause = posix_spawnp(&child, arguments[0], &actions, &attributes, words.plain, environ);
+    pid_t child = -1;
+    if (!cause)
+        cause = posix_spawnp(&child, arguments[0], &actions, &attributes, words.plain, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     errno = cause;

@@ -16,6 +16,8 @@ exhaust() {
             status=$?
         [[ $output == *"an allocation fails"* ]] || break
         ((status == 0)) && [[ $output == *"all is well"* ]] && continue
+        # A SYCL buffer's destructor cannot throw, and ends the program instead.
+        [[ $output != *"cannot write a buffer back"* ]] || status=1
         [[ $status == 1 && $output =~ memory|room|"before its file's constructors" ]] ||
             die "$1, allocation $call, status $status: $output"
         reported=$((reported + 1))

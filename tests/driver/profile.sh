@@ -74,5 +74,5 @@ int main(void) {
 }
 END
 ferry-cc -O2 -g wild.c -o wild
-prints "in wild__ferry () at wild.c:3" debug -ex run ./wild
+prints "wild__ferry () at wild.c:3" debug -ex run ./wild
 prints "sums[i] = table[i] + round;" debug -ex "break 'naïve.c':10" -ex run ./program

@@ -108,13 +108,15 @@ static void settle_threads(compilation *job, LLVMValueRef start, const list *reg
 // iteration is a work-item.
 static bool has_iterations_to_widen(compilation *job, LLVMValueRef start, const reach *found,
                                     const list *regions) {
-    if (!job->job->known.is_large || job->result.traits.group.limit > 1 || !is_spmd(start) ||
-        regions->count != 1)
+    // A reduction among work-items takes long to compile.
+    uint64_t reduction_bytes = configured(start, CONFIGURATION_REDUCTION_BYTES);
+    if (job->job->known.bulk < (reduction_bytes ? BULK_HUGE : BULK_LARGE) ||
+        job->result.traits.group.limit > 1 || !is_spmd(start) || regions->count != 1)
         return false;
     return is_plain_combined_loop(regions->items[0]) &&
            count_loops(LLVMGetOperand(regions->items[0], PARALLEL_REGION)) > 1 &&
-           configured(start, CONFIGURATION_REDUCTION_BYTES) <= MAX_WIDENED_REDUCTION_BYTES &&
-           !has_local_variables(found) && !reaches_waits(job, found);
+           reduction_bytes <= MAX_WIDENED_REDUCTION_BYTES && !has_local_variables(found) &&
+           !reaches_waits(job, found);
 }
 
 // OpenMP lets a team have a single thread. On the CPU that is otherwise the fastest form.

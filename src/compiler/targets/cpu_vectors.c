@@ -10,7 +10,7 @@ static unsigned vector_width(const compilation *job) {
     if (known->width)
         return known->width > 1 ? known->width : 0;
     uint32_t row = job->result.traits.group.size[0];
-    return known->is_large && (!row || row >= USUAL_WIDTH) ? USUAL_WIDTH : 0;
+    return known->bulk == BULK_HUGE && (!row || row >= USUAL_WIDTH) ? USUAL_WIDTH : 0;
 }
 
 static bool has_inner_loop(LLVMValueRef function) {

@@ -10,7 +10,6 @@ enum {
     GPU_ITERATIONS_PER_THREAD = 8,
     GPU_WAVES_OF_TEAMS = 4, // with serial code, so that faster units take more of them
     CPU_TEAMS_PER_THREAD = 16,
-    LONG_LOOP = 1 << 14, // worth widening on a processor
 };
 
 // That Ferry chooses by itself. Rounded up to whole groups, it still fits an int.
@@ -94,13 +93,14 @@ const variant *grid_choose_variant(const lane *path, kernel_handle *region,
                                    uint64_t separate) {
     device *target = path->home->device;
     uint32_t threads = thread_limit(target, arguments);
-    known_values known = {.group = {{threads, 1, 1}, threads},
-                          .has_whole_groups = true,
-                          .has_open_limit = !threads_wanted(arguments),
-                          .separate = separate,
-                          .is_large = arguments->trip_count >= LONG_LOOP &&
-                                      !threads_wanted(arguments) && !teams_wanted(arguments) &&
-                                      tuning_widens(target)};
+    known_values known = {
+        .group = {{threads, 1, 1}, threads},
+        .has_whole_groups = true,
+        .has_open_limit = !threads_wanted(arguments),
+        .separate = separate,
+        .bulk = tuning_bulk(target, threads_wanted(arguments) || teams_wanted(arguments)
+                                        ? 0
+                                        : arguments->trip_count)};
     uint64_t teams = teams_wanted(arguments), trips = arguments->trip_count;
     // A `num_threads` that the host has not seen could make the groups smaller.
     uint64_t certain = known.has_open_limit ? teams : teams * threads;

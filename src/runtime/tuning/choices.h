@@ -58,7 +58,8 @@ struct tuning {
     _Atomic unsigned new_choices;
     observation seen;
     bool is_hot;
-    double due; // when the background thread should look at it, or 0
+    _Atomic bool has_seen_enough; // until the next choice, so that launches need no lock
+    double due;                   // when the background thread should look at it, or 0
     tuning *next_due;
 };
 

@@ -6,6 +6,7 @@
 
 // A kernel is hot after a few launches, if they are many, large or spread over some time.
 enum { FEW_LAUNCHES = 3, MANY_LAUNCHES = 32, MANY_ITEMS = 1 << 20 };
+enum { LARGE_LAUNCH = 1 << 14, ENOUGH_LAUNCHES = 1024 };
 static const double long_seconds = 0.1;
 
 // A short run pays nothing. On a processor, the compiler competes with the kernel.
@@ -41,8 +42,10 @@ static double delay_for(const tuning *own) {
     return own->general->device->info.is_gpu ? delay_on_gpu : delay_on_cpu;
 }
 
-bool tuning_widens(const device *target) {
-    return !target->has_gpu_form && settings()->mode != TUNING_OFF && settings()->width != 1;
+uint16_t tuning_bulk(const device *target, uint64_t items) {
+    if (target->has_gpu_form || settings()->mode == TUNING_OFF || settings()->width == 1)
+        return BULK_SMALL;
+    return items >= MANY_ITEMS ? BULK_HUGE : items >= LARGE_LAUNCH ? BULK_LARGE : BULK_SMALL;
 }
 
 // `check` is there to run a kernel as it is written. Without memory, a kernel simply stays general.
@@ -144,7 +147,7 @@ choice *make_choice(tuning *own) {
     }
     if (was_hot) {
         own->new_choices = is_made ? own->new_choices + 1 : MAX_CHOICES;
-        own->is_hot = false;
+        own->is_hot = own->has_seen_enough = false;
         own->seen.launches = 0;
     }
     unlock(LOCK_TUNING);
@@ -280,7 +283,7 @@ const variant *tuning_choose(const variant *general, const launch_block *block,
     for (choice *next = own->choices; next; next = next->next)
         if (choice_fits(next, block))
             return next->winner ? next->winner : use_unsettled(own, next, block, timed);
-    if (own->new_choices >= MAX_CHOICES)
+    if (own->new_choices >= MAX_CHOICES || own->has_seen_enough)
         return general;
     lock(LOCK_TUNING);
     const observation *seen = &own->seen;
@@ -293,6 +296,7 @@ const variant *tuning_choose(const variant *general, const launch_block *block,
         schedule(own, seen->since + delay_for(own));
     }
     own->is_hot |= is_eager;
+    own->has_seen_enough = !is_eager && seen->launches >= ENOUGH_LAUNCHES;
     unlock(LOCK_TUNING);
     return is_eager ? choose_eagerly(own, block) : general;
 }

@@ -19,8 +19,8 @@ ferry_status tuning_open(variant *general, const obtained_image *compiled);
 bool tuning_let_go(const program *closed);
 void tuning_close(variant *general);
 
-// Whether a large launch on a processor should be widened from the start.
-bool tuning_widens(const device *target);
+// The launch_bulk of so many work-items.
+uint16_t tuning_bulk(const device *target, uint64_t items);
 
 // A variant that is valid for this block. If `*timed` is set, tuning_time() must follow before and
 // after the launch. Once a choice is settled, this takes no lock.
