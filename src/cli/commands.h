@@ -2,7 +2,7 @@
 #ifndef FERRY_CLI_COMMANDS_H
 #define FERRY_CLI_COMMANDS_H
 
-#include "support/tool.h"
+#include "support/command_line.h"
 
 #include <ferry/runtime.h>
 

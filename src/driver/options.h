@@ -2,7 +2,7 @@
 #ifndef FERRY_DRIVER_OPTIONS_H
 #define FERRY_DRIVER_OPTIONS_H
 
-#include "support/tool.h"
+#include "support/command_line.h"
 
 // The runs of clang, as bits.
 enum {

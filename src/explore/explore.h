@@ -3,7 +3,7 @@
 #ifndef FERRY_EXPLORE_EXPLORE_H
 #define FERRY_EXPLORE_EXPLORE_H
 
-#include "support/tool.h"
+#include "support/command_line.h"
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-// Memory, errors and command lines for the executables, which may simply exit. Not for libferry.
+// Memory and errors for the executables, which may simply exit. Not for libferry.
 #ifndef FERRY_SUPPORT_TOOL_H
 #define FERRY_SUPPORT_TOOL_H
 
@@ -56,19 +56,5 @@ char *arena_printf(arena *owner, const char *format, ...) PRINTF_LIKE(2);
 span arena_keep_buffer(arena *owner, buffer *bytes);
 span arena_read_file(arena *owner, const char *path);
 void arena_free(arena *owner);
-
-// A folder or file of the installation that this executable belongs to, such as "lib".
-const char *installed_folder(arena *memory, const char *name);
-
-// Command lines. The words end at the first NULL.
-
-#define add_words(words, ...) add_word_array(words, (const char *const[]){__VA_ARGS__, NULL})
-void add_word_array(list *words, const char *const *more);
-
-// "c" or "c++" if the file's name is that of a source, else NULL.
-const char *source_family(const char *path);
-
-// Takes `--name VALUE` or `--name=VALUE`, if that stands at `*index`.
-bool take_value(const list *words, size_t *index, const char *name, const char **value);
 
 #endif

@@ -6,7 +6,7 @@ export FERRY_CACHE_DIR=$PWD/cache
 cat >"naïve.c" <<'END'
 #include <stdio.h>
 #include <stdlib.h>
-enum { N = 1 << 16 };
+enum { N = 1 << 18 };
 static float table[N], sums[N];
 int main(int argc, char **argv) {
     table[1] = 1;
@@ -27,8 +27,8 @@ CHECK: sum 40
 CHECK: Kernels
 CHECK-NEXT: :0 40 {{.*}} the target region in 'main' (line 8)
 CHECK: Copies
-CHECK-DAG: :0 40 {{.*}} 10.0 MiB {{.*}} host to device
-CHECK-DAG: :0 80 {{.*}} 20.0 MiB {{.*}} device to host
+CHECK-DAG: :0 40 {{.*}} 40.0 MiB {{.*}} host to device
+CHECK-DAG: :0 80 {{.*}} 80.0 MiB {{.*}} device to host
 CHECK: Compiles
 CHECK-NEXT: :0 1 {{.*}} the target region
 CHECK: had not changed

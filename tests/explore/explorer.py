@@ -155,7 +155,7 @@ def main():
         (folder / "weight.h").write_text("#define WEIGHT FACTOR\n")
         (folder / "flou é.c").write_text(SOURCE, encoding="utf-8-sig", newline="\r\n")
         assert explore(folder, "-DFACTOR=2", "--save", folder / "direct.html").wait() == 0
-        servers = [explore(folder, "-DFACTOR=2"), explore(folder, "--time-limit=4")]
+        servers = [explore(folder, "-DFACTOR=2"), explore(folder, "--time-limit=8")]
         page = Browser(folder)
         try:
             check_page(page, servers[0].stdout.readline().strip(), folder)

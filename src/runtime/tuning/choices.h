@@ -57,7 +57,7 @@ struct tuning {
     choice *_Atomic choices; // the newest first
     _Atomic unsigned new_choices;
     observation seen;
-    bool is_hot;
+    bool is_hot, makes_launches_wait;
     _Atomic bool has_seen_enough; // until the next choice, so that launches need no lock
     double due;                   // when the background thread should look at it, or 0
     tuning *next_due;
@@ -69,9 +69,11 @@ typedef struct tuning_settings {
     const char *problem;
 } tuning_settings;
 
-// tuning.c
+// settings.c
 
 const tuning_settings *settings(void);
+
+// tuning.c
 
 // These take the lock themselves. The first makes a choice for what has been observed, if it can.
 choice *make_choice(tuning *own);

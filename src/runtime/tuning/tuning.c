@@ -12,30 +12,6 @@ static const double long_seconds = 0.1;
 // A short run pays nothing. On a processor, the compiler competes with the kernel.
 static const double delay_on_gpu = 0.02, delay_on_cpu = 0.25, judging_delay = 1e-3;
 
-static tuning_settings chosen_settings;
-
-static void read_settings(void) {
-    char storage[32];
-    const char *mode = setting("FERRY_SPECIALIZE", storage, sizeof storage);
-    uint64_t *width = &chosen_settings.width;
-    if (!mode || strcasecmp(mode, "on") == 0 || strcmp(mode, "1") == 0)
-        chosen_settings.mode = TUNING_ON;
-    else if (strcasecmp(mode, "wait") == 0)
-        chosen_settings.mode = TUNING_WAITS;
-    else if (strcasecmp(mode, "eager") == 0)
-        chosen_settings.mode = TUNING_EAGER;
-    else if (!is_negative(mode))
-        chosen_settings.problem = "FERRY_SPECIALIZE must be 'on', 'off', 'wait' or 'eager'";
-    if (!number_setting("FERRY_WIDTH", MAX_WIDTH, width) || *width & (*width - 1))
-        chosen_settings.problem = "FERRY_WIDTH must be 1, 2, 4, 8, 16 or 32";
-}
-
-const tuning_settings *settings(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_settings);
-    return &chosen_settings;
-}
-
 static double delay_for(const tuning *own) {
     if (settings()->mode == TUNING_WAITS)
         return 0;
@@ -64,6 +40,7 @@ ferry_status tuning_open(variant *general, const obtained_image *compiled) {
                         {compiled->key.low + 1 + settings()->width, compiled->key.high},
                         words,
                         .seen = {.first = room, .changed = room + words}};
+        own->makes_launches_wait = settings()->mode == TUNING_WAITS;
         recall_choices(own);
     }
     general->tuning = own;
@@ -278,7 +255,7 @@ static const variant *choose_eagerly(tuning *own, const launch_block *block) {
 const variant *tuning_choose(const variant *general, const launch_block *block,
                              const uint32_t group[3], sample **timed) {
     tuning *own = general->tuning;
-    if (chosen_settings.mode == TUNING_WAITS)
+    if (own->makes_launches_wait)
         wait_for_candidates(own);
     for (choice *next = own->choices; next; next = next->next)
         if (choice_fits(next, block))

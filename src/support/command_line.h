@@ -1,0 +1,20 @@
+// Reads and builds the command lines of the executables.
+#ifndef FERRY_SUPPORT_COMMAND_LINE_H
+#define FERRY_SUPPORT_COMMAND_LINE_H
+
+#include "support/tool.h"
+
+// A folder or file of the installation that this executable belongs to, such as "lib".
+const char *installed_folder(arena *memory, const char *name);
+
+// The words end at the first NULL.
+#define add_words(words, ...) add_word_array(words, (const char *const[]){__VA_ARGS__, NULL})
+void add_word_array(list *words, const char *const *more);
+
+// "c" or "c++" if the file's name is that of a source, else NULL.
+const char *source_family(const char *path);
+
+// Takes `--name VALUE` or `--name=VALUE`, if that stands at `*index`.
+bool take_value(const list *words, size_t *index, const char *name, const char **value);
+
+#endif
