@@ -5,7 +5,11 @@ set(TEST_FLAGS -Wall -Wextra -Werror -Wno-pass-failed -D_GNU_SOURCE -fopenmp -I$
 # Tests ask for too much memory, and fault, on purpose. libomp and the kernels are not instrumented.
 set(SANITIZER_OPTIONS allocator_may_return_null=1:handle_segv=0:handle_sigfpe=0:handle_sigbus=0)
 set(SANITIZER_SETTINGS ASAN_OPTIONS=${SANITIZER_OPTIONS}
-    TSAN_OPTIONS=${SANITIZER_OPTIONS}:ignore_noninstrumented_modules=1:die_after_fork=0:halt_on_error=1)
+    TSAN_OPTIONS=${SANITIZER_OPTIONS}:ignore_noninstrumented_modules=1:die_after_fork=0:halt_on_error=1:report_thread_leaks=0)
+# Archer tells ThreadSanitizer how libomp orders its threads and tasks.
+if(FERRY_SANITIZE STREQUAL thread)
+  list(APPEND SANITIZER_SETTINGS OMP_TOOL_LIBRARIES=${LLVM_BIN}/../lib/libarcher.so)
+endif()
 
 function(add_ferry_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
