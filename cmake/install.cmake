@@ -23,23 +23,28 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgc
 
 # The man pages are pages of the manual.
 find_program(FERRY_LOWDOWN lowdown REQUIRED)
-function(add_man_page name section page)
+file(WRITE ${PROJECT_BINARY_DIR}/man/end.md "\n# SEE ALSO\n\nferry(1), ferry-cc(1) and ferry(7). The whole manual is in \
+share/doc/ferry/docs of the install, which for the Debian package is /usr/lib/ferry.\n")
+function(add_man_page name section page purpose)
   set(output ${PROJECT_BINARY_DIR}/share/man/man${section}/${name}.${section})
+  set(start ${PROJECT_BINARY_DIR}/man/${name}.${section}.md)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man${section})
+  file(WRITE ${start} "# NAME\n\n${name} - ${purpose}\n\n")
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${FERRY_LOWDOWN} -s -Tman --nroff-nolinks -M title=${name} -M section=${section} -M date=
-            "-M" "source=Ferry ${PROJECT_VERSION}" -o ${output} ${PROJECT_SOURCE_DIR}/docs/${page}
+    COMMAND ${CMAKE_COMMAND} -E cat ${start} ${PROJECT_SOURCE_DIR}/docs/${page} ${PROJECT_BINARY_DIR}/man/end.md |
+            ${FERRY_LOWDOWN} -s -Tman --nroff-nolinks -M title=${name} -M section=${section} -M date=
+            "-M" "source=Ferry ${PROJECT_VERSION}" -o ${output}
     DEPENDS docs/${page}
     VERBATIM)
   string(MAKE_C_IDENTIFIER man_${name}_${section} target)
   add_custom_target(${target} ALL DEPENDS ${output})
   install(FILES ${output} DESTINATION share/man/man${section})
 endfunction()
-add_man_page(ferry 1 ferry.md)
-add_man_page(ferry-cc 1 ferry-cc.md)
-add_man_page(ferry-c++ 1 ferry-cc.md)
-add_man_page(ferry 7 running.md)
+add_man_page(ferry 1 ferry.md "run, inspect and profile programs for accelerators")
+add_man_page(ferry-cc 1 ferry-cc.md "compile C once, for every accelerator")
+add_man_page(ferry-c++ 1 ferry-cc.md "compile C++ once, for every accelerator")
+add_man_page(ferry 7 running.md "settings of programs that Ferry has built")
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME ferry)

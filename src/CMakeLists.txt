@@ -53,7 +53,8 @@ ask_llvm(LLVM_INCLUDE --includedir)
 ask_llvm(LLVM_LIBRARIES --link-static --libfiles amdgpu nvptx spirv x86 passes linker irreader
          bitwriter object)
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS compiler/*.c driver/*.c)
-add_library(tool STATIC ${tool_sources} support/command_line.c support/tool.c)
+add_library(tool STATIC ${tool_sources} support/command_line.c support/scratch.c support/tool.c
+            support/words.c)
 target_include_directories(tool SYSTEM PUBLIC ${LLVM_INCLUDE})
 target_compile_definitions(
   tool PUBLIC FERRY_DEFAULT_CLANG="${LLVM_BIN}/clang" FERRY_DEFAULT_LLD="${LLVM_BIN}/ld.lld"

@@ -158,7 +158,7 @@ endif()
 set(SOURCE ${PROJECT_SOURCE_DIR}/src)
 file(GLOB formats CONFIGURE_DEPENDS ${SOURCE}/format/*.c)
 add_library(sanitized STATIC EXCLUDE_FROM_ALL ${formats} ${SOURCE}/support/bytes.c
-                             ${SOURCE}/support/tool.c ${SOURCE}/driver/words.c
+                             ${SOURCE}/support/tool.c ${SOURCE}/support/words.c
                              ${SOURCE}/runtime/console.c ${SOURCE}/compiler/ir/text.c
                              ${SOURCE}/driver/attributes.c ${SOURCE}/runtime/sycl/selector.c)
 target_include_directories(sanitized PUBLIC ${SOURCE} ${PROJECT_SOURCE_DIR}/include)

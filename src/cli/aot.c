@@ -3,10 +3,13 @@
 #include "compiler/ahead.h"
 
 void command_aot(const list *words) {
-    const char *targets = NULL;
+    const char *targets = NULL, *more;
+    arena memory = {0};
     list files = {0};
     for (size_t i = 0; i < words->count; i++)
-        if (!take_value(words, &i, "--target", &targets))
+        if (take_value(words, &i, "--target", &more))
+            targets = join_targets(&memory, targets, more);
+        else
             list_add(&files, words->items[i]);
     if (!targets || !files.count)
         die("'ferry aot' needs targets and a file\n  For example: ferry aot --target sm_90,cpu "
@@ -15,6 +18,7 @@ void command_aot(const list *words) {
     each_item(const char *, path, &files)
         failures += add_ahead_images(path, targets);
     list_free(&files);
+    arena_free(&memory);
     if (failures)
         die("the other kernels have their images");
 }

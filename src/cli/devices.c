@@ -5,14 +5,21 @@
 #include <stdio.h>
 
 static void print_features(const ferry_device *device) {
-    static const char *const names[] = {"double",         "half",  "long double", "recursion",
-                                        "64-bit atomics", "clock", "host memory"};
+    static const struct {
+        ferry_feature bit;
+        const char *name;
+    } features[] = {
+        {FERRY_FEATURE_DOUBLE, "double"},           {FERRY_FEATURE_HALF, "half"},
+        {FERRY_FEATURE_LONG_DOUBLE, "long double"}, {FERRY_FEATURE_RECURSION, "recursion"},
+        {FERRY_FEATURE_ATOMIC64, "64-bit atomics"}, {FERRY_FEATURE_CLOCK, "clock"},
+        {FERRY_FEATURE_HOST_MEMORY, "host memory"},
+    };
     printf("               has%s", device->features ? " " : " nothing optional");
     for (int has = true; has >= false; has--) {
         bool is_first = true;
-        for (size_t i = 0; i < LENGTH(names); i++) {
-            if ((device->features >> i & 1) == (unsigned)has) {
-                printf("%s%s", !is_first ? ", " : has ? "" : "; lacks ", names[i]);
+        for (size_t i = 0; i < LENGTH(features); i++) {
+            if (((device->features & features[i].bit) != 0) == has) {
+                printf("%s%s", !is_first ? ", " : has ? "" : "; lacks ", features[i].name);
                 is_first = false;
             }
         }

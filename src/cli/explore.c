@@ -8,7 +8,7 @@
 void command_explore(const list *words) {
     arena memory = {0};
     list command = {0};
-    const char *server = installed_folder(&memory, "libexec/ferry-explore");
+    const char *server = installed_path(&memory, "libexec/ferry-explore");
     list_add(&command, server);
     list_add_all(&command, words);
     execv(server, (char *const *)command.items);

@@ -1,7 +1,6 @@
 // One executable is `ferry`, `ferry-cc` and `ferry-c++`, by the name that it is called.
 #include "cli/commands.h"
 #include "driver/driver.h"
-#include "format/request.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -60,8 +59,7 @@ static int run_command(const char *name, const list *words) {
         return 0;
     }
     if (strcmp(name, "--version") == 0) {
-        printf("ferry " FERRY_VERSION " (LLVM " FERRY_LLVM_MAJOR ", build %.12s)\n",
-               ferry_build_id);
+        print_version();
         return 0;
     }
     bool is_wanted = asks_for_help(name) || strcmp(name, "help") == 0;
@@ -72,9 +70,8 @@ static int run_command(const char *name, const list *words) {
 }
 
 int main(int argc, char **argv) {
-    const char *program = argc > 0 ? argv[0] : "";
-    bool is_cplusplus = ends_with(program, "++"),
-         is_driver = is_cplusplus || ends_with(program, "cc");
+    const char *program = argc > 0 ? basename(argv[0]) : "";
+    bool is_cplusplus = strstr(program, "++"), is_driver = is_cplusplus || strstr(program, "cc");
     list words = {0};
     for (int i = is_driver ? 1 : 2; i < argc; i++)
         list_add(&words, argv[i]);

@@ -2,12 +2,13 @@
 #include "cli/profile.h"
 
 #include "cli/commands.h"
-#include "driver/driver.h"
 #include "support/process.h"
+#include "support/scratch.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void read_records(FILE *records, summary *all, trace *events) {
     for (profile_record record; fread(&record, sizeof record, 1, records) == 1;) {
@@ -32,10 +33,16 @@ void command_profile(const list *words) {
     size_t first = 0;
     while (first < words->count && take_value(words, &first, "--trace", &trace_path))
         first++;
-    first += first < words->count && strcmp(words->items[first], "--") == 0;
+    if (first < words->count && strcmp(words->items[first], "--") == 0)
+        first++;
+    else if (first < words->count && starts_with(words->items[first], "-"))
+        die("'ferry profile' has no option '%s'", (const char *)words->items[first]);
     if (first == words->count)
         die("'ferry profile' needs a program to run");
-    trace events = {.file = trace_path ? create(trace_path, "we") : NULL, .start = seconds_now()};
+    if (trace_path)
+        protect_other_file(trace_path, "[\n", "trace");
+    // An earlier trace stays until the program has run.
+    trace events = {.file = trace_path ? create(trace_path, "ae") : NULL, .start = seconds_now()};
     const char *path = scratch_path("records");
     FILE *records = create(path, "w+e");
     // The program may change its folder.
@@ -44,8 +51,11 @@ void command_profile(const list *words) {
     free(whole_path);
     fprintf(stderr, "\nThe program ran for %.3f s.\n", seconds_now() - events.start);
     summary all = {0};
-    if (events.file)
+    if (events.file) {
+        if (is_regular_file(trace_path) && truncate(trace_path, 0) != 0)
+            die("cannot write '%s': %s", trace_path, strerror(errno));
         trace_begin(&events);
+    }
     read_records(records, &all, &events);
     fclose(records);
     summary_print(&all, stderr);

@@ -1,6 +1,8 @@
 // ferry run
 #include "cli/commands.h"
 #include "driver/driver.h"
+#include "driver/options.h"
+#include "support/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,20 +10,37 @@
 #include <string.h>
 #include <unistd.h>
 
+// The driver would take a stray word for an input, and speak of flags that the user never gave.
+static void check_words(const list *words, bool as_object) {
+    options given = {0};
+    options_parse(&given, words);
+    each_item(const argument *, entry, &given.arguments) {
+        if (!entry->is_input)
+            continue;
+        if (strcmp(entry->word, "-") != 0 && access(entry->word, F_OK) != 0)
+            die("there is no file '%s'\n  %s", entry->word,
+                as_object ? "`ferry show --help` lists the options."
+                          : "The program's own arguments follow '--'.");
+        if (as_object && (given.input_count > 1 || !input_family(&given, entry)))
+            die("'ferry show' takes one file, and a compiler's flags only with a source");
+    }
+    if (given.output || given.goal > (as_object ? GOAL_OBJECT : GOAL_LINK))
+        die("this command keeps no file, so flags such as -o, -S and -E are for ferry-cc");
+    options_free(&given);
+}
+
 const char *build_temporary(const list *words, bool as_object) {
+    check_words(words, as_object);
     const char *output = scratch_path("program");
     list command = {0};
-    list_add(&command, "-O3");
-    list_add(&command, "-fopenmp");
+    add_words(&command, "-O3", "-fopenmp");
     bool is_cplusplus = false;
     each_item(const char *, word, words)
         is_cplusplus |= source_family(word) && strcmp(source_family(word), "c++") == 0;
     if (is_cplusplus)
         list_add(&command, "-fsycl");
     list_add_all(&command, words);
-    list_add(&command, as_object ? "-c" : "-lm");
-    list_add(&command, "-o");
-    list_add(&command, output);
+    add_words(&command, "-o", output, as_object ? "-c" : "-lm", as_object ? "-fno-lto" : NULL);
     driver_run(&command, is_cplusplus);
     list_free(&command);
     return output;

@@ -66,7 +66,7 @@ void command_selftest(const list *words) {
     if (setenv("FERRY_DEVICE", device->id, true) != 0)
         die("cannot prepare the checks: %s", strerror(errno));
     arena memory = {0};
-    const char *program = installed_folder(&memory, "libexec/ferry-selftest");
+    const char *program = installed_path(&memory, "libexec/ferry-selftest");
     tally count = {0};
     for (unsigned index = 0; run_check(program, index, &count);)
         index++;

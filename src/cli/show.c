@@ -5,15 +5,18 @@
 #include "compiler/values.h"
 #include "format/launch.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct view {
     listing shown;
     bool is_neutral, wants_passes;
     list rest;
+    arena memory;
 } view;
 
 static group_bounds parse_group(const char *text) {
@@ -42,9 +45,12 @@ static const char *parse_pass(const char *text) {
     die("there is no pass '%s'\n  `ferry show --passes` lists them.", text);
 }
 
-static bool take_option(const list *words, size_t *index, listing *shown) {
+static bool take_option(const list *words, size_t *index, view *wanted) {
+    listing *shown = &wanted->shown;
     const char *value;
-    if (take_value(words, index, "--group", &value)) {
+    if (take_value(words, index, "--target", &value)) {
+        shown->target = join_targets(&wanted->memory, shown->target, value);
+    } else if (take_value(words, index, "--group", &value)) {
         shown->known.group = parse_group(value);
         shown->known.has_open_limit = false;
     } else if (take_value(words, index, "--width", &value)) {
@@ -54,15 +60,14 @@ static bool take_option(const list *words, size_t *index, listing *shown) {
     } else if (take_value(words, index, "--after", &value)) {
         shown->text.last_pass = parse_pass(value);
     } else {
-        return take_value(words, index, "--target", &shown->target) ||
-               take_value(words, index, "--kernel", &shown->kernel) ||
+        return take_value(words, index, "--kernel", &shown->kernel) ||
                take_value(words, index, "--save", &shown->folder);
     }
     return true;
 }
 
 static view parse_view(const list *words) {
-    view wanted = {.shown = usual_listing("cpu")};
+    view wanted = {.shown = usual_listing(NULL)};
     listing *shown = &wanted.shown;
     bool is_separate = false, is_ir = false, is_sass = false;
     const struct {
@@ -81,9 +86,12 @@ static view parse_view(const list *words) {
             known++;
         if (known < LENGTH(switches))
             *switches[known].is_set = true;
-        else if (!take_option(words, &i, shown))
+        else if (!take_option(words, &i, &wanted))
             list_add(&wanted.rest, words->items[i]);
     }
+    if (wanted.is_neutral && (*shown->kernel || shown->folder))
+        die("--neutral prints whole files, so it goes with neither --kernel nor --save");
+    shown->target = shown->target ? shown->target : is_sass ? "sm_90" : "cpu";
     shown->known.separate = is_separate ? UINT64_MAX : 0;
     shown->text.form = is_ir || shown->text.last_pass ? TEXT_IR
                        : is_sass                      ? TEXT_MACHINE_CODE
@@ -129,11 +137,14 @@ void command_show(const list *words) {
     embedded_code program;
     if (!embedded_read(is_source ? build_temporary(&wanted.rest, true) : name, &program))
         die("'%s' is neither a C or C++ source nor an ELF object, library or binary", name);
+    if (wanted.shown.folder && mkdir(wanted.shown.folder, 0777) != 0 && errno != EEXIST)
+        die("cannot create '%s': %s", wanted.shown.folder, strerror(errno));
     listing_result result = wanted.is_neutral ? (listing_result){show_neutral(&program), 0}
                                               : show_targets(wanted.shown, &program);
     if (!result.kernels)
         die("'%s' has no kernel%s%s", name, *kernel ? " whose name holds " : "", kernel);
     embedded_free(&program);
+    arena_free(&wanted.memory);
     list_free(&wanted.rest);
     list_free(&wanted.shown.values);
     if (result.failures)

@@ -51,7 +51,8 @@ static int compare_places(const void *left, const void *right) {
 // Both kinds of entry start with the record that is their key.
 static void *find_or_add(summary *all, void **tree, list *entries, const profile_record *key,
                          size_t bytes) {
-    __compar_fn_t compare = tree == &all->totals ? compare_work : compare_places;
+    int (*compare)(const void *, const void *) =
+        tree == &all->totals ? compare_work : compare_places;
     void *const *found = (void *const *)tfind(key, tree, compare);
     if (found)
         return *found;

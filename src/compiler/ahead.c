@@ -5,6 +5,7 @@
 #include "compiler/embedded.h"
 #include "format/ahead.h"
 #include "format/image.h"
+#include "support/command_line.h"
 #include "support/process.h"
 
 #include <errno.h>

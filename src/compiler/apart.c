@@ -5,7 +5,6 @@
 #include "support/process.h"
 #include "support/settings.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,17 +66,4 @@ request usual_request(const char *target, math_choice *math) {
                      .lanes = (uint32_t)lanes,
                      .math = math->level,
                      .vendor_math = math->vendor_library};
-}
-
-list split_targets(arena *memory, const char *names) {
-    list targets = {0};
-    char *copy = arena_printf(memory, "%s", names), *rest;
-    for (char *letter = copy; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    for (char *name = strtok_r(copy, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
-        list_add(&targets, name);
-    if (!targets.count)
-        die("no target is named\n  Give one or more, such as sm_90,gfx942.");
-    arena_keep(memory, (void *)targets.items);
-    return targets;
 }

@@ -26,7 +26,4 @@ bool apart_finish(apart_compile *run, buffer *output);
 // points into `math`.
 request usual_request(const char *target, math_choice *math);
 
-// The names in a list with commas, in lower case. The arena owns them.
-list split_targets(arena *memory, const char *names);
-
 #endif

@@ -5,7 +5,6 @@
 #include "format/image.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,8 +34,7 @@ static void save_image(const listed_kernel *kernel, buffer *path) {
         die("out of memory");
     buffer_printf(path, "%s/%zu-%.100s.%s", kernel->wanted->folder, kernel->number, compiled.entry,
                   kernel->job.target);
-    int file = open(buffer_text(path), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    if (file < 0 || !write_all(file, compiled.code) || close(file) != 0)
+    if (!write_file(buffer_text(path), compiled.code))
         die("cannot write '%s': %s", buffer_text(path), strerror(errno));
     buffer_printf(path, "\n");
     image_free(&compiled);

@@ -3,8 +3,8 @@
 #include "compiler/apart.h"
 #include "compiler/listing.h"
 #include "driver/clang.h"
-#include "driver/driver.h"
 #include "driver/source.h"
+#include "support/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,8 @@
 #include "driver/clang.h"
 
-#include "driver/driver.h"
-#include "driver/words.h"
+#include "support/scratch.h"
+#include "support/settings.h"
+#include "support/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,25 +20,18 @@ void add_input(list *words, const argument *input) {
 }
 
 list clang_command(options *given) {
-    const char *chosen = getenv("FERRY_CLANG");
+    const char *chosen =
+        setting("FERRY_CLANG", arena_allocate(&given->memory, PATH_MAX, 1), PATH_MAX);
     list command = {0};
-    list_add(&command, chosen && *chosen ? chosen : FERRY_DEFAULT_CLANG);
+    list_add(&command, chosen ? chosen : FERRY_DEFAULT_CLANG);
     if (given->is_cplusplus)
         list_add(&command, "--driver-mode=g++");
     add_words(&command, "-Qunused-arguments", "-D__FERRY__");
     // Named again, the system's folder would come before the C++ library's.
-    const char *headers = installed_folder(&given->memory, "include");
+    const char *headers = installed_path(&given->memory, "include");
     if (strcmp(headers, "/usr/include") != 0)
         add_words(&command, "-isystem", headers);
     return command;
-}
-
-const char *write_scratch_file(const char *name, span contents) {
-    const char *path = scratch_path(name);
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (file < 0 || !write_all(file, contents) || close(file) != 0)
-        die("cannot write '%s': %s", path, strerror(errno));
-    return path;
 }
 
 static pid_t start(list *command, process_files files) {

@@ -32,6 +32,4 @@ void clang_start_waiting(waiting_clang *run, list *command, bool captures);
 span clang_finish_waiting(arena *memory, waiting_clang *run, span bitcode);
 void clang_cancel(waiting_clang *run);
 
-const char *write_scratch_file(const char *name, span contents);
-
 #endif

@@ -5,8 +5,10 @@
 #include "driver/bundle.h"
 #include "driver/clang.h"
 #include "driver/source.h"
+#include "support/scratch.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,11 +16,6 @@
 
 // An output that must not outlive a failure, or `make` would take it for up to date.
 static const char *unfinished_output;
-
-bool is_regular_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
 
 static void remove_unfinished_output(void) {
     if (unfinished_output && is_regular_file(unfinished_output))
@@ -33,6 +30,15 @@ static void refuse_to_overwrite_inputs(const options *given) {
         if (entry->is_input && stat(entry->word, &input) == 0 && input.st_dev == output.st_dev &&
             input.st_ino == output.st_ino)
             die("'%s' is both an input and the output", entry->word);
+}
+
+// Clang alone would compile one, and leave its target regions on the host.
+static void refuse_precompiled_modules(const options *given) {
+    each_item(const argument *, entry, &given->arguments)
+        if (given->openmp && entry->is_input && ends_with(entry->word, ".pcm"))
+            die("'%s' is a precompiled module, from which device code cannot be taken\n"
+                "  Compile its source with -c -fmodule-output.",
+                entry->word);
 }
 
 // For work without device code: all of the command line, or with `only`, one input of it.
@@ -94,7 +100,7 @@ static void add_runtime(options *given, list *command) {
     if (options_have_exactly(given, "-static") || options_have_exactly(given, "-static-pie") ||
         options_have_exactly(given, "-r"))
         return;
-    const char *folder = installed_folder(&given->memory, "lib");
+    const char *folder = installed_path(&given->memory, "lib");
     add_words(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
               "-Wl,--push-state,--as-needed,-Bdynamic", "-lferry", "-Wl,--pop-state");
 }
@@ -130,6 +136,10 @@ static void link_program(options *given) {
     unfinished_output = NULL;
 }
 
+void print_version(void) {
+    printf("ferry " FERRY_VERSION " (LLVM " FERRY_LLVM_MAJOR ", build %.12s)\n", ferry_build_id);
+}
+
 void driver_run(const list *words, bool is_cplusplus) {
     // An ignored SIGCHLD is inherited, and would hide how clang ended.
     signal(SIGCHLD, SIG_DFL);
@@ -137,6 +147,7 @@ void driver_run(const list *words, bool is_cplusplus) {
     options given = {.is_cplusplus = is_cplusplus};
     options_parse(&given, words);
     refuse_to_overwrite_inputs(&given);
+    refuse_precompiled_modules(&given);
     bool links_libraries = options_have(&given, "-l") || options_have(&given, "-Wl,");
     if (given.goal == GOAL_CLANG_ALONE ||
         (has_only_headers(&given) && (given.input_count || !links_libraries)))
@@ -145,5 +156,10 @@ void driver_run(const list *words, bool is_cplusplus) {
         link_program(&given);
     else
         compile_each(&given);
+    // Build systems read clang's first line.
+    if (options_have_exactly(&given, "--version"))
+        print_version();
+    if (options_have_exactly(&given, "--help"))
+        puts("\nFerry adds -fferry-math=, -fferry-aot= and -fferry-show=. See ferry-cc(1).");
     options_free(&given);
 }

@@ -1,7 +1,7 @@
 #include "driver/options.h"
 
-#include "driver/words.h"
 #include "format/request.h"
+#include "support/words.h"
 
 #include <string.h>
 
@@ -32,6 +32,8 @@ typedef enum effect {
     SETS_DEBUG_LEVEL,
     ENABLES_FAST_MATH,
     DISABLES_FAST_MATH,
+    SETS_INTEL_MODEL,
+    INCLUDES_FILE,
 } effect;
 
 // The first match counts. A flag that is not listed goes to every run and takes no separate value.
@@ -67,8 +69,6 @@ static const struct flag {
     {"-Xarch_device", SEPARATE, IGNORED, NO_EFFECT},
     {"-fno-sycl-", PREFIX, IGNORED, NO_EFFECT},
     {"-sycl-std=", PREFIX, IGNORED, NO_EFFECT},
-    {"-fp-model=", PREFIX, IGNORED, NO_EFFECT},
-    {"-fp-model", SEPARATE, IGNORED, NO_EFFECT},
     {"-lsycl", EXACT, IGNORED, NO_EFFECT},
     {"-Xs", SEPARATE, IGNORED, NO_EFFECT},
     {"-fsycl", EXACT, IGNORED, ENABLES_SYCL},
@@ -91,6 +91,11 @@ static const struct flag {
     {"--ferry-in-place-of", SEPARATE, IGNORED, NO_EFFECT},
     {"-ffast-math", EXACT, EVERYWHERE, ENABLES_FAST_MATH},
     {"-fno-fast-math", EXACT, EVERYWHERE, DISABLES_FAST_MATH},
+    {"-ffp-model=aggressive", EXACT, EVERYWHERE, ENABLES_FAST_MATH},
+    {"-ffp-model=precise", EXACT, EVERYWHERE, DISABLES_FAST_MATH},
+    {"-ffp-model=strict", EXACT, EVERYWHERE, DISABLES_FAST_MATH},
+    {"-fp-model=", PREFIX, IGNORED, SETS_INTEL_MODEL},
+    {"-fp-model", SEPARATE, IGNORED, SETS_INTEL_MODEL},
 
     // Clang's runs talk through pipes, so there are no files to save.
     {"-save-temps", PREFIX, IGNORED, NO_EFFECT},
@@ -109,6 +114,7 @@ static const struct flag {
     {"--help", EXACT, FOR_PARSE, LEAVES_TO_CLANG},
     {"--analyze", EXACT, FOR_PARSE, LEAVES_TO_CLANG},
     {"-print-", PREFIX, FOR_PARSE, LEAVES_TO_CLANG},
+    {"--precompile", EXACT, FOR_PARSE, LEAVES_TO_CLANG},
     {"-emit-llvm", EXACT, FOR_CODEGEN, NO_EFFECT},
 
     // What the parse writes beside its output is written once.
@@ -118,6 +124,7 @@ static const struct flag {
     {"-MJ", JOINED_OR_SEPARATE, FOR_PARSE, NO_EFFECT},
     {"-M", PREFIX, FOR_PARSE, NO_EFFECT},
     {"-Wp,-M", PREFIX, FOR_PARSE, NO_EFFECT},
+    {"-fmodule-output", PREFIX, FOR_PARSE | FOR_REWRITTEN, NO_EFFECT},
     {"-H", EXACT, FOR_PARSE, NO_EFFECT},
     {"-v", EXACT, FOR_PARSE | FOR_LINK, NO_EFFECT},
     {"--serialize-diagnostics", SEPARATE, FOR_PARSE, NO_EFFECT},
@@ -159,7 +166,7 @@ static const struct flag {
     {"-D", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-U", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-B", SEPARATE, EVERYWHERE, NO_EFFECT},
-    {"-include", SEPARATE, EVERYWHERE, NO_EFFECT},
+    {"-include", SEPARATE, FOR_PARSE, INCLUDES_FILE},
     {"-imacros", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-isystem", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-cxx-isystem", SEPARATE, EVERYWHERE, NO_EFFECT},
@@ -171,6 +178,7 @@ static const struct flag {
     {"-iwithprefixbefore", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-ivfsoverlay", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"--sysroot", SEPARATE, EVERYWHERE, NO_EFFECT},
+    {"--std", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"--param", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"--config", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-target", SEPARATE, EVERYWHERE, NO_EFFECT},
@@ -179,6 +187,28 @@ static const struct flag {
     {"-Xassembler", SEPARATE, EVERYWHERE, NO_EFFECT},
     {"-Xpreprocessor", SEPARATE, EVERYWHERE, NO_EFFECT},
 };
+
+static const struct {
+    const char *name, *short_name;
+} long_names[] = {
+    {"--assemble", "-S"},          {"--compile", "-c"},
+    {"--define-macro", "-D"},      {"--include", "-include"},
+    {"--include-directory", "-I"}, {"--language", "-x"},
+    {"--library-directory", "-L"}, {"--output", "-o"},
+    {"--preprocess", "-E"},        {"--undefine-macro", "-U"},
+};
+
+// Returns the flag's usual name, and sets `value` to what follows a long name's '='.
+static const char *shorten(const char *word, const char **value) {
+    size_t length = strcspn(word, "=");
+    for (size_t i = 0; i < LENGTH(long_names); i++) {
+        if (strlen(long_names[i].name) == length && starts_with(word, long_names[i].name)) {
+            *value = word[length] ? word + length + 1 : NULL;
+            return long_names[i].short_name;
+        }
+    }
+    return word;
+}
 
 static const struct flag *find_flag(const char *word) {
     static const struct flag other = {"", PREFIX, EVERYWHERE, NO_EFFECT};
@@ -214,6 +244,14 @@ static void stop_at(options *given, goal wanted) {
     given->goal = wanted > given->goal ? wanted : given->goal;
 }
 
+// For -include, clang's driver takes a precompiled header that lies beside the file. That suits
+// only the first parse.
+static void include_as_text(options *given, const char *file) {
+    const char *const words[] = {"-Xclang", "-include", "-Xclang", file};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        options_add_flag(given, words[i], FOR_REPARSE | FOR_DEVICE);
+}
+
 static void apply(options *given, effect what, const char *value, const char **language) {
     switch (what) {
     case NO_EFFECT:
@@ -234,10 +272,10 @@ static void apply(options *given, effect what, const char *value, const char **l
         given->math_level = value;
         break;
     case SETS_AHEAD_TARGETS:
-        given->ahead_targets = value;
+        given->ahead_targets = join_targets(&given->memory, given->ahead_targets, value);
         break;
     case SETS_SHOWN_TARGETS:
-        given->shown_targets = value;
+        given->shown_targets = join_targets(&given->memory, given->shown_targets, value);
         break;
     case SETS_DEBUG_LEVEL:
         given->has_debug_info = strcmp(value, "0") != 0 && strcmp(value, "gdb0") != 0;
@@ -245,6 +283,15 @@ static void apply(options *given, effect what, const char *value, const char **l
     case ENABLES_FAST_MATH:
     case DISABLES_FAST_MATH:
         given->has_fast_math = what == ENABLES_FAST_MATH;
+        break;
+    case SETS_INTEL_MODEL:
+        if (!starts_with(value, "fast")) {
+            options_add_flag(given, "-fno-fast-math", EVERYWHERE);
+            given->has_fast_math = false;
+        }
+        break;
+    case INCLUDES_FILE:
+        include_as_text(given, value);
         break;
     case ENABLES_OPENMP:
     case DISABLES_OPENMP:
@@ -286,11 +333,13 @@ void options_parse(options *given, const list *unexpanded) {
             given->input_count++;
             continue;
         }
+        const char *joined = NULL;
+        word = shorten(word, &joined);
         const struct flag *flag = find_flag(word);
         const char *value = word + strlen(flag->name);
         options_add_flag(given, word, flag->uses);
         if (takes_next_word(flag, word)) {
-            value = list_at(&words, ++i);
+            value = joined ? joined : list_at(&words, ++i);
             if (!value)
                 die("'%s' needs a value after it", word);
             options_add_flag(given, value, flag->uses);
@@ -342,5 +391,5 @@ const char *input_family(const options *given, const argument *input) {
     }
     if (strcmp(language, "c") == 0 || strcmp(language, "cpp-output") == 0)
         return "c";
-    return strcmp(language, "c++") == 0 || strcmp(language, "c++-cpp-output") == 0 ? "c++" : NULL;
+    return starts_with(language, "c++") && !strstr(language, "header") ? "c++" : NULL;
 }

@@ -5,11 +5,12 @@
 #include "compiler/front/front.h"
 #include "driver/attributes.h"
 #include "driver/clang.h"
-#include "driver/driver.h"
-#include "driver/words.h"
+#include "support/scratch.h"
+#include "support/words.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct source {
@@ -67,6 +68,10 @@ static void name_side_files(const source *file, list *command) {
     if ((lists_dependencies || options_have(given, "-Wp,-M")) && !options_have(given, "-MT") &&
         !options_have(given, "-MQ"))
         add_words(command, "-MQ", target);
+
+    if (options_have_exactly(given, "-fmodule-output"))
+        list_add(command, arena_printf(memory, "-fmodule-output=%s",
+                                       with_extension(memory, target, ".pcm")));
 
     bool covers = options_have_exactly(given, "--coverage");
     const char *stem = given->goal == GOAL_LINK
@@ -221,23 +226,32 @@ static void start_generator(const source *file, waiting_clang *generator) {
     clang_start_waiting(generator, &command, false);
 }
 
-// The standard input can be read only once. Its copy keeps its name and its place for #include.
-static const argument *copy_standard_input(options *given, const argument *input) {
+// The standard input, and a pipe such as <(generate).
+static bool can_be_read_only_once(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
+           (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+// The copy keeps the name and the place for #include of the standard input.
+static const argument *copy_input(options *given, const argument *input) {
     buffer text = {0};
-    if (!buffer_read(&text, STDIN_FILENO))
-        die("cannot read the standard input: %s", strerror(errno));
+    if (strcmp(input->word, "-") == 0 ? !buffer_read(&text, STDIN_FILENO)
+                                      : !buffer_read_path(&text, input->word))
+        die("cannot read '%s': %s", input->word, strerror(errno));
     span rest = without_byte_order_mark(arena_keep_buffer(&given->memory, &text));
     buffer_printf(&text, "#line 1 \"<stdin>\"\n");
     buffer_append(&text, rest.data, rest.size);
     argument *copy = arena_allocate(&given->memory, 1, sizeof *copy);
     *copy = *input;
+    copy->language = input->language ? input->language : input_family(given, input);
     copy->word = write_scratch_file("stdin", arena_keep_buffer(&given->memory, &text));
     options_add_flag(given, "-iquote.", FOR_PARSE | FOR_REPARSE | FOR_DEVICE);
     return copy;
 }
 
 void compile_source(options *given, const argument *input, const char *output) {
-    source file = {given, strcmp(input->word, "-") == 0 ? copy_standard_input(given, input) : input,
+    source file = {given, can_be_read_only_once(input->word) ? copy_input(given, input) : input,
                    output, strcmp(input_family(given, input), "c++") == 0};
     // Static, so that they can be stopped when the process exits.
     static waiting_clang generator, device_pass;

@@ -3,7 +3,6 @@
 #include "support/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,10 +47,9 @@ static bool write_source(const workshop *place) {
         buffer_printf(&text, "\\%03o", (unsigned char)*letter);
     buffer_printf(&text, "\"\n");
     buffer_append(&text, place->asked->source.data, place->asked->source.size);
-    int file = open(place->source, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    bool is_written = file >= 0 && !text.failed && write_all(file, buffer_span(&text));
+    bool is_written = !text.failed && write_file(place->source, buffer_span(&text));
     buffer_free(&text);
-    return file >= 0 && close(file) == 0 && is_written;
+    return is_written;
 }
 
 // As `ferry run` and `ferry show` do. Each thread has its own files.
@@ -70,7 +68,7 @@ static outcome build(workshop *place, const session *own, question *asked, bool 
     add_words(&command, "-O3", "-fopenmp", own->is_cplusplus ? "-fsycl" : "-fno-sycl",
               "-fno-color-diagnostics", "-iquote", own->folder, place->source);
     list_add_all(&command, &asked->flags);
-    add_words(&command, links ? "-lm" : "-c", "-o", place->product);
+    add_words(&command, links ? "-lm" : "-c", "-fno-lto", "-o", place->product);
     return run_and_free(&command, place->deadline);
 }
 
@@ -87,13 +85,27 @@ static json_t *as_answer(outcome done) {
     return answer;
 }
 
+// In place of the object, which the user has never heard of.
+static void name_the_source(const workshop *place, buffer *errors) {
+    const char *text = buffer_text(errors), *object = strstr(text, place->product);
+    if (!object)
+        return;
+    buffer mended = {0};
+    buffer_printf(&mended, "%.*s%s%s", (int)(object - text), text, place->own->name,
+                  object + strlen(place->product));
+    buffer_free(errors);
+    *errors = mended;
+}
+
 static json_t *show(const workshop *place, const pane *wanted, const list *options) {
     list command = tool_command(place->own, &place->asked->memory, "ferry");
     add_words(&command, "show", "--lines", "--target", wanted->target, wanted->option,
               wanted->value);
     list_add_all(&command, options);
     list_add(&command, place->product);
-    return as_answer(run_and_free(&command, place->deadline));
+    outcome done = run_and_free(&command, place->deadline);
+    name_the_source(place, &done.errors);
+    return as_answer(done);
 }
 
 json_t *answer_compile(const session *own, question *asked) {
@@ -117,10 +129,13 @@ json_t *answer_run(const session *own, question *asked) {
     if (done.has_succeeded) {
         outcome_free(&done);
         list command = {0};
+        // What it prints must outlast a crash.
         add_words(&command, "env", arena_printf(&asked->memory, "FERRY_DEVICE=%s", asked->device),
-                  place.product);
+                  "stdbuf", "-oL", place.product);
         list_add_all(&command, &asked->arguments);
         done = run_and_free(&command, place.deadline);
+        if (done.exit_status)
+            buffer_printf(&done.errors, "It ended with status %d.\n", done.exit_status);
     }
     tidy_up(&place);
     return as_answer(done);

@@ -62,8 +62,8 @@ static void supervise(pid_t child, struct pollfd *pipes, double deadline, outcom
         buffer_printf(&done->errors, "\nStopped: %s.\n", excess);
     else if (WIFSIGNALED(status))
         buffer_printf(&done->errors, "\nStopped by a signal: %s.\n", strsignal(WTERMSIG(status)));
-    else if (status != 0 && !done->errors.size)
-        buffer_printf(&done->errors, "It ended with status %d.\n", WEXITSTATUS(status));
+    else
+        done->exit_status = WEXITSTATUS(status);
 }
 
 outcome run_limited(const list *command, double deadline) {

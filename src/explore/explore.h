@@ -55,10 +55,11 @@ void question_free(question *asked);
 typedef struct outcome {
     buffer output, errors;
     bool has_succeeded;
+    int exit_status; // 0 if it was stopped
 } outcome;
 
 // Stops the child and all that it has started at the deadline, or once it has written too much.
-// Whatever ends it other than success is noted among the errors.
+// Why it was stopped is noted among the errors.
 outcome run_limited(const list *command, double deadline);
 void outcome_free(outcome *done);
 

@@ -1,11 +1,10 @@
 // ferry explore
-#include "driver/words.h"
 #include "explore/explore.h"
 #include "support/process.h"
 #include "support/settings.h"
+#include "support/words.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ferry/runtime.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -34,9 +33,8 @@ static unsigned parse_number(const char *text, unsigned most) {
     return (unsigned)number;
 }
 
-static wishes parse_wishes(const list *words) {
-    wishes wanted = {
-        .targets = "sm_90,gfx942,cpu", .seconds = USUAL_SECONDS, .opens_browser = true};
+static wishes parse_wishes(arena *memory, const list *words) {
+    wishes wanted = {.seconds = USUAL_SECONDS, .opens_browser = true};
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i], *value;
         if (take_value(words, &i, "--port", &value))
@@ -47,9 +45,10 @@ static wishes parse_wishes(const list *words) {
             wanted.opens_browser = false;
         else if (!wanted.file && *word != '-' && source_family(word))
             wanted.file = word;
-        else if (take_value(words, &i, "--target", &wanted.targets) ||
-                 take_value(words, &i, "--save", &wanted.page))
-            continue;
+        else if (take_value(words, &i, "--target", &value))
+            wanted.targets = join_targets(memory, wanted.targets, value);
+        else if (take_value(words, &i, "--save", &value))
+            wanted.page = value;
         else if (word[strcspn(word, " \t\n'\"\\")])
             append_quoted(&wanted.flags, word);
         else
@@ -87,8 +86,8 @@ static json_t *first_question(arena *memory, const wishes *wanted) {
     if (memchr(source.data, 0, source.size))
         die("'%s' has zero bytes: is it in UTF-16? Save it as UTF-8.", wanted->file);
     json_t *panes = json_array();
-    char *names = arena_printf(memory, "%s", wanted->targets), *rest;
-    for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
+    list targets = split_targets(memory, wanted->targets ? wanted->targets : "sm_90,gfx942,cpu");
+    each_item(const char *, name, &targets)
         json_array_append_new(panes, json_pack("{ss ss}", "target", name, "view", "assembly"));
     return json_pack("{so so so}", "source", text_value(source), "flags",
                      text_value(buffer_span(&wanted->flags)), "panes", panes);
@@ -102,16 +101,27 @@ static json_t *list_devices(void) {
     return names;
 }
 
-static void write_file(const char *path, buffer *contents, mode_t mode) {
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-    if (contents->failed || file < 0 || !write_all(file, buffer_span(contents)) || close(file) != 0)
+static void write_and_free(const char *path, buffer *contents) {
+    if (contents->failed || !write_file(path, buffer_span(contents)))
         die("cannot write '%s': %s", path, strerror(errno));
     buffer_free(contents);
 }
 
+// A page may show why some targets fail, but must have code for one.
+static void require_code(const json_t *answer) {
+    const json_t *panes = json_object_get(answer, "panes"),
+                 *last = json_object_get(answer, "build");
+    for (size_t i = 0; i < json_array_size(panes); i++) {
+        last = json_array_get(panes, i);
+        if (json_string_length(json_object_get(last, "output")))
+            return;
+    }
+    fputs(json_string_value(json_object_get(last, "errors")), stderr);
+    die("there is no code to save");
+}
+
 static void save_page(arena *memory, const char *path) {
-    if (source_family(path))
-        die("'%s' is the name of a source, not of a page", path);
+    protect_other_file(path, "<!", "page");
     const char *text = arena_keep(memory, json_dumps(json_object_get(own.start, "question"), 0));
     question asked;
     const char *problem = question_read((span){(const uint8_t *)text, strlen(text)}, &asked);
@@ -119,18 +129,19 @@ static void save_page(arena *memory, const char *path) {
         die("%s", problem);
     json_object_set_new(own.start, "answer", answer_compile(&own, &asked));
     question_free(&asked);
+    require_code(json_object_get(own.start, "answer"));
     buffer page = {0};
     write_page(own.start, &page);
-    write_file(path, &page, 0666);
+    write_and_free(path, &page);
 }
 
-// Other users can read a command line, so the token goes through a file.
+// Other users can read a command line, so the token goes through a file in a private folder.
 static void open_browser(arena *memory, const char *address) {
     const char *path = arena_printf(memory, "%s/open.html", own.scratch);
     buffer page = {0};
     buffer_printf(&page, "<!DOCTYPE html><meta http-equiv=\"refresh\" content=\"0;url=%s\">\n",
                   address);
-    write_file(path, &page, 0600);
+    write_and_free(path, &page);
     process_start_group((const char *const[]){"xdg-open", path, NULL},
                         (process_files){INHERITED, INHERITED, INHERITED});
 }
@@ -161,10 +172,10 @@ int main(int argc, char **argv) {
     list words = {0};
     for (int i = 1; i < argc; i++)
         list_add(&words, argv[i]);
-    wishes wanted = parse_wishes(&words);
+    wishes wanted = parse_wishes(&memory, &words);
     own = (session){.name = basename(arena_printf(&memory, "%s", wanted.file)),
                     .folder = dirname(arena_printf(&memory, "%s", wanted.file)),
-                    .bin = installed_folder(&memory, "bin"),
+                    .bin = installed_path(&memory, "bin"),
                     .is_cplusplus = strcmp(source_family(wanted.file), "c++") == 0,
                     .seconds = wanted.seconds};
     own.start = json_pack(

@@ -1,6 +1,6 @@
 // Reads the page's requests.
-#include "driver/words.h"
 #include "explore/explore.h"
+#include "support/words.h"
 
 #include <string.h>
 

@@ -126,7 +126,7 @@ static enum MHD_Result begin(const session *own, struct MHD_Connection *link, co
     if (!is_post || !route_for(path))
         return refuse(link, MHD_HTTP_NOT_FOUND, "There is no such page.");
     if (length && strtoull(length, NULL, 10) > MAX_REQUEST_BYTES)
-        return refuse(link, MHD_HTTP_CONTENT_TOO_LARGE, "The source is larger than 2 MiB.");
+        return refuse(link, MHD_HTTP_CONTENT_TOO_LARGE, "The request is larger than 2 MiB.");
     *body = allocate(1, sizeof(buffer));
     return MHD_YES;
 }

@@ -5,7 +5,7 @@
 #include "support/tool.h"
 
 // A folder or file of the installation that this executable belongs to, such as "lib".
-const char *installed_folder(arena *memory, const char *name);
+const char *installed_path(arena *memory, const char *name);
 
 // The words end at the first NULL.
 #define add_words(words, ...) add_word_array(words, (const char *const[]){__VA_ARGS__, NULL})
@@ -16,5 +16,15 @@ const char *source_family(const char *path);
 
 // Takes `--name VALUE` or `--name=VALUE`, if that stands at `*index`.
 bool take_value(const list *words, size_t *index, const char *name, const char **value);
+
+// Lists of targets have commas. An option that is repeated adds to its list, which may be NULL.
+const char *join_targets(arena *memory, const char *earlier, const char *more);
+
+// Each once, and in lower case. The arena owns the list.
+list split_targets(arena *memory, const char *names);
+
+// A forgotten value makes an option take the next word for its output. So that may replace only a
+// file that starts as such an output does.
+void protect_other_file(const char *path, const char *start, const char *kind);
 
 #endif

@@ -31,6 +31,9 @@ bool parse_size(const char *text, uint64_t *bytes) {
     static const char units[] = "KMGT";
     char *end;
     uint64_t number = strtoull(text, &end, 10);
+    double fraction = 0, weight = 1;
+    for (bool has_point = *end == '.'; has_point && isdigit((unsigned char)*++end);)
+        fraction += (weight /= 10) * (*end - '0');
     end += strspn(end, " ");
     // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): strspn() stays in the text
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
@@ -39,7 +42,7 @@ bool parse_size(const char *text, uint64_t *bytes) {
     if (!isdigit((unsigned char)*text) || number > UINT64_MAX >> shift ||
         (*end && strcasecmp(end, "b") != 0 && strcasecmp(end, "ib") != 0))
         return false;
-    *bytes = number << shift;
+    *bytes = (number << shift) + (uint64_t)(fraction * (double)((uint64_t)1 << shift));
     return true;
 }
 

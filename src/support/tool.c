@@ -1,10 +1,13 @@
 #include "support/tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 void die(const char *format, ...) {
     va_list arguments;
@@ -24,6 +27,17 @@ static void *must(void *memory) {
 
 void *allocate(size_t count, size_t size) {
     return must(calloc(larger(count, 1), size));
+}
+
+bool is_regular_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool write_file(const char *path, span contents) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool is_written = file >= 0 && write_all(file, contents);
+    return file >= 0 && close(file) == 0 && is_written;
 }
 
 void list_add(list *to, const void *item) {

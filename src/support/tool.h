@@ -10,6 +10,11 @@ _Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
 // Zeroed memory, for the caller to free.
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
+bool is_regular_file(const char *path);
+
+// Sets errno if it fails.
+bool write_file(const char *path, span contents);
+
 typedef struct list {
     void **items;
     size_t count, capacity;

@@ -16,7 +16,7 @@ prints "$answer" on_node ./flagged
 
 cp plain added
 ferry aot --target x86-64 added
-MUSA_HOME=$prefix/tests/vendors/musa ferry aot --target mp_31,sm_80,gfx942,spirv added
+MUSA_HOME=$prefix/tests/vendors/musa ferry aot --target mp_31 --target sm_80,gfx942,spirv added
 prints "$answer" on_node ./added
 FERRY_DEVICE=musa TEST_DRIVER_TARGET=mp_31 prints "$answer" on_node ./added
 FERRY_DEVICE=musa TEST_DRIVER_TARGET=mp_21 fails "cannot run" on_node ./added

@@ -59,10 +59,45 @@ ferry-cc --coverage -c twice.c -o out/t.o
 [[ -s out/t.gcno ]] || die "no coverage notes"
 
 # One source gives one object, wherever its file lies.
-ferry-cc -fopenmp -O2 -c main.c -o first.o
-mv main.c old.c && cp old.c main.c
-ferry-cc -fopenmp -O2 -c main.c -o second.o
-cmp first.o second.o
+cp "$checkout/examples/heat.c" .
+for source in main.c heat.c; do
+    ferry-cc -fopenmp -O2 -c $source -o first.o
+    mv $source old.c && cp old.c $source
+    ferry-cc -fopenmp -O2 -c $source -o second.o
+    cmp first.o second.o
+done
+
+# Long names, a pipe, and a precompiled header that -include finds by itself.
+ferry-cc -fopenmp --std c11 --include-directory . --define-macro=A --compile twice.c --output=long.o
+echo '#include "parts.h"' >first.h
+ferry-cc -fopenmp first.h -o first.h.gch
+ferry-cc -fopenmp --include first.h --language c <(cat main.c) -x none long.o offset.o --output piped
+prints "$answer" ./piped
+
+# A module's target regions run on the device.
+cat >part.cppm <<'END'
+module;
+#include <omp.h>
+export module part;
+export int is_on_host() {
+    int on_host = 1;
+#pragma omp target map(on_host)
+    on_host = omp_is_initial_device();
+    return on_host;
+}
+END
+echo 'import part; int main() { return is_on_host(); }' >user.cpp
+ferry-c++ -std=c++20 -fopenmp -fmodule-output -c part.cppm
+ferry-c++ -std=c++20 -fopenmp -fprebuilt-module-path=. user.cpp part.o -o modular
+./modular
+fails "-fmodule-output" ferry-c++ -std=c++20 -fopenmp -c part.pcm
+
+# The last word on precision counts for kernels too.
+printf '#include <ferry.h>\nFERRY_KERNEL void part(float *x) { x[0] /= x[1]; }' >divide.c
+prints "div.approx" ferry show --target sm_90 -ffast-math -fp-model=fast divide.c
+for flag in -ffp-model=precise -fp-model=precise; do
+    prints "div.rn" ferry show --target sm_90 -ffast-math $flag divide.c
+done
 
 # The device pass sees the host's macros.
 cat >layout.c <<'END'
@@ -87,6 +122,8 @@ ferry-cc -static plain.c -o plain && ./plain
 ferry-cc plain.c -o plain
 if ldd plain | grep -q ferry; then die "plain code needs libferry"; fi
 prints "clang version" ferry-cc --version
+ln -s "$prefix/bin/ferry" ferry-c++-0.1
+prints "ferry 0." ./ferry-c++-0.1 --version -c
 
 # A failure leaves no output, and never touches an input.
 echo 'nonsense' >bad.c

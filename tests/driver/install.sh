@@ -14,7 +14,10 @@ add_library(parts STATIC twice.c offset.c)
 ferry_target(parts OPENMP)
 add_executable(program main.c)
 ferry_target(program OPENMP)
-target_link_libraries(program PRIVATE parts)
+target_link_libraries(program parts)
+target_precompile_headers(program PRIVATE <stdio.h>)
+set_target_properties(program PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+install(TARGETS program)
 add_executable(dot dot.cpp)
 ferry_target(dot SYCL)
 END
@@ -29,12 +32,13 @@ use() {
     prints "$root/lib/" ldd program
     prints "$answer" ./program
     prints "0 failed" ferry selftest cpu
-    ferry explore --target sm_90 --save page.html twice.c
+    ferry explore --target sm_90 --save page.html main.c
     grep -q ferry-cc "$root/share/man/man1/ferry-cc.1" || die "a man page is missing"
 
     CC=gcc CXX=g++ cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$root" >log || die "$(cat log)"
     cmake --build build >log || die "$(cat log)"
-    prints "$answer" build/program
+    cmake --install build --prefix "$PWD/user" >log
+    prints "$answer" user/bin/program
     prints "6 for each element" build/dot
 
     # shellcheck disable=SC2162 # pkg-config quotes with backslashes

@@ -45,7 +45,15 @@ assert all(0 < a["ts"] <= a["ts"] + a["dur"] <= b["ts"] + 5 for a, b in zip(on_q
 END
 fails "Kernels" ferry profile ./program 1
 prints "It did no work on a device" ferry profile true
-fails "cannot run './absent'" ferry profile ./absent
+cp trace.json earlier.json
+fails "cannot run './absent'" ferry profile --trace trace.json ./absent
+cmp trace.json earlier.json
+ferry profile --trace trace.json true
+[[ $(wc -l <trace.json) == 3 ]] || die "the earlier trace is not replaced"
+fails "'./program' exists and is no trace" ferry profile --trace ./program true
+fails "'program' exists and is no page" ferry explore --save program "naïve.c"
+fails "no code to save" ferry explore --save page.html --target sm90 "naïve.c"
+fails "no option '--trcae'" ferry profile --trcae trace.json ./program
 fails "cannot write 'no/trace.json'" ferry profile --trace no/trace.json ./program
 
 ferry cache | grep -E "cache: [12] entries" || die "the cache is not shown"
@@ -58,7 +66,7 @@ ferry cache trim "8 KiB" | grep -E ' [0-2] entries' || die "trimming has left to
 prints " 0 entries, 0 B of at most 1.0 GiB" ferry cache clear
 [[ -f cache/notes ]] || die "a file of the user's is gone"
 fails "'lots' is no size" ferry cache trim lots
-FERRY_CACHE_DIR=$PWD/none prints " 0 entries" ferry cache
+FERRY_CACHE_DIR=$PWD/none FERRY_CACHE_SIZE=1.5g prints " 0 entries, 0 B of at most 1.5 GiB" ferry cache
 
 needs gdb
 debug() { FERRY_DEVICE=cpu gdb -batch -ex "set breakpoint pending on" "$@"; }

@@ -31,6 +31,8 @@ echo '#include <iostream>
 int main(int, char **words) { std::cout << words[1] << N; return 1; }' >echo.cpp
 # shellcheck disable=SC2016
 fails '$(a b)7' ferry run -DN=7 echo.cpp -- '$(a b)'
+fails "follow '--'" ferry run echo.cpp 200
+fails "keeps no file" ferry run echo.cpp -o echo
 [[ -z $(ls "$TMPDIR") ]] || die "temporary files are left"
 
 prints "cpu:0" ferry devices

@@ -23,6 +23,17 @@ prints "ferry.kernel.0" ferry show --after link-modules main
 if [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/ptxas ]]; then
     prints " registers" ferry show --target sm_90 main
 fi
+mkdir -p toolkit/bin
+printf '#!/bin/sh\necho "ptxas fatal: no such GPU" >&2; exit 1' >toolkit/bin/ptxas
+chmod +x toolkit/bin/ptxas
+CUDA_HOME=$PWD/toolkit prints ".entry answer__ferry" ferry show --target sm_70 main
+fails "takes one file" ferry show main.c twice.c
+ferry show --target sm_90 --target spirv,sm_90 --kernel answer --save saved main >log
+[[ $(wc -l <log) == 2 && $(find saved -type f | wc -l) == 2 ]] || die "saved: $(cat log)"
+prints "@twice" ferry show --neutral -flto twice.c
+fails "there is no file 'sm_90'" ferry show --targte sm_90 main.c
+fails "only with a source" ferry show -O2 main.o
+fails "no target 'sm_900'" ferry show --target sm_900 main
 
 cat >scale.cpp <<'END'
 #include <ferry.h>

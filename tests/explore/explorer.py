@@ -134,7 +134,9 @@ def check_server(address):
     assert send("POST", "/run", token | {"Content-Length": str(3 << 20)})[0] == 413
     assert send("POST", "/compile", token, "[")[0] == 400
     assert "more than 8 MiB" in run('for (;;) puts("more");')["errors"]
-    assert "time limit" in run("for (;;);")["errors"]
+    endless = run('puts("so far"); for (;;);')
+    assert "time limit" in endless["errors"] and endless["output"] == "so far\n"
+    assert "status 3" in run('perror("cause"); return 3;')["errors"]
     assert run('fputs("\\xff\\xc3\\xa9", stdout);')["output"] == "?é"
     assert f"0100007F:{parts.port:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text()
 

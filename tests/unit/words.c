@@ -1,7 +1,7 @@
 // The words of response files.
 #include "unit.h"
 
-#include "driver/words.h"
+#include "support/words.h"
 
 static void quoted_words_come_back(void **unused) {
     (void)unused;

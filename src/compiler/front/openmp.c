@@ -59,13 +59,44 @@ static void rename_subprogram(const ir *code, LLVMValueRef function) {
     LLVMReplaceMDNodeOperandWith(node, LINKAGE_NAME, NULL);
 }
 
+static const char *without_file_numbers(ir *code, const char *name) {
+    const char *prefix = strstr(name, REGION_PREFIX);
+    return prefix ? arena_printf(&code->memory, "%.*s" REGION_PREFIX "%s", (int)(prefix - name),
+                                 name, after_file_numbers(prefix))
+                  : NULL;
+}
+
+// libomp's ident_t ends with the length of a text such as ";file;function;line;column;;", and that.
+static void rename_in_locations(ir *code) {
+    enum { TEXT_BYTES = 3, TEXT, FIELDS };
+    list symbols = ir_symbols(code, code->module);
+    each_item(LLVMValueRef, old, &symbols) {
+        const char *text =
+            *ir_string(old) == ';' ? without_file_numbers(code, ir_string(old)) : NULL;
+        if (text) {
+            LLVMReplaceAllUsesWith(old, ir_add_text(code, text));
+            LLVMDeleteGlobal(old);
+        }
+    }
+    LLVMTypeRef location = LLVMGetTypeByName2(code->context, "struct.ident_t");
+    each_global(global, code->module) {
+        if (LLVMGlobalGetValueType(global) != location || LLVMIsDeclaration(global))
+            continue;
+        LLVMValueRef fields[FIELDS];
+        for (unsigned i = 0; i < FIELDS; i++)
+            fields[i] = LLVMGetAggregateElement(LLVMGetInitializer(global), i);
+        fields[TEXT_BYTES] = ir_i32(code, strlen(ir_string(fields[TEXT])));
+        LLVMSetInitializer(global, LLVMConstNamedStruct(location, fields, FIELDS));
+    }
+}
+
 void drop_file_numbers(ir *code) {
+    rename_in_locations(code);
     list symbols = ir_symbols(code, code->module);
     each_item(LLVMValueRef, symbol, &symbols) {
-        const char *name = ir_name(symbol), *prefix = strstr(name, REGION_PREFIX);
-        if (prefix && ir_is_internal(symbol))
-            ir_rename(symbol, arena_printf(&code->memory, "%.*s" REGION_PREFIX "%s",
-                                           (int)(prefix - name), name, after_file_numbers(prefix)));
+        const char *name = without_file_numbers(code, ir_name(symbol));
+        if (name && ir_is_internal(symbol))
+            ir_rename(symbol, name);
         if (strstr(ir_name(symbol), REGION_PREFIX) || starts_with(ir_name(symbol), KERNEL_PREFIX))
             rename_subprogram(code, symbol);
     }
@@ -196,7 +227,6 @@ static bool defines_anything(ir *code) {
 }
 
 void front_add_openmp(host_module *host, span device_bitcode) {
-
     extraction device;
     extraction_open(&device, host, device_bitcode);
     device.wants_shared_memory = requires_shared_memory(&host->code);

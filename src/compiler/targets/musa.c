@@ -107,7 +107,7 @@ static void print(compilation *job, buffer *text) {
 
 static bool needs_pointer_flag(const compilation *job, const char *compiler) {
     buffer banner = {0};
-    run_tool(job, (const char *const[]){compiler, "--version", NULL}, (span){0}, &banner, NULL);
+    run_tool(job, (const char *const[]){compiler, "--version", NULL}, (span){0}, &banner);
     const char *version = strstr(buffer_text(&banner), "version ");
     bool is_old =
         !version || strtol(version + strlen("version "), NULL, 10) < FIRST_WITH_OPAQUE_POINTERS;
@@ -130,7 +130,7 @@ static void emit(compilation *job, buffer *code) {
                                NULL};
     buffer text = {0}, object = {0};
     print(job, &text);
-    run_tool(job, arguments, buffer_span(&text), &object, NULL);
+    run_tool(job, arguments, buffer_span(&text), &object);
     link_shared_object(job, musa_tool("ld.lld", linker), buffer_span(&object), code);
     buffer_free(&text);
     buffer_free(&object);

@@ -26,7 +26,10 @@ static bool select_nvptx(compilation *job) {
     arena *memory = &job->code.memory;
     char *end = NULL;
     unsigned long capability = starts_with(name, "sm_") ? strtoul(name + 3, &end, 10) : 0;
-    for (size_t i = 0; i < LENGTH(processors) && end && !*end; i++) {
+    // __CUDA_ARCH__ has ten times the capability, and "sm_900" must not pass for a future GPU.
+    bool is_name =
+        end && !*end && capability < 10UL * processors[LENGTH(processors) - 1].capability;
+    for (size_t i = 0; i < LENGTH(processors) && is_name; i++) {
         if (processors[i].capability > capability)
             continue;
         // Threads are a GPU's lanes: vectorizing a `simd` loop within one only costs registers.

@@ -20,6 +20,7 @@ static const char *find_in_toolkit(compilation *job, const char *name) {
     return NULL;
 }
 
+// With `remarks` it may fail, as it does where the toolkit lacks the target.
 static void assemble(compilation *job, const char *assembler, const char *assembly, buffer *object,
                      buffer *remarks) {
     const char *arguments[] = {assembler,
@@ -31,7 +32,11 @@ static void assemble(compilation *job, const char *assembler, const char *assemb
                                "/dev/stdin",
                                "--generate-line-info",
                                NULL};
-    run_tool(job, arguments, (span){(const uint8_t *)assembly, strlen(assembly)}, object, remarks);
+    span input = {(const uint8_t *)assembly, strlen(assembly)};
+    if (remarks)
+        try_tool(job, arguments, input, object, remarks);
+    else
+        run_tool(job, arguments, input, object);
 }
 
 void summarize_ptx(compilation *job, const char *assembly, buffer *text) {
@@ -40,7 +45,8 @@ void summarize_ptx(compilation *job, const char *assembly, buffer *text) {
         return;
     buffer object = {0}, remarks = {0};
     assemble(job, assembler, assembly, &object, &remarks);
-    copy_lines_with(buffer_text(&remarks), (const char *const[]){"Used ", NULL}, "// ", text);
+    copy_lines_with(buffer_text(&remarks), (const char *const[]){"Used ", "ptxas fatal", NULL},
+                    "// ", text);
     buffer_free(&object);
     buffer_free(&remarks);
 }
@@ -50,13 +56,12 @@ void disassemble_ptx(compilation *job, const char *assembly, buffer *text) {
                *disassembler = find_in_toolkit(job, "nvdisasm");
     if (!assembler || !disassembler)
         die("SASS takes NVIDIA's ptxas and nvdisasm\n  Install the CUDA toolkit, or name its "
-            "folder "
-            "in CUDA_HOME.");
+            "folder in CUDA_HOME.");
     buffer object = {0};
     assemble(job, assembler, assembly, &object, NULL);
     run_tool(job,
              (const char *const[]){disassembler, "--print-code", "/dev/stdin",
                                    job->wants_lines ? "--print-line-info" : NULL, NULL},
-             buffer_span(&object), text, NULL);
+             buffer_span(&object), text);
     buffer_free(&object);
 }

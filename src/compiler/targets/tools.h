@@ -4,11 +4,13 @@
 
 #include "compiler/compilation.h"
 
-// Gives a program `input` and appends what it writes. `arguments` ends with NULL. If it fails or
-// crashes, so does this process, with its words and the kernel's name. Otherwise those go to
-// `remarks`, unless that is NULL.
-void run_tool(const compilation *job, const char *const *arguments, span input, buffer *output,
-              buffer *remarks);
+// Gives a program `input`, appends what it writes, and returns its status as waitpid() does.
+// `arguments` ends with NULL.
+int try_tool(const compilation *job, const char *const *arguments, span input, buffer *output,
+             buffer *remarks);
+
+// If the program fails or crashes, so does this process, with its words and the kernel's name.
+void run_tool(const compilation *job, const char *const *arguments, span input, buffer *output);
 
 // Appends, after the prefix, the rest of the first line that holds each of the markers.
 void copy_lines_with(const char *from, const char *const *markers, const char *prefix, buffer *to);

@@ -1,6 +1,6 @@
 // Splits text into words as gcc and clang do for response files, and quotes words for one.
-#ifndef FERRY_DRIVER_WORDS_H
-#define FERRY_DRIVER_WORDS_H
+#ifndef FERRY_SUPPORT_WORDS_H
+#define FERRY_SUPPORT_WORDS_H
 
 #include "support/tool.h"
 

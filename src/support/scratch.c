@@ -1,5 +1,6 @@
-// Temporary files.
-#include "driver/driver.h"
+#include "support/scratch.h"
+
+#include "support/settings.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -32,8 +33,8 @@ static void on_signal(int number) {
 }
 
 static void create_folder(void) {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
+    char storage[PATH_MAX];
+    const char *parent = setting("TMPDIR", storage, sizeof storage) ? storage : "/tmp";
     snprintf(folder, sizeof folder, "%s/ferry-XXXXXX", parent);
     if (!mkdtemp(folder))
         die("cannot create a temporary folder in '%s': %s", parent, strerror(errno));
@@ -53,4 +54,11 @@ const char *scratch_path(const char *name) {
     file->next = files;
     files = file;
     return file->path;
+}
+
+const char *write_scratch_file(const char *name, span contents) {
+    const char *path = scratch_path(name);
+    if (!write_file(path, contents))
+        die("cannot write '%s': %s", path, strerror(errno));
+    return path;
 }

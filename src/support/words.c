@@ -1,4 +1,4 @@
-#include "driver/words.h"
+#include "support/words.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,0 +1,11 @@
+// Temporary files, in a private folder that is removed when the process ends.
+#ifndef FERRY_SUPPORT_SCRATCH_H
+#define FERRY_SUPPORT_SCRATCH_H
+
+#include "support/tool.h"
+
+const char *scratch_path(const char *name);
+const char *write_scratch_file(const char *name, span contents);
+void scratch_remove(void);
+
+#endif
