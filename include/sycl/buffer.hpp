@@ -82,8 +82,12 @@ template <class T, class Destination> struct final_data_at final : final_data {
     }
 
     template <class Iterator> static void copy(const T *from, std::size_t count, Iterator to) {
-        if constexpr (std::is_pointer_v<Iterator>) {
-            if (to && static_cast<const void *>(to) != from)
+        if constexpr (std::is_pointer_v<Iterator>)
+            if (!to)
+                return;
+        if constexpr (std::is_same_v<Iterator, std::remove_const_t<T> *> ||
+                      std::is_same_v<Iterator, void *>) {
+            if (to != from)
                 std::memmove(static_cast<void *>(to), static_cast<const void *>(from),
                              count * sizeof(T));
         } else {

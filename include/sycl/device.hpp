@@ -50,6 +50,9 @@ enum class aspect {
     image,
 };
 
+static_assert(static_cast<int>(aspect::ext_oneapi_tangle) + 1 ==
+              FERRY_SYCL_ON_ALL + FERRY_SYCL_ON_ALL_COUNT);
+
 namespace info {
 enum class device_type { cpu, gpu, accelerator, custom, automatic, host, all };
 enum class partition_property {

@@ -211,7 +211,19 @@ class reporter final : public counted {
     // wrong results.
     void take(ferry_status status) {
         if (has_failed(status))
-            take_failure(status);
+            handler_ ? keep(status) : check(status);
+    }
+
+    FERRY_APART_ void keep(ferry_status status) {
+        try {
+            check(status);
+        } catch (const exception &) {
+            keep_current_exception();
+        }
+    }
+
+    bool has_handler() const {
+        return static_cast<bool>(handler_);
     }
 
     void report() {
@@ -224,16 +236,6 @@ class reporter final : public counted {
         std::exception_ptr error;
         kept *earlier;
     };
-
-    FERRY_APART_ void take_failure(ferry_status status) {
-        try {
-            check(status);
-        } catch (const exception &) {
-            if (!handler_)
-                throw;
-            keep_current_exception();
-        }
-    }
 
     FERRY_APART_ void report_all() {
         exception_list list;

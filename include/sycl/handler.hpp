@@ -131,7 +131,12 @@ class handler {
 
     template <class Name = detail::unnamed, class Body, int D>
     void parallel_for_work_group(range<D> groups, const Body &body) {
-        parallel_for_work_group<Name>(groups, range<D>() + 1, body);
+        const ferry_sycl_kernel *code =
+            kernel_of<detail::name_of<Name, Body>, detail::hierarchical_closure<Body, D>>();
+        range<D> group_size;
+        for (int d = 0; d < D; d++)
+            group_size[d] = code->dimensions == D ? code->group[d] : 1;
+        parallel_for_work_group<Name>(groups, group_size, body);
     }
 
     // AdaptiveCpp's scoped parallelism, which has a header of its own.
@@ -147,8 +152,12 @@ class handler {
     template <class Callable> void host_task(Callable &&callable) {
         command_.begin(FERRY_SYCL_CALL);
         const detail::command::capture guard(command_);
-        command_.on_host = new detail::host_call<std::decay_t<Callable>>(
-            std::forward<Callable>(callable), device_().get_backend());
+        using plain = std::decay_t<Callable>;
+        // Moving a std::function or a vector would hide the accessors in it.
+        using given =
+            std::conditional_t<std::is_copy_constructible_v<plain>, const plain &, Callable &&>;
+        command_.on_host =
+            new detail::host_call<plain>(static_cast<given>(callable), device_().get_backend());
     }
 
     void ext_oneapi_barrier() {
@@ -316,19 +325,19 @@ class handler {
                 errc::invalid,
                 "a kernel object of a C++ function cannot be launched: pass the function");
         } else {
-            static_assert(
-                sizeof(Closure) <= detail::max_closure_bytes,
-                "a kernel can capture at most 3968 bytes: put large data in device memory");
+            static_assert(sizeof(Closure) <= detail::max_closure_bytes,
+                          "a kernel can capture at most 3968 bytes, or 1784 beside a "
+                          "kernel_handler: put large data in device memory");
             using function = decltype(Closure::call);
             using name = detail::name_of<Name, Body>;
-            // Clang would not define the key for an annotation alone.
+            // Clang would not define these for an annotation alone.
+            [[maybe_unused]] auto *destroy = &detail::destroy<Closure>;
             key_ = detail::name_key<name>;
             command_.begin(FERRY_SYCL_LAUNCH);
             const detail::command::capture guard(command_);
             const Closure closure{function(body), rest...};
-            set_kernel(reinterpret_cast<const ferry_sycl_kernel *>(
-                           &detail::named<name>::template run<Closure>),
-                       shape, &closure, sizeof closure, function::has_constants);
+            set_kernel(kernel_of<name, Closure>(), shape, &closure, sizeof closure,
+                       function::has_constants);
         }
     }
 
@@ -344,6 +353,11 @@ class handler {
                         errc::kernel_not_supported,
                         "the handler's bundle does not hold the kernel for the queue's device");
         return {command_.submit(), command_.queue.origin_of_events, command_.after};
+    }
+
+    template <class Name, class Closure> static const ferry_sycl_kernel *kernel_of() {
+        return reinterpret_cast<const ferry_sycl_kernel *>(
+            &detail::named<Name>::template run<Closure>);
     }
 
     void set_kernel(const ferry_sycl_kernel *code, ferry_shape shape, const void *closure,

@@ -136,11 +136,12 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
         state_->origin_of_events.errors->take(ferry_sycl_queue_wait(state_->native));
     }
     void throw_asynchronous() {
+        state_->origin_of_events.errors->take(ferry_sycl_queue_poll(state_->native));
         state_->origin_of_events.errors->report();
     }
     void wait_and_throw() {
         wait();
-        throw_asynchronous();
+        state_->origin_of_events.errors->report();
     }
 
     bool ext_oneapi_empty() const {

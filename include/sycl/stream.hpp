@@ -196,6 +196,8 @@ class stream : public detail::with_properties {
 
 namespace detail {
 
+template <class Element, int N, bool IsAssignable> class swizzle_view;
+
 template <class List> const stream &print_list(const stream &out, const List &values, int count) {
     for (int i = 0; i < count; i++)
         out << (i == 0 ? "{" : ", ") << values[i];
@@ -211,6 +213,12 @@ const stream &operator<<(const stream &out, const multi_ptr<T, Space, Decorated>
 
 template <class T, int N> const stream &operator<<(const stream &out, const vec<T, N> &values) {
     return detail::print_list(out, values, N);
+}
+
+template <class T, int N, bool IsAssignable>
+const stream &operator<<(const stream &out,
+                         const detail::swizzle_view<T, N, IsAssignable> &values) {
+    return N == 1 ? out << values[0] : detail::print_list(out, values, N);
 }
 
 template <class Self, int D>

@@ -3,8 +3,8 @@
 #ifndef FERRY_COMPILER_APART_H
 #define FERRY_COMPILER_APART_H
 
+#include "format/math_choice.h"
 #include "format/request.h"
-#include "support/math_choice.h"
 #include "support/tool.h"
 
 #include <sys/types.h>

@@ -38,8 +38,7 @@ typedef struct compilation {
     uint32_t most_groups[3]; // of a launch, or 0 if that is not known
     uint32_t lanes;          // of a sub-group
     bool has_vector_subgroups; // on a processor, in place of fibers
-    bool lacks_fma;
-    bool wants_lines; // of the source, in the image
+    bool wants_lines;          // of the source, in the image
     argument_layout arguments;
     uint32_t lane_choices; // the widths that the device has, added up, or 0 if it has any
     uint32_t lacking;      // of ferry_feature
@@ -125,6 +124,7 @@ void guard_lock_loops(compilation *job);
 void lower_libc_calls(compilation *job);
 void lower_stops(compilation *job);
 void apply_levels(compilation *job);
+void fuse_products(compilation *job);
 void plan_openmp(compilation *job);
 void lower_tangles(compilation *job);
 void lower_openmp(compilation *job);
@@ -146,20 +146,20 @@ void expose_remainders(compilation *job);
 void simplify(compilation *job);
 
 void note_stale_counts(compilation *job);
-void settle_nans(compilation *job);
-void shield_roots(compilation *job);
-void note_services(compilation *job);
-void pass_contexts(compilation *job);
+void bind_math(compilation *job);
+void refuse_missing_symbols(compilation *job);
 void place_exchange(compilation *job);
+void settle_nans(compilation *job);
+void note_services(compilation *job);
 void guard_serial_code(compilation *job);
 void read_in_place(compilation *job);
 void separate_arguments(compilation *job);
 void take_turns(compilation *job);
+void pass_contexts(compilation *job);
 void specialize(compilation *job);
 void widen_threads(compilation *job);
-void refuse_missing_symbols(compilation *job);
-void bind_math(compilation *job);
 void refuse_open_stack(compilation *job);
+void shield_roots(compilation *job);
 void attach_lines(compilation *job);
 
 // pipeline.c
@@ -167,6 +167,9 @@ void attach_lines(compilation *job);
 // Runs the passes up to the one of this name, or all for NULL.
 void compilation_run(compilation *job, const request *wanted, const char *last, bool wants_lines);
 void compilation_end(compilation *job);
+
+// Before arguments become constants: gives a shift that is too long the hardware's result.
+void keep_shifts(compilation *job);
 
 // On a GPU, the request's width; otherwise 1.
 uint32_t items_per_thread(const compilation *job);

@@ -60,6 +60,7 @@ static const pass passes[] = {
     {"lower-libc-calls", lower_libc_calls},
     {"lower-stops", lower_stops},
     {"apply-levels", apply_levels},
+    {"fuse-products", fuse_products},
     {"plan-openmp", plan_openmp},
     {"lower-tangles", lower_tangles},
     {"lower-openmp", lower_openmp},
@@ -81,6 +82,7 @@ static const pass passes[] = {
     {"simplify", simplify},
     {"note-stale-counts", note_stale_counts},
     {"bind-math", bind_math},
+    {"fuse-library-products", fuse_products},
     {"refuse-missing-symbols", refuse_missing_symbols},
     {"place-exchange", place_exchange},
     {"settle-nans", settle_nans},
@@ -110,8 +112,8 @@ static void select_target(compilation *job) {
             job->target = targets[i];
     if (!job->target)
         die("there is no target '%s'\n  Targets are 'cpu', 'x86-64' and 'x86-64-v2' to 'v4', "
-            "'check', "
-            "'spirv', NVIDIA's from 'sm_70' on, AMD's such as 'gfx942', and 'mp_21', 'mp_22' and "
+            "'check', 'spirv', NVIDIA's from 'sm_70' on, AMD's such as 'gfx942', and 'mp_21', "
+            "'mp_22' and "
             "'mp_31'.",
             job->job->target);
     job->lacking = job->job->lacking | job->target->lacking;

@@ -18,6 +18,8 @@ void image_write(const image *compiled, buffer *bytes) {
     put_number(bytes, compiled->traits.is_paired);
     put_number(bytes, compiled->traits.has_open_stack);
     put_number(bytes, compiled->traits.has_lines);
+    put_number(bytes, compiled->traits.lacks_fma);
+    put_number(bytes, compiled->traits.has_vendor_math);
     put_number(bytes, compiled->traits.lanes);
     put_number(bytes, compiled->traits.services);
     put_number(bytes, compiled->traits.local_bytes);
@@ -59,6 +61,8 @@ const char *image_read(span bytes, image *compiled) {
     compiled->traits.is_paired = take_number(&from);
     compiled->traits.has_open_stack = take_number(&from);
     compiled->traits.has_lines = take_number(&from);
+    compiled->traits.lacks_fma = take_number(&from);
+    compiled->traits.has_vendor_math = take_number(&from);
     compiled->traits.lanes = (uint32_t)take_number(&from);
     compiled->traits.services = (uint32_t)take_number(&from);
     compiled->traits.local_bytes = take_number(&from);

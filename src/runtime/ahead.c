@@ -1,8 +1,11 @@
 #include "runtime/ahead.h"
 
+#include <dlfcn.h>
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -36,17 +39,30 @@ static span find_section(span file) {
     return (span){0};
 }
 
+// The name may be relative to a folder that the program has left.
+static const char *path_of(struct link_map *object, char storage[PATH_MAX]) {
+    const char *name = object->l_name;
+    if (!*name || *name == '/' || dlinfo(object, RTLD_DI_ORIGIN, storage) != 0)
+        return *name ? name : "/proc/self/exe";
+    size_t length = strlen(storage);
+    snprintf(storage + length, PATH_MAX - length, "/%s", basename(name));
+    return storage;
+}
+
 // The section is not among what the loader maps, since it is added after the link. Should the file
 // have been replaced, its images name other sources.
 static void read_images(program *owner) {
     struct dl_find_object found;
     if (_dl_find_object((void *)(uintptr_t)owner->library, &found) != 0)
         return;
-    const char *name = found.dlfo_link_map->l_name, *path = *name ? name : "/proc/self/exe";
+    char storage[PATH_MAX];
+    const char *path = path_of(found.dlfo_link_map, storage);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    if (file < 0)
+    if (file < 0) {
+        LOG("cannot look for images in '%s': %s", path, strerror(errno));
         return;
+    }
     size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
     void *mapped = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
     close(file);

@@ -4,9 +4,9 @@
 
 #include "runtime/memory.h"
 #include "runtime/profile.h"
+#include "runtime/threads.h"
 
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,16 +99,12 @@ static void *work(void *context) {
     return NULL;
 }
 
-// The caller is one of the workers. The others must not take the program's signals.
+// The caller is one of the workers.
 static ferry_status copy_in_stages(staged_copy *job, unsigned workers) {
     pthread_t helpers[MAX_WORKERS];
     unsigned started = 0;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (started + 1 < workers && pthread_create(&helpers[started], NULL, work, job) == 0)
+    while (started + 1 < workers && thread_start(work, job, 0, &helpers[started]) == 0)
         started++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     busy_workers += workers;
     work(job);
     while (started > 0)

@@ -5,9 +5,9 @@
 #include "format/abi.h"
 #include "format/image.h"
 #include "format/launch.h"
+#include "format/math_choice.h"
 #include "runtime/error.h"
 #include "runtime/locks.h"
-#include "support/math_choice.h"
 
 typedef struct back_end back_end;
 

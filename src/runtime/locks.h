@@ -1,5 +1,5 @@
-// All of the runtime's locks. Keeping them in one place fixes their order, and lets fork() take
-// them all, so that a child never finds one held by a thread that it does not have.
+// The locks of the whole runtime; a stream or a buffer may have one of its own. Keeping them in one
+// place fixes their order, and lets fork() take them all, so that a child never finds one held.
 #ifndef FERRY_RUNTIME_LOCKS_H
 #define FERRY_RUNTIME_LOCKS_H
 
@@ -19,10 +19,8 @@ typedef enum lock_name {
     LOCK_STAGES,                              // the idle buffers of large copies
     LOCK_PROFILE,
     LOCK_MEMORY,
-    LOCK_CHECK, // the `check` device, which holds it while a kernel runs
-                // Constructors take this one with the dynamic loader's lock held: never call dl*()
-                // under it.
-    LOCK_PROGRAMS,
+    LOCK_CHECK,    // the `check` device, which holds it while a kernel runs
+    LOCK_PROGRAMS, // constructors take it with the dynamic loader's lock: no dl*() under it
     LOCK_TUNING,
     LOCK_SCHEDULER, // the CPU device's
     LOCK_DEBUGGER,

@@ -24,16 +24,20 @@ static bool read_leading_number(const char *name, uint64_t *number) {
 void ranks_take_share(device **devices, unsigned *count) {
     char storage[16];
     const char *wish = setting("FERRY_SHARE_DEVICES", storage, sizeof storage);
-    if (*count < 2 || (wish && is_negative(wish)))
+    unsigned gpus = 0;
+    for (unsigned i = 0; i < *count; i++)
+        gpus += devices[i]->info.is_gpu;
+    if (gpus < 2 || (wish && is_negative(wish)))
         return;
     for (const struct launcher *next = launchers; next < launchers + LENGTH(launchers); next++) {
         uint64_t rank, ranks;
         if (!read_leading_number(next->rank, &rank) || !read_leading_number(next->count, &ranks))
             continue;
-        uint64_t step = rank < ranks ? smaller(ranks, *count) : *count;
+        uint64_t step = rank < ranks ? smaller(ranks, gpus) : gpus;
         unsigned kept = 0;
-        for (uint64_t i = rank % step; i < *count; i += step)
-            devices[kept++] = devices[i];
+        for (unsigned i = 0, gpu = 0; i < *count; i++)
+            if (!devices[i]->info.is_gpu || gpu++ % step == rank % step)
+                devices[kept++] = devices[i];
         LOG("local rank %lu of %lu takes %u of %u devices, from %s on", rank, ranks, kept, *count,
             devices[0]->id);
         *count = kept;

@@ -18,7 +18,7 @@ typedef struct services {
     console *output;
     uint64_t capacity;
     stop_report *stop;
-    uint64_t begun, launched; // launches that use them
+    uint64_t begun, launched, printed; // counts of the launches that use them
     pid_t process;
     struct services *next;
 } services;
@@ -91,7 +91,7 @@ static void finish_all(void) {
     for (;;) {
         lock(LOCK_SERVICES);
         services *own = all_services;
-        while (own && (!own->begun || own->process != getpid()))
+        while (own && (own->begun == own->printed || own->process != getpid()))
             own = own->next;
         if (own)
             own->process = 0;
@@ -122,7 +122,7 @@ static ferry_status attach(ferry_queue *queue, uint32_t wanted, launch_header *h
     static bool is_registered[MAX_DEVICES];
     if (!is_registered[queue->device->index])
         is_registered[queue->device->index] = atexit(finish_all) == 0;
-    own->process = own->begun++ ? own->process : getpid();
+    own->process = own->begun++ != own->printed ? own->process : getpid();
     header->console = own->output;
     header->stop = own->stop;
     header->heap = heaps[queue->device->index].memory;
@@ -202,12 +202,12 @@ ferry_status services_wait(ferry_queue *queue) {
     ferry_status status = queue->back_end->wait(queue->stream);
     lock(LOCK_SERVICES);
     // A driver that has shut down has taken its pinned memory along.
-    if (own->begun == launched && launched && status != FERRY_ERROR_NO_DEVICE) {
+    if (own->begun == launched && launched != own->printed && status != FERRY_ERROR_NO_DEVICE) {
         char earlier[MESSAGE_BYTES];
         snprintf(earlier, sizeof earlier, "%s", ferry_last_error());
         ferry_status printed = own->output && own->output->wanted ? print_console(own) : FERRY_OK;
         status = status == FERRY_OK ? printed : fail(status, "%s", earlier);
-        own->begun = own->launched = 0;
+        own->printed = launched;
     }
     if (own->stop && status != FERRY_ERROR_NO_DEVICE)
         status = explain_stop(own->stop, status);

@@ -1,5 +1,7 @@
 #include "support/process.h"
 
+#include "support/settings.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -36,7 +38,8 @@ static pid_t start(const char *const *arguments, process_files files, short flag
     } words = {arguments};
     pid_t child = -1;
     if (!cause)
-        cause = posix_spawnp(&child, arguments[0], &actions, &attributes, words.plain, environ);
+        cause = posix_spawnp(&child, arguments[0], &actions, &attributes, words.plain,
+                             environment_now());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     errno = cause;

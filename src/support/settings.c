@@ -5,10 +5,44 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static _Thread_local char **adopted;
+
+char **environment_now(void) {
+    return adopted ? adopted : environ;
+}
+
+char **environment_copy(void) {
+    char **variables = environment_now();
+    size_t count = 0, bytes = 0;
+    for (; variables && variables[count]; count++)
+        bytes += strlen(variables[count]) + 1;
+    char **copy = (char **)calloc(1, (count + 1) * sizeof *copy + bytes);
+    if (!copy)
+        return NULL;
+    char *text = (char *)(copy + count + 1);
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = text;
+        text = stpcpy(text, variables[i]) + 1;
+    }
+    return copy;
+}
+
+void environment_adopt(char **copy) {
+    adopted = copy;
+}
+
+static const char *value_of(const char *name) {
+    for (char **next = environment_now(); next && *next; next++)
+        if (starts_with(*next, name) && (*next)[strlen(name)] == '=')
+            return *next + strlen(name) + 1;
+    return NULL;
+}
 
 const char *setting(const char *name, char *storage, size_t size) {
     static const char spaces[] = " \t\r\n";
-    const char *value = getenv(name);
+    const char *value = value_of(name);
     snprintf(storage, size, "%s", value ? value + strspn(value, spaces) : "");
     size_t length = strlen(storage);
     while (length > 0 && strchr(spaces, storage[length - 1]))

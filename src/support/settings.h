@@ -9,6 +9,12 @@
 // Where Moore Threads' SDK is, unless MUSA_HOME says otherwise.
 #define MUSA_FOLDER "/usr/local/musa"
 
+// The calling thread's variables: the process's, unless it has adopted a copy, which no setenv()
+// can pull away. After clearenv() they are NULL, and so is a copy for want of memory.
+char **environment_now(void);
+char **environment_copy(void);
+void environment_adopt(char **copy);
+
 // The value without the white space around it, or NULL if that leaves nothing. A value that is too
 // long for `storage` is cut.
 const char *setting(const char *name, char *storage, size_t size);

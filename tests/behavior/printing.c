@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <wchar.h>
 
@@ -117,6 +118,30 @@ static void check_teams(void) {
     CHECK(strcmp(finish_capture(), "<1>\n") == 0);
 }
 
+enum { ROUNDS = 500 };
+
+static void *print_and_wait(void *queue) {
+    for (int round = 0; round < ROUNDS; round++) {
+        ferry_launch((ferry_queue *)queue, ferry_range(4), print_in_order, 1);
+        CHECK_OK(ferry_wait(queue));
+    }
+    return NULL;
+}
+
+// One thread's wait must not clear the console under another's kernel.
+static void check_shared_queue(ferry_queue *queue) {
+    capture();
+    pthread_t other;
+    CHECK(pthread_create(&other, NULL, print_and_wait, queue) == 0);
+    print_and_wait(queue);
+    CHECK(pthread_join(other, NULL) == 0);
+    CHECK_OK(ferry_wait(queue));
+    size_t lines = 0;
+    for (const char *text = finish_capture(); *text; text++)
+        lines += *text == '\n';
+    CHECK(lines == (size_t)2 * ROUNDS * 4);
+}
+
 static int misbehave(const char *role) {
     ferry_queue *queue = open_queue();
     if (strcmp(role, "no wait") == 0) {
@@ -153,5 +178,6 @@ int main(int argc, char **argv) {
     check_conversions(queue);
     check_order(queue);
     check_teams();
+    check_shared_queue(queue);
     stdout = terminal;
 }

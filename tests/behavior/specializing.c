@@ -18,9 +18,23 @@ FERRY_KERNEL void apply(rule given, int repeats, const int *in, int *out) {
         out[i] += (int)((float)(in[i] >> given.shift) * given.scale);
 }
 
-FERRY_KERNEL void fuse(float a, float b, int bits, float *out, unsigned *mask) {
-    *out = a * b + *out;
-    *mask = (1U << bits) - 1; // NOLINT(clang-analyzer-core.BitwiseShift): too long on purpose
+__attribute__((noinline)) static float add_product(float a, float b, float sum) {
+    return a * b + sum;
+}
+
+__attribute__((noinline)) static unsigned high_bits(unsigned value, int bits) {
+    return value >> bits; // NOLINT(clang-analyzer-core.BitwiseShift): too long on purpose
+}
+
+// The products are of arguments, of another function's parameters, and of a loop's constants.
+FERRY_KERNEL void fuse(float a, float b, int bits, float *sums, unsigned *mask) {
+    static const float weights[] = {1 - 0x1p-13F, 0};
+    sums[0] = a * b + sums[0];
+    sums[1] = add_product(a, b, sums[1]);
+    for (int k = 0; k < 2; k++)
+        sums[2] += weights[k] * (1 + 0x1p-13F);
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): too long on purpose
+    *mask = (1U << bits) - 1 + high_bits(*mask, bits);
 }
 
 static ferry_queue *queue;
@@ -84,11 +98,13 @@ static void run_until_chosen(void) {
 
 // Prints what the hardware makes of a product that rounding would spoil, and of too long a shift.
 static void print_edge_cases(void) {
-    float *sum = zeroed_pinned(queue, sizeof *sum);
-    *sum = -1;
+    float *sum = zeroed_pinned(queue, 3 * sizeof *sum);
+    sum[0] = sum[1] = sum[2] = -1;
+    *out = 0x1230;
     ferry_launch(queue, ferry_range(1), fuse, 1 + 0x1p-13F, 1 - 0x1p-13F, 32, sum, (unsigned *)out);
     CHECK_OK(ferry_wait(queue));
-    printf("edges %a %x\n", *sum, is_built_in(queue) || runs_on(queue, "cuda") ? *out : 0);
+    printf("edges %a %a %a %x\n", sum[0], sum[1], sum[2],
+           is_built_in(queue) || runs_on(queue, "cuda") ? *out : 0);
 }
 
 static void play(const char *role) {

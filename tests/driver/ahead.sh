@@ -32,6 +32,9 @@ FERRY_LOG=1 prints "are of no use: its contents do not match" ./added
 ferry-cc -O2 -fopenmp -fPIC -shared -Dmain=entry main.c twice.c offset.c -o libparts.so -fferry-aot=x86-64
 echo 'int entry(void); int main(void) { return entry(); }' | ferry-cc -x c - -x none ./libparts.so -o user
 prints "$answer" on_node ./user
+echo 'int chdir(const char *), entry(void); int main(void) { return chdir("/") + entry(); }' |
+    ferry-cc -x c - -x none ./libparts.so -o leaver
+prints "$answer" on_node ./leaver
 
 # Groups of any size, barriers, teams, and specializing on top.
 for name in barriers-O3 ranges-O3 openmp_teams-O3; do
@@ -40,6 +43,9 @@ for name in barriers-O3 ranges-O3 openmp_teams-O3; do
     on_node ./$name
 done
 FERRY_SPECIALIZE=eager FERRY_LOG=1 prints "specializing the target region" ./flagged
+if grep -qw fma /proc/cpuinfo; then
+    FERRY_SPECIALIZE=eager FERRY_LOG=1 prints "with other arithmetic" ./user
+fi
 
 fails "no target 'sm_20'" ferry aot --target sm_20 plain
 ferry-cc -c twice.c

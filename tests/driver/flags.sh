@@ -23,6 +23,20 @@ for flags in "-fopenmp=libgomp --offload-arch=sm_80 -foffload=nvptx-none -lgomp"
     prints "$answer" ./a.out
 done
 
+cat >pointer.c <<'END'
+#include <ferry.h>
+static int one(void) { return 1; }
+FERRY_KERNEL void call(int *out) { int (*volatile chosen)(void) = one; *out = chosen(); }
+int main(void) {
+    ferry_queue *q = ferry_queue_open("check");
+    int *out = ferry_alloc_pinned(q, sizeof *out);
+    ferry_launch(q, ferry_range(1), call, out);
+    return ferry_wait(q) || *out != 1;
+}
+END
+ferry-cc -fsanitize=undefined pointer.c -o pointer
+./pointer
+
 # Several objects at once, assembly, and preprocessed source.
 ferry-cc -fopenmp -c "${sources[@]}"
 ferry-cc -fopenmp -O2 -S main.c

@@ -32,7 +32,7 @@ use() {
     prints "$root/lib/" ldd program
     prints "$answer" ./program
     prints "0 failed" ferry selftest cpu
-    ferry explore --target sm_90 --save page.html main.c
+    ferry explore --target sm_90 --save page.html "$checkout/examples/saxpy.c"
     grep -q ferry-cc "$root/share/man/man1/ferry-cc.1" || die "a man page is missing"
 
     CC=gcc CXX=g++ cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$root" >log || die "$(cat log)"

@@ -18,6 +18,7 @@ SLURM_LOCALID=0 SLURM_STEP_TASKS_PER_NODE="1(x4)" prints "hip:0 of 2" "${on_two_
 SLURM_LOCALID=1 SLURM_STEP_TASKS_PER_NODE="2(x4),1" prints "hip:1 of 1" "${on_two_gpus[@]}"
 MPI_LOCALRANKID=5 MPI_LOCALNRANKS=8 prints "hip:1 of 1" "${on_two_gpus[@]}"
 MPI_LOCALRANKID=1 MPI_LOCALNRANKS=2 FERRY_SHARE_DEVICES=Off prints "hip:0 of 2" "${on_two_gpus[@]}"
+MPI_LOCALRANKID=1 MPI_LOCALNRANKS=2 prints "hip:1 of 2" "${on_two_gpus[@]:0:3}" env FERRY_DEVICE=hip,cpu ./which
 
 needs mpicc mpirun
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader

@@ -44,5 +44,16 @@ prints "42 on cpu:0" env ONEAPI_DEVICE_SELECTOR=" Native_CPU:* " ./program
 prints "42 on check:0" env FERRY_DEVICE=check ./program gpu
 fails "no device satisfies" env ONEAPI_DEVICE_SELECTOR="native_cpu:0" ./program gpu
 fails "leaves no device" env ONEAPI_DEVICE_SELECTOR='!*:*' ./program
+MPI_LOCALRANKID=1 MPI_LOCALNRANKS=2 FERRY_LOG=1 ONEAPI_DEVICE_SELECTOR='hip:*' \
+    "$checkout/tests/vendors/on.sh" hip gfx942 env -u FERRY_DEVICE ./program >log 2>&1 || true
+grep -q "takes 1 of 2 devices, from hip:1" log || die "a rank has not taken its share: $(cat log)"
 fails "needs a colon" env ONEAPI_DEVICE_SELECTOR=gpu ./program
+cat >owner.cpp <<'END'
+#include <sycl/sycl.hpp>
+void read(sycl::queue &q, const std::vector<int> &table, int *out) {
+    q.single_task([=] { *out = table[0]; });
+}
+void print(const sycl::stream &out, sycl::float4 v) { out << v.swizzle<0, 1>() << v.swizzle<2>(); }
+END
+prints "(owner.cpp:3) captures an object that owns memory" ferry-c++ -fsycl -c owner.cpp
 fails "'scaled(int)'" ferry-c++ -fsycl main.o -Wl,--unresolved-symbols=ignore-all -o incomplete

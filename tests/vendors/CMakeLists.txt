@@ -40,7 +40,7 @@ add_ferry_test(mp_31/selftest ${ON} musa mp_31 ferry selftest)
 # Of the programs at -O0, only those that say something about a target.
 get_property(programs DIRECTORY .. PROPERTY FERRY_PROGRAMS)
 list(FILTER programs INCLUDE REGEX "/programs/.*(-O[123]|(data|integers|tangles|sycl_.*)-O0)$")
-list(FILTER programs EXCLUDE REGEX "/(cache|scale)-")
+list(FILTER programs EXCLUDE REGEX "/(cache|private_arrays|scale)-")
 
 # Intel's compiler takes from ten seconds to two minutes for each of these.
 set(slow_on_opencl "^(groups-|heap|library|math|openmp_(loops|reductions)|printing|random_[brt]|stops|sycl_[^t]|sycl_types)")

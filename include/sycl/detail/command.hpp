@@ -15,6 +15,9 @@ struct queue_state final : counted {
                            target.get_backend(), (flags & FERRY_SYCL_PROFILING) != 0},
           native(checked(ferry_sycl_queue_open(target.identity_(), flags), errc::runtime)) {}
     ~queue_state() override {
+        // Without a handler, a failure is left for the wait of an event or a buffer to throw.
+        if (origin_of_events.errors->has_handler())
+            origin_of_events.errors->keep(ferry_sycl_queue_poll(native));
         ferry_sycl_queue_close(native);
     }
 
@@ -60,6 +63,8 @@ struct host_work {
         } catch (...) {
             work->errors->keep_current_exception();
         }
+        // It may hold the last copy of a buffer, which would wait for this very task.
+        ferry_sycl_call_is_done();
         delete work;
     }
 

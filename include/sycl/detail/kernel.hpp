@@ -17,12 +17,18 @@ using name_of = std::conditional_t<std::is_same_v<Name, unnamed>, Body, Name>;
 template <class Name> inline constexpr const void *name_key = &type_key<Name>;
 template <> inline constexpr const void *name_key<built_in> = nullptr;
 
+// Nothing calls it. ferry-c++ looks whether it frees memory, which the kernel would then miss.
+template <class Closure> void destroy(const Closure &closure) {
+    closure.~Closure();
+}
+template <class Closure> inline constexpr void (*destroyer)(const Closure &) = destroy<Closure>;
+
 // ferry-c++ makes a kernel of run(), and leaves a ferry_sycl_kernel at its address. It knows the
 // names `named`, `run` and `invoke`.
 template <class Name> struct named {
     template <class Closure>
-    [[clang::annotate("ferry.closure", name_key<Name>, sizeof(Closure),
-                      alignof(Closure))]] static void
+    [[clang::annotate("ferry.closure", name_key<Name>, sizeof(Closure), alignof(Closure),
+                      destroyer<Closure>)]] static void
     run(const Closure &closure) {
         closure();
     }

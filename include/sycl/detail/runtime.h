@@ -24,7 +24,7 @@ FERRY_API const ferry_device *ferry_sycl_default_device(void);
 FERRY_API bool ferry_sycl_devices_are_named(void);
 
 // The values of sycl::backend and sycl::aspect that libferry decides on.
-enum { FERRY_SYCL_BACK_ENDS = 7 };
+enum { FERRY_SYCL_MAX_BACK_ENDS = 64 };
 enum {
     FERRY_SYCL_CPU,
     FERRY_SYCL_GPU,
@@ -35,8 +35,9 @@ enum {
     FERRY_SYCL_ATOMIC_HOST,
     FERRY_SYCL_ATOMIC_SHARED,
     FERRY_SYCL_SYSTEM_MEMORY,
-    FERRY_SYCL_ON_ALL = 16,  // and those that follow
-    FERRY_SYCL_ON_NONE = 48, // likewise
+    FERRY_SYCL_ON_ALL = 16,       // and those that follow
+    FERRY_SYCL_ON_ALL_COUNT = 13, // which later releases may raise
+    FERRY_SYCL_ON_NONE = 48,      // and those that follow
 };
 
 typedef struct ferry_sycl_platform {
@@ -177,6 +178,9 @@ FERRY_API void ferry_sycl_queue_close(ferry_sycl_queue *queue);
 FERRY_API ferry_status ferry_sycl_queue_wait(ferry_sycl_queue *queue);
 FERRY_API bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue);
 
+// As a wait if the queue is empty. Otherwise it does nothing.
+FERRY_API ferry_status ferry_sycl_queue_poll(ferry_sycl_queue *queue);
+
 // Device memory for the queue's kernels, which run one at a time. Its first word is zero, and each
 // kernel must leave it so.
 FERRY_API void *ferry_sycl_scratch(ferry_sycl_queue *queue, size_t bytes);
@@ -187,6 +191,9 @@ FERRY_API void *ferry_sycl_variable(ferry_sycl_queue *queue, const void *on_host
 // caller's to release.
 FERRY_API ferry_status ferry_sycl_submit(ferry_sycl_queue *queue, const ferry_sycl_work *work,
                                          ferry_sycl_task **submitted);
+
+// A `call` may end its task before it returns, so that its tidying up can wait for later tasks.
+FERRY_API void ferry_sycl_call_is_done(void);
 
 // Waits until the host may make the access. Later tasks wait for ferry_sycl_end_access(), which
 // must follow whenever `*hold` is set.

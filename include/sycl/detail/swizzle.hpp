@@ -104,11 +104,12 @@ class vector_members : lanewise::operand<Self>, public simple_swizzles<Self, N <
     FERRY_ELEMENT_(sC, 12)  FERRY_ELEMENT_(sD, 13)  FERRY_ELEMENT_(sE, 14)  FERRY_ELEMENT_(sF, 15)
     FERRY_MEMBER_(lo, halve<0, 1>)    FERRY_MEMBER_(hi, halve<(N + 1) / 2, 1>)
     FERRY_MEMBER_(even, halve<0, 2>)  FERRY_MEMBER_(odd, halve<1, 2>)
-    // clang-format on
 #undef FERRY_ELEMENT_
 #undef FERRY_MEMBER_
 
-                                  private : constexpr Self &self() {
+  private:
+    constexpr Self &self() {
+        // clang-format on
         return static_cast<Self &>(*this);
     }
     constexpr const Self &self() const {

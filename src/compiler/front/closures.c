@@ -2,6 +2,7 @@
 #include "compiler/front/marks.h"
 #include "compiler/ir/reach.h"
 
+#include <stdio.h>
 #include <string.h>
 
 // The names of sycl/detail/kernel.hpp. A kernel is named<Name>::run(), and calls the program's
@@ -97,7 +98,20 @@ static void read_attributes(closure *kernel, const mark_set *marks, LLVMValueRef
         kernel->aspects |= UINT64_C(1) << smaller(number_at(aspects, i), 63);
 }
 
-// The mark's arguments are the key, and the closure's size and alignment.
+// The closure travels as bytes, and the program's own copy may be gone before the kernel starts.
+static void warn_of_owned_memory(const mark *marked, const char *name) {
+    reach found = {0};
+    reach_from(&found, LLVMGetAggregateElement(marked->arguments, 3));
+    if (reach_has_prefix(&found, "_ZdlPv") || reach_has_prefix(&found, "_ZdaPv"))
+        fprintf(stderr,
+                "ferry: warning: %s captures an object that owns memory of the host, such as a "
+                "std::vector\n"
+                "  It cannot read that memory. Use a buffer, or unified shared memory.\n",
+                name);
+    reach_free(&found);
+}
+
+// The mark's arguments are the key, and the closure's size, alignment and destructor.
 closure *add_closure(extraction *device, const mark_set *marks, const mark *marked) {
     ir *code = &device->code;
     reach found = {0};
@@ -127,9 +141,9 @@ closure *add_closure(extraction *device, const mark_set *marks, const mark *mark
     const char *place = length ? arena_printf(&code->memory, " (%.*s:%u)", (int)length, file,
                                               LLVMGetDebugLocLine(body))
                                : "";
-    extraction_add_kernel(device, function,
-                          arena_printf(&code->memory, "kernel '%s'%s", kernel->name, place),
-                          kernel->name);
+    const char *name = arena_printf(&code->memory, "kernel '%s'%s", kernel->name, place);
+    warn_of_owned_memory(marked, name);
+    extraction_add_kernel(device, function, name, kernel->name);
     return kernel;
 }
 

@@ -124,8 +124,8 @@ static map find_host_loops(const planner *plan, LLVMValueRef function) {
     uintptr_t count = 1;
     each_block(block, function) {
         map_put(&launches_before, block, (void *)count);
-        EACH(LLVMValueRef, next, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
-        count += launches(plan, next);
+        each_in_block(next, block)
+            count += launches(plan, next);
         LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++) {
             uintptr_t before = (uintptr_t)map_get(&launches_before, LLVMGetSuccessor(jump, i));

@@ -17,6 +17,22 @@ static inline unsigned ir_width(LLVMValueRef value) {
     return ir_is_kind(value, LLVMIntegerTypeKind) ? LLVMGetIntTypeWidth(LLVMTypeOf(value)) : 0;
 }
 
+// Of a load, a store or an atomic. The first also serves memcpy() and memset(), for their target.
+static inline LLVMValueRef ir_address_of(LLVMValueRef access) {
+    return LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
+}
+
+// Of a load or a store.
+static inline LLVMTypeRef ir_accessed_type(LLVMValueRef access) {
+    return LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
+}
+
+// A call that only tells the optimizer something.
+static inline bool ir_is_hint(LLVMValueRef instruction) {
+    return ir_calls(instruction, "llvm.assume") ||
+           ir_calls(instruction, "llvm.experimental.noalias");
+}
+
 // A number of the same type as `like`.
 static inline LLVMValueRef ir_number(LLVMValueRef like, uint64_t number) {
     return LLVMConstInt(LLVMTypeOf(like), number, false);

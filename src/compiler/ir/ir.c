@@ -431,8 +431,6 @@ void ir_mark_invariant(const ir *code, LLVMValueRef load) {
     ir_set_metadata(code, load, "invariant.load", LLVMMetadataAsValue(code->context, empty));
 }
 
-// The C API cannot change the incoming blocks of a phi. Moving the front of the block, not its
-// tail, leaves the successors' phis right as they are.
 void ir_parse_nodes(const ir *code, const char *text, LLVMValueRef *nodes) {
     LLVMMemoryBufferRef source =
         LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", true);
@@ -456,6 +454,8 @@ void ir_set_numbers(const ir *code, LLVMValueRef function, const char *kind,
     list_free(&nodes);
 }
 
+// The C API cannot change the incoming blocks of a phi. Moving the front of the block, not its
+// tail, leaves the successors' phis right as they are.
 LLVMBasicBlockRef ir_split_before(const ir *code, LLVMValueRef instruction) {
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(code->context, tail, "");

@@ -19,3 +19,16 @@ layout layout_of(ir *code, LLVMValueRef function) {
     map_free(&by_block);
     return blocks;
 }
+
+size_t count_jumps_back(LLVMValueRef function) {
+    map seen = {0};
+    size_t count = 0;
+    each_block(block, function) {
+        map_add(&seen, block);
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            count += map_get(&seen, LLVMGetSuccessor(jump, i)) != NULL;
+    }
+    map_free(&seen);
+    return count;
+}

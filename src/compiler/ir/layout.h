@@ -17,4 +17,7 @@ typedef struct layout {
 
 layout layout_of(ir *code, LLVMValueRef function);
 
+// Where blocks are in the order of the source, each of these closes a loop.
+size_t count_jumps_back(LLVMValueRef function);
+
 #endif

@@ -70,7 +70,7 @@ typedef struct cell {
 } cell;
 
 static cell cell_of(const ir *code, LLVMValueRef atomic) {
-    LLVMValueRef pointer = LLVMGetOperand(atomic, LLVMIsAStoreInst(atomic) ? 1 : 0);
+    LLVMValueRef pointer = ir_address_of(atomic);
     uint64_t bytes = ir_size_of(code, value_type(atomic));
     cell found = {pointer, NULL, ir_integer(code, 8 * larger(bytes, WORD_BYTES)),
                   ir_integer(code, 8 * bytes)};

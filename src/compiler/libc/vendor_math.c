@@ -9,6 +9,7 @@ LLVMModuleRef open_vendor_math(compilation *job) {
         die("'%s' is not the vendor's bitcode library\n  Name that in FERRY_VENDOR_MATH, or set it "
             "to 'off'.",
             job->job->vendor_math);
+    job->result.traits.has_vendor_math = true;
     return ir_parse_lazily(&job->code, bitcode);
 }
 

@@ -3,6 +3,7 @@
 // Clang makes two loops of it: over a team's chunks, and over a thread's iterations in one. Ferry
 // gives each team a single chunk, and a thread with much to do a single iteration. A loop that is
 // known to run once is cut open, or all that is hoisted out of it would take up registers.
+#include "compiler/ir/layout.h"
 #include "compiler/ir/reach.h"
 #include "compiler/openmp/openmp.h"
 
@@ -82,23 +83,13 @@ static void run_once(const ir *code, LLVMValueRef begin) {
     list_free(&sums);
 }
 
-// Clang lays blocks out in the order of the source, so a loop is a jump backwards.
 size_t count_loops(LLVMValueRef region) {
     reach found = {0};
-    map seen = {0};
     size_t count = 0;
     reach_from(&found, region);
-    each_item(LLVMValueRef, function, &found.symbols) {
-        if (!LLVMIsAFunction(function))
-            continue;
-        each_block(block, function) {
-            map_add(&seen, block);
-            LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
-            for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
-                count += map_get(&seen, LLVMGetSuccessor(jump, i)) != NULL;
-        }
-    }
-    map_free(&seen);
+    each_item(LLVMValueRef, function, &found.symbols)
+        if (LLVMIsAFunction(function))
+            count += count_jumps_back(function);
     reach_free(&found);
     return count;
 }

@@ -4,6 +4,7 @@
 // they would not with `noalias` parameters.
 #include "compiler/compilation.h"
 #include "compiler/ir/arguments.h"
+#include "compiler/ir/build.h"
 #include "format/launch.h"
 
 #include <limits.h>
@@ -24,7 +25,7 @@ static uint64_t parameters_behind(const compilation *job, LLVMValueRef access) {
         return 0;
     map seen = {0}, offsets = {0};
     uint64_t found = 0;
-    LLVMValueRef pointer = LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
+    LLVMValueRef pointer = ir_address_of(access);
     if (trace_to_arguments(job->entry, pointer, &seen, &offsets))
         for (unsigned i = 0; i < MAX_SEPARATE; i++)
             found |= (uint64_t)(map_get(&offsets, (void *)offset_of(i)) != NULL) << i;

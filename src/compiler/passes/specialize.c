@@ -13,7 +13,6 @@
 enum {
     BLOCK_BYTES = sizeof(launch_header) + MAX_ARGUMENT_BYTES,
     MAX_ALIGNMENT_BITS = 4,
-    MAX_DEPTH = 12,
 };
 
 // Below the first, a pointer is null or an offset. Between the two, an integer may be an address,
@@ -100,80 +99,6 @@ void bound_range(compilation *job) {
     job->whole_groups |= is_whole;
 }
 
-// Constants must not change a result
-
-static bool may_become_constant(const compilation *job, LLVMValueRef value, map *seen,
-                                unsigned depth) {
-    if (!LLVMIsAInstruction(value))
-        return LLVMIsAConstant(value);
-    if (LLVMIsALoadInst(value)) {
-        LLVMValueRef base = ir_strip_offsets(LLVMGetOperand(value, 0));
-        return base == LLVMGetParam(job->entry, 0) || LLVMIsAAllocaInst(base) ||
-               LLVMIsAConstant(base);
-    }
-    if (depth == MAX_DEPTH || !map_add(seen, value))
-        return true;
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
-        if (!may_become_constant(job, LLVMGetOperand(value, i), seen, depth + 1))
-            return false;
-    return true;
-}
-
-static bool may_fold(const compilation *job, LLVMValueRef user, unsigned index) {
-    map seen = {0};
-    bool may = may_become_constant(job, LLVMGetOperand(user, index), &seen, 0);
-    map_free(&seen);
-    return may;
-}
-
-// LLVM would round the product of two constants, which the hardware fuses with the sum.
-static void keep_fused(compilation *job, LLVMValueRef call) {
-    ir *code = &job->code;
-    LLVMTypeRef type = ir_is_kind(call, LLVMVectorTypeKind) ? LLVMGetElementType(LLVMTypeOf(call))
-                                                            : LLVMTypeOf(call);
-    bool fuses =
-        LLVMGetTypeKind(type) == LLVMFloatTypeKind || LLVMGetTypeKind(type) == LLVMDoubleTypeKind;
-    if (!fuses || job->lacks_fma || !may_fold(job, call, 0) || !may_fold(job, call, 1))
-        return;
-    ir_before(code, call);
-    ir_replace(call,
-               ir_call_intrinsic(code, "llvm.fma",
-                                 (LLVMValueRef[]){LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
-                                                  LLVMGetOperand(call, 2)},
-                                 3));
-}
-
-// A shift by a type's whole width is undefined, but programs get by with what the hardware does.
-static void keep_shifting(compilation *job, LLVMValueRef shift) {
-    const ir *code = &job->code;
-    LLVMValueRef amount = LLVMGetOperand(shift, 1);
-    unsigned bits = ir_width(shift);
-    if (LLVMIsAConstant(amount) || (bits != 32 && bits != 64) || !may_fold(job, shift, 1))
-        return;
-    ir_before(code, shift);
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(shift);
-    LLVMValueRef value = LLVMGetOperand(shift, 0),
-                 result = ir_apply(code, opcode, value,
-                                   ir_apply_number(code, LLVMAnd, amount, bits - 1));
-    if (job->target->clamps_shifts)
-        result = ir_select(code, ir_compare_number(code, LLVMIntULT, amount, bits), result,
-                           opcode == LLVMAShr ? ir_apply_number(code, LLVMAShr, value, bits - 1)
-                                              : ir_number(value, 0));
-    ir_replace(shift, result);
-}
-
-static void keep_results(compilation *job) {
-    each_function(function, job->code.module) {
-        each_instruction(next, function) {
-            LLVMOpcode opcode = LLVMGetInstructionOpcode(next);
-            if (ir_calls(next, "llvm.fmuladd."))
-                keep_fused(job, next);
-            else if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
-                keep_shifting(job, next);
-        }
-    }
-}
-
 // Loads
 
 static void apply_to_load(const ir *code, LLVMValueRef load, known_bits known, size_t bytes) {
@@ -242,10 +167,8 @@ static void note_narrowest_access(compilation *job) {
     each_instruction(next, job->entry)
         if ((LLVMIsALoadInst(next) && !loads_invariant(next, LLVMGetParam(job->entry, 0))) ||
             LLVMIsAStoreInst(next))
-            *narrowest = (uint32_t)smaller(
-                *narrowest,
-                ir_size_of(&job->code,
-                           LLVMTypeOf(LLVMIsAStoreInst(next) ? LLVMGetOperand(next, 0) : next)));
+            *narrowest =
+                (uint32_t)smaller(*narrowest, ir_size_of(&job->code, ir_accessed_type(next)));
 }
 
 void specialize(compilation *job) {
@@ -257,7 +180,7 @@ void specialize(compilation *job) {
     for (unsigned d = 0; d < 3; d++)
         add_known(used, size_offset(d), sizeof(uint64_t), known_size(given, d));
     ir_run_passes(code->module, GATHER_INTO_ENTRY, job->machine);
-    keep_results(job);
+    keep_shifts(job);
     // Once a loop over a table in the block is unrolled, its elements are at constant places.
     for (int round = 0; apply_to_loads(job, given, used) && round < 2; round++)
         ir_run_function_passes(

@@ -172,7 +172,9 @@ static void check_instruction(const checker *state, LLVMValueRef next) {
     const ir *code = state->code;
     const uint32_t both = ACCESS_READS | ACCESS_WRITES;
     if (LLVMIsALoadInst(next)) {
-        check_value(state, next, load_bits(code, next), 0, next);
+        // One that UBSan has added for the host, such as before a function's start, is dead code.
+        if (!ir_metadata(code, next, "nosanitize"))
+            check_value(state, next, load_bits(code, next), 0, next);
     } else if (LLVMIsAStoreInst(next)) {
         check_value(state, next, ACCESS_WRITES, 1, LLVMGetOperand(next, 0));
     } else if (LLVMIsAAtomicRMWInst(next) || LLVMIsAAtomicCmpXchgInst(next)) {

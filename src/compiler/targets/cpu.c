@@ -15,6 +15,9 @@ static const char *keep_message(arena *memory, char *message) {
 }
 
 static void initialize_x86(void) {
+    // LLVM 22 may sink a prologue to where r11 is in use, and its loop of stack probes overwrites
+    // that.
+    ir_set_option("-enable-shrink-wrap=false");
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
@@ -28,7 +31,7 @@ bool select_host(compilation *job, const char *name) {
     initialize_x86();
     const char *features = keep_message(&job->code.memory, LLVMGetHostCPUFeatures());
     use_machine(job, HOST_TRIPLE, keep_message(&job->code.memory, LLVMGetHostCPUName()), features);
-    job->lacks_fma = !strstr(features, "+fma");
+    job->result.traits.lacks_fma = !strstr(features, "+fma");
     return true;
 }
 
@@ -39,7 +42,7 @@ static bool select_cpu(compilation *job) {
     if (level) {
         initialize_x86();
         use_machine(job, HOST_TRIPLE, job->job->target, "");
-        job->lacks_fma = level < FIRST_WITH_FMA;
+        job->result.traits.lacks_fma = level < FIRST_WITH_FMA;
         return true;
     }
     return select_host(job, "cpu");

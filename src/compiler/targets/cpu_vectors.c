@@ -1,4 +1,5 @@
 // Widens each region of the step function to the processor's vectors.
+#include "compiler/ir/layout.h"
 #include "compiler/targets/cpu.h"
 #include "compiler/widen/widen.h"
 
@@ -13,20 +14,7 @@ static unsigned vector_width(const compilation *job) {
     return known->bulk == BULK_HUGE && (!row || row >= USUAL_WIDTH) ? USUAL_WIDTH : 0;
 }
 
-static bool has_inner_loop(LLVMValueRef function) {
-    map seen = {0};
-    bool found = false;
-    each_block(block, function) {
-        map_add(&seen, block);
-        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
-            found |= map_get(&seen, LLVMGetSuccessor(jump, i)) != NULL;
-    }
-    map_free(&seen);
-    return found;
-}
-
-// Until the optimizer has been at it, a function's blocks are in the order of its source.
+// A guess, since inlining has disturbed the source's order of blocks.
 bool may_gain_by_vectors(const compilation *job) {
     if (!vector_width(job) || job->job->known.width)
         return vector_width(job);
@@ -35,7 +23,7 @@ bool may_gain_by_vectors(const compilation *job) {
     bool has_loop = false;
     each_item(LLVMValueRef, symbol, &found.symbols)
         has_loop |= LLVMIsAFunction(symbol) && !ir_attribute(symbol, IR_FUNCTION, "cold") &&
-                    has_inner_loop(symbol);
+                    count_jumps_back(symbol);
     reach_free(&found);
     return has_loop;
 }

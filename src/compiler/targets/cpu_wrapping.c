@@ -5,19 +5,15 @@
 // one for a wider counter, such as an unsigned index. The last work-item of a group then reads past
 // the ring. So indices that may wrap in fewer than 32 bits are mixed with a zero that LLVM cannot
 // see through.
+#include "compiler/ir/build.h"
 #include "compiler/ir/flow.h"
 #include "compiler/targets/cpu.h"
 
 enum { SAFE_BITS = 32 };
 
-static unsigned bits_of(LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
-}
-
 // What ScalarEvolution may read as the extension of a narrow number.
 static bool may_wrap(LLVMValueRef instruction) {
-    if (bits_of(instruction) < SAFE_BITS || !is_pure(instruction))
+    if (ir_width(instruction) < SAFE_BITS || !is_pure(instruction))
         return false;
     LLVMValueRef source = LLVMGetOperand(instruction, 0);
     switch (LLVMGetInstructionOpcode(instruction)) {
@@ -33,7 +29,7 @@ static bool may_wrap(LLVMValueRef instruction) {
                !ir_is_constant(LLVMGetOperand(source, 1), SAFE_BITS);
     case LLVMZExt:
     case LLVMSExt:
-        return bits_of(source) > 1 && bits_of(source) < SAFE_BITS && !LLVMIsALoadInst(source);
+        return ir_width(source) > 1 && ir_width(source) < SAFE_BITS && !LLVMIsALoadInst(source);
     default:
         return false;
     }
@@ -51,7 +47,7 @@ static list find_wrapping_indices(const ir *code) {
     each_item(LLVMValueRef, user, &pending) {
         for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(user); i++) {
             LLVMValueRef value = LLVMIsAInstruction(LLVMGetOperand(user, i));
-            if (!value || !bits_of(value) || !map_add(&seen, value))
+            if (!value || !ir_width(value) || !map_add(&seen, value))
                 continue;
             if (may_wrap(value))
                 list_add(&found, value);

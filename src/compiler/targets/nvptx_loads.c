@@ -61,10 +61,8 @@ static bool list_stores(const compilation *job, list *stores) {
             return false;
     each_instruction(next, job->entry) {
         bool is_access = LLVMIsALoadInst(next) || LLVMIsAStoreInst(next);
-        bool is_harmless = is_pure(next) || ir_calls(next, "llvm.assume") ||
-                           ir_calls(next, "llvm.experimental.noalias");
         if (LLVMIsAAllocaInst(next) || LLVMIsAtomic(next) || (is_access && LLVMGetVolatile(next)) ||
-            (LLVMIsACallInst(next) && !is_harmless))
+            (LLVMIsACallInst(next) && !is_pure(next) && !ir_is_hint(next)))
             return false;
         if (LLVMIsAStoreInst(next) &&
             !is_from_header(LLVMGetOperand(next, 1), LLVMGetParam(job->entry, 0)))
@@ -82,25 +80,27 @@ static bool is_never_stored(const ir *code, LLVMValueRef load, const list *store
 }
 
 // The offsets of the arguments through which nothing is stored, and which no other can stand in
-// for.
+// for. Each is listed once.
 static list find_read_only_arguments(const compilation *job, const list *stores) {
-    map seen = {0}, written = {0};
+    map seen = {0}, written = {0}, listed = {0};
     bool is_known = true;
     each_item(LLVMValueRef, store, stores)
         is_known =
             is_known && trace_to_arguments(job->entry, LLVMGetOperand(store, 1), &seen, &written);
     list offsets = {0};
     each_item(const void *, offset, &job->restricted)
-        if (is_known && !map_get(&written, offset))
+        if (is_known && !map_get(&written, offset) && map_add(&listed, offset))
             list_add(&offsets, offset);
     size_t separate_written = 0;
     each_item(const void *, offset, &job->separate)
         separate_written += map_get(&written, offset) != NULL;
     each_item(const void *, offset, &job->separate)
-        if (is_known && separate_written == written.count && !map_get(&written, offset))
+        if (is_known && separate_written == written.count && !map_get(&written, offset) &&
+            map_add(&listed, offset))
             list_add(&offsets, offset);
     map_free(&seen);
     map_free(&written);
+    map_free(&listed);
     return offsets;
 }
 

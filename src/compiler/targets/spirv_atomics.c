@@ -65,7 +65,7 @@ static LLVMValueRef call_for(ir *code, LLVMValueRef atomic) {
     if (LLVMIsAFenceInst(atomic))
         return call_builtin(code, "MemoryBarrier", code->void_type, arguments + 1, 2);
     // No atomic may take a pointer to the stack, except as a generic one.
-    LLVMValueRef pointer = LLVMGetOperand(atomic, LLVMIsAStoreInst(atomic) ? 1 : 0);
+    LLVMValueRef pointer = ir_address_of(atomic);
     arguments[0] =
         ir_space_of(pointer) == PRIVATE_ADDRESS_SPACE ? ir_to_space(code, pointer, 0) : pointer;
     if (LLVMIsALoadInst(atomic))

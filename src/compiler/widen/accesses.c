@@ -1,18 +1,11 @@
-// Widens loads and stores. No lane ever touches memory that its work-item would not have.
+// Widens loads and stores. A store touches only its work-items' elements. A load may also read
+// what lies between them.
 #include "compiler/widen/widener.h"
 
 #include <string.h>
 
 // Up to this many elements apart, a load takes all that lies between its lanes' too.
 enum { MAX_SPACING = 4 };
-
-static LLVMValueRef address_of(LLVMValueRef access) {
-    return LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
-}
-
-static LLVMTypeRef element_of(LLVMValueRef access) {
-    return LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
-}
 
 // A vector packs its elements' bits, and an array pads them.
 static bool lies_as_in_vector(const ir *code, LLVMTypeRef type) {
@@ -22,10 +15,10 @@ static bool lies_as_in_vector(const ir *code, LLVMTypeRef type) {
 
 // In elements, or -1.
 static int64_t spacing_of(const widener *state, LLVMValueRef access) {
-    shape address = shape_of(state, address_of(access));
-    int64_t bytes = (int64_t)ir_size_of(state->code, element_of(access));
+    shape address = shape_of(state, ir_address_of(access));
+    int64_t bytes = (int64_t)ir_size_of(state->code, ir_accessed_type(access));
     bool is_regular = address.kind == STEPPING && address.stride >= 0 &&
-                      lies_as_in_vector(state->code, element_of(access));
+                      lies_as_in_vector(state->code, ir_accessed_type(access));
     return is_regular && address.stride % bytes == 0 ? address.stride / bytes : -1;
 }
 
@@ -50,7 +43,7 @@ static LLVMValueRef load_as(const ir *code, LLVMTypeRef type, LLVMValueRef start
 
 static LLVMValueRef access_all(widener *state, LLVMValueRef access) {
     const ir *code = state->code;
-    LLVMValueRef start = first_of(state, address_of(access));
+    LLVMValueRef start = first_of(state, ir_address_of(access));
     if (LLVMIsAStoreInst(access)) {
         LLVMValueRef store =
             LLVMBuildStore(code->builder, all_of(state, LLVMGetOperand(access, 0)), start);
@@ -59,16 +52,16 @@ static LLVMValueRef access_all(widener *state, LLVMValueRef access) {
     }
     unsigned spacing = (unsigned)spacing_of(state, access), width = state->wanted.width;
     if (spacing <= 1)
-        return spacing ? load_as(code, wide_type(state, element_of(access)), start, access)
-                       : spread(state, load_as(code, element_of(access), start, access));
+        return spacing ? load_as(code, wide_type(state, ir_accessed_type(access)), start, access)
+                       : spread(state, load_as(code, ir_accessed_type(access), start, access));
 
     // Two loads that overlap, so that the second ends with the last lane's element.
     unsigned half = width * spacing / 2, second = (width - 1) * spacing + 1 - half;
-    LLVMTypeRef part = LLVMVectorType(element_of(access), half);
+    LLVMTypeRef part = LLVMVectorType(ir_accessed_type(access), half);
     LLVMValueRef picks[MAX_WIDTH], low = ir_load(code, part, start, 1);
-    LLVMValueRef high =
-        ir_load(code, part,
-                step_from(state, start, second * (int64_t)ir_size_of(code, element_of(access))), 1);
+    LLVMValueRef high = ir_load(
+        code, part,
+        step_from(state, start, second * (int64_t)ir_size_of(code, ir_accessed_type(access))), 1);
     for (unsigned lane = 0; lane < width; lane++)
         picks[lane] =
             ir_i32(code, lane * spacing < half ? lane * spacing : half + lane * spacing - second);
@@ -82,7 +75,7 @@ static LLVMValueRef access_masked(const widener *state, LLVMValueRef access, LLV
                                             {"llvm.masked.store", "llvm.masked.scatter"}};
     bool is_store = LLVMIsAStoreInst(access);
     const char *name = names[is_store][ir_is_kind(address, LLVMVectorTypeKind)];
-    LLVMTypeRef types[] = {wide_type(state, element_of(access)), LLVMTypeOf(address)};
+    LLVMTypeRef types[] = {wide_type(state, ir_accessed_type(access)), LLVMTypeOf(address)};
     LLVMValueRef intrinsic = LLVMGetIntrinsicDeclaration(
         code->module, LLVMLookupIntrinsicID(name, strlen(name)), types, LENGTH(types));
     LLVMValueRef mask = state->mask ? state->mask : LLVMConstAllOnes(wide_type(state, code->i1));
@@ -95,15 +88,15 @@ static LLVMValueRef access_masked(const widener *state, LLVMValueRef access, LLV
 }
 
 static LLVMValueRef access_apart(widener *state, LLVMValueRef access) {
-    if (!state->wanted.has_vectors || !lies_as_in_vector(state->code, element_of(access)) ||
-        (!state->mask && is_proven(shape_of(state, address_of(access)))))
+    if (!state->wanted.has_vectors || !lies_as_in_vector(state->code, ir_accessed_type(access)) ||
+        (!state->mask && is_proven(shape_of(state, ir_address_of(access)))))
         return repeat_for_lanes(state, access);
-    return access_masked(state, access, all_of(state, address_of(access)));
+    return access_masked(state, access, all_of(state, ir_address_of(access)));
 }
 
 static LLVMValueRef access_some(widener *state, LLVMValueRef access) {
     if (state->wanted.has_vectors && spacing_of(state, access) == 1)
-        return access_masked(state, access, first_of(state, address_of(access)));
+        return access_masked(state, access, first_of(state, ir_address_of(access)));
     return access_apart(state, access);
 }
 
@@ -133,7 +126,7 @@ static LLVMValueRef access_dense(widener *state, LLVMValueRef access) {
     if (!state->mask || spacing == 0)
         return access_all(state, access);
     if (state->wanted.has_vectors && spacing == 1 && LLVMIsALoadInst(access) &&
-        ir_size_of(state->code, element_of(access)) >= sizeof(float))
+        ir_size_of(state->code, ir_accessed_type(access)) >= sizeof(float))
         return access_some(state, access);
     LLVMBuilderRef builder = state->code->builder;
     return choose(
@@ -145,7 +138,7 @@ static LLVMValueRef access_dense(widener *state, LLVMValueRef access) {
 LLVMValueRef widen_access(widener *state, LLVMValueRef access) {
     if (!is_dense_access(state, access))
         return access_apart(state, access);
-    LLVMValueRef holds = value_of(state, address_of(access)).holds;
+    LLVMValueRef holds = value_of(state, ir_address_of(access)).holds;
     return holds ? choose(state, access, holds, access_dense, access_apart)
                  : access_dense(state, access);
 }

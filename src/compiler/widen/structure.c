@@ -12,17 +12,11 @@ static uint64_t memory_of(LLVMValueRef function) {
     return known ? LLVMGetEnumAttributeValue(known) : UINT64_MAX;
 }
 
-static bool is_hint(LLVMValueRef instruction) {
-    return ir_calls(instruction, "llvm.assume") ||
-           ir_calls(instruction, "llvm.experimental.noalias");
-}
-
 bool has_effect(LLVMValueRef instruction) {
     if (LLVMIsAStoreInst(instruction) || LLVMIsAMemIntrinsic(instruction))
-        return !LLVMIsAAllocaInst(
-            ir_strip_offsets(LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) ? 1 : 0)));
+        return !LLVMIsAAllocaInst(ir_strip_offsets(ir_address_of(instruction)));
     if (LLVMIsACallInst(instruction))
-        return !is_hint(instruction) &&
+        return !ir_is_hint(instruction) &&
                (!ir_callee(instruction) || memory_of(ir_callee(instruction)) & writing_bits);
     return LLVMIsAtomic(instruction);
 }

@@ -3,6 +3,9 @@
 // Compiling takes longer than in proportion, and so large a kernel has run out of registers anyway.
 enum { MAX_INSTRUCTIONS = 4000, MAX_REPEATED = 4000, INLINING_ROUNDS = 4 };
 
+// For the private arrays of all lanes. A kernel that fits its stack must still fit it when wide.
+enum { MAX_PRIVATE_BYTES = 256 << 10 };
+
 static void inline_call(const ir *code, LLVMValueRef call) {
     LLVMAddCallSiteAttribute(
         call, IR_FUNCTION,
@@ -81,6 +84,14 @@ static size_t count_repeated(const widener *state) {
     return count * state->wanted.width;
 }
 
+static uint64_t count_private_bytes(const widener *state) {
+    uint64_t bytes = 0;
+    each_instruction(next, state->source)
+        if (LLVMIsAAllocaInst(next))
+            bytes += (uint64_t)shape_of(state, next).stride;
+    return bytes * state->wanted.width;
+}
+
 static const char *analyze(widener *state) {
     static const char too_large[] = "it is too large";
     inline_callees(state->code, state->source);
@@ -93,15 +104,15 @@ static const char *analyze(widener *state) {
     find_shapes(state);
     if (count_repeated(state) > MAX_REPEATED)
         return too_large;
+    if (count_private_bytes(state) > MAX_PRIVATE_BYTES)
+        return "its private arrays are too large";
     return state->wanted.must_pay ? find_loss(state) : NULL;
 }
 
 LLVMValueRef widen(compilation *job, widening wanted) {
     ir *code = &job->code;
-    widener state = {.job = job,
-                     .code = code,
-                     .wanted = wanted,
-                     .source = copy_function(job, wanted.function, 0, NULL)};
+    widener state = {
+        .code = code, .wanted = wanted, .source = copy_function(job, wanted.function, 0, NULL)};
     const char *refusal = analyze(&state);
     if (refusal) {
         job->result.remark = refusal;

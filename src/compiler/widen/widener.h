@@ -30,7 +30,6 @@ typedef struct wide_value {
 } wide_value;
 
 typedef struct widener {
-    compilation *job;
     ir *code;
     widening wanted;
     LLVMValueRef source, result; // the structured function, and the wide one

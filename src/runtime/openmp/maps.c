@@ -434,13 +434,19 @@ void maps_exit(construct *self) {
     bool is_copying = false;
     for (uint32_t i = 0; i < self->items.count; i++) {
         item next = item_at(self, i);
-        const mapping *found = is_counted(next) && next.bytes && next.type & MAP_FROM
-                                   ? find_range(self, next.begin, next.bytes)
-                                   : NULL;
+        mapping *found = is_counted(next) && next.bytes && next.type & MAP_FROM
+                             ? find_range(self, next.begin, next.bytes)
+                             : NULL;
         bool is_last = found && found->kind == MAPPING_COUNTED && found->references == 0;
         if (found && (is_last || next.type & MAP_ALWAYS) && !found->is_read_only &&
             !take_early_result(self, i, next)) {
-            is_copying |= copy_from_device(self->path, found, next.begin, next.bytes);
+            if (copy_from_device(self->path, found, next.begin, next.bytes)) {
+                is_copying = true;
+            } else {
+                // No other thread may free it before the copy has been made.
+                found->writer = self->path;
+                found->writer_round = self->path->round;
+            }
         }
     }
     // Under the lock, or another thread could map the host's memory again before it is up to date.

@@ -208,6 +208,7 @@ static bool add_copy(const ferry_sycl_buffer *data, segment *part, ferry_sycl_qu
     if (!is_listed)
         return false;
     queue->unsettled++;
+    copy->keeps_coherence = true;
     size_t bytes = part->end - part->start;
     copy->to = (ferry_sycl_box){memory_on(data, to) + part->start, bytes, 1, 1, bytes, bytes};
     copy->from = (ferry_sycl_box){memory_on(data, from) + part->start, bytes, 1, 1, bytes, bytes};
@@ -265,6 +266,23 @@ static void note_write(segment *part, task *user) {
          (name)->start < (access)->offset + (access)->bytes;                              \
          (name)++)
 
+// After a write, nothing tells the range's segments apart any more.
+static void join_segments(const ferry_sycl_access *written) {
+    ferry_sycl_buffer *data = written->buffer;
+    if (!written->bytes)
+        return;
+    segment *first = data->segments + segment_at(data, written->offset),
+            *last = data->segments + segment_at(data, written->offset + written->bytes - 1);
+    if (first == last)
+        return;
+    first->end = last->end;
+    for (segment *part = first + 1; part <= last; part++)
+        forget_users(part);
+    memmove(first + 1, last + 1,
+            (size_t)(data->segments + data->segment_count - last - 1) * sizeof *last);
+    data->segment_count -= (size_t)(last - first);
+}
+
 // A task may have several accesses to one buffer, so its writes are noted last.
 ferry_status buffers_order(task *user, const ferry_sycl_access *accesses, size_t count,
                            task_list *copies) {
@@ -282,6 +300,7 @@ ferry_status buffers_order(task *user, const ferry_sycl_access *accesses, size_t
         next->buffer->was_written = true;
         each_segment(part, next)
             note_write(part, user);
+        join_segments(next);
     }
     return FERRY_OK;
 }

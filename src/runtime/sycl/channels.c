@@ -5,10 +5,28 @@
 #include "runtime/memory.h"
 #include "runtime/sycl/sycl.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 // It only grows, so reading needs no lock.
 static channel *_Atomic channels;
+
+// Until a closed queue's tasks are known to be over, the buffers that they read keep its channel.
+static void finish_closed(const device *owner) {
+    enum { MAX_CLOSED = 16 };
+    unsigned count = 0;
+    for (channel *next = channels; next; next = next->next)
+        if (next->is_closed && next->stream->device == owner && next->finished < next->issued &&
+            ++count > MAX_CLOSED)
+            queue_keep(next->stream, channel_finish(next));
+}
+
+// Nobody is left to hear of the last queue's failure, and the next must not inherit it.
+static void start_afresh(channel *reused) {
+    if ((reused->finished < reused->issued || reused->stream->error) &&
+        channel_finish(reused) != FERRY_OK)
+        fprintf(stderr, "ferry: on a queue that is gone: %s\n", ferry_last_error());
+}
 
 ferry_status channel_take(device *owner, channel **taken) {
     lock(LOCK_CHANNELS);
@@ -19,8 +37,12 @@ ferry_status channel_take(device *owner, channel **taken) {
         found->is_taken = true;
     unlock(LOCK_CHANNELS);
     *taken = found;
-    if (found)
+    if (found) {
+        start_afresh(found);
         return FERRY_OK;
+    }
+    if (!owner->is_inherited)
+        finish_closed(owner);
     ferry_queue *stream;
     TRY(queue_create(owner, &stream));
     found = *taken = malloc(sizeof *found);
@@ -37,7 +59,7 @@ ferry_status channel_take(device *owner, channel **taken) {
 
 void channel_give_back(channel *unused) {
     lock(LOCK_CHANNELS);
-    unused->is_taken = false;
+    unused->is_closed = unused->is_taken = false;
     unlock(LOCK_CHANNELS);
 }
 
@@ -50,6 +72,8 @@ static void note_finished(channel *busy, uint64_t sequence) {
 ferry_status channel_finish(channel *busy) {
     uint64_t issued = busy->issued;
     ferry_status status = ferry_wait(busy->stream);
+    if (status != FERRY_OK)
+        busy->has_failed = true;
     note_finished(busy, issued);
     return status;
 }
@@ -138,6 +162,10 @@ static ferry_status perform(ferry_queue *stream, task *work) {
     return FERRY_OK;
 }
 
+ferry_status channel_clear_scratch(channel *own, void *scratch) {
+    return queue_fill(own->stream, scratch, (span){(const uint8_t *)"", 1}, sizeof(uint64_t));
+}
+
 // Issuing
 
 static void mark_now(channel *busy, task *issued) {
@@ -174,7 +202,15 @@ void channel_issue(task *ready) {
     pthread_mutex_lock(&own->issuing);
     if (is_timed)
         ready->start = ferry_event_record(own->stream);
-    if (!own->stream->error)
+    // A fault that has not been noticed yet would have the device skip the copy. A driver that
+    // knows pageable memory never goes on after one.
+    if (ready->keeps_coherence && !own->stream->back_end->is_pageable)
+        queue_finish(own->stream);
+    // A kernel that has stopped halfway may have left its count there.
+    if (own->has_failed && !own->stream->error && atomic_exchange(&own->has_failed, false) &&
+        own->scratch)
+        queue_keep(own->stream, channel_clear_scratch(own, own->scratch));
+    if (!own->stream->error || ready->keeps_coherence)
         queue_keep(own->stream, perform(own->stream, ready));
     ready->sequence = ++own->issued;
     if (is_timed)

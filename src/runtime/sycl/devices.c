@@ -1,5 +1,6 @@
 // The devices that a SYCL program sees, and what it is told of them.
 #include "format/fibers.h"
+#include "runtime/ranks.h"
 #include "runtime/sycl/selector.h"
 #include "runtime/sycl/sycl.h"
 
@@ -24,6 +25,7 @@ static ferry_status list_visible(const ferry_device **visible) {
     TRY(list_candidates(found, &count));
     char storage[SETTING_BYTES];
     const char *selector = setting("ONEAPI_DEVICE_SELECTOR", storage, sizeof storage);
+    unsigned kept = 0;
     for (unsigned i = 0; i < count; i++) {
         bool accepts;
         const char *problem = selector_accepts(selector ? selector : "", found[i]->id,
@@ -32,8 +34,12 @@ static ferry_status list_visible(const ferry_device **visible) {
             return fail(FERRY_ERROR_ARGUMENT, "ONEAPI_DEVICE_SELECTOR is '%s', but %s", selector,
                         problem);
         if (accepts)
-            *visible++ = &found[i]->info;
+            found[kept++] = found[i];
     }
+    if (!ferry_sycl_devices_are_named())
+        ranks_take_share(found, &kept);
+    for (unsigned i = 0; i < kept; i++)
+        *visible++ = &found[i]->info;
     *visible = NULL;
     return FERRY_OK;
 }
@@ -73,7 +79,7 @@ const ferry_sycl_platform *ferry_sycl_platform_of(const ferry_device *chosen) {
     static const struct {
         const back_end *owner;
         ferry_sycl_platform facts;
-    } platforms[FERRY_SYCL_BACK_ENDS] = {
+    } platforms[] = {
         {&opencl_back_end, {0, "Ferry on OpenCL", "OpenCL", 0}},
         {&level_zero_back_end, {1, "Ferry on Level Zero", "Intel(R) Corporation", 0x8086}},
         {&cuda_back_end, {2, "Ferry on CUDA", "NVIDIA Corporation", 0x10de}},
@@ -94,7 +100,8 @@ static uint64_t bit_if(bool holds, unsigned aspect) {
 
 uint64_t ferry_sycl_aspects(const ferry_device *chosen) {
     const back_end *owner = device_of(chosen)->back_end;
-    return (bit_if(true, FERRY_SYCL_ON_NONE) - bit_if(true, FERRY_SYCL_ON_ALL)) |
+    return (bit_if(true, FERRY_SYCL_ON_ALL + FERRY_SYCL_ON_ALL_COUNT) -
+            bit_if(true, FERRY_SYCL_ON_ALL)) |
            bit_if(true, chosen->is_gpu ? FERRY_SYCL_GPU : FERRY_SYCL_CPU) |
            bit_if(owner == &check_back_end, FERRY_SYCL_EMULATED) |
            bit_if(chosen->features & FERRY_FEATURE_HALF, FERRY_SYCL_FP16) |

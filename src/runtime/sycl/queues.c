@@ -1,5 +1,4 @@
 // SYCL's queues, and what a submission must follow.
-#include "runtime/copies.h"
 #include "runtime/memory.h"
 #include "runtime/sycl/sycl.h"
 
@@ -40,6 +39,7 @@ void sycl_queue_release(ferry_sycl_queue *queue) {
 }
 
 void ferry_sycl_queue_close(ferry_sycl_queue *queue) {
+    queue->channel->is_closed = true;
     task_release(queue->last);
     task_release(queue->barrier);
     task_list_clear(&queue->open);
@@ -65,12 +65,19 @@ bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue) {
     return is_empty;
 }
 
+// A driver that is gone, at exit or after fork(), is no failure of the queue's work.
+ferry_status ferry_sycl_queue_poll(ferry_sycl_queue *queue) {
+    ferry_status status =
+        ferry_sycl_queue_is_empty(queue) ? channel_finish(queue->channel) : FERRY_OK;
+    return status == FERRY_ERROR_NO_DEVICE ? FERRY_OK : status;
+}
+
 // Tasks may still have the old memory, so it stays. Doubling bounds that.
 static ferry_status grow_scratch(channel *own, size_t bytes) {
     void *memory;
     bytes = larger(larger(bytes, 2 * own->scratch_bytes), MIN_SCRATCH_BYTES);
     TRY(memory_allocate(own->stream->device, MEMORY_DEVICE, bytes, &memory));
-    TRY(queue_fill(own->stream, memory, (span){(const uint8_t *)"", 1}, sizeof(uint64_t)));
+    TRY(channel_clear_scratch(own, memory));
     own->scratch = memory;
     own->scratch_bytes = bytes;
     return FERRY_OK;

@@ -19,7 +19,9 @@ typedef struct channel {
     _Atomic uint64_t issued, finished; // counts of tasks
     void *scratch;
     size_t scratch_bytes;
+    _Atomic bool has_failed; // since its scratch was last put in order
     bool is_taken;
+    _Atomic bool is_closed; // its queue is, though tasks still refer to that
     struct channel *next;
 } channel;
 
@@ -37,6 +39,7 @@ struct ferry_sycl_queue {
     task *last, *barrier;
     task_list open;     // since the last barrier, those that no later one covers
     size_t unsettled;   // tasks that are still TASK_WAITING
+    size_t calls;       // host tasks that run, or are done and tidy up
     ferry_event *epoch; // for profiling: a moment on both clocks
     double epoch_seconds;
 };
@@ -50,6 +53,7 @@ struct ferry_sycl_task {
     _Atomic bool has_begun;  // on the host
     ferry_sycl_queue *queue; // NULL for a host accessor's hold, and for freeing a buffer
     pthread_t holder;
+    bool keeps_coherence; // a copy of a buffer, which is made even after a failure
 
     size_t blockers;     // those of `awaited` that still wait, and one while it is being prepared
     task_list awaited;   // until it is settled
@@ -79,6 +83,7 @@ static inline device *device_of(const ferry_device *info) {
 ferry_status channel_take(device *owner, channel **taken);
 void channel_give_back(channel *unused);
 ferry_status channel_finish(channel *busy);
+ferry_status channel_clear_scratch(channel *own, void *scratch);
 
 // Failures stay with their channels.
 void channels_finish(const device *owner);
@@ -104,6 +109,10 @@ bool task_is_covered(const task *earlier, const task *later);
 // Removes a task's own blocker, and runs whatever that frees. The caller holds no lock.
 void task_start(task *prepared);
 void task_finish_on_host(task *called);
+
+// Around a host task: its queue's wait covers what it does after it has finished.
+void task_begin_call(task *called);
+void task_end_call(task *called);
 
 // The caller of these holds LOCK_TASKS. They fail only for want of memory.
 bool task_follow(task *later, task *earlier);

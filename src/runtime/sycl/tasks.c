@@ -165,6 +165,23 @@ void task_finish_on_host(task *called) {
     task_release(called);
 }
 
+void task_begin_call(task *called) {
+    task_retain(called);
+    lock(LOCK_TASKS);
+    if (called->queue)
+        called->queue->calls++;
+    unlock(LOCK_TASKS);
+}
+
+void task_end_call(task *called) {
+    lock(LOCK_TASKS);
+    if (called->queue)
+        called->queue->calls--;
+    unlock(LOCK_TASKS);
+    pthread_cond_broadcast(&settled);
+    task_release(called);
+}
+
 // What programs ask
 
 void ferry_sycl_task_retain(task *given) {
@@ -191,7 +208,7 @@ ferry_status ferry_sycl_task_wait(task *given) {
 
 ferry_status ferry_sycl_queue_wait(ferry_sycl_queue *queue) {
     lock(LOCK_TASKS);
-    while (queue->unsettled)
+    while (queue->unsettled || queue->calls)
         wait_unlocked(&settled, LOCK_TASKS);
     unlock(LOCK_TASKS);
     return channel_finish(queue->channel);

@@ -1,7 +1,7 @@
 // The threads that run host tasks. Each ready task gets one, since tasks may wait for each other.
 #include "runtime/sycl/sycl.h"
+#include "runtime/threads.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 enum { MAX_WORKERS = 64 };
@@ -14,6 +14,16 @@ static struct pool {
 } pool = {.has_work = PTHREAD_COND_INITIALIZER, .is_idle = PTHREAD_COND_INITIALIZER};
 
 static _Thread_local bool is_worker;
+static _Thread_local task *running;
+
+void ferry_sycl_call_is_done(void) {
+    task *done = running;
+    if (!done)
+        return;
+    running = NULL;
+    done->seconds[2] = seconds_now();
+    task_finish_on_host(done);
+}
 
 static void call(task *ready) {
     for (size_t i = 0; i < ready->awaited.count; i++) {
@@ -25,9 +35,12 @@ static void call(task *ready) {
     }
     ready->has_begun = true;
     ready->seconds[1] = seconds_now();
+    task *outer = running;
+    task_begin_call(running = ready);
     ready->call(ready->context);
-    ready->seconds[2] = seconds_now();
-    task_finish_on_host(ready);
+    ferry_sycl_call_is_done();
+    task_end_call(ready);
+    running = outer;
 }
 
 // With the lock held, which it lets go of for each call.
@@ -71,20 +84,6 @@ static void watch_process(void) {
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
-// The program's signals stay with its own threads, but a task's faults must reach their handlers.
-static void add_thread(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < LENGTH(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, work, NULL) == 0 && pthread_detach(thread) == 0)
-        pool.threads++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 void workers_run(task *ready) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_process);
@@ -93,7 +92,7 @@ void workers_run(task *ready) {
     *(pool.first ? &pool.last->next_ready : &pool.first) = ready;
     pool.last = ready;
     if (++pool.waiting + pool.running > pool.threads && pool.threads < MAX_WORKERS)
-        add_thread();
+        pool.threads += thread_start(work, NULL, 0, NULL) == 0;
     if (!pool.threads)
         run_waiting_tasks();
     pthread_cond_signal(&pool.has_work);

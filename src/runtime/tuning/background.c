@@ -1,7 +1,7 @@
-// The one thread that compiles and judges candidates, so that no launch waits for either.
+// The one thread that compiles and judges candidates, so that launches need not wait for either.
+#include "runtime/threads.h"
 #include "runtime/tuning/choices.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -161,13 +161,16 @@ void tuning_after_fork(void) {
     is_busy = has_thread = false;
 }
 
+static void *work_apart(void *environment) {
+    environment_adopt((char **)environment);
+    return work(NULL);
+}
+
+// A program that has started no thread may change its environment at any time.
 static void start_thread(void) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    has_thread = pthread_create(&thread, NULL, work, NULL) == 0 && pthread_detach(thread) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    static char **environment;
+    environment = environment ? environment : environment_copy();
+    has_thread = environment && thread_start(work_apart, (void *)environment, 0, NULL) == 0;
 }
 
 void schedule(tuning *own, double when) {

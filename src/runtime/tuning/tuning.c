@@ -72,6 +72,11 @@ static bool describe(const tuning *own, choice *made, const launch_block *block,
     job.known.width = 1;
     obtained_image answer = {0};
     ferry_status status = kernels_obtain(own->general, job, FROM_COMPILER, &answer);
+    const image_traits *general = &own->general->traits, *special = &answer.image.traits;
+    if (status == FERRY_OK && (special->lacks_fma != general->lacks_fma ||
+                               special->has_vendor_math != general->has_vendor_math))
+        status = fail(FERRY_ERROR_COMPILE,
+                      "it was compiled ahead of time with other arithmetic than this machine's");
     if (status == FERRY_OK) {
         *traits = answer.image.traits;
         made->fact_count = smaller(answer.image.fact_count, own->words);

@@ -28,6 +28,8 @@ namespace ext::oneapi {
 template <class T, class... Arguments>
 FERRY_THIN_ local_ptr<T> group_local_memory(sycl::detail::local_variable<T> variable,
                                             Arguments &&...arguments) {
+    // In a loop, others may still be reading what it held before.
+    ferry_barrier();
     if (sycl::detail::real_local_id() == 0) {
         if constexpr (std::is_aggregate_v<T>)
             ::new (variable.place) T{static_cast<Arguments &&>(arguments)...};
@@ -42,6 +44,7 @@ template <class T>
 FERRY_THIN_ local_ptr<T>
 group_local_memory_for_overwrite(sycl::detail::local_variable<T> variable) {
     if constexpr (!std::is_trivially_default_constructible_v<T>) {
+        ferry_barrier();
         if (sycl::detail::real_local_id() == 0)
             ::new (variable.place) T;
         ferry_barrier();

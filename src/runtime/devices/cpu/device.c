@@ -68,8 +68,7 @@ bool host_describe(const back_end *owner, unsigned lanes, device *found) {
         .target = "cpu",
         .max_groups = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
         .max_group_depth = MAX_GROUP_SIZE,
-
-        .ordinal = (int)threads,
+        .ordinal = (int)threads, // `check` claims other compute units
     };
     take_name(found->name, sizeof found->name);
     take_fingerprint(found->fingerprint, sizeof found->fingerprint);

@@ -76,7 +76,7 @@ static void lay_out(loader *state) {
 static void *find_helper(const char *name) {
     static const char *const libraries[] = {"libc.so.6", "libm.so.6", "libgcc_s.so.1",
                                             "libatomic.so.1"};
-    static void *handles[LENGTH(libraries)];
+    static void *_Atomic handles[LENGTH(libraries)];
     void *address = NULL;
     for (size_t i = 0; i < LENGTH(libraries) && !address; i++) {
         if (!handles[i])
@@ -94,8 +94,17 @@ static uintptr_t find_outside(const loader *state, const char *name) {
     for (const loader_hook *hook = state->hooks; hook->name; hook++)
         if (strcmp(hook->name, name) == 0)
             return (uintptr_t)hook->function;
-    if (strcmp(name, "__ferry_hook_nanoseconds") == 0)
-        return (uintptr_t)nanoseconds_now;
+    // The usual ones need no dlsym(), which waits for any library's constructor that is running.
+    static const loader_hook own[] = {
+        {"__ferry_hook_nanoseconds", (hook_function *)nanoseconds_now},
+        {"memcpy", (hook_function *)memcpy},
+        {"memmove", (hook_function *)memmove},
+        {"memset", (hook_function *)memset},
+        {"memcmp", (hook_function *)memcmp},
+        {"bcmp", (hook_function *)memcmp}};
+    for (size_t i = 0; i < LENGTH(own); i++)
+        if (strcmp(own[i].name, name) == 0)
+            return (uintptr_t)own[i].function;
     return (uintptr_t)find_helper(name);
 }
 

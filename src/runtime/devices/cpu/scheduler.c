@@ -1,8 +1,8 @@
 #include "runtime/devices/cpu/scheduler.h"
+#include "runtime/threads.h"
 
 #include <immintrin.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,7 +152,7 @@ static ferry_status run_shares(cpu_stream *stream, const command *work, unsigned
 static void work_on(cpu_stream *stream, unsigned home) {
     const command *work = oldest(stream);
     stream->working++;
-    stream->is_open = ++stream->joined < work->units;
+    stream->is_open = ++stream->joined < smaller(work->units, pool.threads);
     unlock(LOCK_SCHEDULER);
     ferry_status status = run_shares(stream, work, home);
     lock(LOCK_SCHEDULER);
@@ -199,25 +199,14 @@ static void *run_worker(void *number) {
     }
 }
 
-// Workers leave the program's signals to its own threads. Fewer than wanted will do, but not none.
+// Fewer than wanted will do, but not none.
 static ferry_status start_workers(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < LENGTH(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    int error = pthread_attr_setsigmask_np(&attributes, &blocked);
+    int error = 0;
     while (!error && pool.workers < larger(pool.threads - 1, 1)) {
-        pthread_t worker;
-        error =
-            pthread_create(&worker, &attributes, run_worker, (void *)(uintptr_t)(pool.workers + 1));
+        error = thread_start(run_worker, (void *)(uintptr_t)(pool.workers + 1), WORKER_STACK_BYTES,
+                             NULL);
         pool.workers += !error;
     }
-    pthread_attr_destroy(&attributes);
     return pool.workers ? FERRY_OK
                         : fail(FERRY_ERROR_DRIVER, "cannot start a thread: %s", strerror(error));
 }

@@ -24,6 +24,7 @@ typedef struct level_zero_stream {
     level_zero_event *end; // for waiting
     pthread_mutex_t lock;
     hold *holds;
+    _Atomic unsigned hold_count;
     struct level_zero_stream *next;
 } level_zero_stream;
 
@@ -66,6 +67,7 @@ static void drop_holds(level_zero_stream *stream) {
         level_zero_destroy_event(stream->device, stream->holds->event);
         free(stream->holds);
     }
+    stream->hold_count = 0;
 }
 
 void level_zero_destroy_stream(void *handle) {
@@ -189,12 +191,17 @@ void level_zero_drain(device *self) {
 
 // A barrier that signals the event, or waits for it.
 static ferry_status append_event(level_zero_stream *stream, level_zero_event *event, bool signals) {
+    // A program may wait only for events, and never for the stream.
+    enum { MAX_HOLDS = 1024 };
+    if (stream->hold_count >= MAX_HOLDS)
+        TRY(level_zero_wait(stream));
     TRY(begin(stream));
     hold *added = malloc(sizeof *added);
     if (!added)
         return end(stream, out_of_host_memory());
     *added = (hold){event, stream->holds};
     stream->holds = added;
+    stream->hold_count++;
     event->holders++;
     return end(stream,
                ZE_CALL(CommandListAppendBarrier, stream->list, signals ? event->native : NULL,

@@ -1,6 +1,6 @@
 // What the environment says about a kernel's maths. libferry and `ferry show` must agree on it.
-#ifndef FERRY_SUPPORT_MATH_CHOICE_H
-#define FERRY_SUPPORT_MATH_CHOICE_H
+#ifndef FERRY_FORMAT_MATH_CHOICE_H
+#define FERRY_FORMAT_MATH_CHOICE_H
 
 #include "format/request.h"
 

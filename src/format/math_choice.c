@@ -1,4 +1,4 @@
-#include "support/math_choice.h"
+#include "format/math_choice.h"
 
 #include "support/settings.h"
 

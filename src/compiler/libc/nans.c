@@ -1,0 +1,71 @@
+// At the portable level, gives each NaN the same bits on every device.
+#include "compiler/libc/libc.h"
+
+#include <string.h>
+
+// Arithmetic gives a NaN whose sign and payload are the device's choice. All else only moves bits.
+static bool may_make_nan(LLVMValueRef value, map *seen) {
+    if (!LLVMIsAInstruction(value) || !map_add(seen, value))
+        return LLVMIsAArgument(value);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    if (opcode == LLVMLoad || opcode == LLVMBitCast || opcode == LLVMSIToFP || opcode == LLVMUIToFP)
+        return false;
+    if (opcode != LLVMPHI && opcode != LLVMSelect)
+        return true;
+    for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(value); i++)
+        if (may_make_nan(LLVMGetOperand(value, (unsigned)i), seen))
+            return true;
+    return false;
+}
+
+static void settle_operand(const ir *code, LLVMValueRef user, unsigned index) {
+    LLVMValueRef value = LLVMGetOperand(user, index);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMTypeKind kind = LLVMGetTypeKind(
+        LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type);
+    map seen = {0};
+    if ((kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind || kind == LLVMHalfTypeKind) &&
+        may_make_nan(value, &seen)) {
+        ir_before(code, user);
+        LLVMValueRef is_nan = LLVMBuildFCmp(code->builder, LLVMRealUNO, value, value, "");
+        LLVMSetOperand(user, index,
+                       LLVMBuildSelect(code->builder, is_nan,
+                                       LLVMConstReal(type, __builtin_nan("")), value, ""));
+    }
+    map_free(&seen);
+}
+
+// Wherever the bits of a computed NaN could be seen, it becomes the one quiet NaN.
+void settle_nans(compilation *job) {
+    if (!job->is_any_portable)
+        return;
+    each_function(function, job->code.module) {
+        if (ir_text_attribute(&job->code, function, LIBRARY_ATTRIBUTE))
+            continue;
+        each_instruction(user, function) {
+            if (LLVMIsAStoreInst(user) || LLVMIsABitCastInst(user))
+                settle_operand(&job->code, user, 0);
+            else if (ir_calls(user, "llvm.copysign."))
+                settle_operand(&job->code, user, 1);
+        }
+    }
+}
+
+// Code generators drop the choice of a NaN for a negative number's root, since the root is one too.
+void shield_roots(compilation *job) {
+    ir *code = &job->code;
+    each_function(function, code->module) {
+        each_instruction(root, function) {
+            if (!job->is_any_portable || !ir_calls(root, "llvm.sqrt."))
+                continue;
+            static const char fence[] = "llvm.arithmetic.fence";
+            LLVMTypeRef type = LLVMTypeOf(root);
+            LLVMValueRef shield = LLVMGetIntrinsicDeclaration(
+                code->module, LLVMLookupIntrinsicID(fence, strlen(fence)), &type, 1);
+            ir_before(code, LLVMGetNextInstruction(root));
+            LLVMValueRef shielded = ir_call(code, shield, &root, 1);
+            LLVMReplaceAllUsesWith(root, shielded);
+            LLVMSetOperand(shielded, 0, root);
+        }
+    }
+}
