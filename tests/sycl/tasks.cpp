@@ -258,12 +258,15 @@ void test_long_run(queue &q) {
             });
         last.wait();
     };
+    // Other drivers keep what they like. The run is long enough to hide what specializing the
+    // kernel takes once, whenever that happens.
+    const bool is_measured = q.get_backend() == backend::ext_ferry_cpu;
+    const int times = is_measured ? 50000 : 5000;
     submit(1000);
     const size_t before = mallinfo2().uordblks;
-    submit(5000);
-    // Other drivers keep what they like.
-    CHECK(mallinfo2().uordblks < before + 100000 || q.get_backend() != backend::ext_ferry_cpu);
-    CHECK(host_accessor(total)[0] == 6000);
+    submit(times);
+    CHECK(!is_measured || mallinfo2().uordblks < before + 20 * static_cast<size_t>(times));
+    CHECK(host_accessor(total)[0] == 1000 + times);
 }
 
 } // namespace
