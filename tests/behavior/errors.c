@@ -130,12 +130,31 @@ static void fault_on_host(void) {
     *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
+static struct sigaction ferrys_action;
+
+static void pass_signal_on(int number, siginfo_t *info, void *context) {
+    ferrys_action.sa_sigaction(number, info, context);
+}
+
+// A crash reporter puts its handler in front of Ferry's, and has the signal blocked while it runs.
+static void fault_behind_handler(void) {
+    ferry_queue *queue = open_queue();
+    const struct sigaction action = {.sa_sigaction = pass_signal_on, .sa_flags = SA_SIGINFO};
+    CHECK(sigaction(SIGSEGV, &action, &ferrys_action) == 0);
+    for (int i = 0; i < 3; i++) {
+        CHECK_OK(ferry_launch(queue, ferry_range(1), store, (int *)8, 1));
+        CHECK_ERROR(ferry_wait(queue), FERRY_ERROR_FAULT, "memory access");
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc > 1) {
         if (has_role(argc, argv, "absent"))
             check_absent_device();
         else if (has_role(argc, argv, "fault on host"))
             fault_on_host();
+        else if (has_role(argc, argv, "behind handler"))
+            fault_behind_handler();
         else if (has_role(argc, argv, "id on host"))
             printf("%zu\n", ferry_global_id(0));
         else
@@ -159,6 +178,7 @@ int main(int argc, char **argv) {
     expect_child("name", SETTINGS("FERRY_DEVICE=check , cpu"), 0, "check:0");
     if (reports_faults(open_queue()))
         expect_child("fault on host", NULL, SIGSEGV, "");
+    expect_child("behind handler", SETTINGS("FERRY_DEVICE=cpu", "FERRY_CPU_THREADS=1"), 0, "");
     expect_child("id on host", NULL, 128 + SIGABRT, "ferry_global_id() was called on the host");
 
     ferry_queue *queue = open_queue();

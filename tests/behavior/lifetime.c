@@ -87,8 +87,17 @@ static void leave_work_in_flight(void) {
     usleep(100000);
 }
 
+static bool is_forked;
+
+// A child has the memory of its parent's other threads but not the threads, which looks like a
+// leak.
+int __lsan_is_turned_off(void) { // NOLINT(bugprone-reserved-identifier)
+    return is_forked;
+}
+
 // On the CPU a child goes on working. A vendor's driver cannot, and Ferry says so.
 static void use_in_child(ferry_queue *queue, int *cells) {
+    is_forked = true;
     alarm(60);
     ferry_launch(queue, ferry_range(8), spin, cells, 1);
     if (!is_built_in(queue))

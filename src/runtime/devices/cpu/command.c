@@ -63,6 +63,9 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     }
     state->fault = which;
     state->fault_address = info->si_addr;
+    // Another handler may have called this one, with signals blocked. Undoing that here spares each
+    // command the system call that would save the mask.
+    pthread_sigmask(SIG_SETMASK, &((ucontext_t *)context)->uc_sigmask, NULL);
     siglongjmp(*state->escape, 1);
 }
 
@@ -74,7 +77,6 @@ static void free_state(void *pointer) {
     free(state);
 }
 
-// With SA_NODEFER the signal mask never changes, so the jumps need no system call to restore it.
 void commands_catch_faults(void) {
     pthread_key_create(&state_key, free_state);
     struct sigaction action = {.sa_sigaction = on_fault,
