@@ -117,6 +117,10 @@ static void use_in_child(ferry_queue *queue, int *cells) {
 static void fork_while_busy(void) {
     ferry_queue *queue = open_queue();
     int *cells = zeroed_pinned(queue, 8 * sizeof *cells);
+#if __has_feature(thread_sanitizer)
+    // Its pthread_once, unlike glibc's, never returns in a child that was forked during the call.
+    run_both("first");
+#endif
     pthread_t background = start_background();
     for (int i = 0; i < 20; i++) {
         pid_t id = fork();
