@@ -56,11 +56,12 @@ static void refuse_to_overwrite_inputs(const options *given) {
             die("'%s' is both an input and the output", entry->word);
 }
 
-// Clang would compile a precompiled module by itself, without a device pass.
+// Clang would compile a precompiled module by itself, and embed no device code.
 static void refuse_precompiled_modules(const options *given) {
     each_item(const argument *, entry, &given->arguments)
         each_language(known)
-            if (entry->is_input && ends_with(entry->word, ".pcm") && known->run_passes &&
+            if (entry->is_input && ends_with(entry->word, ".pcm") &&
+                (known->run_passes || known->run_marked_pass) &&
                 language_applies(known, given, entry))
                 die("'%s' is a precompiled module, from which device code cannot be taken\n"
                     "  Compile its source with -c -fmodule-output.",

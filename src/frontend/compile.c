@@ -142,8 +142,20 @@ void check_source(options *given, const argument *input) {
     list_free(&file.flags);
 }
 
+// Preparing a source refuses a module whose importers would miss its device code.
+static void check_modules(options *given) {
+    each_item(const argument *, entry, &given->arguments) {
+        if (!entry->is_input || !is_source(entry) || can_be_read_only_once(entry->word))
+            continue;
+        source file = prepare_source(given, entry);
+        list_free(&file.flags);
+    }
+}
+
 // The flags that are left out here ask for no text, or allow headers to be missing.
 void run_clang_alone(options *given, const argument *input, list *command) {
+    if (options_have(given, "--precompile") && !options_have(given, "-E -M -MM -###"))
+        check_modules(given);
     bool preprocesses = input && is_source(input) && is_cplusplus_input(given, input) &&
                         !can_be_read_only_once(input->word) && options_have(given, "-E -M -MM") &&
                         !options_have(given, "-### -dM -MG");

@@ -189,8 +189,26 @@ warns() {
     prints "$1" ferry-c++ -fsycl -fsyntax-only a.cpp
 }
 warns "no branch of the conditional at a.cpp:5" $'launch([=] { *out = 1;\n#ifdef __NVPTX__\n*out = 2;\n#elif defined(__AMDGCN__)\n*out = 3;\n#endif\n});'
-warns "(a.cpp:9) does nothing" $'#ifdef __NVPTX__\nconstexpr bool skip = false;\n#else\nconstexpr bool skip = true;\n#endif\nlaunch([=] { if constexpr (skip) return; *out = 1; });'
+
+# A kernel of which nothing is left fails at its launch, but not one that is meant to be empty.
+is_refused() {
+    write "$2"
+    prints "$1" ferry-c++ -fsycl -c a.cpp
+    fails "$1" ferry show --target gfx942 a.o
+}
+is_refused "(a.cpp:9) cannot be launched" $'#ifdef __SPIR__\nconstexpr bool skip = true;\n#else // __AMDGCN__\nconstexpr bool skip = false;\n#endif\nlaunch([=] { if constexpr (skip) return; *out = 1; });'
+is_refused "no branch of the conditional at a.cpp:5" $'auto put = [=] {\n#ifdef __NVPTX__\n*out = 2;\n#endif\n};\nlaunch([=] { put(); });'
+write $'// __NVPTX__\nlaunch([] {});\nlaunch([=] { (void)out; });\nlaunch([out] {\n// nothing\n});'
+[[ -z $(ferry-c++ -fsycl -c a.cpp 2>&1) ]] || die "a kernel that is meant to be empty gets a warning"
 write $'launch([=] {\n#ifdef __NVPTX__\n*out = 2;\n#elif defined(__SPIR__)\n*out = 4711;\n#endif\n});'
 [[ -z $(ferry-c++ -fsycl -c a.cpp 2>&1) ]] || die "a portable branch gets a warning"
 has_device_code a.o
+
+# A module's importers would see only the host's text.
+printf 'module;\n#include "where.hpp"\nexport module part;\nexport int where() { return ON_HOST(0) ON_DEVICE(1); }\n' >part.cppm
+fails "its importers would see only" ferry-c++ -fsycl -std=c++20 -fmodule-output -c part.cppm
+fails "its importers would see only" ferry-c++ -fsycl -std=c++20 --precompile part.cppm
+echo 'export module part;' >part.cppm
+ferry-c++ -fsycl -std=c++20 --precompile part.cppm
+fails "is a precompiled module" ferry-c++ -fsycl -std=c++20 -c part.pcm
 [[ -z $(ls "$TMPDIR") ]] || die "temporary files are left"

@@ -93,6 +93,8 @@ DEFINE_PASS(link_modules) {
         die("the request names a kernel that its first module lacks");
     compile->name = ir_text_attribute(code, compile->kernel, KERNEL_NAME_ATTRIBUTE);
     REQUIRE(compile->name, "a kernel with the attribute " KERNEL_NAME_ATTRIBUTE);
+    if (ir_has_text_attribute(compile->kernel, REFUSAL_ATTRIBUTE))
+        die("%s", ir_text_attribute(code, compile->kernel, REFUSAL_ATTRIBUTE));
     compile->wants_lines |= ir_has_text_attribute(compile->kernel, KERNEL_LINES_ATTRIBUTE);
     ir_delete_global(code, "llvm.global_ctors");
     keep_address_taken_functions(compile);

@@ -114,10 +114,7 @@ static void mark_local(extraction *device, mark *marked) {
         die("FERRY_LOCAL variable %s has an initial value, which local memory cannot have\n"
             "  Assign to it in the kernel, before a ferry_barrier().",
             describe_mark(code, marked));
-    LLVMValueRef local =
-        ir_add_local_variable(code, arena_printf(&code->memory, "%s.local", ir_name(old)),
-                              LLVMGlobalGetValueType(old), LLVMGetAlignment(old));
-    LLVMReplaceAllUsesWith(old, LLVMConstAddrSpaceCast(local, code->pointer));
+    replace_by_local_variable(code, old, old, ir_name(old));
     ir_internalize(old);
 }
 

@@ -96,6 +96,17 @@ void replace_body_by_return(const ir *code, LLVMValueRef function, uint64_t numb
         LLVMBuildRet(code->builder, number ? ir_i64(code, number) : LLVMConstNull(result));
 }
 
+void replace_by_local_variable(ir *code, LLVMValueRef variable, LLVMValueRef owner,
+                               const char *name) {
+    LLVMTypeRef type =
+        variable == owner ? LLVMGlobalGetValueType(variable) : LLVMGetAllocatedType(variable);
+    LLVMValueRef local = ir_add_local_variable(code, arena_printf(&code->memory, "%s.local", name),
+                                               type, LLVMGetAlignment(variable));
+    if (!ir_is_internal(owner))
+        LLVMSetLinkage(local, LLVMLinkOnceODRLinkage);
+    LLVMReplaceAllUsesWith(variable, LLVMConstAddrSpaceCast(local, code->pointer));
+}
+
 // Each call gets its own local-memory variable. It may be an `invoke`, so the optimizer removes it.
 static void create_local_variables(ir *code) {
     LLVMValueRef function = LLVMGetNamedFunction(code->module, MARK_FRESH_LOCAL);
@@ -132,7 +143,8 @@ static void hide_unmarked_symbols(ir *code, const mark_set *marks) {
         if (is_device_code(marked))
             map_add(&marked_symbols, marked->symbol);
     each_symbol(symbol, code, code->module)
-        if (!LLVMIsDeclaration(symbol) && !map_get(&marked_symbols, symbol))
+        if (!LLVMIsDeclaration(symbol) && !map_get(&marked_symbols, symbol) &&
+            !ir_is_local_variable(symbol))
             ir_internalize(symbol);
 }
 
@@ -186,7 +198,6 @@ bool extract_marked_code(host_module *host, const list *roles, span bitcode, boo
     read_marks(&device, roles, &marks);
     ir_delete_global(&device.code, ANNOTATIONS);
     ir_delete_global(&device.code, "llvm.global_ctors");
-    hide_unmarked_symbols(&device.code, &marks);
     // Kernels are applied last, since what they reach depends on the other marks.
     bool has_device_code = false;
     each_item(mark *, marked, &marks.all) {
@@ -194,5 +205,6 @@ bool extract_marked_code(host_module *host, const list *roles, span bitcode, boo
         if (marked->role && !marked->role->embed)
             apply_mark(&device, marked);
     }
+    hide_unmarked_symbols(&device.code, &marks);
     return !has_device_code || embed_marked_code(&device, roles, &marks, final);
 }

@@ -51,6 +51,11 @@ list list_annotations(ir *code);
 
 void replace_body_by_return(const ir *code, LLVMValueRef function, uint64_t number);
 
+// Replaces a variable by one in local memory. The owner is the variable itself or its function,
+// and if other files may have that too, they all share the new variable.
+void replace_by_local_variable(ir *code, LLVMValueRef variable, LLVMValueRef owner,
+                               const char *name);
+
 const mark *find_mark(const mark_set *marks, LLVMValueRef symbol, const char *name);
 
 // Returns the symbol's name and the mark's source location, for a message.

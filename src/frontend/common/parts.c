@@ -13,6 +13,12 @@ static bool is_kernel(LLVMValueRef symbol) {
     return starts_with(ir_name(symbol), KERNEL_PREFIX);
 }
 
+// A local variable has no contents, so each part that uses one defines it, and linking merges them.
+static bool belongs_to_part(LLVMValueRef symbol) {
+    return ir_is_internal(symbol) || is_kernel(symbol) ||
+           (ir_is_local_variable(symbol) && LLVMGetLinkage(symbol) == LLVMLinkOnceODRLinkage);
+}
+
 static unit_part describe_part(ir *code, LLVMModuleRef module) {
     list symbols = ir_symbols(code, module);
     unit_part part = {.bitcode = ir_bitcode(&code->memory, module)};
@@ -22,8 +28,7 @@ static unit_part describe_part(ir *code, LLVMModuleRef module) {
             each_instruction(next, symbol)
                 part.calls_pointers |= ir_is_indirect_call(next);
         part.takes_addresses |= starts_with(ir_name(symbol), POINTER_LISTS);
-        if (ir_is_internal(symbol) || is_kernel(symbol) ||
-            starts_with(ir_name(symbol), POINTER_LISTS) ||
+        if (belongs_to_part(symbol) || starts_with(ir_name(symbol), POINTER_LISTS) ||
             strcmp(ir_name(symbol), MARK_DEVICE_TABLE) == 0)
             continue;
         bool defined = !LLVMIsDeclaration(symbol);
@@ -46,7 +51,7 @@ static void drop_exports(ir *code, LLVMModuleRef module) {
         if (LLVMGetLinkage(global) == LLVMAppendingLinkage)
             LLVMDeleteGlobal(global);
     each_symbol(symbol, code, module)
-        if (!ir_is_internal(symbol) && !LLVMIsDeclaration(symbol) && !is_kernel(symbol))
+        if (!belongs_to_part(symbol) && !LLVMIsDeclaration(symbol))
             LLVMSetLinkage(symbol, LLVMAvailableExternallyLinkage);
     ir_run_passes(module, "elim-avail-extern", NULL);
 }

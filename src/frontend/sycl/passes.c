@@ -24,7 +24,7 @@ static void prepare_device_pass(source *file, const list *headers, source *devic
         device->text = (span){0};
         return;
     }
-    if (options_have(file->given, "-fmodule-output*"))
+    if (options_have(file->given, "-fmodule-output* --precompile"))
         die("the module '%s' tests __SYCL_DEVICE_ONLY__, but its importers would see only the "
             "host's code\n  Put the code that tests it into a header, and include that instead.",
             file->input.word);
@@ -98,7 +98,7 @@ static span match_passes(source *file, sycl_passes *state, ir passes[PASS_COUNT]
     if (mismatch)
         die("%s", mismatch);
     ir *device = &passes[DEVICE_PASS];
-    warn_of_vendor_code(device, &state->vendor_files);
+    check_vendor_code(device, &state->vendor_files);
     if (!file->given->has_debug_info)
         keep_only_lines(device);
     return ir_bitcode(&file->given->memory, device->module);
@@ -115,8 +115,8 @@ span run_sycl_passes(source *file, pass_runner *run_passes, pass_bitcode *parsed
             passes[DEVICE_PASS] = ir_read(run_device_pass(file, &state->device, run_passes));
             marked = match_passes(file, state, passes, &edited);
             ir_close(&passes[DEVICE_PASS]);
-        } else {
-            warn_of_vendor_code(&passes[HOST_PASS], &state->vendor_files);
+        } else if (check_vendor_code(&passes[HOST_PASS], &state->vendor_files)) {
+            parsed->host = ir_bitcode(&file->given->memory, passes[HOST_PASS].module);
         }
         ir_close(&passes[HOST_PASS]);
         if (marked.size || !state->device.text.size)

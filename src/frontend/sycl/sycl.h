@@ -67,8 +67,9 @@ bool align_captures(ir passes[PASS_COUNT], source *files[PASS_COUNT], map *edite
 
 // vendor_macros.c
 
-// Warns of device code that is left out because no vendor's macro is defined. The paths are those
-// of the files that mention one.
-void warn_of_vendor_code(ir *code, const list *paths);
+// Warns of device code that is left out because no vendor's macro is defined, and has the launch of
+// a kernel fail if nothing is left of it. The paths are those of the files that mention such a
+// macro. Returns whether it has changed the module.
+bool check_vendor_code(ir *code, const list *paths);
 
 #endif

@@ -1,5 +1,5 @@
 // Ferry's device code serves every vendor, so it is never compiled with __NVPTX__ or __AMDGCN__.
-// This warns where a program seems to have code only for those, and so would silently do nothing.
+// This finds where a program seems to have code only for those, and would silently do less.
 #include "frontend/clang/tokens.h"
 #include "frontend/common/debug_types.h"
 #include "frontend/sycl/sycl.h"
@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define ADVICE \
-    "  Ferry's code is for all devices: it defines __SPIR__, but not __NVPTX__ or __AMDGCN__.\n"
+    "  Ferry's code is for all devices: it defines __SPIR__, but not __NVPTX__ or __AMDGCN__."
 
 // A conditional runs from an `#if` to its `#endif`.
 typedef struct conditional {
@@ -64,64 +64,140 @@ static unsigned last_line_of(LLVMValueRef function) {
     return last;
 }
 
-// Returns the first of the lines that lies in device code, or 0.
-static unsigned find_reached_line(ir *code, const reach *found, const char *path) {
-    list lines = find_vendor_lines(code, path);
-    each_item(LLVMValueRef, symbol, &found->symbols) {
-        LLVMMetadataRef function =
-            lines.count && LLVMIsAFunction(symbol) ? LLVMGetSubprogram(symbol) : NULL;
-        if (!function || strcmp(basename(debug_file_of(code, function)), basename(path)) != 0)
+// Each is a file that mentions a vendor's macro.
+typedef struct vendor_file {
+    const char *path;
+    list lines;
+} vendor_file;
+
+// Returns the place of a conditional in this function of which device code takes no branch, or
+// NULL.
+static const char *find_conditional_in(ir *code, const list *files, LLVMValueRef function) {
+    LLVMMetadataRef described = LLVMIsAFunction(function) ? LLVMGetSubprogram(function) : NULL;
+    each_item(const vendor_file *, file, files) {
+        if (!described || !file->lines.count ||
+            strcmp(basename(debug_file_of(code, described)), basename(file->path)) != 0)
             continue;
-        unsigned last = last_line_of(symbol);
-        each_item(void *, line, &lines)
-            if (LLVMGetDebugLocLine(symbol) < (uintptr_t)line && (uintptr_t)line < last)
-                return (unsigned)(uintptr_t)line;
+        unsigned last = last_line_of(function);
+        each_item(void *, line, &file->lines)
+            if (LLVMGetDebugLocLine(function) < (uintptr_t)line && (uintptr_t)line < last)
+                return arena_printf(&code->memory, "%s:%zu", file->path, (size_t)line);
     }
-    return 0;
+    return NULL;
 }
 
-static bool does_nothing(LLVMValueRef function) {
-    each_instruction(next, function)
-        if (LLVMIsAStoreInst(next)
-                ? !LLVMIsAAllocaInst(ir_base_of(ir_address_of(next)))
-                : LLVMIsAtomic(next) || LLVMIsAInvokeInst(next) ||
-                      (LLVMIsACallInst(next) && !ir_calls(next, "llvm.lifetime")))
-            return false;
-    return !LLVMIsDeclaration(function);
+static const char *find_conditional(ir *code, const list *files, const reach *found) {
+    const char *place = NULL;
+    each_item(LLVMValueRef, symbol, &found->symbols)
+        place = place ? place : find_conditional_in(code, files, symbol);
+    return place;
 }
 
-// A kernel that captures nothing may be empty on purpose, to order or to warm up a queue.
-static bool is_left_empty(const mark *kernel) {
-    if (strcmp(kernel->name, "closure") != 0)
+// The callee of a direct call is judged by itself.
+static bool has_effect(LLVMValueRef instruction) {
+    if (LLVMIsAStoreInst(instruction))
+        return !LLVMIsAAllocaInst(ir_base_of(ir_address_of(instruction)));
+    if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
+        return LLVMIsAtomic(instruction);
+    LLVMValueRef callee = ir_callee(instruction);
+    return !callee || (LLVMIsDeclaration(callee) && !ir_calls(instruction, "llvm.lifetime"));
+}
+
+static bool does_nothing(const reach *found) {
+    each_item(LLVMValueRef, symbol, &found->symbols)
+        if (LLVMIsAFunction(symbol))
+            each_instruction(next, symbol)
+                if (has_effect(next))
+                    return false;
+    return !LLVMIsDeclaration(found->symbols.items[0]);
+}
+
+static bool ends_with_empty_braces(ir *code, LLVMValueRef body) {
+    const char *path = debug_file_of(code, LLVMGetSubprogram(body));
+    if (!is_regular_file(path))
         return false;
-    SCOPED(reach) found = reach_of(kernel->symbol);
-    LLVMValueRef body = find_body(&found);
-    return does_nothing(body) && ir_attribute_number(body, 1, "dereferenceable", 0) > 1;
+    SCOPED(tokens) all = tokens_split_source(arena_read_file(&code->memory, path));
+    unsigned last = last_line_of(body);
+    for (size_t i = 1; i < all.count; i++)
+        if (all.at[i].line == last && token_is(&all.at[i], "}") && token_is(&all.at[i - 1], "{"))
+            return true;
+    return false;
 }
 
-void warn_of_vendor_code(ir *code, const list *paths) {
-    list kernels = paths->count ? list_kernels(code) : (list){0};
-    SCOPED(reach) found = {0};
-    each_item(const mark *, kernel, &kernels) {
-        if (is_left_empty(kernel)) {
-            fprintf(stderr, "ferry: warning: %s does nothing, and %s tests for vendors\n" ADVICE,
-                    describe_kernel(code, kernel), (const char *)paths->items[0]);
-            return;
-        }
-        reach_from(&found, kernel->symbol);
+// A kernel may be empty on purpose, to order or to warm up a queue. Then it captures nothing, or
+// names what it captures, or has no statement. Otherwise a constant has made it return at once.
+static bool is_cut_short(ir *code, LLVMValueRef body) {
+    each_instruction(next, body)
+        if (LLVMIsAGetElementPtrInst(next) || (ir_callee(next) && !ir_calls(next, "llvm.")))
+            return false;
+    return ir_attribute_number(body, 1, "dereferenceable", 0) > 1 &&
+           !ends_with_empty_braces(code, body);
+}
+
+// Returns why a kernel that should do something does nothing, or NULL.
+static const char *explain_emptiness(ir *code, const list *files, const mark *kernel) {
+    if (strcmp(kernel->name, "closure") != 0)
+        return NULL;
+    SCOPED(reach) whole = reach_of(kernel->symbol);
+    LLVMValueRef body = find_body(&whole);
+    SCOPED(reach) found = reach_of(body);
+    if (!does_nothing(&found))
+        return NULL;
+    const char *place = find_conditional(code, files, &found);
+    if (place)
+        return arena_printf(&code->memory, "it takes no branch of the conditional at %s", place);
+    const vendor_file *first = list_at(files, 0);
+    return is_cut_short(code, body)
+               ? arena_printf(&code->memory, "it returns at once, and %s tests for vendors",
+                              first->path)
+               : NULL;
+}
+
+// Programs have kernels for devices that they never meet, so only the launch can be an error.
+static bool refuse_empty_kernels(ir *code, const list *files, const list *kernels) {
+    bool has_refused = false;
+    each_item(const mark *, kernel, kernels) {
+        const char *cause = explain_emptiness(code, files, kernel);
+        if (!cause)
+            continue;
+        const char *message =
+            arena_printf(&code->memory, "%s cannot be launched, since it does nothing: %s\n" ADVICE,
+                         describe_kernel(code, kernel), cause);
+        ir_add_text_attribute(code, kernel->symbol, REFUSAL_ATTRIBUTE, message);
+        if (!has_refused)
+            fprintf(stderr, "ferry: warning: %s\n", message);
+        has_refused = true;
     }
-    list marks = paths->count ? list_annotations(code) : (list){0};
+    return has_refused;
+}
+
+static void warn_of_conditionals(ir *code, const list *files, const list *kernels) {
+    SCOPED(reach) found = {0};
+    each_item(const mark *, kernel, kernels)
+        reach_from(&found, kernel->symbol);
+    list marks = list_annotations(code);
     each_item(const mark *, marked, &marks)
         if (strcmp(marked->name, "external") == 0)
             reach_from(&found, marked->symbol);
+    const char *place = find_conditional(code, files, &found);
+    if (place)
+        fprintf(stderr,
+                "ferry: warning: device code takes no branch of the conditional at %s\n" ADVICE
+                "\n",
+                place);
+}
+
+bool check_vendor_code(ir *code, const list *paths) {
+    if (!paths->count)
+        return false;
+    SCOPED(list) files = {0};
     each_item(const char *, path, paths) {
-        unsigned line = find_reached_line(code, &found, path);
-        if (line) {
-            fprintf(
-                stderr,
-                "ferry: warning: device code takes no branch of the conditional at %s:%u\n" ADVICE,
-                path, line);
-            return;
-        }
+        vendor_file file = {path, find_vendor_lines(code, path)};
+        list_add(&files, arena_copy(&code->memory, SPAN_OF(file)));
     }
+    list kernels = list_kernels(code);
+    if (refuse_empty_kernels(code, &files, &kernels))
+        return true;
+    warn_of_conditionals(code, &files, &kernels);
+    return false;
 }

@@ -9,17 +9,6 @@ static bool is_work_group_static(LLVMTypeRef type) {
     return name && starts_with(name, "class.sycl::ext::oneapi::experimental::work_group_static");
 }
 
-static void replace_by_local(ir *code, LLVMValueRef variable, LLVMTypeRef type) {
-    LLVMValueRef local =
-        ir_add_local_variable(code, "work_group_static", type, LLVMGetAlignment(variable));
-    LLVMReplaceAllUsesWith(variable, LLVMConstAddrSpaceCast(local, code->pointer));
-}
-
-static bool is_unplaced(LLVMValueRef global) {
-    return !LLVMIsDeclaration(global) && !ir_is_local_variable(global) &&
-           is_work_group_static(LLVMGlobalGetValueType(global));
-}
-
 static bool is_automatic(LLVMValueRef instruction) {
     return LLVMIsAAllocaInst(instruction) &&
            is_work_group_static(LLVMGetAllocatedType(instruction));
@@ -32,18 +21,25 @@ static void drop_lifetime_markers(LLVMValueRef variable) {
             LLVMInstructionEraseFromParent(user);
 }
 
+static void place_automatic_variables(ir *code, LLVMValueRef function) {
+    SCOPED(list) automatic = {0};
+    each_instruction(instruction, function)
+        if (is_automatic(instruction))
+            list_add(&automatic, instruction);
+    for (size_t i = 0; i < automatic.count; i++) {
+        drop_lifetime_markers(automatic.items[i]);
+        replace_by_local_variable(code, automatic.items[i], function,
+                                  arena_printf(&code->memory, "%s.%zu", ir_name(function), i));
+    }
+}
+
+// Local memory has no first contents, so a declaration is as good as the definition.
 void place_work_group_statics(extraction *device, mark *marked) {
     (void)marked;
     ir *code = &device->code;
     each_global(global, code->module)
-        if (is_unplaced(global))
-            replace_by_local(code, global, LLVMGlobalGetValueType(global));
-    SCOPED(list) automatic = {0};
-    each_in_module(instruction, code->module)
-        if (is_automatic(instruction))
-            list_add(&automatic, instruction);
-    each_item(LLVMValueRef, variable, &automatic) {
-        drop_lifetime_markers(variable);
-        replace_by_local(code, variable, LLVMGetAllocatedType(variable));
-    }
+        if (!ir_is_local_variable(global) && is_work_group_static(LLVMGlobalGetValueType(global)))
+            replace_by_local_variable(code, global, global, ir_name(global));
+    each_definition(function, code->module)
+        place_automatic_variables(code, function);
 }

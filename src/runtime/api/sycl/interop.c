@@ -58,11 +58,46 @@ ferry_status ferry_sycl_queue_adopt(ferry_sycl_queue *queue, void *stream) {
     return FERRY_OK;
 }
 
+static void add_dependents(task_fifo *held, const task *blocker) {
+    for (size_t i = 0; i < blocker->dependents.count; i++) {
+        task *next = blocker->dependents.items[i];
+        if (!next->next_ready && next != held->last)
+            LIST_APPEND(held->first, held->last, next, next_ready);
+    }
+}
+
+// Counts the queue's tasks that cannot start until the calling thread has ended a host accessor or
+// its host task. Those are in no list of ready tasks, so `next_ready` is free to link them here.
+static size_t count_held_back(const ferry_sycl_queue *queue) {
+    task_fifo held = {0};
+    for (task *next = task_graph.oldest; next; next = next->newer)
+        if (task_is_callers(next))
+            add_dependents(&held, next);
+    for (task *next = held.first; next; next = next->next_ready)
+        add_dependents(&held, next);
+    size_t count = 0;
+    for (task *next; (next = LIST_POP(held.first, next_ready)); next->next_ready = NULL)
+        count += next->queue == queue;
+    return count;
+}
+
+// What the caller holds back goes into Ferry's own stream later.
+static void await_all_that_can_start(const ferry_sycl_queue *queue) {
+    scheduler_prepare_to_wait();
+    const task *own = running_host_task;
+    size_t own_calls = own && own->queue == queue,
+           own_waiting = own_calls && own->state == TASK_WAITING;
+    lock(LOCK_TASKS);
+    while (queue->calls > own_calls || queue->waiting_tasks > own_waiting + count_held_back(queue))
+        wait_unlocked(&task_graph.changed, LOCK_TASKS);
+    unlock(LOCK_TASKS);
+}
+
 void stream_end_adoption(ferry_sycl_queue *queue) {
     sycl_stream *own = queue->stream;
     if (!own->spare)
         return;
-    queue_await_start(queue);
+    await_all_that_can_start(queue);
     pthread_mutex_lock(&own->issuing);
     queue_keep(own->spare, stream_finish(own));
     switch_core(own, own->spare);
