@@ -4,7 +4,7 @@
 # of its build folder, wherever that is unpacked.
 function(ferry_program output source)
   set(driver ${PROJECT_BINARY_DIR}/bin/ferry-cc)
-  if(source MATCHES "\\.cpp$")
+  if(source MATCHES "\\.(cpp|cu|hip)$")
     set(driver ${PROJECT_BINARY_DIR}/bin/ferry-c++)
   endif()
   set(sanitizers ${FERRY_SANITIZER_FLAGS})

@@ -102,6 +102,16 @@ foreach(source ${sources})
 endforeach()
 add_slow_test(sycl/headers ${CMAKE_CURRENT_SOURCE_DIR}/sycl/headers.sh)
 
+# CUDA's device code is the same at every level.
+file(GLOB sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.hip)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  set(program ${PROGRAMS}/cuda_${name}-O1)
+  ferry_program(${program} ${source} -Wall -Wextra -Werror -I${CMAKE_CURRENT_SOURCE_DIR} -O1)
+  add_ferry_test(cuda/${name} ${program})
+  add_checked_tests(cuda_${name} ${program} 32)
+endforeach()
+
 foreach(level O0 O3)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/checker/reports-${level})
   ferry_program(${program} ${CMAKE_CURRENT_SOURCE_DIR}/checker/reports.c ${TEST_FLAGS} -${level} -g

@@ -5,6 +5,7 @@
 #include "frontend/languages.h"
 #include "support/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // A flag's value, if it has one, is in the rest of the same argument, in the next, or in either.
@@ -19,6 +20,7 @@ typedef enum effect {
     SETS_AOT_TARGETS,
     SETS_SHOWN_TARGETS,
     SETS_DEBUG_LEVEL,
+    NAMES_CUDA_ARCHITECTURE,
     ENABLES_FAST_MATH,
     DISABLES_FAST_MATH,
     INCLUDES_FILE,
@@ -35,6 +37,7 @@ typedef struct flag {
 // The first matching row applies. Foreign flags and those of languages are tried before these.
 static const flag flags[] = {
     // Other compilers choose a device with these. One binary of Ferry's serves all devices.
+    {"--cuda-gpu-arch=sm_* --offload-arch=sm_*", .effect = NAMES_CUDA_ARCHITECTURE},
     {"--offload* --no-offload* -foffload* -qoffload --cuda-* --rocm-* -nogpulib -gpu=* -Minfo* "
      "--gcc-toolchain=",
      .uses = 0},
@@ -144,6 +147,12 @@ static void add_flag(options *given, const char *word, unsigned uses) {
                   is_fast ? "-ffast-math" : NULL);
 }
 
+// Code for the oldest of several architectures suits the most devices.
+static void name_cuda_architecture(options *given, unsigned number) {
+    if (!given->cuda_architecture || number < given->cuda_architecture)
+        given->cuda_architecture = number;
+}
+
 static void apply(flag_parser *state, effect what, const char *value) {
     options *given = state->given;
     switch (what) {
@@ -173,6 +182,9 @@ static void apply(flag_parser *state, effect what, const char *value) {
         break;
     case SETS_DEBUG_LEVEL:
         given->has_debug_info = !match_word(value, "0 gdb0");
+        break;
+    case NAMES_CUDA_ARCHITECTURE:
+        name_cuda_architecture(given, 10 * (unsigned)strtoul(value, NULL, 10));
         break;
     case ENABLES_FAST_MATH:
     case DISABLES_FAST_MATH:
@@ -221,6 +233,7 @@ static void parse_words(flag_parser *state, const list *words) {
         SCOPED(list) meaning = {0};
         if (word[0] != '-' || !word[1]) {
             argument input = {word, .is_input = true, .type_name = state->type_name};
+            input.parsed_as = source_type_of(&input)->parsed_as;
             list_add(&given->arguments, arena_copy(&given->memory, SPAN_OF(input)));
             given->input_count++;
         } else if (translate_foreign_flag(&given->memory, words, &i, &meaning)) {

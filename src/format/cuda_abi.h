@@ -33,4 +33,13 @@ void ferry_unregister_cuda_(cuda_table *table);
 // thread's __cudaPushCallConfiguration() has left, and keeps any error for cudaGetLastError().
 void ferry_cuda_launch_(const cuda_kernel *kernel, void **arguments);
 
+// An object has one of these for each __managed__ variable that its host code uses.
+typedef struct cuda_managed {
+    void *_Atomic address; // libferry's; null at first
+    const void *variable;  // as a unit lists it
+} cuda_managed;
+
+// Returns the variable's address in shared memory. It ends the process if it cannot.
+void *ferry_cuda_managed_(cuda_managed *use);
+
 #endif

@@ -74,8 +74,8 @@ const char *unit_read(span *bytes, unit *code) {
     for (size_t i = 0; i < code->variable_count; i++) {
         code->variables[i].symbol = take_string(&from);
         uint64_t relation = take_number(&from);
-        from.failed |= relation > VARIABLE_COPIED;
-        code->variables[i].kind = (variable_kind)smaller(relation, VARIABLE_COPIED);
+        from.failed |= relation > VARIABLE_SHARED;
+        code->variables[i].kind = (variable_kind)smaller(relation, VARIABLE_SHARED);
     }
     code->wants_shared_memory = take_number(&from);
     return container_close(&from);

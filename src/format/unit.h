@@ -44,6 +44,7 @@ typedef enum variable_kind {
     VARIABLE_PLAIN,
     VARIABLE_MAPPED, // OpenMP's `declare target`: present in every device data environment
     VARIABLE_COPIED, // starts with the host's bytes
+    VARIABLE_SHARED, // starts with them too, and lies in shared memory, once for all devices
 } variable_kind;
 
 typedef struct unit_variable {

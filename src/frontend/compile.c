@@ -72,7 +72,7 @@ static span run_all_passes(source *file, pass_bitcode *parsed) {
     return (span){0};
 }
 
-// A marked pass needs debug information of the host's, which the user may not have asked for.
+// Matching two passes needs debug information of the host's, which the user may not have asked for.
 static void restore_debug_level(const options *given, ir *code) {
     if (!given->has_debug_info && !options_have(given, "--coverage -ftest-coverage -fprofile* -R*"))
         LLVMStripModuleDebugInfo(code->module);
@@ -102,6 +102,7 @@ static span translate(source *file) {
         return parsed.host;
     host_module host = {ir_read(parsed.host),
                         {file->is_cplusplus, given->has_debug_info, given->math_level},
+                        .given = given,
                         .identity = digest_of(parsed.host).low};
     each_language(known)
         if (known->check_without_flag && !language_applies(known, given, &file->input))
@@ -111,7 +112,7 @@ static span translate(source *file) {
             known->extract(&host, known == parser ? parsed.device : (span){0});
     if (marked.size || has_annotations(&host.code))
         add_marked_code(file, &host, marked.size ? marked : parsed.host);
-    if (marked.size)
+    if (marked.size || file->has_added_types)
         restore_debug_level(given, &host.code);
     return host_finish(&host, &given->memory);
 }

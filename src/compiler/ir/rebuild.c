@@ -2,6 +2,7 @@
 
 #include "compiler/ir/build.h"
 
+#include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 
 static LLVMTypeRef with_pointer(ir *code, LLVMTypeRef type) {
@@ -150,4 +151,22 @@ LLVMValueRef replace_fast_math_flags(ir *code, LLVMValueRef instruction, LLVMFas
     if (LLVMIsAInstruction(instruction))
         LLVMSetFastMathFlags(instruction, flags);
     return instruction;
+}
+
+LLVMValueRef rebuild_variable(ir *code, LLVMValueRef old, LLVMTypeRef type) {
+    const char *name = arena_printf(&code->memory, "%s", ir_name(old));
+    LLVMValueRef variable = LLVMAddGlobal(code->module, type, "");
+    if (type == LLVMGlobalGetValueType(old) && !LLVMIsDeclaration(old))
+        LLVMSetInitializer(variable, LLVMGetInitializer(old));
+    LLVMSetGlobalConstant(variable, LLVMIsGlobalConstant(old));
+    LLVMSetLinkage(variable, LLVMGetLinkage(old));
+    LLVMSetVisibility(variable, LLVMGetVisibility(old));
+    LLVMSetUnnamedAddress(variable, LLVMGetUnnamedAddress(old));
+    LLVMSetComdat(variable, LLVMGetComdat(old));
+    LLVMSetAlignment(variable, LLVMGetAlignment(old));
+    LLVMSetSection(variable, LLVMGetSection(old) ? LLVMGetSection(old) : "");
+    LLVMReplaceAllUsesWith(old, LLVMConstPointerCast(variable, LLVMTypeOf(old)));
+    LLVMDeleteGlobal(old);
+    ir_rename(variable, name);
+    return variable;
 }

@@ -20,6 +20,10 @@ LLVMValueRef replace_fast_math_flags(ir *code, LLVMValueRef instruction, LLVMFas
 // Moves the body into a new internal function, which it returns. The old one becomes a wrapper.
 LLVMValueRef split_off_body(ir *code, LLVMValueRef function);
 
+// The new variable is in the generic address space. It keeps the initial value if the type is the
+// same, and otherwise the caller must give it one.
+LLVMValueRef rebuild_variable(ir *code, LLVMValueRef old, LLVMTypeRef type);
+
 // constants.c
 
 // Builds the address of variable number `index`, at the builder's position.

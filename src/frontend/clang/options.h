@@ -28,6 +28,7 @@ typedef struct argument {
     unsigned uses; // the FOR_* bits of a flag or of its value
     bool is_input;
     const char *type_name; // of an input: from -x, or NULL
+    const char *parsed_as; // of an input: the type that clang is told instead, or NULL
 } argument;
 
 typedef struct options {
@@ -39,6 +40,7 @@ typedef struct options {
     size_t input_count;
     const char *math_level;                  // of kernels, or NULL if no flag asks for one
     const char *aot_targets, *shown_targets; // from -fferry-aot and -fferry-show, with commas
+    unsigned cuda_architecture;              // the lowest that a flag names, such as 800, or 0
     bool is_cplusplus;                       // the command is ferry-c++
     bool optimizes, has_debug_info;
 } options;

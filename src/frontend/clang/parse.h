@@ -9,6 +9,7 @@ typedef struct source {
     argument input;
     list flags; // the arguments that its languages add, before the user's
     bool is_cplusplus, is_preprocessed;
+    bool has_added_types;     // a language has asked for debug information that the user has not
     span text;                // preprocessed for the host, once a language has needed it
     const char *rewritten[2]; // what the host pass and the device pass read in place of the input
     void *marked_pass; // what a language's `prepare` leaves for its `run_marked_pass`, or NULL

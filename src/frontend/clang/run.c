@@ -17,7 +17,8 @@
 enum { MAX_COMMAND_BYTES = 100000 };
 
 void add_input(list *words, const argument *input) {
-    add_words(words, "-x", input->type_name ? input->type_name : "none", input->word);
+    const char *type = input->parsed_as ? input->parsed_as : input->type_name;
+    add_words(words, "-x", type ? type : "none", input->word);
 }
 
 list clang_command(options *given) {
@@ -32,6 +33,8 @@ list clang_command(options *given) {
     const char *headers = installed_path(&given->memory, "include");
     if (strcmp(headers, "/usr/include") != 0)
         add_words(&command, "-isystem", headers);
+    // Host code may include CUDA's headers. It gets Ferry's, unless a toolkit's are on its path.
+    add_words(&command, "-idirafter", installed_path(&given->memory, "include/cuda"));
     return command;
 }
 
@@ -136,19 +139,35 @@ static void cancel_all(void) {
         clang_cancel(run);
 }
 
+static void start_in_background(clang_process *run, list *command, int input, bool captures) {
+    if (!all_waiting.count)
+        atexit(cancel_all);
+    list_add(&all_waiting, run);
+    run->output = captures ? create_capture() : INHERITED;
+    run->errors = captures ? create_capture() : INHERITED;
+    run->child = start(command, (process_files){input, run->output, run->errors});
+}
+
+void clang_start(clang_process *run, list *command) {
+    run->input = INHERITED;
+    start_in_background(run, command, INHERITED, true);
+}
+
+clang_result clang_finish(arena *memory, clang_process *run) {
+    int status = process_wait(run->child);
+    run->child = 0;
+    return (clang_result){status, take_capture(memory, run->output),
+                          take_capture(memory, run->errors)};
+}
+
 // SIGPIPE is ignored, so if clang dies early, the write fails and clang's exit status says why.
 void clang_start_waiting(clang_process *run, list *command, bool captures) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         die("cannot create a pipe: %s", strerror(errno));
     signal(SIGPIPE, SIG_IGN);
-    if (!all_waiting.count)
-        atexit(cancel_all);
-    list_add(&all_waiting, run);
     run->input = ends[1];
-    run->output = captures ? create_capture() : INHERITED;
-    run->errors = captures ? create_capture() : INHERITED;
-    run->child = start(command, (process_files){ends[0], run->output, run->errors});
+    start_in_background(run, command, ends[0], captures);
     close(ends[0]);
     write_all(run->input, (span){bitcode_magic, sizeof bitcode_magic});
 }
@@ -158,8 +177,5 @@ clang_result clang_try_waiting(arena *memory, clang_process *run, span bitcode) 
     write_all(run->input,
               (span){bitcode.data + sizeof bitcode_magic, bitcode.size - sizeof bitcode_magic});
     close(run->input);
-    int status = process_wait(run->child);
-    run->child = 0;
-    return (clang_result){status, take_capture(memory, run->output),
-                          take_capture(memory, run->errors)};
+    return clang_finish(memory, run);
 }

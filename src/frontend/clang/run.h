@@ -44,4 +44,8 @@ void clang_start_waiting(clang_process *run, list *command, bool captures);
 clang_result clang_try_waiting(arena *memory, clang_process *run, span bitcode);
 void clang_cancel(clang_process *run);
 
+// These make a run that needs no other's output, alongside other work. `run` is static here too.
+void clang_start(clang_process *run, list *command);
+clang_result clang_finish(arena *memory, clang_process *run);
+
 #endif

@@ -12,6 +12,7 @@ typedef struct host_module {
         bool is_cplusplus, has_debug_info;
         const char *math_level; // or NULL
     } flags;
+    const struct options *given;
     uint64_t identity; // a hash that tells this file's static variables from another's
 
     // A language may set this, to add its markers to all of the file's device code.
@@ -31,12 +32,16 @@ typedef struct extraction {
     list kernels;   // functions
     list variables; // variable_pair
     bool wants_shared_memory;
+    bool has_ptx; // its inline assembly is PTX, which the compiler takes or translates
 } extraction;
 
 // host.c
 
 // Tests whether the bitcode has annotations or calls a device function. It reads only the symbols.
 bool host_uses_ferry(span bitcode);
+
+// Gives a function of the host a body that reports that only kernels can call it.
+void define_as_device_only(const ir *code, LLVMValueRef function);
 
 // Closes the module, and returns its bitcode.
 span host_finish(host_module *host, arena *memory);

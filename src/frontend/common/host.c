@@ -21,6 +21,14 @@ bool host_uses_ferry(span bitcode) {
     return uses;
 }
 
+void define_as_device_only(const ir *code, LLVMValueRef function) {
+    ir_at_end(code, ir_add_block(code, function));
+    LLVMSetCurrentDebugLocation2(code->builder, NULL);
+    LLVMValueRef text = LLVMBuildGlobalString(code->builder, ir_name(function), "");
+    ir_call_named(code, RUNTIME_DEVICE_ONLY, code->void_type, &text, 1);
+    LLVMBuildUnreachable(code->builder);
+}
+
 // The host keeps its own copy of each function that kernels call. These copies must link, so
 // device-only functions such as ferry_global_id() get a host body that reports an error.
 static void define_device_only_functions(ir *code) {
@@ -29,10 +37,7 @@ static void define_device_only_functions(ir *code) {
             continue;
         ir_internalize(function);
         LLVMGlobalClearMetadata(function);
-        ir_at_end(code, ir_add_block(code, function));
-        LLVMValueRef text = LLVMBuildGlobalString(code->builder, ir_name(function), "");
-        ir_call_named(code, RUNTIME_DEVICE_ONLY, code->void_type, &text, 1);
-        LLVMBuildUnreachable(code->builder);
+        define_as_device_only(code, function);
     }
 }
 

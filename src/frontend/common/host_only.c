@@ -13,8 +13,8 @@ static bool has_assembly(LLVMValueRef instruction) {
     return code && (length > 0 || LLVMGetNumArgOperands(instruction) > 0);
 }
 
-static const char *host_only_feature(LLVMValueRef instruction) {
-    if (has_assembly(instruction))
+static const char *host_only_feature(const extraction *device, LLVMValueRef instruction) {
+    if (has_assembly(instruction) && !device->has_ptx)
         return "inline assembly";
     if (ir_calls(instruction, "llvm.x86."))
         return "an x86 intrinsic";
@@ -25,9 +25,10 @@ static const char *host_only_feature(LLVMValueRef instruction) {
     return NULL;
 }
 
-static void check_function(ir *code, const reach *found, LLVMValueRef function) {
+static void check_function(extraction *device, const reach *found, LLVMValueRef function) {
+    ir *code = &device->code;
     each_instruction(instruction, function) {
-        const char *feature = host_only_feature(instruction);
+        const char *feature = host_only_feature(device, instruction);
         if (feature)
             die("%s", reach_explain(code, found, instruction,
                                     arena_printf(&code->memory, "uses %s", feature),
@@ -59,7 +60,7 @@ void refuse_host_only_code(extraction *device) {
             reach_from(&found, symbol);
     each_item(LLVMValueRef, symbol, &found.symbols) {
         if (LLVMIsAFunction(symbol))
-            check_function(code, &found, symbol);
+            check_function(device, &found, symbol);
         else if (LLVMIsAGlobalVariable(symbol))
             check_variable(code, &found, symbol);
         else

@@ -11,7 +11,8 @@ typedef struct source_type {
     const char *names; // after -x
     const char *suffixes;
     bool is_cplusplus, is_preprocessed;
-    bool is_header; // clang precompiles it, so it gives no object and no device code
+    bool is_header;        // clang precompiles it, so it gives no object and no device code
+    const char *parsed_as; // the type that clang is told, if that is another
 } source_type;
 
 // Both modules are unoptimized. `device` is empty if the file needs no device pass.

@@ -7,19 +7,9 @@ enum { CONSTANT_ADDRESS_SPACE = 4 };
 // omp_const_mem_alloc puts a variable in constant memory, even an automatic one that is written:
 // https://github.com/llvm/llvm-project/issues/215290
 static void move_out_of_constant_memory(ir *code) {
-    each_global(old, code->module) {
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(old)) != CONSTANT_ADDRESS_SPACE)
-            continue;
-        const char *name = arena_printf(&code->memory, "%s", ir_name(old));
-        LLVMValueRef plain = LLVMAddGlobal(code->module, LLVMGlobalGetValueType(old), "");
-        LLVMSetInitializer(plain, LLVMGetInitializer(old));
-        LLVMSetGlobalConstant(plain, LLVMIsGlobalConstant(old));
-        LLVMSetLinkage(plain, LLVMGetLinkage(old));
-        LLVMSetAlignment(plain, LLVMGetAlignment(old));
-        LLVMReplaceAllUsesWith(old, LLVMConstAddrSpaceCast(plain, LLVMTypeOf(old)));
-        LLVMDeleteGlobal(old);
-        ir_rename(plain, name);
-    }
+    each_global(old, code->module)
+        if (ir_space_of(old) == CONSTANT_ADDRESS_SPACE)
+            rebuild_variable(code, old, LLVMGlobalGetValueType(old));
 }
 
 static LLVMValueRef allocate_automatic(ir *code, size_t index, void *variables) {

@@ -25,6 +25,7 @@ typedef struct placed_variable {
     size_t index;          // in the image
     host_variable on_host; // zeros, unless other programs could have it too
     void *address;
+    bool is_shared;            // it lies in shared memory, and not in the image
     program_state *definer;    // owns its memory: this state, or one that this has a reference to
     const program *host_owner; // if exported: the result of programs_owner_of()
     struct placed_variable *next_export;
@@ -77,6 +78,8 @@ static ferry_status list_variables(const program *owner, program_state *state) {
             placed_variable *own = find_symbol(state, entry->code.variables[i].symbol);
             if (own && entry->code.variables[i].kind != VARIABLE_COPIED)
                 own->on_host = entry->variables[i];
+            if (own)
+                own->is_shared = entry->code.variables[i].kind == VARIABLE_SHARED;
         }
     }
     return FERRY_OK;
@@ -100,6 +103,32 @@ static void import_variables(const device *target, program_state *state) {
         }
     }
     unlock(LOCK_KERNELS);
+}
+
+static const placed_variable *find_on_other_device(const program *owner, const char *symbol) {
+    for (unsigned i = 0; i < MAX_DEVICES; i++)
+        if (owner->states[i])
+            return find_symbol(owner->states[i], symbol);
+    return NULL;
+}
+
+// The program's first state allocates a shared variable, and those of other devices import it.
+static ferry_status place_shared(const program *owner, device *target, placed_variable *own) {
+    const placed_variable *first = find_on_other_device(owner, own->symbol);
+    if (!first) {
+        TRY(memory_allocate(target, MEMORY_SHARED, own->on_host.size, &own->address));
+        memcpy(own->address, own->on_host.address, own->on_host.size);
+        return FERRY_OK;
+    }
+    const device *home = memory_locate(first->address).owner;
+    if (home && home->back_end != target->back_end)
+        return fail(FERRY_ERROR_ARGUMENT,
+                    "the managed variable '%s' lies in memory of %s, which %s cannot reach",
+                    own->symbol, home->id, target->id);
+    own->address = first->address;
+    own->definer = first->definer;
+    own->definer->references++;
+    return FERRY_OK;
 }
 
 static ferry_status export_variables(const program *owner, device *target, program_state *state) {
@@ -126,9 +155,13 @@ static void state_release(program_state *state) {
     if (!state || --state->references)
         return;
     variant_unload(state->loaded);
-    for (size_t i = 0; i < state->count; i++)
-        if (state->variables[i].definer != state)
-            state_release(state->variables[i].definer);
+    for (size_t i = 0; i < state->count; i++) {
+        const placed_variable *own = &state->variables[i];
+        if (own->definer != state)
+            state_release(own->definer);
+        else if (own->is_shared && own->address)
+            memory_free(memory_locate(own->address).owner, own->address);
+    }
     jit_release(state->compiled);
     free(state->variables);
     free(state);
@@ -204,6 +237,9 @@ static ferry_status fill_state(program *owner, device *target, program_state *st
     TRY(variant_load(&(variant){&owner->state_entry, target, .wanted = state->compiled->known},
                      state->compiled, &state->loaded));
     import_variables(target, state);
+    for (placed_variable *own = state->variables; own < state->variables + state->count; own++)
+        if (own->is_shared && !own->address)
+            TRY(place_shared(owner, target, own));
     TRY(run_image(owner, target, state));
     return export_variables(owner, target, state);
 }
@@ -237,7 +273,16 @@ static ferry_status borrow_variables(program *owner, device *target, program_sta
     return FERRY_OK;
 }
 
+static bool has_shared_variables(const program_state *state) {
+    for (size_t i = 0; i < state->count; i++)
+        if (state->variables[i].is_shared)
+            return true;
+    return false;
+}
+
 // The image is compiled outside the keyed lock, so that other programs do not wait for that.
+// A program with shared variables fills one device's state at a time, so that it allocates them
+// once.
 static ferry_status state_create(program *owner, device *target, const creation *outer) {
     program_state *state = calloc(1, sizeof *state), *none = NULL;
     if (!state)
@@ -247,7 +292,10 @@ static ferry_status state_create(program *owner, device *target, const creation 
         jit_obtain(&owner->state_entry, target, (jit_options){0}, &state->compiled);
     if (status == FERRY_OK)
         status = borrow_variables(owner, target, state, outer);
-    keyed_lock key = {.subject = &target->exports};
+    keyed_lock key = {.subject = &target->exports}, first = {.subject = &owner->states};
+    bool shares = has_shared_variables(state);
+    if (shares)
+        keyed_lock_take(&first);
     keyed_lock_take(&key);
     bool is_needed = !owner->states[target->index];
     if (is_needed && status == FERRY_OK)
@@ -256,6 +304,8 @@ static ferry_status state_create(program *owner, device *target, const creation 
         !atomic_compare_exchange_strong(&owner->states[target->index], &none, state))
         state_release(state);
     keyed_lock_release(&key);
+    if (shares)
+        keyed_lock_release(&first);
     return status; // NOLINT(clang-analyzer-unix.Malloc): its last reference frees it
 }
 

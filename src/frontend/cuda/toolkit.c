@@ -1,0 +1,37 @@
+#include "frontend/cuda/toolkit.h"
+
+#include "support/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_toolkit_folder(arena *memory, const char *folder) {
+    return is_regular_file(arena_printf(memory, "%s/crt/host_config.h", folder)) ||
+           is_regular_file(arena_printf(memory, "%s/hip/amd_detail/amd_hip_runtime.h", folder));
+}
+
+// Thrust, CUB and libcu++ have a folder of their own from CUDA 13 on, which nvcc searches unasked.
+static void add_cccl(arena *memory, const char *headers, list *flags) {
+    if (is_regular_file(arena_printf(memory, "%s/cccl/cub/cub.cuh", headers)))
+        add_flags(flags, memory, FOR_ALL, "-idirafter", arena_printf(memory, "%s/cccl", headers));
+}
+
+// Clang searches a folder that both -I and -idirafter name only in the later place.
+void prefer_own_headers(options *given, list *flags) {
+    arena *memory = &given->memory;
+    add_flags(flags, memory, FOR_ALL, "-isystem", installed_path(memory, "include/cuda"));
+    const char *previous = "";
+    each_item(const argument *, entry, &given->arguments) {
+        const char *folder =
+            strcmp(previous, "-I") == 0 ? entry->word : match_word(entry->word, "-I*");
+        if (folder && *folder && is_toolkit_folder(memory, folder)) {
+            add_flags(flags, memory, FOR_ALL, "-idirafter", folder);
+            add_cccl(memory, folder, flags);
+        }
+        previous = entry->word;
+    }
+    const char *const toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
+    for (size_t i = 0; i < LENGTH(toolkits); i++)
+        if (toolkits[i])
+            add_cccl(memory, arena_printf(memory, "%s/include", toolkits[i]), flags);
+}
