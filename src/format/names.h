@@ -22,6 +22,12 @@
 #define UNSUPPORTED_PREFIX "__unsupported_omp_"       // followed by the clause or directive
 #define VECTOR_REDUCE_PREFIX "__ferry_vector_reduce_" // followed by an operation, as LLVM names it
 
+// include/cuda/detail/library.h describes the functions that start with these.
+#define WARP_PREFIX "ferry_warp_"
+#define OPERATION_PREFIX "ferry_op_"
+#define APPROXIMATE_PREFIX "ferry_op_approximate_" // these get the fast level of maths
+#define BARRIER_OPERATION_PREFIX "ferry_op_barrier_"
+
 // Followed by x, y or z, these name the functions that give a work-item's coordinates on the CPU.
 #define LOCAL_ID_PREFIX "__ferry_local_id_"
 #define GROUP_ID_PREFIX "__ferry_group_id_"
@@ -60,6 +66,11 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define MARK_SCOPED "ferry.scoped"             // gives a scope to the atomics on its result
 #define MARK_DEVICE_TABLE "ferry.device_table" // maps a virtual table's address to the device's
 #define MARK_ABSENT_CLOCK "__absent_clock"
+#define MARK_EXIT "ferry.exit" // ends the work-item
+
+// CUDA's headers define templates of these names, whose accesses a target may treat specially.
+#define MARK_READ_ONLY "ferry_read_only_"
+#define MARK_MAY_FLUSH "ferry_may_flush_"
 
 // A `target update` of a variable with this prefix stands for an update of an array section. The
 // variable holds the section's dimensions as libferry takes them, with the address of the first
