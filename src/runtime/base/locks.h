@@ -15,6 +15,7 @@ typedef enum lock_name {
     LOCK_MAPPINGS,                            // the first of one lock for each OpenMP device
     LOCK_TASKS = LOCK_MAPPINGS + MAX_DEVICES, // SYCL's graph
     LOCK_SYCL_POOLS,                          // SYCL's idle streams and its allocations
+    LOCK_CUDA,                                // CUDA's streams, events, captures and allocations
     LOCK_KERNELS,                             // the lists of loaded variants and variables
     LOCK_LIBC,                                // the buffers and heaps of kernels' C library
     LOCK_DEVICES,                             // the list of devices

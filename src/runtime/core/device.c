@@ -194,6 +194,35 @@ device *devices_listed_at(size_t index) {
     return NULL;
 }
 
+uint64_t device_read_property(device *self, device_property which) {
+    if (!self->back_end->read_property || !has_driver(self) ||
+        (which == PROPERTY_FREE_BYTES && device_open(self) != FERRY_OK))
+        return 0;
+    driver_call_begin(self);
+    uint64_t value = self->back_end->read_property(self, which);
+    driver_call_end(self, FERRY_OK);
+    return value;
+}
+
+bool device_can_access(device *self, const device *peer, bool with_atomics) {
+    if (self == peer || self->back_end != peer->back_end || !self->back_end->can_access_peer ||
+        !has_driver(self))
+        return false;
+    driver_call_begin(self);
+    bool can = self->back_end->can_access_peer(self, peer, with_atomics);
+    driver_call_end(self, FERRY_OK);
+    return can;
+}
+
+ferry_status device_set_access(device *self, device *peer, bool is_enabled) {
+    if (!device_can_access(self, peer, false))
+        return fail(FERRY_ERROR_ARGUMENT, "%s has no access to the memory of %s", self->id,
+                    peer->id);
+    TRY(device_open(self));
+    TRY(device_open(peer));
+    return DRIVER_CALL(self, set_peer_access, self, peer, is_enabled);
+}
+
 // Exit and fork
 
 static void drain_devices(void) {

@@ -23,6 +23,13 @@ device *devices_listed_at(size_t index);
 
 ferry_status device_open(device *self);
 
+// Returns 0 if the driver does not say.
+uint64_t device_read_property(device *self, device_property which);
+
+// These tell whether kernels can be allowed to use a peer's device memory, and allow or forbid it.
+bool device_can_access(device *self, const device *peer, bool with_atomics);
+ferry_status device_set_access(device *self, device *peer, bool is_enabled);
+
 // Call this at load time. The function runs as soon as a device can be compiled for, which is
 // before its driver creates a context, and again when it is open.
 void devices_watch(void (*watch)(device *target));

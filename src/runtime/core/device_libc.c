@@ -58,9 +58,28 @@ static ferry_status attach_stop(libc_state *own, launch_header *header) {
     return FERRY_OK;
 }
 
+static ferry_status heap_size(const device *owner, uint64_t *bytes) {
+    *bytes = DEFAULT_HEAP_BYTES;
+    TRY(size_from("FERRY_HEAP_SIZE", bytes));
+    *bytes = larger(*bytes, owner->heap_bytes);
+    return FERRY_OK;
+}
+
+ferry_status libc_reserve_heap(device *owner, uint64_t bytes) {
+    lock(LOCK_LIBC);
+    bool fits = bytes <= (owner->heap_words ? (uint64_t)owner->heap_words * WORD_BYTES
+                                            : smaller(max_service_bytes, owner->info.memory_bytes));
+    if (fits)
+        owner->heap_bytes = bytes;
+    unlock(LOCK_LIBC);
+    return fits ? FERRY_OK
+                : fail(FERRY_ERROR_ARGUMENT, "the heap is in use, or %s has no room for it",
+                       owner->id);
+}
+
 static ferry_status create_heap(device *owner) {
-    uint64_t bytes = DEFAULT_HEAP_BYTES;
-    TRY(size_from("FERRY_HEAP_SIZE", &bytes));
+    uint64_t bytes;
+    TRY(heap_size(owner, &bytes));
     uint64_t words = larger(divide_up(bytes, WORD_BYTES), 1);
     void *start = NULL;
     size_t head_bytes = sizeof(heap) + heap_map_bytes(words);

@@ -13,6 +13,9 @@ ferry_status libc_attach(libc_state *_Atomic *state, device *owner, void *stream
                          launch_header *header);
 void libc_launched(libc_state *own);
 
+// Asks for a heap of at least this size. That fails if a smaller one is in use.
+ferry_status libc_reserve_heap(device *owner, uint64_t bytes);
+
 // Waits for the stream, prints what its kernels have written, and reports an aborted kernel.
 ferry_status libc_wait(libc_state *own);
 void libc_close(libc_state *own);

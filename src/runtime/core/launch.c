@@ -48,7 +48,7 @@ static void find_allocations(const variant *code, launch *work) {
 
 static ferry_status launch_variant(ferry_queue *queue, const variant *code, argument_buffer *args,
                                    const uint32_t group_size[3], size_t local_bytes,
-                                   successor_finder successor) {
+                                   successor_finder successor, bool is_cooperative) {
     const device *target = queue->device;
     TRY(check_local_memory(code, local_bytes));
     launch_header *header = &args->header;
@@ -65,6 +65,7 @@ static ferry_status launch_variant(ferry_queue *queue, const variant *code, argu
         .args = args,
         .args_bytes = sizeof *header + code->source->argument_bytes,
         .successor = successor,
+        .is_cooperative = is_cooperative,
     };
     find_allocations(code, &work);
     if (!code->traits.services)
@@ -121,8 +122,16 @@ ferry_status launch_groups(ferry_queue *queue, const variant *general, argument_
     if (timed)
         autotune_time(queue->device, queue->stream, timed);
     if (status == FERRY_OK)
-        status = launch_variant(queue, code, args, group, local_bytes, successor);
+        status = launch_variant(queue, code, args, group, local_bytes, successor, false);
     if (timed)
         autotune_time(queue->device, queue->stream, timed);
     return profile_end(profiled, status);
+}
+
+ferry_status launch_resident(ferry_queue *queue, const variant *code, argument_buffer *args,
+                             const uint32_t group_size[3], size_t local_bytes,
+                             bool is_cooperative) {
+    timed_work *profiled = profile_begin(queue, PROFILE_KERNEL, code->source->name, 0);
+    return profile_end(profiled, launch_variant(queue, code, args, group_size, local_bytes,
+                                                (successor_finder){0}, is_cooperative));
 }

@@ -12,4 +12,9 @@ ferry_status check_local_memory(const variant *code, size_t local_bytes);
 ferry_status launch_groups(ferry_queue *queue, const variant *general, argument_buffer *args,
                            const uint32_t group_size[3], size_t local_bytes);
 
+// Runs exactly this variant, which must have its module, since the program counts on how many of
+// its groups are resident. A cooperative launch starts only once all of them can be.
+ferry_status launch_resident(ferry_queue *queue, const variant *code, argument_buffer *args,
+                             const uint32_t group_size[3], size_t local_bytes, bool is_cooperative);
+
 #endif

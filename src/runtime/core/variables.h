@@ -14,6 +14,9 @@ typedef struct mapped_variable {
     void *on_device;
 } mapped_variable;
 
+// This is variables_find() with the variable's size.
+ferry_status variables_describe(device *target, const void *on_host, mapped_variable *found);
+
 // Appends a mapped_variable for each `declare target` variable of the open programs.
 ferry_status variables_list_mapped(device *target, buffer *variables);
 

@@ -2,8 +2,6 @@
 #include "format/fibers.h"
 #include "runtime/api/sycl/selector.h"
 #include "runtime/core/device.h"
-#include "runtime/devices/common/driver_calls.h"
-#include "runtime/devices/common/drivers.h"
 
 bool ferry_sycl_devices_are_named(void) {
     return has_setting("FERRY_DEVICE");
@@ -112,35 +110,16 @@ uint64_t ferry_sycl_device_property(const ferry_device *chosen, ferry_sycl_prope
         [FERRY_SYCL_BUS_BITS] = PROPERTY_BUS_BITS,
         [FERRY_SYCL_FREE_BYTES] = PROPERTY_FREE_BYTES,
     };
-    device *asked = device_of(chosen);
-    if (which >= LENGTH(properties) || !asked->back_end->read_property || !has_driver(asked) ||
-        (which == FERRY_SYCL_FREE_BYTES && device_open(asked) != FERRY_OK))
-        return 0;
-    driver_call_begin(asked);
-    uint64_t value = asked->back_end->read_property(asked, properties[which]);
-    driver_call_end(asked, FERRY_OK);
-    return value;
+    return which < LENGTH(properties) ? device_read_property(device_of(chosen), properties[which])
+                                      : 0;
 }
 
 bool ferry_sycl_can_access_peer(const ferry_device *chosen, const ferry_device *peer,
                                 bool with_atomics) {
-    device *own = device_of(chosen), *other = device_of(peer);
-    if (own == other || own->back_end != other->back_end || !own->back_end->can_access_peer ||
-        !has_driver(own))
-        return false;
-    driver_call_begin(own);
-    bool can = own->back_end->can_access_peer(own, other, with_atomics);
-    driver_call_end(own, FERRY_OK);
-    return can;
+    return device_can_access(device_of(chosen), device_of(peer), with_atomics);
 }
 
 ferry_status ferry_sycl_set_peer_access(const ferry_device *chosen, const ferry_device *peer,
                                         bool is_enabled) {
-    device *own = device_of(chosen), *other = device_of(peer);
-    if (!ferry_sycl_can_access_peer(chosen, peer, false))
-        return fail(FERRY_ERROR_ARGUMENT, "%s has no access to the memory of %s", own->id,
-                    other->id);
-    TRY(device_open(own));
-    TRY(device_open(other));
-    return DRIVER_CALL(own, set_peer_access, own, other, is_enabled);
+    return device_set_access(device_of(chosen), device_of(peer), is_enabled);
 }

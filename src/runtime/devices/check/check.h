@@ -253,6 +253,8 @@ void regions_remove_image(const check_description *image);
 
 void *regions_allocate(size_t bytes, bool is_host_visible);
 void regions_free(void *memory);
+bool regions_add_host(void *memory, size_t bytes);
+void regions_remove_host(void *memory);
 
 // The caller of these three holds LOCK_CHECK. regions_find() returns the region whose bytes or
 // redzone contain the address, or NULL.

@@ -86,6 +86,21 @@ static ferry_status launch_kernel(void *stream, const launch *work) {
     return checked_submit(stream, work, check_units(groups, items), check_run);
 }
 
+static ferry_status call_host(void *stream, host_function *function, void *context) {
+    return host_submit_call(checked_submit, stream, function, context);
+}
+
+static ferry_status pin(device *self, void *memory, size_t bytes, void **on_device) {
+    (void)self;
+    *on_device = memory;
+    return regions_add_host(memory, bytes) ? FERRY_OK : out_of_host_memory();
+}
+
+static void unpin(device *self, void *memory) {
+    (void)self;
+    regions_remove_host(memory);
+}
+
 const back_end check_back_end = {
     .info = &check_back_end_info,
     .is_built_in = true,
@@ -110,4 +125,5 @@ const back_end check_back_end = {
     .wait_event = checked_wait_event,
     .time_events = checked_time_events,
     .destroy_event = checked_destroy_event,
+    .extras = &(const back_end_extras){.call_host = call_host, .pin = pin, .unpin = unpin},
 };

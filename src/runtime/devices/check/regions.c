@@ -125,29 +125,50 @@ void regions_free(void *memory) {
     unlock(LOCK_CHECK);
 }
 
-// The variables and constants of images
+// The variables and constants of images, and registered host memory
 
-void regions_remove_image(const check_description *image) {
-    lock(LOCK_CHECK);
-    for (size_t i = 0; image && i < image->object_count; i++) {
-        region *object = regions_find(image->objects[i].start);
-        if (object && object->blocks)
-            munmap(object->blocks, shadow_size(object->bytes));
-        if (object)
-            forget(object);
-    }
-    unlock(LOCK_CHECK);
+static void remove_object(const void *start) {
+    region *object = regions_find(start);
+    if (object && object->blocks)
+        munmap(object->blocks, shadow_size(object->bytes));
+    if (object)
+        forget(object);
 }
 
-static bool add_object(const checked_object *object) {
-    size_t size = object->is_constant ? 0 : shadow_size(object->bytes);
+static bool add_with_shadow(region wanted) {
+    size_t size = wanted.kind == REGION_CONSTANT ? 0 : shadow_size(wanted.bytes);
     uint8_t *shadow = size ? reserve(NULL, size) : NULL;
-    region wanted = {object->start, object->bytes, OBJECT_MARGIN,
-                     object->is_constant ? REGION_CONSTANT : REGION_VARIABLE, .name = object->name};
     bool is_added = (shadow || !size) && add(wanted, shadow);
     if (shadow && !is_added)
         munmap(shadow, size);
     return is_added;
+}
+
+bool regions_add_host(void *memory, size_t bytes) {
+    lock(LOCK_CHECK);
+    bool is_added = add_with_shadow((region){memory, bytes, .kind = REGION_VARIABLE,
+                                             .name = "registered memory", .is_host_visible = true});
+    unlock(LOCK_CHECK);
+    return is_added;
+}
+
+void regions_remove_host(void *memory) {
+    lock(LOCK_CHECK);
+    remove_object(memory);
+    unlock(LOCK_CHECK);
+}
+
+void regions_remove_image(const check_description *image) {
+    lock(LOCK_CHECK);
+    for (size_t i = 0; image && i < image->object_count; i++)
+        remove_object(image->objects[i].start);
+    unlock(LOCK_CHECK);
+}
+
+static bool add_object(const checked_object *object) {
+    return add_with_shadow((region){object->start, object->bytes, OBJECT_MARGIN,
+                                    object->is_constant ? REGION_CONSTANT : REGION_VARIABLE,
+                                    .name = object->name});
 }
 
 ferry_status regions_add_image(const check_description *image) {

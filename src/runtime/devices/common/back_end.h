@@ -45,6 +45,7 @@ typedef struct device {
     uint32_t max_group_depth;
     uint32_t clock_kilohertz;   // the rate of its constant-rate counter, if devices differ in that
     bool describes_memory;      // it knows the properties from PROPERTY_MEMORY_MEGAHERTZ on
+    bool lacks_extras;          // its driver lacks what its back end's `extras` need
     _Atomic bool shares_memory; // an OpenMP program has said that its kernels will use any memory
 
     bool is_inherited; // it was found before this process was forked
@@ -67,6 +68,7 @@ typedef struct device {
     struct libc_state *libc_states;      // under LOCK_LIBC, as is the heap
     struct heap *heap;
     uint32_t heap_words;
+    uint64_t heap_bytes;             // the size that the program has asked for, or 0
     void *export_tree;               // under LOCK_KERNELS: device variables, by host variable
     struct placed_variable *exports; // a list, with those that were replaced in the tree too
     void *epoch;                     // under LOCK_PROFILE: an event, and its time on the host
@@ -97,6 +99,7 @@ typedef struct launch {
     size_t args_bytes;
     known_allocation allocations[MAX_KNOWN_ALLOCATIONS];
     successor_finder successor; // zeros if the module must stay
+    bool is_cooperative;        // all its groups must be resident at once
 } launch;
 
 typedef struct row_copy {
@@ -106,6 +109,7 @@ typedef struct row_copy {
 } row_copy;
 
 // Hints say where the pages of shared memory should lie. All but a prefetch last until undone.
+// A prefetch that is undone moves them to the host.
 typedef enum memory_hint {
     HINT_PREFETCH,
     HINT_READ_MOSTLY,
@@ -121,6 +125,45 @@ typedef struct hinted_range {
     memory_hint hint;
     bool is_undone;
 } hinted_range;
+
+typedef void host_function(void *context);
+
+// What the driver's compiler has made of a kernel.
+typedef struct kernel_usage {
+    int registers, stack_bytes;
+    int resident_groups; // on one compute unit
+} kernel_usage;
+
+// What CUDA's runtime API asks of a driver beyond the rest. Each function is optional, and the API
+// does without it where it can.
+typedef struct back_end_extras {
+    // Calls the function between the stream's earlier and later work.
+    ferry_status (*call_host)(void *stream, host_function *function, void *context);
+
+    // Lets kernels and copies reach host memory that the program has allocated.
+    ferry_status (*pin)(device *self, void *memory, size_t bytes, void **on_device);
+    void (*unpin)(device *self, void *memory);
+
+    // A back end has all the others or none. Its driver then has CUDA's legacy default stream,
+    // whose handle is NULL, and itself orders that with the blocking streams.
+    ferry_status (*create_stream)(device *self, bool is_blocking, int priority, void **stream);
+    int (*greatest_priority)(device *self);
+    bool (*is_idle)(void *stream);
+    ferry_status (*wait_device)(device *self);
+
+    // Copies in the default stream, and waits as much as cudaMemcpy() does.
+    ferry_status (*copy_blocking)(device *self, void *to, const void *from, size_t bytes);
+
+    // record_again() moves such an event to the end of a stream.
+    ferry_status (*create_event)(device *self, unsigned cuda_flags, void **event);
+    ferry_status (*record_again)(void *stream, void *event);
+
+    // Takes a cudaDeviceAttr. Returns false if the driver has no such attribute.
+    bool (*read_attribute)(device *self, int attribute, int *value);
+    ferry_status (*read_usage)(device *self, void *module, uint32_t group_size,
+                               uint32_t local_bytes, kernel_usage *usage);
+    ferry_status (*reserve_stack)(device *self, size_t bytes);
+} back_end_extras;
 
 // Streams, events and modules are the back end's own. Functions that enqueue work are asynchronous,
 // and may be called by several threads at once.
@@ -212,7 +255,14 @@ struct back_end {
     ferry_status (*wait_event)(device *self, void *event);
     ferry_status (*time_events)(device *self, void *start, void *stop, double *seconds);
     void (*destroy_event)(device *self, void *event);
+
+    const back_end_extras *extras; // optional
 };
+
+static inline const back_end_extras *extras_of(const device *self) {
+    static const back_end_extras none;
+    return self->back_end->extras && !self->lacks_extras ? self->back_end->extras : &none;
+}
 
 #define BACK_END(id, ...) extern const back_end id##_back_end;
 #include "format/targets.def"

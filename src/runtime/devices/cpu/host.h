@@ -43,12 +43,19 @@ ferry_status host_wait_event(device *self, void *handle);
 ferry_status host_time_events(device *self, void *start, void *stop, double *seconds);
 void host_destroy_event(device *self, void *event);
 
+// A host function is a command of one unit. `submit` is host_submit(), or takes its place.
+typedef ferry_status command_submitter(void *stream, const launch *work, uint64_t units,
+                                       kernel_runner *run);
+ferry_status host_submit_call(command_submitter *submit, void *stream, host_function *function,
+                              void *context);
+extern const back_end_extras host_extras;
+
 // This initializes the members of a back_end with the functions above.
 #define HOST_STREAM_FUNCTIONS                                                                      \
     .create_stream = host_create_stream, .destroy_stream = host_destroy_stream, .copy = host_copy, \
     .fill = host_fill, .wait = host_wait, .record_event = host_record_event,                       \
     .await_event = host_await_event, .has_passed = host_has_passed, .wait_event = host_wait_event, \
     .time_events = host_time_events, .destroy_event = host_destroy_event,                          \
-    .read_property = host_read_property
+    .read_property = host_read_property, .extras = &host_extras
 
 #endif

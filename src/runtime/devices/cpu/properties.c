@@ -1,4 +1,4 @@
-// The clock and the cache of the host's processor.
+// The clock and the cache of the host's processor, and its free memory.
 #include "runtime/devices/cpu/host.h"
 
 #include <stdio.h>
@@ -36,5 +36,7 @@ uint64_t host_read_property(device *self, device_property which) {
     (void)self;
     if (which == PROPERTY_CACHE_BYTES)
         return cache_bytes();
+    if (which == PROPERTY_FREE_BYTES)
+        return number_after("/proc/meminfo", "MemAvailable") << 10;
     return which == PROPERTY_CLOCK_MEGAHERTZ ? clock_megahertz() : 0;
 }

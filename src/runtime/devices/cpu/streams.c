@@ -236,3 +236,31 @@ void host_destroy_event(device *self, void *event) {
     cpu_event_release(event);
     unlock(LOCK_SCHEDULER);
 }
+
+typedef struct host_call {
+    host_function *function;
+    void *context;
+} host_call;
+
+static ferry_status run_call(const command *work, uint64_t first, uint64_t count) {
+    (void)first, (void)count;
+    host_call call;
+    memcpy(&call, work->args.arguments, sizeof call);
+    call.function(call.context);
+    return FERRY_OK;
+}
+
+ferry_status host_submit_call(command_submitter *submit, void *stream, host_function *function,
+                              void *context) {
+    static const char name[KERNEL_NAME_BYTES] = "a host function";
+    argument_buffer args = {0};
+    memcpy(args.arguments, &(host_call){function, context}, sizeof(host_call));
+    launch work = {name, .args = &args, .args_bytes = sizeof args.header + sizeof(host_call)};
+    return submit(stream, &work, 1, run_call);
+}
+
+static ferry_status call_host(void *stream, host_function *function, void *context) {
+    return host_submit_call(host_submit, stream, function, context);
+}
+
+const back_end_extras host_extras = {.call_host = call_host};

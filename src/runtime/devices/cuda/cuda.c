@@ -12,6 +12,7 @@ enum {
 
 static ferry_status load_api(void) {
 #define ENTRY(name, suffix, parameters) {"cu" #name suffix, offsetof(cuda_driver, name), false},
+#define EXTRA(name, suffix, parameters) {"cu" #name suffix, offsetof(cuda_driver, name), true},
     static const entry_point entries[] = {
         {"cuStreamGetCtx", offsetof(cuda_driver, StreamGetCtx), .is_optional = true},
         {"cuMemPrefetchAsync", offsetof(cuda_driver, MemPrefetchAsync), .is_optional = true},
@@ -21,8 +22,9 @@ static ferry_status load_api(void) {
         {"cuDeviceGetP2PAttribute", offsetof(cuda_driver, DeviceGetP2PAttribute), false},
         {"cuCtxEnablePeerAccess", offsetof(cuda_driver, CtxEnablePeerAccess), false},
         {"cuCtxDisablePeerAccess", offsetof(cuda_driver, CtxDisablePeerAccess), false},
-        CUDA_FUNCTIONS(ENTRY)};
+        CUDA_FUNCTIONS(ENTRY) CUDA_EXTRA_FUNCTIONS(EXTRA)};
 #undef ENTRY
+#undef EXTRA
     TRY(load_driver("NVIDIA driver", (const char *const[]){"libcuda.so.1", NULL}, entries,
                     LENGTH(entries), &cuda_vendor.api));
     int version;
@@ -73,6 +75,7 @@ family_vendor cuda_vendor = {
     .plain_local_bytes = 48 << 10,
     .max_stack_bytes = SIZE_MAX,
     .knows_pageable = true,
+    .has_cuda_attributes = true,
     .load_api = load_api,
     .describe = describe,
     .load_code = load_ptx,

@@ -42,6 +42,7 @@ enum {
     CU_LIMIT_STACK_SIZE = 0,
     CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
     CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
+    CU_FUNC_ATTRIBUTE_NUM_REGS = 4,
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     CU_JIT_ERROR_LOG_BUFFER = 5,
     CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
@@ -50,6 +51,8 @@ enum {
 
     CU_MEMHOSTALLOC_PORTABLE = 1,
     CU_MEMHOSTALLOC_DEVICEMAP = 2,
+    CU_MEMHOSTREGISTER_PORTABLE = 1,
+    CU_MEMHOSTREGISTER_DEVICEMAP = 2,
     CU_MEM_ATTACH_GLOBAL = 1,
     CU_STREAM_NON_BLOCKING = 1,
     CU_STREAM_PER_THREAD = 2, // a stream handle; 0 and 1 name the default stream
@@ -96,7 +99,6 @@ typedef struct cuda_rows {
     X(MemHostAlloc, "", (void **memory, size_t bytes, unsigned flags))                           \
     X(MemFree, "_v2", (void *memory))                                                            \
     X(MemFreeHost, "", (void *memory))                                                           \
-    X(MemcpyHtoD, "_v2", (void *to, const void *from, size_t bytes))                             \
     X(MemcpyAsync, "", (void *to, const void *from, size_t bytes, void *stream))                 \
     X(Memcpy2DAsync, "_v2", (const cuda_rows *work, void *stream))                               \
     X(PointerGetAttribute, "", (void *value, int attribute, const void *memory))                 \
@@ -126,9 +128,27 @@ typedef struct cuda_rows {
     X(EventElapsedTime, "", (float *milliseconds, void *start, void *stop))                      \
     X(EventDestroy, "_v2", (void *event))
 
+// Only CUDA's runtime API needs these, so a driver may lack them.
+#define CUDA_EXTRA_FUNCTIONS(X)                                                                  \
+    X(LaunchHostFunc, "", (void *stream, void (*function)(void *context), void *context))        \
+    X(MemHostRegister, "_v2", (void *memory, size_t bytes, unsigned flags))                      \
+    X(MemHostUnregister, "", (void *memory))                                                     \
+    X(MemHostGetDevicePointer, "_v2", (void **on_device, void *memory, unsigned flags))          \
+    X(Memcpy, "", (void *to, const void *from, size_t bytes))                                    \
+    X(StreamCreateWithPriority, "", (void **stream, unsigned flags, int priority))               \
+    X(CtxGetStreamPriorityRange, "", (int *least, int *greatest))                                \
+    X(StreamQuery, "", (void *stream))                                                           \
+    X(OccupancyMaxActiveBlocksPerMultiprocessor, "",                                             \
+      (int *groups, void *function, int group_size, size_t shared_bytes))                        \
+    X(LaunchCooperativeKernel, "",                                                               \
+      (void *function, unsigned groups_x, unsigned groups_y, unsigned groups_z, unsigned size_x, \
+       unsigned size_y, unsigned size_z, unsigned shared_bytes, void *stream,                    \
+       const void **parameters))
+
 typedef struct cuda_driver {
 #define DECLARE(name, suffix, parameters) int(*name) parameters; // NOLINT(bugprone-macro-*)
     CUDA_FUNCTIONS(DECLARE)
+    CUDA_EXTRA_FUNCTIONS(DECLARE)
 #undef DECLARE
 
     // Each of these is NULL if the driver lacks it.

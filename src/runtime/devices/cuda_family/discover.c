@@ -27,6 +27,12 @@ ferry_status cuda_status(const family_vendor *vendor, int error, const char *fun
                 "%s (%s from %s%s)", text, name, vendor->prefix, function);
 }
 
+static bool lacks_extras(const cuda_driver *api) {
+#define LACKS(name, suffix, parameters) !api->name ||
+    return CUDA_EXTRA_FUNCTIONS(LACKS) false;
+#undef LACKS
+}
+
 static ferry_status describe(const family_vendor *vendor, int ordinal, device *found) {
     int values[ASK_COUNT];
     TRY(CUDA_CALL(vendor, DeviceGet, &found->ordinal, ordinal));
@@ -41,6 +47,7 @@ static ferry_status describe(const family_vendor *vendor, int ordinal, device *f
     found->info.compute_units = (unsigned)values[ASK_UNITS];
     found->info.features = GPU_FEATURES | (values[ASK_PAGEABLE] ? FERRY_FEATURE_HOST_MEMORY : 0U);
     found->describes_memory = vendor->api.MemGetInfo != NULL;
+    found->lacks_extras = lacks_extras(&vendor->api);
     found->max_group_depth = (uint32_t)values[ASK_DEPTH];
     for (int d = 0; d < 3; d++)
         found->max_groups[d] = (uint32_t)values[ASK_GRID + d];

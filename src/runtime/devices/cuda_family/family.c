@@ -1,66 +1,12 @@
 // One implementation of all back ends whose drivers have the interface of CUDA's.
 #include "runtime/devices/cuda_family/family.h"
 
-#include <stdatomic.h>
+#include "runtime/devices/common/driver_calls.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_STACK_BYTES = 8 * 1024 };
-
-typedef struct cuda_stream {
-    device *device;
-    void *native;
-    bool is_foreign;
-    atomic_flag name_lock; // a try-lock for `last_kernel`, which is not worth waiting for
-    char last_kernel[KERNEL_NAME_BYTES];
-} cuda_stream;
-
-typedef struct cuda_module {
-    void *native, *function;
-    uint64_t local_bytes;
-} cuda_module;
-
-static const family_vendor *vendor_of(const device *self) {
-    return self->back_end->vendor;
-}
-
-#define API(self) (vendor_of(self)->api)
-#define CALL(name, ...) CUDA_CALL(vendor_of(self), name, __VA_ARGS__)
-
-// This saves the program's current context during a call, so that it can be restored.
-typedef struct context_scope {
-    const cuda_driver *driver; // NULL if nothing has changed
-    void *earlier;
-} context_scope;
-
-static ferry_status enter(const device *self, context_scope *own) {
-    TRY(require_driver(self));
-    TRY(CALL(CtxGetCurrent, &own->earlier));
-    if (own->earlier == self->context)
-        return FERRY_OK;
-    own->driver = &API(self);
-    return CALL(CtxSetCurrent, self->context);
-}
-
-static void leave(const context_scope *own) {
-    if (own->driver)
-        own->driver->CtxSetCurrent(own->earlier);
-}
-
-// Declares `entered`. If that is FERRY_OK, the device's context is current to the end of the block.
-#define TRY_TO_ENTER(self)                                      \
-    __attribute__((cleanup(leave))) context_scope scope_ = {0}; \
-    ferry_status entered = enter(self, &scope_)
-
-#define ENTER(self)     \
-    TRY_TO_ENTER(self); \
-    TRY(entered)
-
-// This does the same for a stream. It also declares `stream`, and its device as `self`.
-#define ENTER_STREAM(handle)             \
-    cuda_stream *stream = (handle);      \
-    const device *self = stream->device; \
-    ENTER(self)
 
 // This has the driver start its compiler on the program's thread. Kernels can then be loaded in the
 // background, which otherwise waits until a launch has loaded one.
@@ -144,10 +90,9 @@ static ferry_status load(device *self, const image *compiled, void *const *addre
     void *table;
     size_t table_bytes; // without it, ROCm 6.0 and 6.1 report success and do nothing
     TRY(CALL(ModuleGetGlobal, &table, &table_bytes, module->native, VARIABLE_TABLE));
-    TRY(CALL(MemcpyHtoD, table, (const void *)addresses,
-             compiled->variable_count * sizeof(void *)));
-    // That copy may return before it completes, on a stream that Ferry's streams do not wait for.
-    return CALL(StreamSynchronize, NULL);
+    // A copy in the default stream would wait for the program's work there.
+    span entries = {(const uint8_t *)addresses, compiled->variable_count * sizeof(void *)};
+    return driver_initialize(self, table, entries, entries.size);
 }
 
 static void unload(device *self, void *loaded) {
@@ -158,22 +103,11 @@ static void unload(device *self, void *loaded) {
     free(module);
 }
 
-static ferry_status allocate_stream(device *self, void *native, bool is_foreign, void **created) {
-    cuda_stream *stream = *created = malloc(sizeof *stream);
-    if (!stream)
-        return out_of_host_memory();
-    *stream = (cuda_stream){self, native, is_foreign, .name_lock = ATOMIC_FLAG_INIT};
-    return FERRY_OK;
-}
-
 static ferry_status create_stream(device *self, void **created) {
     ENTER(self);
     void *native;
     TRY(CALL(StreamCreate, &native, CU_STREAM_NON_BLOCKING));
-    ferry_status status = allocate_stream(self, native, false, created);
-    if (status != FERRY_OK)
-        API(self).StreamDestroy(native);
-    return status;
+    return adopt_stream(self, native, false, created);
 }
 
 // The default stream is that of the current context, which is the device's in all of Ferry's calls.
@@ -188,7 +122,7 @@ static ferry_status wrap_stream(device *self, void *native, void **created) {
     if (context != self->context)
         return fail(FERRY_ERROR_ARGUMENT, "the stream is not of the primary context of %s",
                     self->id);
-    return allocate_stream(self, native, true, created);
+    return adopt_stream(self, native, true, created);
 }
 
 static void destroy_stream(void *handle) {
@@ -211,27 +145,19 @@ static ferry_status name_latest_kernel(cuda_stream *stream, ferry_status status)
     return status;
 }
 
-// Raises the kernel's limit on dynamic shared memory. Launches call this from half of the default
-// limit on, since the driver's layout of local variables may be larger than Ferry's.
-static ferry_status allow_shared_memory(const device *self, const cuda_module *module) {
-    int fixed;
-    TRY(CALL(FuncGetAttribute, &fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, module->function));
-    return CALL(FuncSetAttribute, module->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                (int)self->info.local_memory_bytes - fixed);
-}
-
 static ferry_status launch_kernel(void *handle, const launch *work) {
     ENTER_STREAM(handle);
     const cuda_module *module = work->module;
-    if (work->local_bytes &&
-        work->local_bytes + module->local_bytes > vendor_of(self)->plain_local_bytes / 2)
-        TRY(allow_shared_memory(self, module));
+    TRY(allow_shared_memory(self, module, work->local_bytes));
     // The driver reads as many parameters as the kernel has.
     const void *parameters[] = {work->args, work->allocations};
+    const uint32_t *groups = work->groups, *size = work->group_size;
     ferry_status status =
-        CALL(LaunchKernel, module->function, work->groups[0], work->groups[1], work->groups[2],
-             work->group_size[0], work->group_size[1], work->group_size[2], work->local_bytes,
-             stream->native, parameters, NULL);
+        work->is_cooperative
+            ? CALL(LaunchCooperativeKernel, module->function, groups[0], groups[1], groups[2],
+                   size[0], size[1], size[2], work->local_bytes, stream->native, parameters)
+            : CALL(LaunchKernel, module->function, groups[0], groups[1], groups[2], size[0],
+                   size[1], size[2], work->local_bytes, stream->native, parameters, NULL);
     if (status != FERRY_OK && status != FERRY_ERROR_FAULT)
         return fail(status, "cannot launch %s: %s", work->name, last_error());
     if (status == FERRY_OK && !atomic_flag_test_and_set(&stream->name_lock)) {
@@ -276,7 +202,9 @@ static void give_hint(void *handle, const hinted_range *range) {
         return;
     bool names_host = range->hint == HINT_PREFER_HOST || range->hint == HINT_ACCESSED_BY_HOST;
     if (range->hint == HINT_PREFETCH)
-        API(self).MemPrefetchAsync(range->start, range->bytes, self->ordinal, stream->native);
+        API(self).MemPrefetchAsync(range->start, range->bytes,
+                                   range->is_undone ? CU_DEVICE_CPU : self->ordinal,
+                                   stream->native);
     else
         API(self).MemAdvise(range->start, range->bytes, advice[range->hint] + range->is_undone,
                             names_host ? CU_DEVICE_CPU : self->ordinal);
@@ -410,7 +338,8 @@ static ferry_status set_peer_access(device *self, const device *peer, bool is_en
     .destroy_stream = destroy_stream, .launch = launch_kernel, .copy = copy, .fill = fill,      \
     .wait = wait_stream, .hint = give_hint, .copy_rows = copy_rows, .is_pageable = is_pageable, \
     .record_event = record_event, .await_event = await_event, .has_passed = has_passed,         \
-    .wait_event = wait_event, .time_events = time_events, .destroy_event = destroy_event
+    .wait_event = wait_event, .time_events = time_events, .destroy_event = destroy_event,       \
+    .extras = &cuda_extras
 
 #define CUDA_FAMILY_BACK_END(id, ...) \
     const back_end id##_back_end = {&id##_back_end_info, &id##_vendor, SHARED_MEMBERS};

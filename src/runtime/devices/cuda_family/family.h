@@ -1,9 +1,12 @@
-// The description that a vendor gives of a driver with CUDA's interface.
+// The description that a vendor gives of a driver with CUDA's interface, and how that is called.
 #ifndef FERRY_RUNTIME_DEVICES_CUDA_FAMILY_FAMILY_H
 #define FERRY_RUNTIME_DEVICES_CUDA_FAMILY_FAMILY_H
 
 #include "runtime/devices/common/drivers.h"
 #include "runtime/devices/cuda_family/api.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
 
 // Every vendor's driver is asked for these device attributes.
 enum {
@@ -31,6 +34,7 @@ typedef struct family_vendor {
     size_t plain_local_bytes;            // a kernel must opt in to more local memory than this
     size_t max_stack_bytes;              // the driver silently caps the stack at this size
     bool knows_pageable;                 // PointerGetAttribute() fails only for pageable memory
+    bool has_cuda_attributes;            // it numbers all of a device's attributes as CUDA does
 
     // Fills in `api`.
     ferry_status (*load_api)(void);
@@ -76,5 +80,89 @@ ferry_status cuda_status(const family_vendor *vendor, int error, const char *fun
 #define CUDA_CALL(vendor, name, ...) cuda_status(vendor, (vendor)->api.name(__VA_ARGS__), #name)
 
 ferry_status cuda_discover(const back_end *owner);
+
+// The rest serves the functions of the back end.
+
+typedef struct cuda_stream {
+    device *device;
+    void *native;
+    bool is_foreign;
+    atomic_flag name_lock; // a try-lock for `last_kernel`, which is not worth waiting for
+    char last_kernel[KERNEL_NAME_BYTES];
+} cuda_stream;
+
+typedef struct cuda_module {
+    void *native, *function;
+    uint64_t local_bytes;
+} cuda_module;
+
+static inline const family_vendor *vendor_of(const device *self) {
+    return self->back_end->vendor;
+}
+
+#define API(self) (vendor_of(self)->api)
+#define CALL(name, ...) CUDA_CALL(vendor_of(self), name, __VA_ARGS__)
+
+// This saves the program's current context during a call, so that it can be restored.
+typedef struct context_scope {
+    const cuda_driver *driver; // NULL if nothing has changed
+    void *earlier;
+} context_scope;
+
+static inline ferry_status enter(const device *self, context_scope *own) {
+    TRY(require_driver(self));
+    TRY(CALL(CtxGetCurrent, &own->earlier));
+    if (own->earlier == self->context)
+        return FERRY_OK;
+    own->driver = &API(self);
+    return CALL(CtxSetCurrent, self->context);
+}
+
+static inline void leave(const context_scope *own) {
+    if (own->driver)
+        own->driver->CtxSetCurrent(own->earlier);
+}
+
+// Declares `entered`. If that is FERRY_OK, the device's context is current to the end of the block.
+#define TRY_TO_ENTER(self)                                      \
+    __attribute__((cleanup(leave))) context_scope scope_ = {0}; \
+    ferry_status entered = enter(self, &scope_)
+
+#define ENTER(self)     \
+    TRY_TO_ENTER(self); \
+    TRY(entered)
+
+// This does the same for a stream. It also declares `stream`, and its device as `self`.
+#define ENTER_STREAM(handle)             \
+    cuda_stream *stream = (handle);      \
+    const device *self = stream->device; \
+    ENTER(self)
+
+// The driver's stream is destroyed if this fails, unless it is foreign.
+static inline ferry_status adopt_stream(device *self, void *native, bool is_foreign,
+                                        void **created) {
+    cuda_stream *stream = *created = malloc(sizeof *stream);
+    if (stream)
+        *stream = (cuda_stream){self, native, is_foreign, .name_lock = ATOMIC_FLAG_INIT};
+    else if (!is_foreign)
+        API(self).StreamDestroy(native);
+    return stream ? FERRY_OK : out_of_host_memory();
+}
+
+// Raises the kernel's limit on dynamic shared memory. That starts at half of the default limit,
+// since the driver's layout of local variables may be larger than Ferry's.
+static inline ferry_status allow_shared_memory(const device *self, const cuda_module *module,
+                                               uint32_t bytes) {
+    if (!bytes || bytes + module->local_bytes <= vendor_of(self)->plain_local_bytes / 2)
+        return FERRY_OK;
+    int fixed;
+    TRY(CALL(FuncGetAttribute, &fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, module->function));
+    return CALL(FuncSetAttribute, module->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                (int)self->info.local_memory_bytes - fixed);
+}
+
+// extras.c
+
+extern const back_end_extras cuda_extras;
 
 #endif

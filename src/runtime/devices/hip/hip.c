@@ -25,6 +25,7 @@ static struct hip_extras {
     int (*get_stream_device)(void *stream, int *device);
     int (*get_properties)(hip_properties *properties, int device);
     int (*copy)(void *to, const void *from, size_t bytes, int kind, void *stream);
+    int (*copy_blocking)(void *to, const void *from, size_t bytes, int kind);
     int (*enable_peer)(int device, unsigned flags);
     int (*disable_peer)(int device);
 } hip;
@@ -63,16 +64,21 @@ static int copy(void *to, const void *from, size_t bytes, void *stream) {
     return hip.copy(to, from, bytes, HIP_MEMCPY_DEFAULT, stream);
 }
 
+static int copy_blocking(void *to, const void *from, size_t bytes) {
+    return hip.copy_blocking(to, from, bytes, HIP_MEMCPY_DEFAULT);
+}
+
 static ferry_status load_api(void) {
     // clang-format off
 #define AS(name, symbol) {"hip" #symbol, offsetof(cuda_driver, name), false}
 #define SAME(name) AS(name, name)
+#define EXTRA(name, symbol) {"hip" #symbol, offsetof(cuda_driver, name), true}
     static const entry_point entries[] = {
         SAME(Init),              AS(GetErrorName, DrvGetErrorName),   AS(GetErrorString, DrvGetErrorString),
         SAME(DeviceGet),         AS(DeviceGetCount, GetDeviceCount),  SAME(DeviceGetName),
         SAME(DeviceTotalMem),    SAME(DeviceGetAttribute),            AS(CtxSynchronize, DeviceSynchronize),
         AS(MemAlloc, Malloc),    AS(MemAllocManaged, MallocManaged),  AS(MemHostAlloc, HostMalloc),
-        AS(MemFree, Free),       AS(MemFreeHost, HostFree),           SAME(MemcpyHtoD),
+        AS(MemFree, Free),       AS(MemFreeHost, HostFree),
         SAME(MemsetD8Async),     SAME(MemsetD16Async),                SAME(MemsetD32Async),
         SAME(ModuleLoadData),    SAME(ModuleUnload),                  SAME(ModuleGetFunction),
         SAME(ModuleGetGlobal),   SAME(FuncGetAttribute),              AS(LaunchKernel, ModuleLaunchKernel),
@@ -83,6 +89,13 @@ static ferry_status load_api(void) {
         AS(StreamCreate, StreamCreateWithFlags),  AS(EventCreate, EventCreateWithFlags),
         SAME(MemPrefetchAsync),  SAME(MemAdvise),                     SAME(MemGetInfo),
         SAME(DeviceCanAccessPeer),                SAME(DeviceGetP2PAttribute),
+        EXTRA(LaunchHostFunc, LaunchHostFunc),    EXTRA(StreamQuery, StreamQuery),
+        EXTRA(MemHostRegister, HostRegister),     EXTRA(MemHostUnregister, HostUnregister),
+        EXTRA(MemHostGetDevicePointer, HostGetDevicePointer),
+        EXTRA(StreamCreateWithPriority, StreamCreateWithPriority),
+        EXTRA(CtxGetStreamPriorityRange, DeviceGetStreamPriorityRange),
+        EXTRA(OccupancyMaxActiveBlocksPerMultiprocessor, ModuleOccupancyMaxActiveBlocksPerMultiprocessor),
+        EXTRA(LaunchCooperativeKernel, ModuleLaunchCooperativeKernel),
     };
     // clang-format on
     static const entry_point extras[] = {
@@ -91,6 +104,7 @@ static ferry_status load_api(void) {
         {"hipStreamGetDevice", offsetof(struct hip_extras, get_stream_device), .is_optional = true},
         {"hipGetDevicePropertiesR0600", offsetof(struct hip_extras, get_properties), false},
         {"hipMemcpyAsync", offsetof(struct hip_extras, copy), false},
+        {"hipMemcpy", offsetof(struct hip_extras, copy_blocking), .is_optional = true},
         {"hipDeviceEnablePeerAccess", offsetof(struct hip_extras, enable_peer), false},
         {"hipDeviceDisablePeerAccess", offsetof(struct hip_extras, disable_peer), false},
     };
@@ -104,6 +118,7 @@ static ferry_status load_api(void) {
                       .StreamGetCtx = hip.get_stream_device ? get_stream_context : NULL,
                       .CtxEnablePeerAccess = enable_peer,
                       .CtxDisablePeerAccess = disable_peer,
+                      .Memcpy = hip.copy_blocking ? copy_blocking : NULL,
                       .MemcpyAsync = copy};
     return load_driver("ROCm", libraries, entries, LENGTH(entries), &hip_vendor.api);
 }
