@@ -47,23 +47,22 @@ static void compile_order(void *unused, span input, buffer *output) {
 
 static worker_pool workers = {.run = compile_order};
 
+// The order points into the task's own copy of its bytes.
 static const char *add_task(list *tasks, span *unread) {
-    span rest = *unread;
-    order given;
-    const char *problem = order_read(&rest, &given);
-    order_free(&given);
-    if (problem)
-        return problem;
+    size_t size;
+    if (!container_is_whole(*unread, &size))
+        return order_read(unread, &(order){0});
     task *added = allocate(1, sizeof *added);
-    buffer_append(&added->bytes, unread->data, unread->size - rest.size);
+    buffer_append(&added->bytes, unread->data, size);
+    *unread = (span){unread->data + size, unread->size - size};
     span own = buffer_span(&added->bytes);
-    if (order_read(&own, &added->given))
-        die("out of memory");
-    added->state = given.is_repeat ? TASK_HELD : TASK_DUE;
+    const char *problem = added->bytes.failed ? "out of memory" : order_read(&own, &added->given);
+    if (problem)
+        die("cannot read the request: %s", problem);
+    added->state = added->given.is_repeat ? TASK_HELD : TASK_DUE;
     added->work =
-        (job){&added->given.wanted, buffer_span(&added->bytes), .niceness = given.niceness};
+        (job){&added->given.wanted, buffer_span(&added->bytes), .niceness = added->given.niceness};
     list_add(tasks, added);
-    *unread = rest;
     return NULL;
 }
 

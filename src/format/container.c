@@ -40,6 +40,15 @@ void container_end(buffer *bytes) {
     memcpy(bytes->data, &front, sizeof front);
 }
 
+bool container_is_whole(span bytes, size_t *size) {
+    header front;
+    if (bytes.size < sizeof front)
+        return false;
+    memcpy(&front, bytes.data, sizeof front);
+    *size = sizeof front + front.length;
+    return front.length <= bytes.size - sizeof front;
+}
+
 const char *container_open(span *bytes, const container_kind *kind, reader *payload) {
     header front;
     if (bytes->size < sizeof front)

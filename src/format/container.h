@@ -22,6 +22,9 @@ digest digest_chain(digest earlier, span bytes);
 void container_begin(buffer *bytes, const container_kind *kind);
 void container_end(buffer *bytes);
 
+// Returns whether a container's last byte has arrived, and then gives its size. It checks nothing.
+bool container_is_whole(span bytes, size_t *size);
+
 // Consumes one container from the front of `bytes`. Returns NULL or an error message.
 const char *container_open(span *bytes, const container_kind *kind, reader *payload);
 

@@ -6,7 +6,6 @@
 #include "runtime/core/profile.h"
 #include "runtime/devices/common/driver_calls.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,11 +90,16 @@ static void *work(void *context) {
     return NULL;
 }
 
+static void *help(void *transfer) {
+    thread_unbind();
+    return work(transfer);
+}
+
 // The caller is one of the workers.
 static ferry_status copy_staged(staged_copy *transfer, unsigned workers) {
     pthread_t helpers[MAX_WORKERS];
     unsigned started = 0;
-    while (started + 1 < workers && thread_start(work, transfer, 0, &helpers[started]) == 0)
+    while (started + 1 < workers && thread_start(help, transfer, 0, &helpers[started]) == 0)
         started++;
     busy_workers += workers;
     work(transfer);
@@ -108,9 +112,7 @@ static ferry_status copy_staged(staged_copy *transfer, unsigned workers) {
 
 // Copies that run at the same time share the processors.
 static unsigned workers_for(size_t bytes) {
-    cpu_set_t usable;
-    unsigned processors =
-        sched_getaffinity(0, sizeof usable, &usable) ? 1 : (unsigned)CPU_COUNT(&usable);
+    unsigned processors = threads_processor_count();
     unsigned idle = processors - (unsigned)smaller(processors, busy_workers);
     return (unsigned)smaller(smaller(idle, MAX_WORKERS), bytes / CHUNK_BYTES / CHUNKS_PER_WORKER);
 }

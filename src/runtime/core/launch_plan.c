@@ -75,11 +75,26 @@ static ferry_status plan_range(device *target, const ferry_shape *range, known_v
     return check_local_memory(plan->code, range->local_bytes);
 }
 
+// Returns the dimension that earlier launches without a group size have swapped with the first, or
+// 0.
+static unsigned known_best_dimension(const device *target, const ferry_shape *range,
+                                     const kernel *source) {
+    if (!source || range->group[0] || range->group[1] || range->group[2])
+        return 0;
+    const variant *known = source->variants;
+    while (known && (known->device != target || !known->wanted.fastest_dimension))
+        known = known->next;
+    return known ? known->wanted.fastest_dimension : 0;
+}
+
 // The kernel's first variant tells whether another dimension should run across the lanes.
 ferry_status launch_choose(device *target, const ferry_shape *range, kernel_handle *handle,
                            launch_header *header, launch_plan *plan) {
-    TRY(plan_range(target, range, (known_values){0}, handle, header, plan));
-    unsigned best = plan->code ? plan->code->traits.best_dimension : 0;
+    unsigned best = known_best_dimension(target, range, handle->resolved);
+    if (!best || range->size[best] < MIN_SWAPPED_ITEMS) {
+        TRY(plan_range(target, range, (known_values){0}, handle, header, plan));
+        best = plan->code ? plan->code->traits.best_dimension : 0;
+    }
     if (!best || range->size[best] < MIN_SWAPPED_ITEMS)
         return FERRY_OK;
     ferry_shape swapped = *range;

@@ -1,116 +1,12 @@
-#include "runtime/api/openmp/maps.h"
-
+// Enters and leaves a construct's mappings, with their reference counts and copies.
+#include "runtime/api/openmp/items.h"
 #include "runtime/api/openmp/motion.h"
 #include "runtime/core/memory.h"
 #include "runtime/devices/common/profile_file.h"
 
-#include <limits.h>
 #include <link.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-enum { MAX_DIRECT_BYTES = 64, NAME_BYTES = 512 };
-enum { MAX_CONSTANT_BYTES = 64 << 10, MAX_CONSTANT_ITEMS = 64 };
-
-typedef struct item {
-    uintptr_t base, begin;
-    size_t bytes;
-    uint64_t type;
-    bool is_constant;
-} item;
-
-static mapping_table *table_of(const construct *self) {
-    return &self->thread->env->table;
-}
-
-// Finds field number `index` of ";first;second;...", and returns its length.
-static int field(const char *text, int index, const char **start) {
-    for (int i = 0; i <= index && text; i++)
-        text = (text = strchr(text, ';')) ? text + 1 : NULL;
-    *start = text ? text : "";
-    return (int)strcspn(*start, ";");
-}
-
-// Returns a name such as "'a[0:n]' (heat.c:41)", as far as clang has provided one.
-static const char *name_item(const construct *self, uint32_t index, char text[NAME_BYTES]) {
-    const map_list *items = &self->items;
-    const char *name, *file, *line, *where = self->where ? self->where->text : NULL;
-    int name_length = field(items->names ? items->names[index] : NULL, 0, &name);
-    int file_length = field(where, 0, &file), line_length = field(where, 2, &line);
-    bool is_known = name_length && !starts_with(name, "unknown;");
-    snprintf(text, NAME_BYTES, "%s%.*s%s(%.*s:%.*s)", is_known ? "'" : "",
-             is_known ? name_length : 0, name, is_known ? "' " : "", file_length, file, line_length,
-             line);
-    return text;
-}
-
-static _Noreturn void refuse(const construct *self, uint32_t index, item next,
-                             const char *problem) {
-    terminate("cannot map %s, %td bytes at %p, on %s: %s",
-              name_item(self, index, (char[NAME_BYTES]){0}), (ptrdiff_t)next.bytes,
-              (void *)next.begin, self->thread->env->device->id, problem);
-}
-
-static uintptr_t object_base(item next) {
-    return next.type & MAP_POINTER_AND_OBJECT ? *(const uintptr_t *)next.base : next.base;
-}
-
-static const early_result *find_early(const construct *self, uint32_t index) {
-    for (unsigned i = 0; i < self->early_count; i++)
-        if (self->early[i].item == index)
-            return &self->early[i];
-    return NULL;
-}
-
-static item item_at(const construct *self, uint32_t index) {
-    const map_list *items = &self->items;
-    item next = {(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
-                 (size_t)items->sizes[index], items->types[index],
-                 index < MAX_CONSTANT_ITEMS && self->constants >> index & 1};
-    next.type |= next.is_constant || self->is_borrowing ? MAP_LOOKUP : 0;
-    if (next.type & MAP_NON_CONTIGUOUS) {
-        next.bytes = section_span(items->begins[index]);
-        next.begin = ((const section *)items->begins[index])->first;
-    }
-    if ((ptrdiff_t)next.bytes < 0)
-        refuse(self, index, next, "the length is negative");
-    if (self->thread->env->device->shares_memory && !(next.type & MAP_PRIVATE))
-        return (item){.base = object_base(next), .type = MAP_PARAMETER | MAP_LITERAL};
-    // The rest of this file treats a result without a mapping as a value.
-    const early_result *result = find_early(self, index);
-    if (result && !result->on_device)
-        return (item){.base = (uintptr_t)result->staged, .type = MAP_PARAMETER | MAP_LITERAL};
-    return next;
-}
-
-// A pointer that a region merely uses is looked up, but changes no reference count.
-static bool is_counted(item next) {
-    return !(next.type & (MAP_LITERAL | MAP_PRIVATE | MAP_ATTACH | MAP_LOOKUP)) &&
-           (next.bytes || !(next.type & (MAP_IMPLICIT | MAP_RETURN)));
-}
-
-// A pointer that a lambda has captured is a literal too, but is translated.
-static bool is_value(item next) {
-    return next.type & MAP_LITERAL && !(next.type & MAP_POINTER_AND_OBJECT);
-}
-
-// The pointer itself is mapped too, unless it is part of a struct that the construct maps anyway.
-static bool counts_its_pointer(item next) {
-    return next.type & MAP_POINTER_AND_OBJECT && !(next.type & MAP_MEMBER_OF);
-}
-
-static mapping *find_range(const construct *self, uintptr_t begin, size_t bytes) {
-    return table_find(table_of(self), begin, larger(bytes, 1));
-}
-
-static mapping *find_pointee(const construct *self, uintptr_t pointer) {
-    return table_find_pointee(table_of(self), pointer);
-}
-
-static mapping *find_constant(const construct *self, item next) {
-    return table_find(&self->thread->env->constants, next.begin, larger(next.bytes, 1));
-}
+enum { MAX_CONSTANT_BYTES = 64 << 10 };
 
 static bool yields_to_borrower(const construct *self, item next, const mapping *found) {
     return self->is_exiting && found && (found->references == 1 || next.type & MAP_DELETE) &&
@@ -137,19 +33,6 @@ void maps_lock(const construct *self) {
         i = yields_table(self, item_at(self, i)) ? 0 : i + 1;
 }
 
-// If only a part of an implicitly mapped variable is present, the region uses that part.
-static mapping *find_item(const construct *self, uint32_t index, item next) {
-    mapping *found = find_range(self, next.begin, next.bytes);
-    if (found && !mapping_holds(found, next.begin, next.bytes) && !(next.type & MAP_IMPLICIT)) {
-        set_error("it overlaps the %zu bytes that are mapped at %p, but does not lie within them",
-                  (size_t)(found->end - found->begin), (void *)found->begin);
-        refuse(self, index, next, last_error());
-    }
-    if (!found && next.type & MAP_PRESENT)
-        refuse(self, index, next, "it is not present");
-    return found;
-}
-
 // This callback of dl_iterate_phdr() returns 1 if the address lies in a read-only segment.
 static int find_read_only(struct dl_phdr_info *object, size_t size, void *address) {
     (void)size;
@@ -171,12 +54,12 @@ static int find_in_executable(struct dl_phdr_info *object, size_t size, void *ad
 // OpenMP maps a constant array implicitly both ways, although it cannot be copied back.
 static mapping *create(const construct *self, uint32_t index, item next) {
     if (!next.begin)
-        refuse(self, index, next, "the pointer is NULL");
+        refuse_item(self, index, next, "the pointer is NULL");
     device *target = self->thread->env->device;
     size_t padding = (next.begin - object_base(next)) % MEMORY_ALIGNMENT;
     void *memory;
     if (memory_allocate(target, MEMORY_DEVICE, padding + next.bytes, &memory) != FERRY_OK)
-        refuse(self, index, next, last_error());
+        refuse_item(self, index, next, last_error());
     LOG("map %zu bytes at %p on %s for %s", next.bytes, (void *)next.begin, target->id,
         name_item(self, index, (char[NAME_BYTES]){0}));
     if (profile_is_on())
@@ -282,31 +165,6 @@ static void attach_item(construct *self, item next) {
     }
 }
 
-// Returns pinned memory that lasts until the construct ends, or NULL if too little is left.
-static uint8_t *stage(construct *self, size_t bytes) {
-    thread_context *thread = self->thread;
-    if (bytes > STAGING_BYTES - self->staged_bytes)
-        return NULL;
-    if (!thread->staging)
-        require(memory_allocate(thread->env->device, MEMORY_PINNED, STAGING_BYTES,
-                                (void **)&thread->staging));
-    uint8_t *start = thread->staging + self->staged_bytes;
-    self->staged_bytes += round_up(bytes, MEMORY_ALIGNMENT);
-    return start;
-}
-
-// A mere pointer also finds the array just past whose end it points.
-static bool overlaps_another(const construct *self, uint32_t index) {
-    item own = item_at(self, index);
-    for (uint32_t i = 0; i < self->items.count; i++) {
-        item other = item_at(self, i);
-        if (i != index && !is_value(other) && other.begin < own.begin + own.bytes + !other.bytes &&
-            own.begin < other.begin + larger(other.bytes, 1))
-            return true;
-    }
-    return false;
-}
-
 static bool keep_constant(construct *self, uint32_t index, item next) {
     mapping *kept = find_constant(self, next);
     if (!kept && dl_iterate_phdr(find_in_executable, (void *)next.begin) <= 0)
@@ -359,34 +217,6 @@ void maps_borrow(construct *self) {
     self->is_borrowing = true;
 }
 
-// A reduction variable that only this construct would map, and that one thread touches once, is not
-// worth two copies. The kernel accesses it directly in pinned memory.
-static void choose_direct_results(construct *self) {
-    uint64_t parameters = self->result_parameters;
-    for (uint32_t i = 0; i < self->items.count && parameters; i++) {
-        item next = item_at(self, i);
-        if (!(next.type & MAP_PARAMETER))
-            continue;
-        parameters >>= 1;
-        bool is_plain =
-            (next.type & ~(uint64_t)MAP_IMPLICIT) == (MAP_PARAMETER | MAP_TO | MAP_FROM);
-        if (!(parameters & 1) || !is_plain || next.base != next.begin ||
-            next.bytes > MAX_DIRECT_BYTES || self->early_count == MAX_EARLY_RESULTS ||
-            find_range(self, next.begin, next.bytes) || !next.bytes || overlaps_another(self, i))
-            continue;
-        uint8_t *staged = memcpy(stage(self, next.bytes), (const void *)next.begin, next.bytes);
-        self->early[self->early_count++] = (early_result){i, NULL, staged};
-    }
-}
-
-void maps_deliver_direct(const construct *self) {
-    for (const early_result *result = self->early; result < self->early + self->early_count;
-         result++)
-        if (!result->on_device)
-            memcpy(self->items.begins[result->item], result->staged,
-                   (size_t)self->items.sizes[result->item]);
-}
-
 void maps_enter(construct *self) {
     choose_direct_results(self);
     self->number = ++table_of(self)->constructs;
@@ -401,52 +231,6 @@ void maps_enter(construct *self) {
     for (uint32_t i = 0; i < self->items.count; i++)
         if (item_at(self, i).type & (MAP_ATTACH | MAP_POINTER_AND_OBJECT))
             attach_item(self, item_at(self, i));
-}
-
-static const mapping *find_target(const construct *self, item next) {
-    if (next.is_constant)
-        return find_constant(self, next);
-    return next.bytes ? find_range(self, next.begin, next.bytes) : find_pointee(self, next.begin);
-}
-
-void *maps_translate(const construct *self, uint32_t index) {
-    item next = item_at(self, index);
-    if (next.type & MAP_LITERAL && next.type & MAP_PARAMETER)
-        return (void *)next.base;
-    const mapping *found = find_target(self, next);
-    return found ? mapping_translate(found, object_base(next)) : (void *)object_base(next);
-}
-
-// The kernel's first parameter has no item.
-uint64_t maps_pointer_parameters(const construct *self) {
-    uint64_t pointers = 0, bit = self->thread->env->device->shares_memory ? 0 : 2;
-    for (uint32_t i = 0; i < self->items.count && bit; i++) {
-        if (self->items.types[i] & MAP_PARAMETER) {
-            pointers |= self->items.types[i] & MAP_LITERAL ? 0 : bit;
-            bit <<= 1;
-        }
-    }
-    return pointers & (pointers - 1) ? pointers : 0;
-}
-
-// A pointer without a mapping may point anywhere, and two associated ranges may share memory.
-bool maps_are_separate(const construct *self) {
-    const mapping *owners[CHAR_BIT * sizeof(uint64_t)];
-    size_t count = 0;
-    for (uint32_t i = 0; i < self->items.count && count < LENGTH(owners); i++) {
-        item next = item_at(self, i);
-        if ((next.type & (MAP_PARAMETER | MAP_LITERAL | MAP_PRIVATE)) != MAP_PARAMETER ||
-            !next.begin)
-            continue;
-        const mapping *found = find_target(self, next);
-        if (!found || found->kind == MAPPING_ASSOCIATED)
-            return false;
-        for (size_t other = 0; other < count; other++)
-            if (owners[other] == found)
-                return false;
-        owners[count++] = found;
-    }
-    return true;
 }
 
 typedef struct update {
@@ -472,82 +256,6 @@ void maps_update(construct *self) {
         else
             update_rows(&wanted, (rows){next.begin, next.bytes, 1, 0});
     }
-}
-
-// Further items name the pointers and references that a lambda has captured.
-static void translate_captures(const construct *self, item lambda, uint8_t *copy) {
-    for (uint32_t i = 0; i < self->items.count; i++) {
-        item next = item_at(self, i);
-        if (next.type & MAP_POINTER_AND_OBJECT && next.base - lambda.begin < lambda.bytes) {
-            void *translated = maps_translate(self, i);
-            memcpy(copy + (next.base - lambda.begin), (const void *)&translated, sizeof translated);
-        }
-    }
-}
-
-void *maps_privatize(construct *self, uint32_t index) {
-    item next = item_at(self, index);
-    void *on_device;
-    if (memory_allocate(self->thread->env->device, MEMORY_DEVICE, next.bytes, &on_device) !=
-        FERRY_OK)
-        refuse(self, index, next, last_error());
-    if (!(next.type & MAP_TO))
-        return on_device;
-    uint8_t *staged = stage(self, next.bytes), *copy = staged ? staged : host_memory(next.bytes);
-    memcpy(copy, (const void *)next.begin, next.bytes);
-    translate_captures(self, next, copy);
-    thread_copy(self->thread, on_device, copy, next.bytes);
-    if (!staged) {
-        thread_wait(self->thread);
-        free(copy);
-    }
-    return on_device;
-}
-
-// Another thread's region may be writing what is fetched early. That result is then dropped, but
-// `check` would report a race.
-void maps_choose_early(construct *self) {
-    if (self->thread->env->device->back_end->tracks_memory)
-        return;
-    for (uint32_t i = 0; i < self->items.count && self->early_count < MAX_EARLY_RESULTS; i++) {
-        item next = item_at(self, i);
-        if (!is_counted(next) || !(next.type & MAP_FROM) || !next.bytes)
-            continue;
-        const mapping *found = find_range(self, next.begin, next.bytes);
-        bool is_ours = found->created_by == self->number && !found->attachments &&
-                       !found->is_read_only && mapping_holds(found, next.begin, next.bytes);
-        uint8_t *staged = is_ours ? stage(self, next.bytes) : NULL;
-        if (staged)
-            self->early[self->early_count++] =
-                (early_result){i, mapping_translate(found, next.begin), staged};
-    }
-}
-
-void maps_fetch_early(const construct *self) {
-    for (const early_result *result = self->early; result < self->early + self->early_count;
-         result++)
-        if (result->on_device)
-            thread_copy(self->thread, result->staged, result->on_device,
-                        (size_t)self->items.sizes[result->item]);
-}
-
-// An early result is still good if no other construct has used its mapping since.
-static void drop_stale_results(construct *self) {
-    for (early_result *result = self->early; result < self->early + self->early_count; result++) {
-        const mapping *found = find_range(self, (uintptr_t)self->items.begins[result->item], 1);
-        if (result->on_device && (!found || found->counted_by != self->number))
-            result->staged = NULL;
-    }
-}
-
-static bool take_early_result(const construct *self, uint32_t index, item next) {
-    const early_result *result = find_early(self, index);
-    if (!result || !result->staged)
-        return false;
-    LOG("copy %zu bytes at %p from %s", next.bytes, (void *)next.begin,
-        self->thread->env->device->id);
-    memcpy((void *)next.begin, result->staged, next.bytes);
-    return true;
 }
 
 static void drop_reference(construct *self, mapping *found, bool deletes) {

@@ -64,16 +64,13 @@ static bool is_dropped(const specialization *special, size_t index) {
 // program may end at any time.
 void load_candidates(autotuner *own, specialization *special, uint32_t set, jit_source source,
                      variant_loader *load) {
-    jit_batch work;
     jit_image *compiled[MAX_CANDIDATES] = {0};
-    jit_begin(&work, own->general.device);
-    work.niceness++;
     for (size_t i = GENERAL + 1; i < MAX_CANDIDATES; i++) {
         jit_options options = {source, special->candidates[i].known, special->facts,
                                special->fact_count, false};
-        compiled[i] = set >> i & 1 ? jit_request(&work, own->general.source, options) : NULL;
+        if (set >> i & 1)
+            compiled[i] = jit_order(own->general.source, own->general.device, options, 1);
     }
-    jit_start(&work);
     ferry_status status = FERRY_OK;
     for (size_t i = GENERAL + 1; i < MAX_CANDIDATES && status != FERRY_ERROR_NO_DEVICE; i++) {
         if (!(set >> i & 1) || is_dropped(special, i))
@@ -84,7 +81,6 @@ void load_candidates(autotuner *own, specialization *special, uint32_t set, jit_
     }
     for (size_t i = 0; i < MAX_CANDIDATES; i++)
         jit_release(compiled[i]);
-    jit_end(&work);
 }
 
 // The leader is in the cache, unless the earlier run exited too soon or it has been evicted. The

@@ -282,6 +282,7 @@ jit_image *dispatcher_add(jit_image *future) {
         enqueue(future);
     else if (future->niceness < found->niceness)
         found->niceness = future->niceness;
+    dispatcher_wake();
     unlock(LOCK_JIT);
     return found;
 }

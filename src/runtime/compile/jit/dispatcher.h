@@ -5,15 +5,14 @@
 
 #include "runtime/compile/jit/future.h"
 
-// Starts the thread unless it runs. The first caller must not be a nice background thread, since
-// every compile would inherit that.
+// Starts the thread unless it runs.
 ferry_status dispatcher_open(void);
 
 // Returns the image with the same key if there is one, with a new reference. Otherwise it queues
 // this one, and returns that.
 jit_image *dispatcher_add(jit_image *future);
 
-// Tells the thread that an image has been added, or has less niceness. The caller holds LOCK_JIT.
+// Tells the thread that an image has less niceness, or is awaited. The caller holds LOCK_JIT.
 void dispatcher_wake(void);
 
 // Returns the time of all compiles so far, which the process's own CPU time leaves out.

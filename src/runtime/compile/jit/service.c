@@ -11,15 +11,6 @@ static int own_niceness(void) {
     return getpriority(PRIO_PROCESS, 0);
 }
 
-void jit_begin(jit_batch *work, const device *target) {
-    *work = (jit_batch){target, .niceness = own_niceness()};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &work->cancel_state);
-}
-
-void jit_end(jit_batch *work) {
-    pthread_setcancelstate(work->cancel_state, NULL);
-}
-
 static bool copy_facts(request *wanted, jit_options options) {
     size_t bytes = options.fact_count * sizeof(fact);
     wanted->fact_count = options.fact_count;
@@ -30,8 +21,8 @@ static bool copy_facts(request *wanted, jit_options options) {
     return wanted->facts || !bytes;
 }
 
-static jit_image *new_image(const jit_batch *work, const kernel *source, jit_options options) {
-    const device *target = work->target;
+static jit_image *new_image(const kernel *source, const device *target, jit_options options,
+                            int niceness) {
     jit_image *future = calloc(1, sizeof *future);
     if (!future)
         return NULL;
@@ -39,7 +30,7 @@ static jit_image *new_image(const jit_batch *work, const kernel *source, jit_opt
                           .target = target,
                           .is_cacheable = options.source != FROM_COMPILER,
                           .references = 1,
-                          .niceness = work->niceness};
+                          .niceness = own_niceness() + niceness};
     request *wanted = &future->wanted;
     device_model model = model_of(target);
     bool has_memory = policy_request(&model, &source->jit->symbols, source->code, source->index,
@@ -83,29 +74,16 @@ static jit_image *compile_or_share(jit_image *future) {
     return found;
 }
 
-// The cache comes before the AOT images, since its image fits the launch more closely. A background
-// thread never makes the first request, but may be the first to miss, so any opens the dispatcher.
-jit_image *jit_request(jit_batch *work, const kernel *source, jit_options options) {
-    (void)dispatcher_open();
-    jit_image *future = new_image(work, source, options);
-    if (!future)
-        return NULL;
+// The cache comes before the AOT images, since its image fits the launch more closely.
+static jit_image *answer(jit_image *future, jit_source source) {
     if (future_load_from_cache(future))
         return future_complete(future, FERRY_OK);
-    bool takes_aot = options.source == FROM_ANYWHERE || options.source == FROM_CACHE_OR_AOT;
-    const aot_image *found = takes_aot ? aot_find(source->jit, &future->wanted) : NULL;
+    bool takes_aot = source == FROM_ANYWHERE || source == FROM_CACHE_OR_AOT;
+    const aot_image *found = takes_aot ? aot_find(future->owner, &future->wanted) : NULL;
     if (found)
         return take_aot(future, found);
-    return options.source == FROM_CACHE || options.source == FROM_CACHE_OR_AOT
-               ? skip(future)
-               : compile_or_share(future);
-}
-
-void jit_start(jit_batch *work) {
-    (void)work;
-    lock(LOCK_JIT);
-    dispatcher_wake();
-    unlock(LOCK_JIT);
+    return source == FROM_CACHE || source == FROM_CACHE_OR_AOT ? skip(future)
+                                                               : compile_or_share(future);
 }
 
 static void await_image(jit_image *future) {
@@ -136,12 +114,11 @@ ferry_status jit_wait(const jit_image *future, const device *target) {
 
 jit_image *jit_order(const kernel *source, const device *target, jit_options options,
                      int niceness) {
-    jit_batch work;
-    jit_begin(&work, target);
-    work.niceness += niceness;
-    jit_image *future = jit_request(&work, source, options);
-    jit_start(&work);
-    jit_end(&work);
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    jit_image *future = new_image(source, target, options, niceness);
+    future = future ? answer(future, options.source) : NULL;
+    pthread_setcancelstate(cancel_state, NULL);
     return future;
 }
 

@@ -1,8 +1,8 @@
 // The compile service. It gets a kernel's image from the cache, from the program's AOT images, or
 // else from the compiler, which runs as a child process.
 //
-// A caller begins a batch, requests images, starts the batch, and waits for each image when it
-// needs it. An image that is being compiled already is shared. No lock is held meanwhile.
+// A caller orders images, and waits for each when it needs it. An image that is being compiled
+// already is shared. No lock is held meanwhile.
 //
 // A request is as nice as the thread that makes it, or nicer. That decides its place in the queue,
 // and the priority of its compile. A thread that waits for an image lends it its own niceness.
@@ -27,26 +27,13 @@ typedef struct jit_options {
     bool wants_only_facts;
 } jit_options;
 
-typedef struct jit_batch {
-    const device *target;
-    int niceness; // of the next requests: the thread's, unless the caller adds to it
-    int cancel_state;
-} jit_batch;
-
-// The caller's thread cannot be canceled between these two. The images outlive the batch.
-void jit_begin(jit_batch *work, const device *target);
-void jit_end(jit_batch *work);
-
-// Never waits for a compile. Returns NULL if memory runs out, which the functions below accept.
-jit_image *jit_request(jit_batch *work, const kernel *source, jit_options options);
-void jit_start(jit_batch *work);
+// Never waits for a compile, and is nicer than its thread by `niceness`. Returns NULL if memory
+// runs out, which jit_wait() accepts.
+jit_image *jit_order(const kernel *source, const device *target, jit_options options, int niceness);
 ferry_status jit_wait(const jit_image *future, const device *target);
 
-// Does all those steps for one image. Call jit_release() whether or not it succeeds.
+// Does both. Call jit_release() whether or not it succeeds.
 ferry_status jit_obtain(const kernel *source, const device *target, jit_options options,
                         jit_image **obtained);
-
-// This does the same, but does not wait, and is nicer than its thread by `niceness`.
-jit_image *jit_order(const kernel *source, const device *target, jit_options options, int niceness);
 
 #endif
