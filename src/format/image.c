@@ -18,6 +18,7 @@ void image_write(const image *compiled, buffer *bytes) {
     for (size_t i = 0; i < compiled->variable_count; i++)
         put_string(bytes, compiled->variables[i]);
     put_span(bytes, compiled->code);
+    put_span(bytes, compiled->machine_code);
     put_number(bytes, compiled->data.bytes);
     put_number(bytes, compiled->data.alignment);
     put_span(bytes, compiled->data.start);
@@ -42,6 +43,7 @@ const char *image_read(span bytes, image *compiled) {
     for (size_t i = 0; i < compiled->variable_count; i++)
         compiled->variables[i] = take_string(&from);
     compiled->code = take_span(&from);
+    compiled->machine_code = take_span(&from);
     compiled->data.bytes = take_number(&from);
     compiled->data.alignment = take_number(&from);
     compiled->data.start = take_span(&from);

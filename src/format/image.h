@@ -19,6 +19,8 @@ typedef struct image_traits {
     bool takes_small_teams; // OpenMP: given enough teams, each may be a single sub-group
     bool is_paired;         // each hardware group holds two groups, along dimension 1
     bool has_dynamic_stack; // it recurses, or has arrays of variable length
+    bool may_poll;          // NVIDIA: it may run until the host or another kernel has acted
+    bool starts_early;      // NVIDIA: it waits for the stream's previous kernel by itself
     bool has_lines;         // it has source line numbers, for debuggers and profilers
     bool lacks_fma, has_vendor_math; // variants that differ in these round differently
     bool takes_local_memory;         // SPIR-V: dynamic local memory is a kernel parameter
@@ -31,6 +33,7 @@ typedef struct image_traits {
     uint64_t atomic_words;      // AMD: a bit for each argument word that atomics seem to use
     uint32_t width;             // the vectorization factor, or 0
     uint32_t items_per_thread;  // the coarsening factor; `group` counts hardware threads
+    uint32_t rows_per_thread;   // the coarsening factor along dimension 1, or 0
     uint32_t items_per_fiber;   // on the CPU: if not 0, its loops or vectors may yield as they poll
     uint32_t relative_cost;     // the cost model's percentage of a plain work-item's time, or 0
     uint32_t best_dimension;    // if not 0, a variant with this `fastest_dimension` would be faster
@@ -38,6 +41,7 @@ typedef struct image_traits {
     // These are set only if the request has facts.
     uint32_t narrowest_access; // in bytes
     uint64_t pointer_words;    // a bit for each argument word that is a pointer
+    bool may_regroup;          // its work-items cannot tell which of them run as one group
 } image_traits;
 
 // All but the group's size, in the order in which an image holds them.
@@ -48,7 +52,8 @@ typedef struct image_traits {
     X(lacks_fma) X(has_vendor_math) X(takes_local_memory) X(lanes) X(services) X(local_bytes)      \
     X(item_bytes) X(reduction_bytes) X(result_parameters) X(atomic_words) X(width)                 \
     X(items_per_thread) X(narrowest_access) X(pointer_words) X(best_dimension) X(relative_cost)    \
-    X(notices_lanes) X(items_per_fiber)
+    X(notices_lanes) X(items_per_fiber) X(may_regroup) X(rows_per_thread) X(may_poll)              \
+    X(starts_early)
 // clang-format on
 
 // A kernel may take an array of these as a second parameter. For each of its `atomic_words`, the
@@ -77,7 +82,8 @@ typedef struct image {
     size_t fact_count;
     const char *remark; // why vectorization failed, or ""
 
-    // The driver's machine code for `code` from an earlier run, if any. It is not serialized.
+    // Machine code for `code`, if any: from the vendor's assembler, or from the driver in an
+    // earlier run.
     span machine_code;
 } image;
 

@@ -37,6 +37,7 @@ void put_request_options(buffer *bytes, const request *wanted) {
     put_number(bytes, wanted->clock_kilohertz);
     put_number(bytes, wanted->math);
     put_string(bytes, wanted->vendor_math);
+    put_string(bytes, wanted->assembler ? wanted->assembler : "");
 }
 
 request take_request_options(reader *from) {
@@ -51,6 +52,8 @@ request take_request_options(reader *from) {
     wanted.clock_kilohertz = (uint32_t)take_number(from);
     wanted.math = (math_level)smaller(take_number(from), MATH_PORTABLE);
     wanted.vendor_math = take_string(from);
+    const char *assembler = take_string(from);
+    wanted.assembler = *assembler ? assembler : NULL;
     return wanted;
 }
 

@@ -50,6 +50,8 @@ typedef struct known_values {
     uint32_t width;      // the vectorization or coarsening factor, or 0 to let the compiler choose
     uint16_t size_class; // a launch_size_class
     uint16_t spends_registers; // use more registers, at the cost of occupancy
+    uint32_t regrouped[3];     // if not zeros, the threads of each of the hardware's groups
+    uint32_t height;           // the coarsening factor along dimension 1, or 0
 } known_values;
 
 // A fact gives the known bits of one 8-byte word of the argument buffer.
@@ -75,6 +77,7 @@ typedef struct request {
     uint32_t clock_kilohertz; // the rate of its constant-rate counter, or 0 for the default
     math_level math;          // overrides the level that the source files have asked for
     const char *vendor_math;  // the path of the vendor's library, or ""
+    const char *assembler;    // the path of the vendor's tool that adds machine code, or NULL
     span *modules;
     size_t module_count;
     span bindings;    // empty unless a module is another program's; see symbols.h

@@ -257,6 +257,7 @@ static void the_key_covers_all_but_the_name(void **unused) {
     EXPECT_CHANGE(clock_kilohertz, 1);
     EXPECT_CHANGE(math, MATH_FAST);
     EXPECT_CHANGE(vendor_math, "path");
+    EXPECT_CHANGE(assembler, "path");
     EXPECT_CHANGE(modules, swapped);
     EXPECT_CHANGE(module_count, 1);
     EXPECT_CHANGE(bindings, modules[0]);
