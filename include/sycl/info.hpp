@@ -198,17 +198,19 @@ FERRY_INFO_(preferred_interop_user_sync, bool,
             asked.get_backend() == backend::opencl ||
                 detail::refuse<bool>("only OpenCL devices have this preference"))
 
-FERRY_INFO_(image_support, bool, false)
-FERRY_INFO_(max_read_image_args, std::uint32_t, 0)
-FERRY_INFO_(max_write_image_args, std::uint32_t, 0)
-FERRY_INFO_(max_samplers, std::uint32_t, 0)
-FERRY_INFO_(image2d_max_width, std::size_t, 0)
-FERRY_INFO_(image2d_max_height, std::size_t, 0)
-FERRY_INFO_(image3d_max_width, std::size_t, 0)
-FERRY_INFO_(image3d_max_height, std::size_t, 0)
-FERRY_INFO_(image3d_max_depth, std::size_t, 0)
-FERRY_INFO_(image_max_buffer_size, std::size_t, 0)
-FERRY_INFO_(image_max_array_size, std::size_t, 0)
+// Images are ordinary memory. So these are only limits that suit coordinates which are floats, and
+// the size of a closure.
+FERRY_INFO_(image_support, bool, true)
+FERRY_INFO_(max_read_image_args, std::uint32_t, 32)
+FERRY_INFO_(max_write_image_args, std::uint32_t, 32)
+FERRY_INFO_(max_samplers, std::uint32_t, 32)
+FERRY_INFO_(image2d_max_width, std::size_t, 65536)
+FERRY_INFO_(image2d_max_height, std::size_t, 65536)
+FERRY_INFO_(image3d_max_width, std::size_t, 65536)
+FERRY_INFO_(image3d_max_height, std::size_t, 65536)
+FERRY_INFO_(image3d_max_depth, std::size_t, 65536)
+FERRY_INFO_(image_max_buffer_size, std::size_t, std::size_t{1} << 30)
+FERRY_INFO_(image_max_array_size, std::size_t, 65536)
 
 // From SYCL 1.2.1. Only sub-devices are counted, and no device compiles OpenCL C for a program.
 FERRY_INFO_(reference_count, std::uint32_t, 1)

@@ -11,6 +11,7 @@
 #include <sycl/device_copyable.hpp>
 #include <sycl/groups.hpp>
 #include <sycl/half.hpp>
+#include <sycl/image.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/marray.hpp>
 #include <sycl/math.hpp>

@@ -62,7 +62,7 @@ template <int Size> struct sized {
     }
 };
 
-class needs_images;
+class needs_custom;
 
 // A kernel that cannot run throws at its submission, and the others still run.
 void test_attributes(queue &q) {
@@ -73,10 +73,10 @@ void test_attributes(queue &q) {
                  [&] { q.parallel_for(nd_range<1>(16, 4), sized<8>{seen}); }));
     CHECK(throws(errc::kernel_not_supported, "work-group size",
                  [&] { q.parallel_for(nd_range<1>(4096, 4096), sized<4096>{seen}); }));
-    CHECK(throws(errc::kernel_not_supported, "'needs_images' requires", [&] {
-        q.single_task<needs_images>([]() [[sycl::device_has(aspect::image)]] {});
+    CHECK(throws(errc::kernel_not_supported, "'needs_custom' requires", [&] {
+        q.single_task<needs_custom>([]() [[sycl::device_has(aspect::custom)]] {});
     }));
-    CHECK(!is_compatible<needs_images>(q.get_device()) && is_compatible<sized<1>>(q.get_device()));
+    CHECK(!is_compatible<needs_custom>(q.get_device()) && is_compatible<sized<1>>(q.get_device()));
 
     const auto with_lanes = [&] {
         q.parallel_for(nd_range<1>(64, 64),

@@ -58,6 +58,9 @@ void move_globals_to_global_space(compilation *compile);
 // Marks the entry's pointer arguments as global memory, and propagates that to their uses.
 void infer_address_spaces(compilation *compile);
 
+// aggregates.c
+void split_aggregates(compilation *compile);
+
 // vectors.c
 void scalarize_vectors(compilation *compile);
 

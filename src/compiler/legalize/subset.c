@@ -103,6 +103,7 @@ void legalize_to_subset(compilation *compile, const char *vendor_prefix) {
     REQUIRE(!compile->machine, "a module that is still neutral");
     legalize_calls(compile);
     expand_atomics(compile);
+    split_aggregates(compile);
     scalarize_vectors(compile);
     expand_wide_arithmetic(compile);
     expand_intrinsics(compile, vendor_prefix);
