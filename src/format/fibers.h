@@ -6,6 +6,8 @@
 
 #include "format/launch.h"
 
+#include <stdbool.h>
+
 enum { MAX_LANES = 128 };
 
 typedef __uint128_t lane_bits;
@@ -70,6 +72,7 @@ typedef struct fiber_item {
     uint32_t value, source;   // the value is replaced by that of the source lane
     uint32_t polls, spins;    // these count, so that it yields only at some
     uint32_t depth, position; // at a step: the calls that it is in, and its place in the innermost
+    bool meets_as_warps;      // see ferry_meet_as_warps_()
 } fiber_item;
 
 typedef void fiber_entry(const launch_header *header, fiber_item *item);

@@ -107,10 +107,21 @@ static void grow_for_chunks(compilation *compile) {
         mark_chunks(&compile->code);
 }
 
+// A sub-group must hold whole warps.
+static void grow_for_warps(compilation *compile) {
+    if (compile->lanes % USUAL_LANES == 0)
+        return;
+    for (uint32_t lanes = MAX_LANES; lanes >= USUAL_LANES; lanes /= 2)
+        compile->lanes = has_lanes(compile, lanes) ? lanes : compile->lanes;
+    if (compile->lanes % USUAL_LANES)
+        reject_lanes(compile, USUAL_LANES, "for its warps");
+}
+
 static bool reaches_partitions(const reach *found) {
     return reach_has(found, LIB_FIXED_SIZE_GROUP) || reach_has(found, LIB_TANGLE_GROUP) ||
            reach_has(found, PUBLIC_PREFIX "ballot_group_") ||
-           reach_has(found, PUBLIC_PREFIX "opportunistic_group_");
+           reach_has(found, PUBLIC_PREFIX "opportunistic_group_") ||
+           reach_has_prefix(found, WARP_PREFIX);
 }
 
 // A work-group's barrier and ids are the same for any number of lanes. Its votes and sums are not,
@@ -214,6 +225,8 @@ DEFINE_PASS(choose_subgroup_size) {
         compile->lanes = 1U << (31 - __builtin_clz(compile->lane_choices));
     if (!required)
         grow_for_chunks(compile);
+    if (reach_has_prefix(&found, WARP_PREFIX))
+        grow_for_warps(compile);
     compile->result.traits.lanes = compile->lanes;
     if (compile->target->info->is_simt && !compile->target->info->is_instrumented)
         return;

@@ -2,6 +2,8 @@
 #include "format/fibers.h"
 #include "device/primitives/host.h"
 
+#include <cuda/detail/library.h>
+
 // The compiler defines these. Each call of the second gets a record of its own source location.
 __attribute__((const)) fiber_item *__ferry_item(void);
 __attribute__((nomerge)) const site *__ferry_site(void);
@@ -23,6 +25,10 @@ uint32_t __ferry_group_id(unsigned dimension) {
 
 uint32_t __ferry_lanes(void) {
     return __ferry_lane_count;
+}
+
+void ferry_meet_as_warps_(void) {
+    __ferry_item()->meets_as_warps = true;
 }
 
 static inline fiber_item *synchronize(yield_reason reason, lane_mask members, uint32_t value) {

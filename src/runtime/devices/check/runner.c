@@ -90,14 +90,21 @@ static ferry_status break_cycles(runner *self) {
     return FERRY_OK;
 }
 
+static ferry_status order_meeting(const fiber *member) {
+    if (member->item.reason == YIELD_BARRIER)
+        order_barrier(member->group);
+    return member->item.reason == YIELD_SYNC ? order_lanes(member) : FERRY_OK;
+}
+
+static void order_late_meeting(const fiber *member) {
+    if (order_meeting(member) != FERRY_OK)
+        runner_of(member)->acting.status = FERRY_ERROR_MEMORY;
+}
+
 static ferry_status after_yield(runner *self, fiber *last) {
     const fiber_scheduler *fibers = &self->fibers;
-    if (collective_join(last)) {
-        if (last->item.reason == YIELD_BARRIER)
-            order_barrier(last->group);
-        else if (last->item.reason == YIELD_SYNC)
-            TRY(order_lanes(last));
-    }
+    if (collective_join(last))
+        TRY(order_meeting(last));
     if (watch_turn(self))
         return break_cycles(self);
     if (++self->turns_since_finish < self->turn_limit * fibers->group_count * fibers->group_items)
@@ -180,6 +187,7 @@ ferry_status runner_run(checked_launch *launch, const command *work, uint64_t un
                    .turn_limit = FIRST_TURN_LIMIT};
     queues_begin(&self.acting, work, &launch->has_ended);
     ferry_status status = fibers_begin(&self.fibers, work, checker.seed + (unit << 32));
+    self.fibers.after_late_meeting = order_late_meeting;
     if (status == FERRY_OK)
         status = self.targets ? run_watched(&self, work) : out_of_host_memory();
     if (status != FERRY_OK)

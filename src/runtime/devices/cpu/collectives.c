@@ -1,5 +1,6 @@
 // Barriers, ballots, shuffles and reductions among fibers. Each completes when all members reach
-// the same site. On `cpu`, as on a GPU, that leaves out those that have returned.
+// the same site. On `cpu`, as on a GPU, that leaves out those that have returned. The lanes of a
+// warp also leave those out on `check`, and need only reach an operation of the same kind.
 #include "runtime/devices/cpu/fibers.h"
 
 #include <ferry/group.h>
@@ -9,13 +10,20 @@
 static const uint32_t arbitrary_value = 0xdeadbeef;
 
 static bool waits_with(const fiber *other, const fiber *waiting) {
-    return other->state == FIBER_WAITING && other->item.where == waiting->item.where &&
-           other->item.members == waiting->item.members;
+    const fiber_item *own = &waiting->item;
+    bool is_alike = own->meets_as_warps && own->reason != YIELD_BARRIER
+                        ? other->item.reason == own->reason
+                        : other->item.where == own->where;
+    return other->state == FIBER_WAITING && is_alike && other->item.members == own->members;
+}
+
+static bool excuses_finished(const fiber *waiting) {
+    return waiting->scheduler->excuses_finished || waiting->item.meets_as_warps;
 }
 
 static bool is_missing(const fiber *other, const fiber *waiting) {
     return !waits_with(other, waiting) &&
-           !(other->state == FIBER_FINISHED && waiting->scheduler->excuses_finished);
+           !(other->state == FIBER_FINISHED && excuses_finished(waiting));
 }
 
 const fiber *collective_missing(const fiber *waiting) {
@@ -100,8 +108,7 @@ static void answer(fiber *lanes, lane_bits members, yield_reason reason) {
 
 static bool try_lanes(const fiber *waiting) {
     const fiber_sub_group *own = waiting->sub_group;
-    lane_bits members =
-        waiting->item.members & ~(waiting->scheduler->excuses_finished ? own->finished : 0);
+    lane_bits members = waiting->item.members & ~(excuses_finished(waiting) ? own->finished : 0);
     // A work-item that uses another's group object is not among the members, and stays waiting.
     if ((own->waiting & members) != members || !(members & lane_bit(waiting)) ||
         collective_missing(waiting))
@@ -139,16 +146,22 @@ bool collective_join(fiber *arrived) {
     return is_last;
 }
 
+static void note_meeting(const fiber *member) {
+    if (member->scheduler->after_late_meeting)
+        member->scheduler->after_late_meeting(member);
+}
+
 static void stop_waiting_for(const fiber *finished) {
     const fiber *lanes = sub_group_lanes(finished), *other = finished->group->fibers;
     each_lane(lane, finished->sub_group->waiting)
-        if (lanes[lane].state == FIBER_WAITING)
-            try_lanes(&lanes[lane]);
+        if (lanes[lane].state == FIBER_WAITING && try_lanes(&lanes[lane]))
+            note_meeting(&lanes[lane]);
     if (!finished->group->live || finished->group->at_barrier < finished->group->live)
         return;
     while (other->state != FIBER_WAITING)
         other++;
-    try_barrier(other);
+    if (try_barrier(other))
+        note_meeting(other);
 }
 
 void collective_leave(fiber *finished) {
@@ -156,8 +169,7 @@ void collective_leave(fiber *finished) {
     finished->group->live--;
     finished->sub_group->running--;
     finished->sub_group->finished |= lane_bit(finished);
-    if (finished->scheduler->excuses_finished)
-        stop_waiting_for(finished);
+    stop_waiting_for(finished);
     steps_advance(finished);
 }
 

@@ -63,6 +63,9 @@ typedef struct fiber_scheduler {
     fiber_group *groups;
     uint8_t *stack;
     uint8_t *own_stack_pointer; // the thread's own, saved while a fiber runs
+
+    // If set, this learns of each barrier or group operation that a work-item's end completes.
+    void (*after_late_meeting)(const fiber *member);
 } fiber_scheduler;
 
 // fibers.c
