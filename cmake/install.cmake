@@ -32,6 +32,16 @@ foreach(row ${rows})
   file(CREATE_LINK ../../../bin/ferry ${env}/bin/${CMAKE_MATCH_1} SYMBOLIC)
 endforeach()
 
+# The prefix has the layout of CUDA's toolkit, in which every library is libferry.
+file(MAKE_DIRECTORY ${env}/lib64 ${env}/nvvm/libdevice)
+file(CREATE_LINK ../../include/cuda ${env}/include SYMBOLIC)
+foreach(name libferry.so.0 libcudart.so)
+  file(CREATE_LINK ../../../lib/libferry.so.0 ${env}/lib64/${name} SYMBOLIC)
+endforeach()
+foreach(name cuda cudadevrt cudart_static)
+  file(WRITE ${env}/lib64/lib${name}.a "INPUT(libferry.so.0)\n")
+endforeach()
+
 # The version is that of the package whose interface it has. A file's name in lower case
 # answers every spelling of the package's.
 function(add_env_package name source version)

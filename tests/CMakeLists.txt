@@ -230,6 +230,7 @@ foreach(script ${scripts})
 endforeach()
 
 add_slow_test(driver/allocations-all ${CMAKE_CURRENT_SOURCE_DIR}/driver/allocations.sh all)
+add_slow_test(driver/cuda-all ${CMAKE_CURRENT_SOURCE_DIR}/driver/cuda.sh all)
 add_slow_test(driver/device_pass-programs ${CMAKE_CURRENT_SOURCE_DIR}/driver/device_pass.sh programs)
 add_slow_test(driver/diagnostics-large ${CMAKE_CURRENT_SOURCE_DIR}/driver/diagnostics.sh large)
 add_slow_test(driver/imports-all ${CMAKE_CURRENT_SOURCE_DIR}/driver/imports.sh all)
@@ -260,6 +261,7 @@ add_library(sanitized STATIC EXCLUDE_FROM_ALL ${folders} ${SOURCE}/support/bytes
                              ${SOURCE}/support/cpu_quota.c ${SOURCE}/support/tool.c ${SOURCE}/support/words.c
                              ${SOURCE}/runtime/core/printf_format.c ${SOURCE}/compiler/ir/text.c
                              ${SOURCE}/frontend/sycl/attributes.c ${SOURCE}/frontend/clang/tokens.c
+                             ${SOURCE}/frontend/cuda/spelling.c
                              ${SOURCE}/runtime/api/sycl/selector.c ${SOURCE}/runtime/devices/check/suppressions.c
                              ${SOURCE}/runtime/compile/autotune/payoff.c ${SOURCE}/runtime/compile/autotune/ranking.c)
 target_include_directories(sanitized PUBLIC ${SOURCE} ${PROJECT_SOURCE_DIR}/include)
@@ -267,7 +269,7 @@ target_compile_definitions(sanitized PUBLIC _GNU_SOURCE)
 target_compile_options(sanitized PUBLIC -O1 -g ${FERRY_WARNINGS} -fsanitize=address,undefined
                                         -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined)
-foreach(name attributes console cpu_quota formats ir_text launch_policy ranking rewrites selector suppressions targets words)
+foreach(name attributes console cpu_quota formats ir_text launch_policy ranking rewrites selector spelling suppressions targets words)
   add_executable(unit_${name} EXCLUDE_FROM_ALL unit/${name}.c)
   target_link_libraries(unit_${name} PRIVATE sanitized common cmocka)
   add_dependencies(test_programs unit_${name})

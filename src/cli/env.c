@@ -20,6 +20,11 @@ static void put_first(buffer *script, const char *variable, const char *folder) 
     buffer_printf(script, "export %s;\n", variable);
 }
 
+static void set_default(buffer *script, const char *variable, const char *value) {
+    buffer_printf(script, "[ -n \"${%s-}\" ] || %s=%s;\nexport %s;\n", variable, variable, value,
+                  variable);
+}
+
 void command_env(const list *words) {
     if (words->count)
         die("'ferry env' takes no arguments\n  Use it as: eval \"$(ferry env)\"");
@@ -33,5 +38,10 @@ void command_env(const list *words) {
     SCOPED(buffer) script = {0};
     put_first(&script, "PATH", shell_quoted(&memory, programs));
     put_first(&script, "CMAKE_PREFIX_PATH", shell_quoted(&memory, prefix));
+    // The prefix also has the layout of CUDA's toolkit, for the files that another compiler builds.
+    set_default(&script, "CUDA_PATH", shell_quoted(&memory, prefix));
+    set_default(&script, "CUDA_HOME", shell_quoted(&memory, prefix));
+    put_first(&script, "LD_LIBRARY_PATH",
+              shell_quoted(&memory, arena_printf(&memory, "%s/lib64", prefix)));
     print_bytes(&script);
 }

@@ -32,7 +32,8 @@ static const struct command {
      command_aot},
     {"cache", "[show | warm PROGRAM [arguments] | trim [SIZE] | clear]",
      "look after the kernel cache", command_cache},
-    {"env", "", "print shell commands that make icpx and acpp mean Ferry: eval \"$(ferry env)\"",
+    {"env", "",
+     "print shell commands that make nvcc, hipcc, icpx and acpp mean Ferry: eval \"$(ferry env)\"",
      command_env},
     {"compile", "", "turn a request into an image; libferry runs this", command_compile},
 };

@@ -167,7 +167,8 @@ static const char *library_folders(options *given) {
 // With -z undefs, a shared object expects whoever loads it to define what it lacks.
 static void finish_program(options *given, const char *output) {
     embedded_code code;
-    if (options_have(given, "-r") || !is_regular_file(output) || !embedded_read(output, &code))
+    if (options_have(given, "-r --emit-static-lib") || !is_regular_file(output) ||
+        !embedded_read(output, &code))
         return;
     if (!options_have(given, "-Wl,-z,undefs")) {
         embedded_bind_imports(&code, output, library_folders(given));

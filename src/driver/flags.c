@@ -1,7 +1,9 @@
 #include "driver/flags.h"
 
 #include "driver/foreign_flags.h"
+#include "driver/nvcc_flags.h"
 #include "format/request.h"
+#include "frontend/cuda/toolkit.h"
 #include "frontend/languages.h"
 #include "support/words.h"
 
@@ -71,7 +73,7 @@ static const flag flags[] = {
     {"-ftime-*", .uses = FOR_PARSE | FOR_CODEGEN},
 
     {"-l* -L* -Xlinker -T -u -e -z -rpath", FOR_LINK, .form = JOINED_OR_SEPARATE},
-    {"-Wl,* -r", .uses = FOR_LINK},
+    {"-Wl,* -r --emit-static-lib", .uses = FOR_LINK},
 
     // These describe the host's processor, or add to its code.
     {"-mllvm -Xarch_host", FOR_HOST, .form = SEPARATE},
@@ -80,6 +82,8 @@ static const flag flags[] = {
      .uses = FOR_HOST},
     {"-include-pch", FOR_PARSE | FOR_REPARSE, .form = SEPARATE},
 
+    // As for gcc and nvcc, a C source may share a command line with this.
+    {"-std=c++* -std=gnu++*", .uses = FOR_ALL | IF_CPLUSPLUS},
     {"-gno-*", .uses = FOR_ALL},
     {"-g*", FOR_ALL, .effect = SETS_DEBUG_LEVEL},
 
@@ -94,7 +98,8 @@ static const flag flags[] = {
 
 typedef struct flag_parser {
     options *given;
-    const char *type_name; // from the latest -x
+    const char *type_name;      // from the latest -x
+    const char *cplusplus_type; // what C++ sources are without -x, or NULL
     bool has_fast_math, has_level;
 } flag_parser;
 
@@ -226,16 +231,26 @@ static size_t parse_flag(flag_parser *state, const list *words, size_t i) {
     return i;
 }
 
+// Builds give nvcc and hipcc their -x at a link too.
+static void add_input_file(flag_parser *state, const char *path) {
+    argument input = {path, .is_input = true, .type_name = state->type_name};
+    if (input.type_name && match_word(input.type_name, "cu cuda hip") &&
+        match_word(file_suffix(path), ".o .a .so"))
+        input.type_name = NULL;
+    if (!input.type_name && is_source(&input) && source_type_of(&input)->is_cplusplus)
+        input.type_name = state->cplusplus_type;
+    input.parsed_as = source_type_of(&input)->parsed_as;
+    list_add(&state->given->arguments, arena_copy(&state->given->memory, SPAN_OF(input)));
+    state->given->input_count++;
+}
+
 static void parse_words(flag_parser *state, const list *words) {
     options *given = state->given;
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
         SCOPED(list) meaning = {0};
         if (word[0] != '-' || !word[1]) {
-            argument input = {word, .is_input = true, .type_name = state->type_name};
-            input.parsed_as = source_type_of(&input)->parsed_as;
-            list_add(&given->arguments, arena_copy(&given->memory, SPAN_OF(input)));
-            given->input_count++;
+            add_input_file(state, word);
         } else if (translate_foreign_flag(&given->memory, words, &i, &meaning)) {
             parse_words(state, &meaning);
         } else {
@@ -252,14 +267,19 @@ static void parse_text(flag_parser *state, const char *text) {
 }
 
 void options_parse(options *given, const personality *compiler, const list *unexpanded) {
-    SCOPED(list) words = expand_response_files(&given->memory, unexpanded);
-    flag_parser state = {.given = given};
+    const char *cuda_type = compiler->cuda_type;
+    bool is_nvcc = cuda_type && strcmp(cuda_type, "cuda") == 0;
+    SCOPED(list) expanded = expand_response_files(&given->memory, unexpanded),
+                 words = translate_nvcc_flags(&given->memory, &expanded, is_nvcc);
+    flag_parser state = {.given = given, .cplusplus_type = is_nvcc ? NULL : cuda_type};
     given->is_cplusplus = compiler->is_cplusplus;
     parse_text(&state, compiler->implied_flags);
     parse_words(&state, &words);
     if (compiler->optimizes && !state.has_level && !given->has_debug_info)
         parse_text(&state, "-O2");
     keep_precompiled_headers_on_host(given);
+    if (cuda_type)
+        replace_toolkit(given);
     if (!given->math_level && state.has_fast_math)
         given->math_level = "fast";
 }

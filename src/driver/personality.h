@@ -11,6 +11,7 @@ typedef struct personality {
     bool optimizes;            // -O2 is the default, unless -g is given
     const char *implied_flags; // these come before the user's
     const char *libraries;     // a link ends with those of these that it needs
+    const char *cuda_type;     // for nvcc and hipcc, the language that they are for
 } personality;
 
 // Returns false if a program of this name is no compiler.

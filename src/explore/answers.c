@@ -2,6 +2,7 @@
 #include "explore/explore.h"
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/words.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -32,8 +33,10 @@ json_t *text_value(span text) {
 static workspace open_workspace(const session *own, question *asked) {
     arena *memory = &asked->memory;
     const char *stem = arena_printf(memory, "%s/%d", scratch_folder(), gettid());
-    return (workspace){own, asked,
-                       arena_printf(memory, "%s.%s", stem, own->is_cplusplus ? "cpp" : "c"),
+    const char *suffix = file_suffix(own->name);
+    if (!match_word(suffix, ".cu .hip"))
+        suffix = own->is_cplusplus ? ".cpp" : ".c";
+    return (workspace){own, asked, arena_printf(memory, "%s%s", stem, suffix),
                        arena_printf(memory, "%s.out", stem), seconds_now() + own->seconds};
 }
 

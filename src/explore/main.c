@@ -35,7 +35,7 @@ static unsigned require_number(const char *text, unsigned most) {
 
 static options parse_options(arena *memory, const list *words) {
     static const char editable[] =
-        ".c .i .cc .ii .cp .cpp .cxx .c++ .C .CC .CPP .CXX .ccm .cppm .cxxm .c++m";
+        ".c .i .cc .ii .cp .cpp .cxx .c++ .C .CC .CPP .CXX .ccm .cppm .cxxm .c++m .cu .hip";
     options wanted = {.seconds = DEFAULT_SECONDS, .opens_browser = true};
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i], *value;
@@ -57,7 +57,8 @@ static options parse_options(arena *memory, const list *words) {
             buffer_printf(&wanted.flags, "%s ", word);
     }
     if (!wanted.file)
-        die("'ferry explore' needs a C or C++ source\n  `ferry show` reads objects and binaries.");
+        die("'ferry explore' needs a C, C++, CUDA or HIP source\n  `ferry show` reads objects and "
+            "binaries.");
     return wanted;
 }
 

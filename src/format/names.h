@@ -36,6 +36,7 @@
 // ELF sections of objects and binaries, and the symbols of an image.
 #define UNIT_SECTION ".ferry.units"
 #define AOT_SECTION ".ferry.images"
+#define MANAGED_SECTION ".ferry.managed"      // marks a __managed__ variable for the front end
 #define VARIABLE_TABLE "ferry_variables"      // the loader fills it with their addresses
 #define CHECK_DESCRIPTION "ferry_description" // the check_description of an image
 
@@ -185,6 +186,10 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define RUNTIME_UNREGISTER "ferry_unregister_"
 #define RUNTIME_REGISTER_CLOSURES "ferry_register_closures_"
 #define RUNTIME_UNREGISTER_CLOSURES "ferry_unregister_closures_"
+#define RUNTIME_REGISTER_CUDA "ferry_register_cuda_"
+#define RUNTIME_UNREGISTER_CUDA "ferry_unregister_cuda_"
+#define RUNTIME_CUDA_LAUNCH "ferry_cuda_launch_"
+#define RUNTIME_CUDA_MANAGED "ferry_cuda_managed_"
 #define RUNTIME_ARGUMENTS "ferry_arguments_"
 #define RUNTIME_SUBMIT "ferry_submit_"
 #define RUNTIME_DEVICE_ONLY "ferry_device_only_"

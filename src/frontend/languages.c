@@ -38,7 +38,17 @@ bool is_cplusplus_input(const options *given, const argument *input) {
     return type->is_cplusplus || (type->names && given->is_cplusplus && !input->type_name);
 }
 
+static bool has_own_passes(const argument *input) {
+    each_language(known)
+        if (known->run_passes && find_type(known, input))
+            return true;
+    return false;
+}
+
+// A marked pass would be a second device pass for a source whose own language has one.
 bool language_applies(const language *known, const options *given, const argument *input) {
+    if (input && known->run_marked_pass && has_own_passes(input))
+        return false;
     each_item(const argument *, entry, &given->arguments)
         if (entry->is_input && find_type(known, input ? input : entry))
             return true;

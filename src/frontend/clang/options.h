@@ -17,7 +17,7 @@ enum {
     FOR_HOST_PASS = FOR_PARSE | FOR_REPARSE | FOR_REWRITTEN,
     FOR_HOST = FOR_HOST_PASS | FOR_CODEGEN | FOR_LINK | FOR_CLANG_ALONE,
     FOR_ALL = FOR_HOST | FOR_DEVICE,
-    IF_CPLUSPLUS = 128, // a flag that a language adds applies only to C++
+    IF_CPLUSPLUS = 128, // the flag applies only to C++
 };
 
 // The goal is the phase after which the driver stops. Of several, the last in this list wins.

@@ -87,7 +87,9 @@ list parse_command(const source *file, unsigned use) {
     if (wants_colors())
         list_add(&command, "-fcolor-diagnostics");
     select_flags(&file->flags, run, &command);
-    select_flags(&file->given->arguments, run, &command);
+    each_item(const argument *, entry, &file->given->arguments)
+        if (entry->uses & run && (file->is_cplusplus || !(entry->uses & IF_CPLUSPLUS)))
+            list_add(&command, entry->word);
     if (rewritten || file->is_preprocessed)
         drop_forced_includes(&command);
     if (use == FOR_PARSE)

@@ -4,12 +4,6 @@
 
 #include "frontend/common/language.h"
 
-#define MANAGED_SECTION ".ferry.managed"
-#define RUNTIME_REGISTER_CUDA "ferry_register_cuda_"
-#define RUNTIME_UNREGISTER_CUDA "ferry_unregister_cuda_"
-#define RUNTIME_CUDA_LAUNCH "ferry_cuda_launch_"
-#define RUNTIME_CUDA_MANAGED "ferry_cuda_managed_"
-
 // passes.c
 
 // Returns the value of __CUDA_ARCH__.

@@ -48,8 +48,8 @@ static const argument added_flags[] = {
 
     {"-D__CUDACC__", .uses = FOR_PASSES},
     {"-D__NVCC__", .uses = FOR_PASSES},
-    {"-D__CUDACC_VER_MAJOR__=12", .uses = FOR_PASSES},
-    {"-D__CUDACC_VER_MINOR__=8", .uses = FOR_PASSES},
+    {"-D__CUDACC_VER_MAJOR__=" CUDA_MAJOR, .uses = FOR_PASSES},
+    {"-D__CUDACC_VER_MINOR__=" CUDA_MINOR, .uses = FOR_PASSES},
     {"-D__CUDACC_VER_BUILD__=0", .uses = FOR_PASSES},
     {"-D__CUDACC_EXTENDED_LAMBDA__", .uses = FOR_PASSES},
     {"-D__CUDACC_RELAXED_CONSTEXPR__", .uses = FOR_PASSES},

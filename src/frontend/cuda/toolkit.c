@@ -35,3 +35,13 @@ void prefer_own_headers(options *given, list *flags) {
         if (toolkits[i])
             add_cccl(memory, arena_printf(memory, "%s/include", toolkits[i]), flags);
 }
+
+void replace_toolkit(options *given) {
+    list arguments = {0};
+    prefer_own_headers(given, &arguments);
+    each_item(const argument *, entry, &given->arguments)
+        if (entry->is_input || !match_word(entry->word, TOOLKIT_LIBRARIES))
+            list_add(&arguments, entry);
+    list_free(&given->arguments);
+    given->arguments = arguments;
+}
