@@ -77,14 +77,23 @@ typedef struct fiber_item {
 
 typedef void fiber_entry(const launch_header *header, fiber_item *item);
 
-// An image that has `items_per_fiber` is a cpu_entry, which runs one group or one sub-group on each
-// fiber. It calls this hook before each poll.
+// An image that has `items_per_fiber` is a cpu_entry whose loops run on fibers. It calls this hook
+// with the number of polls that it has made, and the number after which it wants to yield.
 #define HOOK_POLL HOOK_PREFIX "poll"
+
+// The fibers that run one group of such an image share this. It is zero at the group's start.
+typedef struct group_progress {
+    uint32_t fibers; // how many are in the running loop nest, or are about to join it
+    uint32_t nest,
+        region;        // the numbers of that nest, and of the code between barriers that it runs
+    uint32_t next;     // the first work-item or sub-group that no fiber has taken
+    uint32_t any, all; // the OR and the AND of the work-items' results
+} group_progress;
 
 // Every cpu_entry gets its groups as the start of this.
 typedef struct cpu_part {
     cpu_groups groups;
-    uint32_t sub_group; // the only one to run, if each is a fiber
+    group_progress *progress; // only for an image that has `items_per_fiber`
 } cpu_part;
 
 // On `check`, local variable i lies at (i + 1) * LOCAL_SPACING, and the launch's dynamic local

@@ -42,6 +42,55 @@ CHAIN(by_rescan, for (int set = 0, i; set < left();) for (set = i = 0; i < left(
                  !!read_flag(next + i))
 CHAIN(among_lanes, while (!read_flag(next) * ferry_member_count(ferry_sub_group())))
 
+// These move through memory as searches do, but end only when the last cell has been set to 1.
+static void probe(int *cells, int start) {
+    for (int i = start; !read_flag(&cells[i]);)
+        i = (i + 1) % GROUP;
+}
+
+static void probe_by_count(int *cells, int start) {
+    for (unsigned i = 0; !read_flag(&cells[(start + 3 * i) % GROUP]);)
+        i++;
+}
+
+static void follow_links(int *cells, int start) {
+    for (int at = start / GROUP; at != 1;)
+        at = read_flag(&cells[GROUP - 1 - at]);
+}
+
+static void look_back(int *cells, int start) {
+    for (int i = GROUP - 1 + start / GROUP; i == GROUP - 1;)
+        i -= read_flag(&cells[i]);
+}
+
+// A sub-group searches as a whole, so the last one must not.
+static void probe_together(int *cells, int start) {
+    ferry_group lanes = ferry_sub_group();
+    if (ferry_part_id(lanes) + 1 == ferry_part_count(lanes))
+        return;
+    for (int i = start - (int)ferry_member_id(lanes); !ferry_any(lanes, read_flag(&cells[i]));)
+        i = (i + 1) % GROUP;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `around` is a statement
+#define SEARCH(name, search, around)                                                            \
+    FERRY_KERNEL void name(int *cells, int rounds) {                                            \
+        int *group = &cells[ferry_group_id(0) * GROUP], me = (int)ferry_local_id(0);            \
+        for (int i = 0; i < rounds; i++)                                                        \
+            around;                                                                             \
+        if (left())                                                                             \
+            search(group, me);                                                                  \
+        ferry_atomic_store(&group[me], left() + rounds, FERRY_RELEASE, FERRY_SCOPE_WORK_GROUP); \
+        around;                                                                                 \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+SEARCH(by_probe, probe, (void)0)
+SEARCH(by_links, follow_links, ferry_barrier())
+SEARCH(by_probe_of_lanes, probe_together, ferry_barrier())
+SEARCH(by_count_in_lanes, probe_by_count, (void)ferry_lane_count())
+SEARCH(by_links_in_lanes, follow_links, (void)ferry_lane_count())
+SEARCH(by_look_back_in_lanes, look_back, (void)ferry_lane_count())
+
 // The lock is free again before the lanes wait for each other.
 FERRY_KERNEL void count_then_tangle(int *lock, int *total, int *members) {
     while (ferry_atomic_exchange(lock, 1, FERRY_ACQUIRE, FERRY_SCOPE_DEVICE))
@@ -164,6 +213,23 @@ FERRY_KERNEL void meet_in_rounds(int *arrived, int *seen) {
     seen[me] = 1;
 }
 
+// Each group goes round the flags until the last group has set one.
+FERRY_KERNEL void await_last_group(int *seen) {
+    FERRY_LOCAL int found;
+    size_t me = ferry_global_id(0), at = me;
+    if (me == ITEMS - 1)
+        arrive(&seen[me], 1);
+    do {
+        ferry_barrier();
+        if (ferry_local_id(0) == 0)
+            found = arrive(&seen[at], 0);
+        at = (at + 1) % ITEMS | (SMALL_GROUP - 1);
+        ferry_barrier();
+    } while (!found);
+    if (me != ITEMS - 1)
+        arrive(&seen[me], 1);
+}
+
 // Each step of the sum would copy the whole array, if that lay on a fiber's stack.
 FERRY_KERNEL void sum_bins(int *seen) {
     enum { BINS = 4096 };
@@ -219,6 +285,13 @@ int main(void) {
     if (runs_on(queue, "cpu"))
         RUN(by_fence);
     RUN(among_lanes);
+#define RUN_SEARCH(kernel) (ferry_launch(queue, range, kernel, cells, 1), check_chain())
+    RUN_SEARCH(by_probe);
+    RUN_SEARCH(by_links);
+    RUN_SEARCH(by_probe_of_lanes);
+    RUN_SEARCH(by_count_in_lanes);
+    RUN_SEARCH(by_links_in_lanes);
+    RUN_SEARCH(by_look_back_in_lanes);
 #define COUNT(kernel)                                                             \
     (ferry_launch(queue, range, kernel, cells + ITEMS, cells + ITEMS + 1, cells), \
      check_count(ITEMS))
@@ -243,6 +316,8 @@ int main(void) {
     check_count(ITEMS / SMALL_GROUP);
     ferry_launch(queue, small_groups, meet_in_rounds, cells + ITEMS + 1, cells);
     check_count(ITEMS / SMALL_GROUP);
+    ferry_launch(queue, small_groups, await_last_group, cells);
+    check_count(0);
     ferry_launch(queue, range, sum_bins, cells);
     check_count(0);
 }

@@ -20,13 +20,18 @@ void hide_constants(compilation *compile);
 void reduce_to_line_info(compilation *compile);
 void attach_line_info(compilation *compile);
 
-// With AMONG_GROUPS, a loop has a barrier, and so can wait only for other work-groups. With a group
-// lock, one lane takes a lock for a whole group of lanes, which all wait until it has.
-typedef enum spin_kind { NO_SPIN, AMONG_GROUPS, GROUP_LOCK, ANY_SPIN } spin_kind;
+typedef enum spin_kind {
+    NO_SPIN,
+    SEARCH,       // the loop moves through memory, but may come back to the same place
+    AMONG_GROUPS, // it has a barrier, and so can wait only for other work-groups
+    GROUP_LOCK,   // one lane takes a lock for a whole group of lanes, which all wait until it has
+    LANE_SEARCH,  // a search that may be waiting for a lane of the same sub-group
+    ANY_SPIN,
+} spin_kind;
 
 // The loads, atomics and fences on which a kernel may spin.
 typedef struct spin_polls {
-    map set;
+    map set; // from each to its spin_kind
     spin_kind worst;
 } spin_polls;
 
@@ -39,7 +44,11 @@ void keep_fibers_in_step(ir *code, const map *spins, bool steps_at_fences);
 bool has_fence(const ir *code);
 spin_polls find_spin_polls(const compilation *compile, spin_kind least);
 void spin_polls_free(spin_polls *found);
-void call_before_polls(ir *code, const spin_polls *spins, const char *function);
+
+// These put a call before each poll: of LIB_SPIN for fibers, and of HOOK_POLL for loops and
+// vectors.
+void mark_spins(ir *code, const spin_polls *spins);
+void hook_polls(ir *code, const spin_polls *spins);
 
 // The first takes optimized code. The second is for a kernel that runs on fibers.
 bool has_spin_loop(LLVMModuleRef module);

@@ -1,7 +1,20 @@
 // Finds out whether a poll can run again at the same address, unlike the loads of a search loop.
 #include "compiler/passes/poll_cycles.h"
 
-static bool is_step_from(LLVMValueRef phi, LLVMValueRef value) {
+bool is_fence(LLVMValueRef instruction) {
+    return LLVMIsAFenceInst(instruction) || ir_calls(instruction, LIB_ATOMIC_FENCE);
+}
+
+LLVMValueRef polled_address(LLVMValueRef access) {
+    LLVMValueRef pointer = ir_address_of(access);
+    return ir_calls(pointer, MARK_SCOPED) ? LLVMGetOperand(pointer, 0) : pointer;
+}
+
+LLVMValueRef polled_array(LLVMValueRef access) {
+    return ir_strip_offsets(polled_address(access));
+}
+
+bool is_step_from(LLVMValueRef phi, LLVMValueRef value) {
     return (ir_has_opcode(value, LLVMAdd) || ir_has_opcode(value, LLVMSub) ||
             LLVMIsAGetElementPtrInst(value)) &&
            LLVMGetOperand(value, 0) == phi;
@@ -82,13 +95,22 @@ static bool is_avoided(const poll_cycle *self, LLVMBasicBlockRef block) {
     return map_get(&self->avoided, block);
 }
 
+// A compare-and-swap that expects a new value each time is an update. A probe may load the same
+// value from elsewhere each time, as from a lambda's captures.
+static bool is_update(LLVMValueRef poll, unsigned rules) {
+    if (!LLVMIsAAtomicCmpXchgInst(poll) || LLVMIsAConstant(LLVMGetOperand(poll, 2)))
+        return false;
+    LLVMValueRef expected = LLVMGetOperand(poll, 1);
+    return rules & ANY_ADDRESS && LLVMIsALoadInst(expected)
+               ? polled_array(expected) == polled_array(poll)
+               : LLVMIsAInstruction(expected) != NULL;
+}
+
 poll_cycle poll_cycle_of(LLVMValueRef poll, unsigned rules) {
     poll_cycle made = {.block = LLVMGetInstructionParent(poll), .rules = rules};
-    if (!LLVMIsACallInst(poll) && !LLVMIsAFenceInst(poll))
+    if (!LLVMIsACallInst(poll) && !LLVMIsAFenceInst(poll) && !(rules & ANY_ADDRESS))
         avoid_changes(&made, ir_address_of(poll));
-    // A compare-and-swap that expects a new value each time is an update.
-    if (LLVMIsAAtomicCmpXchgInst(poll) && !LLVMIsAConstant(LLVMGetOperand(poll, 2)) &&
-        LLVMIsAInstruction(LLVMGetOperand(poll, 1)))
+    if (is_update(poll, rules))
         poll_cycle_avoid(&made, LLVMGetOperand(poll, 1));
     return made;
 }

@@ -1,7 +1,7 @@
 // Finds spin loops, in which a work-item waits for a flag or a lock.
 //
 // The CPU's loop over work-items would never get to the one that sets the flag. So a kernel that
-// may spin runs on fibers, which yield now and then as they poll.
+// may spin yields now and then as it polls.
 #include "compiler/ir/flow.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/poll_cycles.h"
@@ -9,10 +9,6 @@
 
 // This metadata leads from a poll in an optimized copy of the module back to the original.
 #define ORIGINAL GENERATED_PREFIX "original"
-
-static LLVMValueRef unscoped(LLVMValueRef pointer) {
-    return ir_calls(pointer, MARK_SCOPED) ? LLVMGetOperand(pointer, 0) : pointer;
-}
 
 // Returns the constant that an atomic adds, or 0.
 static int64_t added_by(LLVMValueRef atomic) {
@@ -29,8 +25,7 @@ static bool is_undone(LLVMValueRef atomic) {
     if (!added_by(atomic) || !LLVMGetFirstUse(atomic))
         return false;
     each_instruction(next, ir_function_of(atomic))
-        if (added_by(next) == -added_by(atomic) &&
-            unscoped(ir_address_of(next)) == unscoped(ir_address_of(atomic)))
+        if (added_by(next) == -added_by(atomic) && polled_address(next) == polled_address(atomic))
             return true;
     return false;
 }
@@ -51,11 +46,6 @@ static bool polls(LLVMValueRef instruction) {
         return ir_is_constant(operand, 0) || is_undone(instruction);
     return operation == LLVMAtomicRMWBinOpXchg || operation == LLVMAtomicRMWBinOpOr ||
            operation == LLVMAtomicRMWBinOpAnd || LLVMIsAConstantInt(operand);
-}
-
-// On a GPU, a fence in a loop makes a plain load poll.
-static bool is_fence(LLVMValueRef instruction) {
-    return LLVMIsAFenceInst(instruction) || ir_calls(instruction, LIB_ATOMIC_FENCE);
 }
 
 // A load that feeds the new value of a compare-and-swap is part of an update, and does not count.
@@ -83,10 +73,11 @@ static bool is_group_call(LLVMValueRef user) {
     return ir_calls(user, PUBLIC_PREFIX) && LLVMIsDeclaration(ir_callee(user));
 }
 
-// The values that depend on a poll. Those that come by way of other lanes may be left out.
+// The values that depend on a poll. Those that come by way of other lanes may be left out, and so
+// may what is loaded from where the poll leads.
 typedef struct dependents {
     worklist *values;
-    bool crosses_lanes;
+    bool crosses_lanes, follows_links;
 } dependents;
 
 static void add_variable(dependents *found, LLVMValueRef pointer) {
@@ -107,16 +98,19 @@ static void follow_use(dependents *found, LLVMValueRef value, LLVMValueRef user)
     for (unsigned i = 1; is_in_group && i < LLVMGetNumArgOperands(user); i++)
         add_variable(found, LLVMGetOperand(user, i));
     if (is_in_group || is_pure(user) || LLVMIsAPHINode(user) || LLVMIsATerminatorInst(user) ||
-        (LLVMIsALoadInst(user) && LLVMIsAAllocaInst(ir_strip_offsets(value))))
+        (LLVMIsALoadInst(user) &&
+         (found->follows_links || LLVMIsAAllocaInst(ir_strip_offsets(value)))) ||
+        (found->follows_links && ir_calls(user, MARK_SCOPED)))
         worklist_add(found->values, user);
 }
 
-static worklist find_dependents(const flow_graph *flow, LLVMValueRef poll, bool crosses_lanes) {
+static worklist find_dependents(const flow_graph *flow, LLVMValueRef poll, bool crosses_lanes,
+                                unsigned rules) {
     worklist values = {0};
     worklist_add(&values, poll);
     each_item(LLVMValueRef, value, &values.items) {
         each_user(user, value)
-            follow_use(&(dependents){&values, crosses_lanes}, value, user);
+            follow_use(&(dependents){&values, crosses_lanes, rules & ANY_ADDRESS}, value, user);
         if (LLVMIsATerminatorInst(value))
             flow_add_joins(&values, map_get(&flow->by_block, LLVMGetInstructionParent(value)));
     }
@@ -136,9 +130,10 @@ static bool avoid_updates(poll_cycle *cycle, const list *values) {
 }
 
 // Whether the poll's result decides that it runs again. A lane's own result may do so in a caller.
-static bool decides_repeat(const flow_graph *flow, LLVMValueRef poll, bool crosses_lanes) {
-    SCOPED(worklist) values = find_dependents(flow, poll, crosses_lanes);
-    SCOPED(poll_cycle) cycle = poll_cycle_of(poll, FOLLOWS_INDICES);
+static bool decides_cycle(const flow_graph *flow, LLVMValueRef poll, bool crosses_lanes,
+                          unsigned rules) {
+    SCOPED(worklist) values = find_dependents(flow, poll, crosses_lanes, rules);
+    SCOPED(poll_cycle) cycle = poll_cycle_of(poll, rules);
     bool is_update = avoid_updates(&cycle, &values.items), may_repeat = poll_cycle_exists(&cycle);
     each_item(LLVMValueRef, value, &values.items) {
         if (LLVMIsAReturnInst(value) && !crosses_lanes && !is_update)
@@ -151,6 +146,10 @@ static bool decides_repeat(const flow_graph *flow, LLVMValueRef poll, bool cross
     return false;
 }
 
+static bool decides_repeat(const flow_graph *flow, LLVMValueRef poll, bool crosses_lanes) {
+    return decides_cycle(flow, poll, crosses_lanes, FOLLOWS_INDICES);
+}
+
 // Whether the poll sets a word or a bit that it hopes to find clear.
 static bool takes_lock(LLVMValueRef poll) {
     if (LLVMIsAAtomicCmpXchgInst(poll))
@@ -160,7 +159,7 @@ static bool takes_lock(LLVMValueRef poll) {
 }
 
 static bool is_in_local_memory(LLVMValueRef poll) {
-    LLVMValueRef base = ir_callee(poll) ? NULL : ir_strip_offsets(unscoped(ir_address_of(poll)));
+    LLVMValueRef base = ir_callee(poll) ? NULL : polled_array(poll);
     return base && (ir_is_local_variable(base) || ir_calls(base, LIB_LOCAL_MEMORY));
 }
 
@@ -197,6 +196,34 @@ static spin_kind kind_of_spin(const flow_graph *flow, const map *polling, LLVMVa
     return is_group_lock ? GROUP_LOCK : ANY_SPIN;
 }
 
+static bool has_barrier_in_loop(LLVMValueRef function) {
+    each_instruction(next, function)
+        if (ir_calls(next, LIB_WORK_GROUP_BARRIER) && repeats(next, CROSSES_BARRIERS))
+            return true;
+    return false;
+}
+
+// Any other loop that a poll may end can still be a wait. Across a barrier, the poll's result may
+// reach the loop's test through local memory.
+static spin_kind kind_of_search(const flow_graph *flow, LLVMValueRef poll) {
+    unsigned rules = ANY_ADDRESS | CROSSES_BARRIERS;
+    if (is_fence(poll) || !LLVMGetFirstUse(poll) || !repeats(poll, rules))
+        return NO_SPIN;
+    if (!decides_cycle(flow, poll, true, rules))
+        return !is_in_local_memory(poll) && has_barrier_in_loop(ir_function_of(poll)) ? SEARCH
+                                                                                      : NO_SPIN;
+    SCOPED(worklist) own = find_dependents(flow, poll, false, rules);
+    return !ir_callee(poll) && search_may_await_lanes(flow, poll, &own.items) ? LANE_SEARCH
+                                                                              : SEARCH;
+}
+
+static spin_kind kind_of_poll(const flow_graph *flow, const map *polling, LLVMValueRef poll) {
+    if (!is_poll_in(polling, poll) && !LLVMIsAAtomicCmpXchgInst(poll) && !is_fence(poll))
+        return NO_SPIN;
+    spin_kind kind = kind_of_spin(flow, polling, poll);
+    return kind == NO_SPIN ? kind_of_search(flow, poll) : kind;
+}
+
 static bool may_poll(LLVMValueRef instruction) {
     return polls(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
            (LLVMIsAAtomicRMWInst(instruction) && LLVMGetFirstUse(instruction));
@@ -206,28 +233,32 @@ static bool may_poll_or_fence(LLVMValueRef instruction) {
     return may_poll(instruction) || is_fence(instruction);
 }
 
-// Lists the polls of spin loops that are at least of this kind, and the calls that poll there.
-static list list_spins(LLVMModuleRef module, spin_kind least, spin_kind *worst) {
-    list found = {0};
+static spin_kind kind_in(const spin_polls *found, LLVMValueRef poll) {
+    return (spin_kind)(uintptr_t)map_get(&found->set, poll);
+}
+
+static void note_poll(spin_polls *found, LLVMValueRef poll, spin_kind kind, spin_kind least) {
+    found->worst = kind > found->worst ? kind : found->worst;
+    if (kind >= least && kind > kind_in(found, poll))
+        map_put(&found->set, poll, (void *)(uintptr_t)kind);
+}
+
+// Finds the polls of loops that are at least of this kind, and the calls that poll there.
+static spin_polls find_spins(LLVMModuleRef module, spin_kind least) {
+    spin_polls found = {0};
     SCOPED(worklist) polling = reach_find_functions(module, polls),
                      suspects = reach_find_functions(module, may_poll_or_fence);
     each_item(LLVMValueRef, function, &suspects.items) {
         SCOPED(flow_graph) flow = flow_of(function, FLOW_FORWARD);
-        each_instruction(next, function) {
-            bool is_suspect =
-                is_poll_in(&polling.set, next) || LLVMIsAAtomicCmpXchgInst(next) || is_fence(next);
-            spin_kind kind = is_suspect ? kind_of_spin(&flow, &polling.set, next) : NO_SPIN;
-            *worst = kind > *worst ? kind : *worst;
-            if (kind >= least)
-                list_add(&found, next);
-        }
+        each_instruction(next, function)
+            note_poll(&found, next, kind_of_poll(&flow, &polling.set, next), least);
     }
     return found;
 }
 
 bool has_spin_loop(LLVMModuleRef module) {
-    SCOPED(list) found = list_spins(module, GROUP_LOCK, &(spin_kind){NO_SPIN});
-    return found.count > 0;
+    SCOPED(spin_polls) found = find_spins(module, GROUP_LOCK);
+    return found.worst >= GROUP_LOCK;
 }
 
 static list list_matching(const ir *code, bool (*matches)(LLVMValueRef)) {
@@ -263,14 +294,16 @@ spin_polls find_spin_polls(const compilation *compile, spin_kind least) {
     if (!originals.count)
         return found;
     LLVMModuleRef copy = optimized_copy(compile, &originals);
-    SCOPED(list) spinning = list_spins(copy, least, &found.worst);
-    each_item(LLVMValueRef, spin, &spinning) {
-        LLVMValueRef tag = ir_metadata(&compile->code, spin, ORIGINAL);
+    SCOPED(spin_polls) copied = find_spins(copy, least);
+    each_in_module(spin, copy) {
+        spin_kind kind = kind_in(&copied, spin);
+        LLVMValueRef tag = kind ? ir_metadata(&compile->code, spin, ORIGINAL) : NULL;
         if (tag)
-            map_add(&found.set, originals.items[LLVMConstIntGetZExtValue(LLVMGetOperand(tag, 0))]);
-        for (size_t i = 0; !tag && i < originals.count; i++)
+            note_poll(&found, originals.items[LLVMConstIntGetZExtValue(LLVMGetOperand(tag, 0))],
+                      kind, least);
+        for (size_t i = 0; kind && !tag && i < originals.count; i++)
             if (!is_fence(originals.items[i]))
-                map_add(&found.set, originals.items[i]);
+                note_poll(&found, originals.items[i], kind, least);
     }
     LLVMDisposeModule(copy);
     return found;
@@ -280,12 +313,30 @@ void spin_polls_free(spin_polls *found) {
     map_free(&found->set);
 }
 
-void call_before_polls(ir *code, const spin_polls *spins, const char *function) {
+void mark_spins(ir *code, const spin_polls *spins) {
     each_in_module(poll, code->module) {
         if (!map_get(&spins->set, poll))
             continue;
         ir_before(code, poll);
-        ir_call_named(code, function, code->void_type, NULL, 0);
+        ir_call_named(code, LIB_SPIN, code->void_type, NULL, 0);
+    }
+}
+
+// A sub-group may hold one lock while it takes another, so it seldom yields. Nor does a search,
+// which is unlikely to be a wait.
+void hook_polls(ir *code, const spin_polls *spins) {
+    static const uint32_t polls_per_turn[] = {[SEARCH] = 4096,
+                                              [AMONG_GROUPS] = 64,
+                                              [GROUP_LOCK] = 1024,
+                                              [LANE_SEARCH] = 4096,
+                                              [ANY_SPIN] = 64};
+    each_in_module(poll, code->module) {
+        if (!kind_in(spins, poll))
+            continue;
+        ir_before(code, poll);
+        LLVMValueRef counts[] = {ir_i32(code, 1),
+                                 ir_i32(code, polls_per_turn[kind_in(spins, poll)])};
+        ir_call_named(code, HOOK_POLL, code->void_type, counts, LENGTH(counts));
     }
 }
 

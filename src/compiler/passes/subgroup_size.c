@@ -152,25 +152,26 @@ static void move_to_fibers(compilation *compile) {
 }
 
 // The CPU runs a kernel as loops over single work-items if it cannot notice its sub-group, and else
-// as vectors. Work-items that may wait for each other need fibers.
+// as vectors. Lanes that may wait for each other need fibers.
 static void choose_cpu_form(compilation *compile, bool notices_lanes, bool may_wait) {
     compile->result.traits.notices_lanes = notices_lanes;
-    if (may_wait || (notices_lanes && !fits_vectors(compile)))
+    if (notices_lanes && (may_wait || !fits_vectors(compile)))
         move_to_fibers(compile);
     else
         compile->has_vector_subgroups = notices_lanes;
 }
 
 // OpenMP promises no lanes in step. Its threads wait for each other as coroutines, unless they make
-// groups, which coroutines cannot.
+// groups, which coroutines cannot. A search must not yield if it may be holding one of OpenMP's
+// locks, since the waits for those never do.
 static void plan_for_openmp(compilation *compile, const reach *found, bool uses_lanes) {
     if (!compile->target->info->runs_as_loops)
         return;
-    SCOPED(spin_polls) spins = find_spin_polls(compile, AMONG_GROUPS);
+    SCOPED(spin_polls) spins = find_spin_polls(compile, may_block(found) ? AMONG_GROUPS : SEARCH);
     if (uses_lanes)
         choose_cpu_form(compile, true, spins.worst >= GROUP_LOCK || may_block(found));
     if (compile->target->info->runs_as_loops)
-        call_before_polls(&compile->code, &spins, HOOK_POLL);
+        hook_polls(&compile->code, &spins);
 }
 
 // Only the loops with which clang initializes arrays start with a phi.
@@ -187,11 +188,11 @@ static bool is_loop_free(ir *code) {
 
 static void plan_for_loops(compilation *compile, const reach *found, bool notices_lanes) {
     compile->is_loop_free = is_loop_free(&compile->code);
-    SCOPED(spin_polls) spins = find_spin_polls(compile, AMONG_GROUPS);
+    SCOPED(spin_polls) spins = find_spin_polls(compile, SEARCH);
     choose_cpu_form(compile, notices_lanes,
-                    spins.worst >= (vectors_may_hold_locks(found) ? ANY_SPIN : GROUP_LOCK));
+                    spins.worst >= (vectors_may_hold_locks(found) ? LANE_SEARCH : GROUP_LOCK));
     if (compile->target->info->runs_as_loops)
-        call_before_polls(&compile->code, &spins, HOOK_POLL);
+        hook_polls(&compile->code, &spins);
     if (compile->has_vector_subgroups)
         keep_vectors_in_step(&compile->code);
 }
@@ -211,7 +212,7 @@ static void plan_for_kernel(compilation *compile, const reach *found, bool uses_
     if (is_in_step || steps_at_fences)
         keep_fibers_in_step(code, &spins.set, steps_at_fences);
     else
-        call_before_polls(code, &spins, LIB_SPIN);
+        mark_spins(code, &spins);
 }
 
 DEFINE_PASS(choose_subgroup_size) {

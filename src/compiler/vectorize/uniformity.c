@@ -3,6 +3,7 @@
 // It starts from the best case, and iterates over the function until no shape gets worse.
 #include "compiler/ir/flow.h"
 #include "compiler/vectorize/vectorizer.h"
+#include "format/fibers.h"
 
 #include <stdlib.h>
 
@@ -253,7 +254,8 @@ static shape find_shape(const vectorizer *state, LLVMValueRef instruction) {
          is_uniform(state, LLVMGetOperand(instruction, 1))))
         return uniform;
     bool is_once_enough = ir_is_load_or_store(instruction) || LLVMIsAFenceInst(instruction) ||
-                          is_cross_lane(instruction) || !has_effect(instruction);
+                          is_cross_lane(instruction) || !has_effect(instruction) ||
+                          ir_calls(instruction, HOOK_POLL);
     if (is_once_enough && has_uniform_operands(state, instruction))
         return uniform;
     if (!is_pure(instruction))

@@ -106,7 +106,7 @@ __attribute__((const)) uint32_t ferry_max_neighbors(void);
 cpu_result ferry_run_group(const launch_header *header, uint8_t *frames, uint8_t *local,
                            uint32_t group_x, uint32_t group_y, uint32_t group_z, uint32_t size_x,
                            uint32_t size_y, uint32_t size_z, uint32_t count_x, uint32_t count_y,
-                           uint32_t count_z, uint32_t neighbors, uint32_t sub_group);
+                           uint32_t count_z, uint32_t neighbors, group_progress *progress);
 
 cpu_result ferry_run_groups(const launch_header *restrict header, const cpu_groups *restrict groups,
                             uint8_t *workspace) {
@@ -129,7 +129,7 @@ cpu_result ferry_run_groups(const launch_header *restrict header, const cpu_grou
                                                                  (uint64_t)ferry_max_neighbors());
         cpu_result result = ferry_run_group(header, workspace, workspace, id[0], id[1], id[2],
                                             size[0], size[1], size[2], count[0], count[1], count[2],
-                                            neighbors, ((const cpu_part *)groups)->sub_group);
+                                            neighbors, ((const cpu_part *)groups)->progress);
         if (result != CPU_FINISHED)
             return result;
         left -= neighbors;

@@ -2,6 +2,7 @@
 // loads itself.
 #include "compiler/targets/cpu/cpu.h"
 #include "compiler/ir/rebuild.h"
+#include "compiler/targets/cpu/turns.h"
 
 #include <string.h>
 
@@ -138,6 +139,7 @@ static step_shape split_into_regions(compilation *compile, bool vectorizes) {
         (compile->result.traits.group.limit > 1 && !are_items_independent(compile->entry)) ||
         has_wrapping_indices(&compile->code))
         ir_run_passes(compile->code.module, SIMPLIFY_FOR_LANES, compile->machine);
+    batch_polls(&compile->code, compile->entry);
     limit_interleaving(compile);
     mark_local_updates(compile);
     return split_at_barriers(compile);

@@ -2,6 +2,7 @@
 // the step function, which the constant region number reduces to that region.
 #include "compiler/ir/flow.h"
 #include "compiler/targets/cpu/cpu.h"
+#include "compiler/targets/cpu/turns.h"
 #include "format/fibers.h"
 
 // The parameters of ferry_run_group() in primitives/cpu.c.
@@ -13,7 +14,7 @@ enum {
     RUN_SIZE = RUN_GROUP_ID + 3,
     RUN_COUNT = RUN_SIZE + 3,
     RUN_NEIGHBORS = RUN_COUNT + 3,
-    RUN_SUB_GROUP,
+    RUN_PROGRESS,
 };
 
 // Groups that run together make rows of up to this many work-items.
@@ -28,10 +29,11 @@ typedef struct group_builder {
     bool is_in_shared_nest;
     const region_functions *vectorized; // the current region's, if it is vectorized
     bool independent, joins_rows;
+    turns turns;
     LLVMValueRef arguments[STEP_PARAMETER_COUNT];
     LLVMValueRef counts[3]; // of the loops' iterations
     LLVMValueRef any,
-        all; // allocas: the OR of the work-items' results, and their AND
+        all; // variables: the OR of the work-items' results, and their AND
     LLVMBasicBlockRef *regions, finished, divergent;
 } group_builder;
 
@@ -160,6 +162,18 @@ static void build_joined_row(group_builder *state) {
     ir_at_end(code, after);
 }
 
+// A fiber takes a whole sub-group at a time, or else one work-item.
+static LLVMBasicBlockRef take_turn(const group_builder *state, unsigned dimension) {
+    const ir *code = state->code;
+    const LLVMValueRef *ids = &state->arguments[STEP_LOCAL_ID];
+    if (!state->turns.progress || dimension != state->compile->has_vector_subgroups)
+        return NULL;
+    LLVMValueRef index = ids[2];
+    for (unsigned d = 2; d-- > dimension;)
+        index = ir_apply(code, LLVMAdd, ir_apply(code, LLVMMul, index, state->counts[d]), ids[d]);
+    return turns_take(&state->turns, index);
+}
+
 // Builds the loop over one dimension, and inside it those over the lower ones.
 static void build_loop(group_builder *state, unsigned dimension) {
     const ir *code = state->code;
@@ -169,6 +183,7 @@ static void build_loop(group_builder *state, unsigned dimension) {
     ir_at_end(code, body);
     LLVMValueRef id = LLVMBuildPhi(code->builder, code->i32, ""), call = NULL;
     state->arguments[STEP_LOCAL_ID + dimension] = id;
+    LLVMBasicBlockRef after_turn = take_turn(state, dimension);
     if (dimension == 1) {
         (state->joins_rows ? build_joined_row : build_row)(state);
     } else if (dimension > 0) {
@@ -179,6 +194,7 @@ static void build_loop(group_builder *state, unsigned dimension) {
             ir_add_call_attribute(code, call, "noinline");
         note_results(state, call);
     }
+    turns_rejoin(&state->turns, after_turn);
     LLVMValueRef next = LLVMBuildNUWAdd(code->builder, id, ir_i32(code, 1), "");
     LLVMSetNSW(next, true);
     LLVMValueRef more = ir_compare(code, LLVMIntULT, next, state->counts[dimension]);
@@ -192,22 +208,14 @@ static void build_loop(group_builder *state, unsigned dimension) {
     ir_at_end(code, after);
 }
 
-static void build_one_sub_group(group_builder *state) {
-    state->arguments[STEP_LOCAL_ID + 1] = LLVMGetParam(state->function, RUN_SUB_GROUP);
-    state->arguments[STEP_LOCAL_ID + 2] = ir_i32(state->code, 0);
-    build_row(state);
-}
-
 // Returns the number of the next region, once all work-items have agreed on it.
 static LLVMValueRef build_nest(group_builder *state, LLVMValueRef region) {
     const ir *code = state->code;
     LLVMBuildStore(code->builder, LLVMConstNull(code->i32), state->any);
     LLVMBuildStore(code->builder, LLVMConstAllOnes(code->i32), state->all);
-    state->arguments[STEP_REGION] = region;
-    if (state->compile->result.traits.items_per_fiber % MAX_GROUP_SIZE)
-        build_one_sub_group(state);
-    else
-        build_loop(state, 2);
+    state->arguments[STEP_REGION] = turns_open_nest(&state->turns, region);
+    build_loop(state, 2);
+    turns_close_nest(&state->turns, state->finished);
 
     LLVMValueRef next = LLVMBuildLoad2(code->builder, code->i32, state->any, "");
     LLVMValueRef common = LLVMBuildLoad2(code->builder, code->i32, state->all, "");
@@ -290,19 +298,39 @@ static void build_nests(group_builder *state, const region_functions *vectorized
         build_shared_nest(state);
 }
 
-static void build_start(group_builder *state) {
+static void keep_state_on_stack(group_builder *state) {
     const ir *code = state->code;
-    LLVMValueRef function = state->function, *arguments = state->arguments;
-    ir_at_end(code, ir_add_block(code, function));
+    LLVMValueRef function = state->function;
     LLVMTypeRef slots = LLVMArrayType2(code->i64, state->shape.uniform_slots);
     state->any = ir_entry_alloca(code, function, code->i32, 1);
     state->all = ir_entry_alloca(code, function, code->i32, 1);
-    arguments[STEP_UNIFORM_IN] = ir_entry_alloca(code, function, slots, 1);
-    arguments[STEP_UNIFORM_OUT] = ir_entry_alloca(code, function, slots, 1);
-    arguments[STEP_HEADER] = LLVMGetParam(function, RUN_HEADER);
-    arguments[STEP_FRAMES] = LLVMGetParam(function, RUN_FRAMES);
+    state->arguments[STEP_UNIFORM_IN] = ir_entry_alloca(code, function, slots, 1);
+    state->arguments[STEP_UNIFORM_OUT] = ir_entry_alloca(code, function, slots, 1);
     ir_add_attribute(code, function, RUN_FRAMES + 1, "noalias", 0);
     ir_add_attribute(code, function, RUN_LOCAL + 1, "noalias", 0);
+}
+
+static void share_state_among_fibers(group_builder *state) {
+    const ir *code = state->code;
+    image_traits *traits = &state->compile->result.traits;
+    LLVMValueRef progress = state->turns.progress = LLVMGetParam(state->function, RUN_PROGRESS),
+                 frames = LLVMGetParam(state->function, RUN_FRAMES);
+    uint64_t bytes = state->shape.uniform_slots * sizeof(uint64_t);
+    state->any = ir_at(code, progress, offsetof(group_progress, any));
+    state->all = ir_at(code, progress, offsetof(group_progress, all));
+    state->arguments[STEP_UNIFORM_IN] = ir_at(code, frames, traits->item_bytes);
+    state->arguments[STEP_UNIFORM_OUT] = ir_at(code, frames, traits->item_bytes + bytes);
+    traits->item_bytes += round_up(2 * bytes, WORKSPACE_ALIGNMENT);
+    traits->items_per_fiber = state->compile->has_vector_subgroups ? state->compile->lanes : 1;
+}
+
+static void build_start(group_builder *state) {
+    ir *code = state->code;
+    LLVMValueRef function = state->function, *arguments = state->arguments;
+    ir_at_end(code, ir_add_block(code, function));
+    (ir_calls_of(code, HOOK_POLL).count ? share_state_among_fibers : keep_state_on_stack)(state);
+    arguments[STEP_HEADER] = LLVMGetParam(function, RUN_HEADER);
+    arguments[STEP_FRAMES] = LLVMGetParam(function, RUN_FRAMES);
     arguments[STEP_LOCAL] =
         ir_at(code, LLVMGetParam(function, RUN_LOCAL), state->compile->result.traits.item_bytes);
     for (unsigned d = 0; d < 3; d++) {
@@ -339,14 +367,6 @@ static bool may_join_rows(const group_builder *state) {
            !count_back_edges(compile->entry);
 }
 
-// Code that polls must be able to yield. Sub-groups may wait for each other if no barrier joins
-// them.
-static uint32_t count_items_per_fiber(compilation *compile, step_shape shape) {
-    if (!ir_calls_of(&compile->code, HOOK_POLL).count)
-        return 0;
-    return compile->has_vector_subgroups && shape.regions == 1 ? compile->lanes : MAX_GROUP_SIZE;
-}
-
 void build_group_loops(compilation *compile, step_shape shape, const region_functions *vectorized) {
     ir *code = &compile->code;
     group_builder state = {
@@ -354,6 +374,7 @@ void build_group_loops(compilation *compile, step_shape shape, const region_func
         .code = code,
         .function = LLVMGetNamedFunction(code->module, BUILTIN_RUN_GROUP),
         .shape = shape,
+        .turns.code = code,
         .independent =
             compile->result.traits.group.limit > 1 && are_items_independent(compile->entry),
         .regions = (LLVMBasicBlockRef *)arena_allocate(&code->memory, shape.regions,
@@ -367,14 +388,13 @@ void build_group_loops(compilation *compile, step_shape shape, const region_func
     ir_add_attribute(code, outermost, RUN_HEADER + 1, "align", _Alignof(launch_header));
     // Inlining would declare an alias scope in each iteration, which counts as a serial access.
     ir_remove_attribute(compile->entry, STEP_HEADER + 1, "noalias");
-    compile->result.traits.items_per_fiber = count_items_per_fiber(compile, shape);
     state.joins_rows = may_join_rows(&state);
     ir_replace_calls(
         code, BUILTIN_MAX_NEIGHBORS,
         ir_i32(code, state.joins_rows ? MAX_JOINED_ROW / compile->result.traits.group.size[0] : 1));
     build_start(&state);
     state.regions[0] = ir_add_block(code, state.function);
-    LLVMBuildBr(code->builder, state.regions[0]);
+    turns_begin(&state.turns, state.regions[0]);
     state.finished = build_exit(&state, CPU_FINISHED);
     state.divergent = build_exit(&state, CPU_DIVERGENT_BARRIER);
     build_nests(&state, vectorized);

@@ -111,8 +111,9 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
 static ferry_status load(device *self, const image *compiled, void *const *addresses,
                          void **loaded) {
     (void)self;
-    static const loader_hook hooks[] = {
-        {HOOK_YIELD, (hook_function *)fiber_yield}, {HOOK_POLL, residents_poll}, {NULL, NULL}};
+    static const loader_hook hooks[] = {{HOOK_YIELD, (hook_function *)fiber_yield},
+                                        {HOOK_POLL, (hook_function *)residents_poll},
+                                        {NULL, NULL}};
     return cpu_load(compiled, addresses, hooks, (cpu_module **)loaded);
 }
 

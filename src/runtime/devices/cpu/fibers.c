@@ -100,17 +100,22 @@ fiber_group *fibers_add_group(fiber_scheduler *self, uint8_t *local_memory) {
             .sub_group = &sub_groups[i / self->lanes],
             .scheduler = self,
             .index = i,
+            .state = FIBER_FINISHED,
         };
     self->group_count++;
     return self->groups = group;
 }
 
-void fibers_start_group(fiber_scheduler *self, fiber_group *group, uint64_t number) {
+void fibers_place_group(const fiber_scheduler *self, fiber_group *group, uint64_t number) {
     const uint32_t *groups = self->work->args.header.groups;
     group->number = number;
     group->place.id[0] = (uint32_t)(number % groups[0]);
     group->place.id[1] = (uint32_t)(number / groups[0] % groups[1]);
     group->place.id[2] = (uint32_t)(number / groups[0] / groups[1]);
+}
+
+void fibers_start_group(fiber_scheduler *self, fiber_group *group, uint64_t number) {
+    fibers_place_group(self, group, number);
     group->live = self->group_items;
     for (uint32_t first = 0; first < self->group_items; first += self->lanes)
         *group->fibers[first].sub_group =

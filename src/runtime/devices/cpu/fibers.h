@@ -28,6 +28,7 @@ typedef struct fiber {
     fiber_state state;
     uint8_t *stack_pointer, *saved;
     size_t saved_room;
+    uint32_t most_polls; // in its turn, if it runs loops
 } fiber;
 
 typedef struct fiber_sub_group {
@@ -44,6 +45,7 @@ typedef struct fiber_group {
     fiber_place place;
     uint64_t number;
     uint32_t live, waiting, at_barrier;
+    group_progress progress; // if its fibers run loops
     fiber_sub_group *sub_groups;
     struct fiber_group *next; // the scheduler's next group
     void *context;            // the caller's
@@ -81,6 +83,9 @@ static inline uint32_t fibers_random(fiber_scheduler *self, uint32_t bound) {
 
 // Returns NULL if memory runs out.
 fiber_group *fibers_add_group(fiber_scheduler *self, uint8_t *local_memory);
+
+// The first only gives the group its place in the launch. The second also starts all its fibers.
+void fibers_place_group(const fiber_scheduler *self, fiber_group *group, uint64_t number);
 void fibers_start_group(fiber_scheduler *self, fiber_group *group, uint64_t number);
 
 static inline void fibers_wake(fiber *waiting, fiber_state state) {
@@ -120,7 +125,7 @@ void fiber_yield(void *item);
 ferry_status residents_run(const command *work, uint64_t first, uint64_t count);
 
 // Images call this as HOOK_POLL.
-void residents_poll(void);
+void residents_poll(uint32_t polls, uint32_t polls_per_turn);
 
 // steps.c
 

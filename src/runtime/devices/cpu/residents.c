@@ -1,7 +1,8 @@
-// Runs the groups of a launch on `cpu` whose work-items, sub-groups or whole groups are fibers.
+// Runs the groups of a launch on `cpu` whose work-items are fibers, or whose loops run on fibers.
 //
 // Groups start in order, as on a GPU. A thread begins with one resident group, and admits more
 // while those that it has only poll, since they may be waiting for a group that is yet to start.
+// Likewise, a group of loops begins with one fiber, and gets another whenever one yields.
 #include "runtime/devices/cpu/fibers.h"
 
 #include <stdatomic.h>
@@ -12,9 +13,8 @@ enum {
     // grows each time, so a wait for the host or another thread admits few.
     FIRST_PATIENCE = 16,
     MAX_RESIDENT_GROUPS = 8192,
-    // A sub-group may hold one lock while it takes another, so it should seldom yield.
-    POLLS_PER_SUB_GROUP_TURN = 1024,
-    POLLS_PER_GROUP_TURN = 64,
+    // Where one work-item waits the next ones probably do too, so they soon let the rest start.
+    FIRST_TURN_POLLS = 64,
 };
 
 // A thread that fails sets the count of started groups to this, so that no other waits for it.
@@ -24,17 +24,19 @@ typedef struct residents {
     fiber_scheduler fibers;
     _Atomic uint64_t *started;
     uint64_t all_groups, running, idle_turns, patience;
-    uint32_t polls_per_turn;
-    bool has_divergent_barrier;
+    bool runs_loops, has_divergent_barrier;
 } residents;
 
 static _Thread_local residents *own;
 
-void residents_poll(void) {
-    fiber_item *item = &own->fibers.current->item;
-    if (++item->polls < own->polls_per_turn)
+void residents_poll(uint32_t polls, uint32_t polls_per_turn) {
+    fiber *running = own->fibers.current;
+    fiber_item *item = &running->item;
+    item->polls += polls;
+    if (item->polls < smaller(polls_per_turn, running->most_polls))
         return;
     item->polls = 0;
+    running->most_polls = UINT32_MAX;
     item->reason = YIELD_TURN;
     fiber_yield(item);
 }
@@ -43,7 +45,8 @@ static void run_loops(const launch_header *header, fiber_item *item) {
     const fiber *running = (const fiber *)item;
     const cpu_module *module = own->fibers.work->kernel.module;
     const uint32_t *size = item->group->size;
-    cpu_part part = {{running->group->number, 1, {size[0], size[1], size[2]}}, running->index};
+    cpu_part part = {{running->group->number, 1, {size[0], size[1], size[2]}},
+                     &running->group->progress};
     item->polls = 0;
     if (((cpu_entry *)module->entry)(header, &part.groups,
                                      item->group->local_memory - module->traits.item_bytes) !=
@@ -51,12 +54,32 @@ static void run_loops(const launch_header *header, fiber_item *item) {
         own->has_divergent_barrier = true;
 }
 
+// If no fiber is free, there are new ones for all the work-items that are left.
+static void add_fiber(const residents *self, fiber_group *group, uint32_t most_polls) {
+    fiber *added = group->fibers, *end = added + self->fibers.group_items;
+    while (added < end && added->state != FIBER_FINISHED)
+        added++;
+    if (added == end)
+        return;
+    added->most_polls = most_polls;
+    group->live++;
+    group->progress.fibers++;
+    fibers_wake_first(added);
+    added->state = FIBER_NEW;
+}
+
 static void start_next(residents *self, fiber_group *group) {
     uint64_t number = atomic_fetch_add(self->started, 1);
     if (number >= self->all_groups)
         return;
-    fibers_start_group(&self->fibers, group, number);
     self->running++;
+    if (!self->runs_loops) {
+        fibers_start_group(&self->fibers, group, number);
+        return;
+    }
+    fibers_place_group(&self->fibers, group, number);
+    group->progress = (group_progress){0};
+    add_fiber(self, group, UINT32_MAX);
 }
 
 static fiber_group *add_group(residents *self, uint8_t *workspace) {
@@ -91,6 +114,8 @@ static ferry_status admit_more(residents *self) {
 static ferry_status after_yield(residents *self, fiber *last) {
     yield_reason reason = last->item.reason;
     collective_join(last);
+    if (self->runs_loops && last->group->progress.next < self->fibers.group_items)
+        add_fiber(self, last->group, FIRST_TURN_POLLS);
     if (++self->idle_turns < self->patience * self->fibers.ready_count ||
         (reason != YIELD_TURN && reason != YIELD_SPIN))
         return FERRY_OK;
@@ -99,8 +124,11 @@ static ferry_status after_yield(residents *self, fiber *last) {
     return *self->started < self->all_groups ? admit_more(self) : FERRY_OK;
 }
 
+// A fiber that runs loops also ends at barriers, which a group may pass again and again as it
+// waits.
 static ferry_status after_finish(residents *self, fiber_group *group) {
-    self->idle_turns = 0;
+    if (!group->live || !group->progress.region)
+        self->idle_turns = 0;
     if (self->has_divergent_barrier)
         return command_divergent_barrier(self->fibers.work);
     if (!group->live) {
@@ -135,15 +163,14 @@ ferry_status residents_run(const command *work, uint64_t first, uint64_t count) 
     const uint32_t *groups = work->args.header.groups;
     residents self = {.started = work->started,
                       .all_groups = (uint64_t)groups[0] * groups[1] * groups[2],
-                      .patience = FIRST_PATIENCE};
+                      .patience = FIRST_PATIENCE,
+                      .runs_loops = work->kernel.module->traits.items_per_fiber};
     if (*self.started >= self.all_groups)
         return FERRY_OK;
     ferry_status status = fibers_begin(&self.fibers, work, 0);
     self.fibers.is_round_robin = self.fibers.excuses_finished = true;
-    if (work->kernel.module->traits.items_per_fiber)
+    if (self.runs_loops)
         self.fibers.entry = run_loops;
-    self.polls_per_turn =
-        self.fibers.group_items > 1 ? POLLS_PER_SUB_GROUP_TURN : POLLS_PER_GROUP_TURN;
     own = &self;
     status = status == FERRY_OK ? command_try(work, run_all, &self) : status;
     own = NULL;
