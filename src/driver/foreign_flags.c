@@ -3,6 +3,7 @@
 #include "support/words.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct foreign_flag {
@@ -10,6 +11,7 @@ typedef struct foreign_flag {
     const char *meaning;  // flags with spaces between them, or NULL for none
     bool takes_value;     // the next word is its value, which is joined to the meaning
     const char *refusal;  // continues "'FLAG' "
+    const char *warning;  // likewise
 } foreign_flag;
 
 // The first matching row applies. A flag means nothing if it only tunes the code, asks for a
@@ -72,11 +74,11 @@ static const foreign_flag foreign_flags[] = {
     {.patterns = "-ftarget-* -flink-huge-device-code -fpreview-breaking-changes -nolibsycl "
                  "-static-intel -shared-intel -no-intel-lib*"},
     {"-qtbb -tbb", .meaning = "-ltbb"},
-    {"-qmkl* -mkl -mkl=* -qdaal* -daal*",
-     .refusal = "asks for one of Intel's libraries, whose SYCL interface needs Intel's runtime\n"
-                "  If only host code calls the library, name it with -I, -L and -l."},
-    {"-qipp* -ipp*", .refusal = "asks for Intel's IPP, which does not come with Ferry\n"
-                                "  Name the library with -I, -L and -l."},
+    // A build may pass these and use only headers. One that needs more fails to compile or link.
+    {"-qmkl* -mkl -mkl=* -qdaal* -daal* -qipp* -ipp*",
+     .warning = "has no effect, since Intel's libraries do not come with Ferry\n"
+                "  Name those that host code calls with -I, -L and -l. Their SYCL interfaces need "
+                "Intel's runtime."},
     {"-fintelfpga -qactypes -Xshardware -Xssimulation",
      .refusal = "is for FPGAs, which Ferry does not support"},
 
@@ -122,6 +124,8 @@ bool translate_foreign_flag(arena *memory, const list *words, size_t *index, lis
     foreign_flag found = look_up(memory, word);
     if (found.refusal)
         die("'%s' %s", word, found.refusal);
+    if (found.warning)
+        fprintf(stderr, "ferry: warning: '%s' %s\n", word, found.warning);
     const char *value = found.takes_value ? list_at(words, ++*index) : "";
     if (!value)
         die("'%s' needs a value after it", word);

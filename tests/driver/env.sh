@@ -32,7 +32,7 @@ passes "-O1 -fno-fast-math -ffp-contract=off" icpx -O1 -ipo -qopt-report=3 -fp-m
 passes "-O1 -fopenmp-simd -ltbb" icx -O1 -qopenmp-simd -Xspirv-translator=spir64 -spirv-ext=+all -qtbb
 passes "-O1" acpp -O1 '--acpp-targets=omp;cuda:sm_80' --hipsycl-platform=cpu
 passes "-Xlinker -fast" acpp -Xlinker -fast
-fails "'-qmkl=sequential' asks for one of Intel's libraries" icpx -qmkl=sequential empty.c
+prints "warning: '-qmkl=sequential' has no effect" icpx -qmkl=sequential -E empty.c
 fails "parallel algorithms" acpp --acpp-stdpar empty.c
 fails "needs a value" icx empty.c -fp-model
 
@@ -42,6 +42,7 @@ prints "__cplusplus,SYCL_LANGUAGE_VERSION,1" icx -E -P macros.c
 prints "L,SYCL_LANGUAGE_VERSION,__OPTIMIZE__" icpx -g -E -P -xc++ macros.c
 prints "L,202012L,__OPTIMIZE__" dpcpp -O0 -E -P -xc++ macros.c
 prints "L,202012L,__OPTIMIZE__" syclcc -E -P -xc++ macros.c
+prints "__SYCL_UNNAMED_LAMBDA__ 1" dpcpp -E -dM -xc++ macros.c
 prints "the flags of oneAPI 2025.3.0" icpx --version # oneDPL reads the number
 echo '#include <math.h>
 int main(int count, char **words) { return !words || cbrt(count) != 1; }' >root.c

@@ -9,6 +9,8 @@ static const argument added_flags[] = {
     {"-fsycl-is-host", .uses = FOR_HOST_PASS | FOR_DEVICE | FOR_CLANG_ALONE | IF_CPLUSPLUS},
     {"-USYCL_LANGUAGE_VERSION", .uses = FOR_ALL},
     {"-DSYCL_LANGUAGE_VERSION=202012L", .uses = FOR_ALL},
+    // Without this macro of DPC++'s, oneDPL gives all kernels of its default policy one name.
+    {"-D__SYCL_UNNAMED_LAMBDA__=1", .uses = FOR_ALL},
     // A header that is precompiled keeps its attributes. Ferry reads them when a source uses it.
     {"-Wno-unknown-attributes", .uses = FOR_CLANG_ALONE | IF_CPLUSPLUS},
     {0},
