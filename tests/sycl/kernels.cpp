@@ -1,6 +1,8 @@
 // The kinds of kernel, their attributes and constants, and reductions.
 #include "sycl_check.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <sycl/ext/oneapi/device_global/device_global.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/reduction.hpp>
@@ -86,7 +88,11 @@ void test_attributes(queue &q) {
                        })
             .wait();
     };
-    if (detail::contains(q.get_device().get_info<info::device::sub_group_sizes>(), size_t{16})) {
+    const auto sizes = q.get_device().get_info<info::device::sub_group_sizes>();
+    CHECK(std::all_of(sizes.begin() + 1, sizes.end(), [](size_t size) { return size <= 32; }));
+    CHECK(!std::getenv("FERRY_SUBGROUP_SIZE") || sizes.size() == 1);
+    const unsigned possible = q.get_device().identity_()->subgroup_sizes;
+    if (!possible || possible & 16) {
         with_lanes();
         CHECK(*seen == 16);
     } else {

@@ -1,5 +1,4 @@
 // The devices that a SYCL program sees, and what it is told of them.
-#include "format/fibers.h"
 #include "runtime/api/sycl/selector.h"
 #include "runtime/core/device.h"
 
@@ -92,13 +91,6 @@ uint64_t ferry_sycl_aspects(const ferry_device *chosen) {
            bit_if(describes_memory, FERRY_SYCL_HAS_BUS_WIDTH) |
            bit_if(is_host, FERRY_SYCL_ATOMIC_HOST) | bit_if(is_host, FERRY_SYCL_ATOMIC_SHARED) |
            bit_if(chosen->features & FERRY_FEATURE_HOST_MEMORY, FERRY_SYCL_SYSTEM_MEMORY);
-}
-
-// If a device allows any sub-group size, SYCL sees only the powers of two.
-bool ferry_sycl_has_lanes(const ferry_device *chosen, size_t lanes) {
-    return lanes == chosen->subgroup_size ||
-           (__builtin_popcountl(lanes) == 1 && lanes <= MAX_LANES &&
-            (!chosen->subgroup_sizes || chosen->subgroup_sizes & lanes));
 }
 
 uint64_t ferry_sycl_device_property(const ferry_device *chosen, ferry_sycl_property which) {

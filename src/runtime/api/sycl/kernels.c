@@ -1,5 +1,7 @@
 // The SYCL kernels of the open programs, and what their attributes ask of a launch.
+#include "format/fibers.h"
 #include "runtime/api/sycl/graph.h"
+#include "support/settings.h"
 
 // LOCK_PROGRAMS guards this.
 static closure_table *tables;
@@ -32,12 +34,28 @@ static uint64_t required_size(const ferry_sycl_kernel *source, unsigned d) {
     return d < source->dimensions ? source->group[source->dimensions - 1 - d] : 1;
 }
 
+// If a device allows any sub-group size, SYCL sees only the powers of two.
+static bool can_require_lanes(const ferry_device *chosen, size_t lanes) {
+    return lanes == chosen->subgroup_size ||
+           (__builtin_popcountl(lanes) == 1 && lanes <= MAX_LANES &&
+            (!chosen->subgroup_sizes || chosen->subgroup_sizes & lanes));
+}
+
+// These are the sizes that a device lists. Kokkos takes the largest for the size of every kernel,
+// and GROMACS refuses most devices that list several.
+bool ferry_sycl_has_lanes(const ferry_device *chosen, size_t lanes) {
+    enum { MAX_LISTED_CHOICE = 32 };
+    return lanes == chosen->subgroup_size ||
+           (lanes <= MAX_LISTED_CHOICE && can_require_lanes(chosen, lanes) &&
+            !has_setting("FERRY_SUBGROUP_SIZE"));
+}
+
 // Returns NULL, or what the kernel's attributes require and the device lacks.
 static const char *find_unmet_attribute(const ferry_sycl_kernel *source,
                                         const ferry_device *chosen) {
     if (source->aspects && source->aspects & ~ferry_sycl_aspects(chosen))
         return "an aspect";
-    if (source->lanes && !ferry_sycl_has_lanes(chosen, source->lanes))
+    if (source->lanes && !can_require_lanes(chosen, source->lanes))
         return "a sub-group size";
     uint64_t items = 1;
     for (unsigned d = 0; d < 3; d++)
