@@ -26,6 +26,8 @@ FERRY_INFO_(command_end, std::uint64_t, asked.time_(2))
 
 namespace detail {
 
+template <class Index> class modifiable_graph;
+
 // What events need to know of their queue, even after it is gone.
 struct origin {
     shared<reporter> errors;
@@ -134,6 +136,8 @@ class event : public detail::by_reference<event> {
     }
 
     void wait() const {
+        detail::require(!is_recorded_(), errc::invalid,
+                        "the event's command was recorded into a graph, and not submitted");
         if (task_.get())
             origin_.errors->take(ferry_sycl_task_wait(task_.get()));
     }
@@ -171,6 +175,10 @@ class event : public detail::by_reference<event> {
         return task_.get();
     }
 
+    bool is_recorded_() const noexcept {
+        return !task_.get() && origin_.errors;
+    }
+
     std::uint64_t time_(int moment) const {
         detail::require(origin_.is_profiling, errc::invalid,
                         "the event's queue lacks the property enable_profiling");
@@ -181,6 +189,7 @@ class event : public detail::by_reference<event> {
 
   private:
     friend class handler;
+    template <class> friend class detail::modifiable_graph;
     event(detail::watched_task task, detail::origin origin,
           detail::shared<detail::wait_list> after) noexcept
         : task_(std::move(task)), origin_(std::move(origin)), after_(std::move(after)) {}

@@ -80,7 +80,7 @@ class handler {
     }
 
     FERRY_APART_ void depends_on(const event &earlier) {
-        if (!earlier.native_())
+        if (!earlier.native_() && !earlier.is_recorded_())
             return;
         if (!command_.after)
             command_.after = detail::shared(new detail::wait_list);
@@ -175,6 +175,11 @@ class handler {
     FERRY_LAZY_ void ext_oneapi_barrier(const std::vector<event> &events) {
         depends_on(events);
         command_.begin(events.empty() ? FERRY_SYCL_BARRIER : FERRY_SYCL_PARTIAL_BARRIER);
+    }
+
+    template <class Graph> void ext_oneapi_graph(const Graph &graph) {
+        command_.begin(FERRY_SYCL_NOTHING);
+        command_.on_host = graph.call_on_(device_());
     }
 
     // Unified shared memory

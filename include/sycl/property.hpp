@@ -50,7 +50,7 @@ inline constexpr bool is_property_of_v = is_property_of<Property, Object>::value
 class property_list {
   public:
     template <class... Properties, detail::when<(is_property_v<Properties> && ...)> = 0>
-    property_list(Properties... given) {
+    property_list(const Properties &...given) {
         (add(new detail::property_value<Properties>(given)), ...);
     }
 

@@ -144,7 +144,7 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
     template <class Function> event submit(Function function) {
         detail::submission own(*state_.get());
         function(own.group);
-        return own.finish();
+        return own.finish_or_record();
     }
 
     // A failure is reported, and never retried elsewhere.
@@ -226,6 +226,8 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
                     (void *start, std::size_t pitch, const T &pattern, std::size_t width,
                      std::size_t height),
                     (start, pitch, pattern, width, height))
+
+    FERRY_SHORTCUT_((template <class Graph>), ext_oneapi_graph, (const Graph &graph), (graph))
 
     // For accessors and device globals, with whatever the handler takes.
 

@@ -330,6 +330,7 @@ template <class Name, class Space, class... Arguments> struct reducing_launch {
         (needed.take<Reductions>(), ...);
         void *scratch = checked(ferry_sycl_scratch(h.command_.queue.native, needed.bytes),
                                 errc::memory_allocation);
+        h.command_.has_scratch = true;
         h.launch_<Name, reducing_closure<Body, std::decay_t<decltype(work)>, Reductions...>>(
             shape, body, work, scratch, std::make_tuple(reductions...));
     }

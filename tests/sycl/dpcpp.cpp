@@ -145,6 +145,20 @@ void test_block_accesses(queue &q) {
         CHECK(out[i] == in[i] + 1);
 }
 
+// Only the odd lanes take part, so a lane is not its rank among them.
+void test_active_shuffles(queue &q) {
+    unsigned *seen = zeroed<unsigned>(q, 8);
+    q.parallel_for(nd_range<1>(8, 8), [=](nd_item<1> item) {
+         constexpr auto scope = __spv::Scope::Subgroup;
+         const auto lane = static_cast<unsigned>(item.get_local_id(0));
+         if (lane % 2)
+             seen[lane] = __spirv_GroupNonUniformShuffle(scope, 100 * lane, 3) +
+                          __spirv_GroupNonUniformShuffleDown(scope, 10 * lane, 2) +
+                          __spirv_GroupNonUniformShuffleUp(scope, lane, 2);
+     }).wait();
+    CHECK(seen[0] == 0 && seen[1] == 331 && seen[3] == 351 && seen[7] == 375);
+}
+
 } // namespace
 
 int main() { // NOLINT(bugprone-exception-escape): that fails the test
@@ -156,4 +170,5 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     test_rows(q);
     test_group_variables(q);
     test_block_accesses(q);
+    test_active_shuffles(q);
 }

@@ -164,6 +164,12 @@ class command {
     }
 
     watched_task submit() {
+        complete();
+        return send_all();
+    }
+
+    // Checks the command, and fills in the rest of `work`.
+    void complete() {
         for (const shared<accessor_state> &next : unrequired_)
             require(is_required(next.get()), errc::kernel_argument,
                     "the command uses an accessor that was neither made with its handler nor given "
@@ -181,6 +187,9 @@ class command {
         work.after_count = after ? after->tasks.size() : 0;
         work.accesses = accesses_.begin();
         work.access_count = accesses_.size();
+    }
+
+    watched_task send_all() {
         watched_task task = send(work, on_host);
         if (afterwards) {
             ferry_sycl_task *const earlier = task.get();
@@ -197,7 +206,7 @@ class command {
     ferry_sycl_work work = {};
     shared<wait_list> after;
     host_work *on_host = nullptr, *afterwards = nullptr;
-    bool has_action = false, has_groups = false, takes_constants = false;
+    bool has_action = false, has_groups = false, takes_constants = false, has_scratch = false;
 
     alignas(16) unsigned char bytes[max_closure_bytes];
 

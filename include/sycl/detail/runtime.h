@@ -41,7 +41,7 @@ enum {
     FERRY_SYCL_HAS_MEMORY_CLOCK,
     FERRY_SYCL_HAS_BUS_WIDTH,
     FERRY_SYCL_ON_ALL = 16,       // and those that follow
-    FERRY_SYCL_ON_ALL_COUNT = 15, // which later releases may raise
+    FERRY_SYCL_ON_ALL_COUNT = 16, // which later releases may raise
     FERRY_SYCL_ON_NONE = 48,      // and those that follow
 };
 

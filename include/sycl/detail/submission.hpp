@@ -62,6 +62,14 @@ class submission {
         return early_->submitted;
     }
 
+    FERRY_APART_ event finish_or_record() {
+        const auto hook = __atomic_load_n(&graph_hook, __ATOMIC_RELAXED);
+        return hook ? hook(*this) : finish();
+    }
+
+    // Once the program has a graph, this sees each submission first.
+    [[gnu::visibility("default")]] static inline event (*graph_hook)(submission &) = nullptr;
+
     handler group;
 
   private:

@@ -57,6 +57,19 @@ struct uuid : sycl::detail::absent_info<std::array<unsigned char, 16>> {};
 
 } // namespace sycl::ext::intel::info::device
 
+// The extension's first names.
+namespace sycl::info::device {
+using ext_intel_free_memory = ext::intel::info::device::free_memory;
+using ext_intel_gpu_eu_count = ext::intel::info::device::gpu_eu_count;
+using ext_intel_gpu_eu_count_per_subslice = ext::intel::info::device::gpu_eu_count_per_subslice;
+using ext_intel_gpu_eu_simd_width = ext::intel::info::device::gpu_eu_simd_width;
+using ext_intel_gpu_hw_threads_per_eu = ext::intel::info::device::gpu_hw_threads_per_eu;
+using ext_intel_gpu_slices = ext::intel::info::device::gpu_slices;
+using ext_intel_gpu_subslices_per_slice = ext::intel::info::device::gpu_subslices_per_slice;
+using ext_intel_max_mem_bandwidth = ext::intel::info::device::max_mem_bandwidth;
+using ext_intel_pci_address = ext::intel::info::device::pci_address;
+} // namespace sycl::info::device
+
 #include <sycl/detail/restore_macros.h>
 
 #endif
