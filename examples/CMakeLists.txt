@@ -8,6 +8,8 @@ ferry_program(${PROJECT_BINARY_DIR}/examples/heat_float ${CMAKE_CURRENT_SOURCE_D
 ferry_program(${PROJECT_BINARY_DIR}/examples/dot ${CMAKE_CURRENT_SOURCE_DIR}/dot.cpp -O3 -fsycl -Wall -Wextra
               -Werror)
 add_ferry_test(examples/dot ${PROJECT_BINARY_DIR}/examples/dot)
+ferry_program(${PROJECT_BINARY_DIR}/examples/saxpy_cuda ${CMAKE_CURRENT_SOURCE_DIR}/saxpy.cu -O3 -Wall -Wextra -Werror)
+add_ferry_test(examples/saxpy_cuda ${PROJECT_BINARY_DIR}/examples/saxpy_cuda)
 add_checked_tests(heat "${PROJECT_BINARY_DIR}/examples/heat;200;20" 32)
 add_checked_tests(histogram ${PROJECT_BINARY_DIR}/examples/histogram 16)
 ferry_programs_target(examples)

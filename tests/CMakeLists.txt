@@ -238,7 +238,7 @@ add_slow_test(driver/install-packages ${CMAKE_CURRENT_SOURCE_DIR}/driver/install
 add_slow_test(driver/install-clone ${CMAKE_CURRENT_SOURCE_DIR}/driver/install.sh clone)
 add_ferry_test(explore ${CMAKE_CURRENT_SOURCE_DIR}/explore/explorer.py)
 
-file(GLOB sources CONFIGURE_DEPENDS lowering/*.c lowering/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS lowering/*.c lowering/*.cpp lowering/*.cu)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_ferry_test(lowering/${name} ${CMAKE_CURRENT_SOURCE_DIR}/lowering/run.sh ${source})

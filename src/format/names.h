@@ -46,6 +46,7 @@
 #define KERNEL_SYMBOL_ATTRIBUTE "ferry-symbol"  // how profilers name it
 #define KERNEL_LINES_ATTRIBUTE "ferry-lines"    // its file was built with -g
 #define REFUSAL_ATTRIBUTE "ferry-refusal"       // why no device can run the kernel
+#define KERNEL_GRID_ATTRIBUTE "ferry-grid"      // its launches count groups, so none is partial
 #define LEVEL_ATTRIBUTE "ferry-math"            // the -fferry-math of a function or a call
 #define POINTER_NAME_ATTRIBUTE "ferry-pointer"  // what a function's id is made from
 #define OUTLINED_ATTRIBUTE "ferry-outlined"     // a construct's body, never called in a loop

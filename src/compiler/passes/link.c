@@ -96,6 +96,7 @@ DEFINE_PASS(link_modules) {
     if (ir_has_text_attribute(compile->kernel, REFUSAL_ATTRIBUTE))
         die("%s", ir_text_attribute(code, compile->kernel, REFUSAL_ATTRIBUTE));
     compile->wants_lines |= ir_has_text_attribute(compile->kernel, KERNEL_LINES_ATTRIBUTE);
+    compile->whole_groups |= ir_has_text_attribute(compile->kernel, KERNEL_GRID_ATTRIBUTE);
     ir_delete_global(code, "llvm.global_ctors");
     keep_address_taken_functions(compile);
     prune_module(compile, true);

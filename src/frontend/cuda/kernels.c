@@ -59,6 +59,7 @@ list add_cuda_kernels(extraction *device, const list *registered) {
         kernel added = {entry->on_host, bound ? strtoull(bound, NULL, 10) : 0};
         list_add(&kernels, arena_copy(memory, SPAN_OF(added)));
         extraction_add_kernel(device, function, name, source_name(code, function));
+        ir_add_text_attribute(code, function, KERNEL_GRID_ATTRIBUTE, "");
     }
     return arena_keep_list(memory, kernels);
 }
