@@ -45,7 +45,9 @@ prints "L,202012L,__OPTIMIZE__" syclcc -E -P -xc++ macros.c
 prints "__SYCL_UNNAMED_LAMBDA__ 1" dpcpp -E -dM -xc++ macros.c
 prints "the flags of oneAPI 2025.3.0" icpx --version # oneDPL reads the number
 echo '#include <math.h>
-int main(int count, char **words) { return !words || cbrt(count) != 1; }' >root.c
+int main(int count, char **words) { return !words || cbrt(count) != 1 || logl(count) != 0; }' >root.c
+icx -O0 -mlong-double-64 root.c -o root
+./root
 icx -Werror -xHost -qopt-zmm-usage=high -no-fma -Wno-sycl-strict root.c -o root
 ./root
 
