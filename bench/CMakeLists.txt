@@ -1,5 +1,5 @@
 # The peers are built by run.py, on the machine that runs them.
-foreach(name checked collapse dozen escape groups loops_c loops_openmp math startup scaling teams)
+foreach(name bursts checked collapse dozen escape groups loops_c loops_openmp math startup scaling teams)
   ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c
                 -O3 -fopenmp -Wall -Wextra -Werror -Wno-pass-failed -lm)
 endforeach()

@@ -94,6 +94,9 @@ class Bench(Site):
     def groups(self) -> None:
         self.against_cuda("groups", "Group operations")
 
+    def bursts(self) -> None:
+        self.against_cuda("bursts", "Bursts of launches")
+
     def teams(self) -> None:
         self.against_cuda("teams", "OpenMP's teams and copies")
 
@@ -245,6 +248,7 @@ def main() -> None:
             "teams": bench.teams, "check": bench.checker, "launches": bench.launches,
             "collapse": bench.collapse, "dozen": lambda: specializing.dozen(bench),
             "escape": lambda: specializing.escape(bench),
+            "bursts": bench.bursts,
             "costs": lambda: specializing.costs(bench)}
         for name in sys.argv[2:] or parts:
             if name not in parts:

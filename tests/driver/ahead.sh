@@ -25,7 +25,7 @@ chmod +x node/bin/ferry sdk/bin/llc
 (($(nice) < 19)) || { echo "skipped, since no process can be nicer than this one" && exit 77; }
 export LD_LIBRARY_PATH=$PWD/node/lib:$prefix/tests/vendors:$prefix/tests/vendors/cuda MUSA_HOME=$PWD/sdk
 export FERRY_LOG=1 FERRY_SPECIALIZE=off FERRY_COMPILE_AHEAD=on FERRY_CACHE_DIR=$PWD/cache
-export TEST_DRIVER_HOLDS=$PWD/holds TEST_DRIVER_TARGET=sm_80
+export TEST_DRIVER_HOLDS=$PWD/holds TEST_DRIVER_TARGET=sm_80 FERRY_ASSEMBLER=off
 
 cat >kernels.c <<'END'
 #include <ferry.h>

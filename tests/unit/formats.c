@@ -129,7 +129,9 @@ static known_values known_values_of(unsigned round) {
                           (uint64_t)round << 40,
                           round % 33,
                           round % 2,
-                          round % 3 == 0};
+                          round % 3 == 0,
+                          {round % 7, 2, 1},
+                          round % 5};
 }
 
 static void formats_survive_and_notice_damage(void **unused) {
@@ -155,6 +157,7 @@ static void formats_survive_and_notice_damage(void **unused) {
                        1000 * round,
                        (math_level)(round % 4),
                        random_name(&memory, &seed),
+                       round % 2 ? "path" : NULL,
                        modules,
                        below(&seed, 3),
                        .name = random_name(&memory, &seed)};
@@ -190,7 +193,8 @@ static void formats_survive_and_notice_damage(void **unused) {
                              {round, 16, modules[1], modules[0]},
                              facts,
                              below(&seed, 3),
-                             .remark = names[0]},
+                             .remark = names[0],
+                             .machine_code = modules[1]},
                     &bytes);
         check_format(&bytes, copy_image, &seed);
     }

@@ -40,6 +40,7 @@ add_ferry_test(vendors/back_ends ${HERE}/back_ends.sh ${EXERCISE})
 add_ferry_test(vendors/several ${ON} level-zero "usual" ${ON} musa mp_31 env FERRY_DEVICE=musa,level-zero,opencl,cpu
                ${CMAKE_CURRENT_BINARY_DIR}/several)
 add_ferry_test(vendors/cuda_family ${HERE}/cuda_family.sh ${EXERCISE})
+add_ferry_test(vendors/launches ${HERE}/launches.sh)
 add_ferry_test(cpu/interop env FERRY_DEVICE=cpu ${CMAKE_CURRENT_BINARY_DIR}/interop)
 add_ferry_test(cuda/interop ${ON} cuda sm_80 ${CMAKE_CURRENT_BINARY_DIR}/interop)
 add_ferry_test(hip/interop ${ON} hip gfx942 ${CMAKE_CURRENT_BINARY_DIR}/interop)

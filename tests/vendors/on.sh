@@ -10,6 +10,8 @@ shift 2
 
 case $FERRY_DEVICE in
 cuda)
+    # The test driver reads only PTX.
+    export FERRY_ASSEMBLER=${FERRY_ASSEMBLER:-off}
     export LD_LIBRARY_PATH=$drivers/cuda${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     exec "$@"
     ;;

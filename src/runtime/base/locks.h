@@ -26,6 +26,8 @@ typedef enum lock_name {
     LOCK_PROGRAMS, // constructors take it with the dynamic loader's lock: no dl*() under it
     LOCK_AUTOTUNE,
     LOCK_JIT,
+    LOCK_POLLERS,   // the streams of GPUs whose kernels may wait for the host
+    LOCK_REPLAY,    // the launches that are held back, which only a burst of launches takes
     LOCK_SCHEDULER, // the CPU device's scheduler
     LOCK_DEBUGGER,
     LOCK_CACHE,

@@ -125,7 +125,9 @@ ferry_status launch_groups(ferry_queue *queue, const variant *general, argument_
         status = launch_variant(queue, code, args, group, local_bytes, successor, false);
     if (timed)
         autotune_time(queue->device, queue->stream, timed);
-    return profile_end(profiled, status);
+    status = profile_end(profiled, status);
+    autotune_pace(general->autotuner, queue->stream);
+    return status;
 }
 
 ferry_status launch_resident(ferry_queue *queue, const variant *code, argument_buffer *args,

@@ -36,6 +36,7 @@ typedef struct task {
     variant_name name;
     forecast *unread;
     jit_image *compiled;
+    double retry_time; // of a load that a polling kernel has put off
     bool is_requested, is_inspected, is_taken, is_dropped;
     struct task *next;
 } task;
@@ -91,13 +92,17 @@ static bool is_needless(const task *own) {
 }
 
 // A driver may load only one image at a time. So a load that no launch may ever need does not start
-// while one waits. Nor is a driver's first load made here, since it calls dlopen() for the driver's
-// compiler. That could deadlock with a constructor that uses the device meanwhile.
+// while one waits. Nor is the first load that needs a driver's compiler made here, since it calls
+// dlopen() for that. It could deadlock with a constructor that uses the device meanwhile.
 static bool is_loadable(const task *own) {
     const device *target = own->name.target;
     bool gives_way = preloader.waiting && (own->kind == LOAD_GUESS || own->kind == LOAD_SUCCESSOR);
-    return own->is_inspected && target->is_open &&
-           (target->back_end->is_built_in || (target->has_loaded && !gives_way));
+    if (!own->is_inspected || !target->is_open ||
+        (own->retry_time > 0 && own->retry_time > seconds_now()))
+        return false;
+    bool needs_compiler = own->compiled && own->compiled->status == FERRY_OK &&
+                          !own->compiled->image.machine_code.size;
+    return target->back_end->is_built_in || ((target->has_loaded || !needs_compiler) && !gives_way);
 }
 
 // A region that can have small teams is launched with another variant if it has many.
@@ -151,6 +156,9 @@ static bool step(task *own) {
         return false;
     } else if (may_load(own) && variants_try(&own->name, own->compiled)) {
         LOG("%s on %s: loaded in the background", own->name.source->name, own->name.target->id);
+    } else if (may_load(own) && device_may_be_polling(own->name.target)) {
+        own->retry_time = seconds_now() + linger_seconds;
+        return false;
     }
     return true;
 }
@@ -232,6 +240,7 @@ static void call_for_help(void) {
 static void *work(void *environment) {
     environment_adopt((char **)environment);
     thread_unbind();
+    variant_make_loads_optional();
     lock(LOCK_JIT);
     for (task *next; (next = await_task()); run_task(next))
         if (next->is_requested && !is_needless(next) && !next->name.target->back_end->is_built_in)

@@ -105,6 +105,18 @@ void queue_destroy(ferry_queue *queue) {
     free(queue);
 }
 
+void queue_begin_run(ferry_queue *queue) {
+    if (queue->back_end->declare_run)
+        DRIVER_DO(queue->device, declare_run, queue->stream, true);
+}
+
+// A launch that fails here is reported by the stream's next call.
+ferry_status queue_end_run(ferry_queue *queue) {
+    if (queue->back_end->declare_run)
+        DRIVER_DO(queue->device, declare_run, queue->stream, false);
+    return FERRY_OK;
+}
+
 ferry_status queue_clear_scratch(ferry_queue *queue) {
     return driver_zero(queue->device, queue->stream, queue->scratch, sizeof(uint64_t));
 }

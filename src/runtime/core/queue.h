@@ -38,6 +38,11 @@ ferry_status queue_finish(ferry_queue *queue);
 // Waits for the stream, and returns and clears the queue's first error.
 ferry_status queue_wait(ferry_queue *queue);
 
+// The launches between these two are likely to come again, so a back end may submit them as a
+// whole. One thread calls both.
+void queue_begin_run(ferry_queue *queue);
+ferry_status queue_end_run(ferry_queue *queue);
+
 // Scratch is device memory for the partial results of reductions, and is never freed. It starts
 // with a counter that kernels leave at zero unless they abort. The caller serializes these calls.
 ferry_status queue_reserve_scratch(ferry_queue *queue, size_t bytes);

@@ -18,11 +18,12 @@ static uint64_t allowance_on(const device *target) {
            (target->info.is_gpu ? ITEMS_PER_GPU_UNIT : ITEMS_PER_CPU_UNIT);
 }
 
+// Loading the exact variant could hang beside a polling kernel, so a stand-in then goes on.
 bool stand_in_accepts(const variant *stand_in, uint64_t items) {
     variant *own = (variant *)(uintptr_t)stand_in;
     int64_t left = own->allowance;
     if (left <= 0 || items > (uint64_t)left)
-        return false;
+        return device_may_be_polling(own->device);
     own->allowance -= (int64_t)larger(items, FEWEST_ITEMS);
     return true;
 }

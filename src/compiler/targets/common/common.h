@@ -33,12 +33,18 @@ static inline uint32_t fixed_group_size(const compilation *compile) {
     return size[0] * size[1] * size[2];
 }
 
+// polls.c
+
+// Whether the kernel could wait for the host or for another kernel.
+bool may_poll_memory(const compilation *compile);
+
 // tools.c: the outside programs that finish some targets' code
 
-// Gives a program `input`, appends what it writes, and returns its status as waitpid() does.
-// `arguments` ends with NULL.
-int try_tool(const compilation *compile, const char *const *arguments, span input, buffer *output,
-             buffer *remarks);
+enum { TOOL_NOT_STARTED = -2 };
+
+// Gives a program `input`, appends what it writes, and returns its status as waitpid() does, or
+// TOOL_NOT_STARTED with errno set. `arguments` ends with NULL.
+int try_tool(const char *const *arguments, span input, buffer *output, buffer *remarks);
 
 // If the program fails or crashes, this process ends with its messages and the kernel's name.
 void run_tool(const compilation *compile, const char *const *arguments, span input, buffer *output);

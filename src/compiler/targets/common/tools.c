@@ -11,21 +11,19 @@
 // A tool that crashes prints a long stack trace, of which only the start is quoted.
 enum { MAX_QUOTED_BYTES = 800 };
 
-int try_tool(const compilation *compile, const char *const *arguments, span input, buffer *output,
-             buffer *remarks) {
+int try_tool(const char *const *arguments, span input, buffer *output, buffer *remarks) {
     process_files files = {memory_file(input), memory_file((span){0}), memory_file((span){0})};
     pid_t child = files.input < 0 || files.output < 0 || files.error < 0
                       ? -1
                       : process_start(arguments, files);
-    if (child < 0)
-        die("cannot run '%s' to compile %s for %s: %s", arguments[0], compile->name,
-            compile->request->target, strerror(errno));
-    int status = process_wait(child);
-    if (!memory_file_read(output, files.output) || !memory_file_read(remarks, files.error))
+    int cause = errno, status = child < 0 ? TOOL_NOT_STARTED : process_wait(child);
+    if (child >= 0 &&
+        (!memory_file_read(output, files.output) || !memory_file_read(remarks, files.error)))
         die("cannot read what '%s' wrote: %s", arguments[0], strerror(errno));
     close(files.input);
     close(files.output);
     close(files.error);
+    errno = cause;
     return status;
 }
 
@@ -33,7 +31,10 @@ void run_tool(const compilation *compile, const char *const *arguments, span inp
               buffer *output) {
     SCOPED(buffer) errors = {0};
     size_t earlier = output->size;
-    int status = try_tool(compile, arguments, input, output, &errors);
+    int status = try_tool(arguments, input, output, &errors);
+    if (status == TOOL_NOT_STARTED)
+        die("cannot run '%s' to compile %s for %s: %s", arguments[0], compile->name,
+            compile->request->target, strerror(errno));
     bool has_crashed = status != -1 && WIFSIGNALED(status);
     if (status != 0 || output->size == earlier)
         die("'%s' %s on %s for %s%s%s%s%.*s", arguments[0], has_crashed ? "crashed" : "failed",

@@ -1,22 +1,34 @@
-// Emits PTX. For `ferry show`, NVIDIA's toolkit adds its use of registers and its machine code.
+// Emits PTX. Where NVIDIA's toolkit is installed, it adds machine code to an image, and its use of
+// registers and its machine code to the text of `ferry show`.
 #include "compiler/targets/nvptx/nvptx.h"
 
-// If `remarks` is given, ptxas may fail, as it does when the toolkit lacks the target.
-static void assemble(compilation *compile, const char *assembler, const char *assembly,
+// If `remarks` is given, ptxas may fail, as it does when the toolkit lacks the target. The options
+// match those that libferry gives the driver, which has the reason for the lower level.
+static bool assemble(compilation *compile, const char *assembler, const char *assembly,
                      buffer *object, buffer *remarks) {
+    const image_traits *traits = &compile->result.traits;
     const char *arguments[] = {assembler,
                                "--verbose",
+                               traits->has_dynamic_stack ? "-O1" : "-O3",
                                "--gpu-name",
                                compile->request->target,
                                "--output-file",
                                "/dev/stdout",
                                "/dev/stdin",
-                               "--generate-line-info",
+                               traits->has_lines || compile->wants_lines ? "--generate-line-info"
+                                                                         : NULL,
                                NULL};
     if (remarks)
-        try_tool(compile, arguments, text_span(assembly), object, remarks);
-    else
-        run_tool(compile, arguments, text_span(assembly), object);
+        return try_tool(arguments, text_span(assembly), object, remarks) == 0;
+    run_tool(compile, arguments, text_span(assembly), object);
+    return true;
+}
+
+// Without machine code, the driver compiles the PTX and reports whatever is wrong with it.
+static void add_machine_code(compilation *compile, const char *assembly) {
+    SCOPED(buffer) object = {0}, remarks = {0};
+    if (assemble(compile, compile->request->assembler, assembly, &object, &remarks))
+        compile->result.machine_code = arena_keep_buffer(&compile->code.memory, &object);
 }
 
 static void summarize(compilation *compile, const char *assembly, buffer *text) {
@@ -45,7 +57,10 @@ static void disassemble(compilation *compile, const char *assembly, buffer *text
 
 void emit_ptx(compilation *compile, output_form form, buffer *output) {
     SCOPED(buffer) ptx = {0};
+    compile->result.traits.may_poll = may_poll_memory(compile);
     generate_code(compile, OUTPUT_ASSEMBLY, &ptx);
+    if (form == OUTPUT_IMAGE && compile->request->assembler && !ptx.failed)
+        add_machine_code(compile, buffer_text(&ptx));
     if (form != OUTPUT_IMAGE)
         summarize(compile, buffer_text(&ptx), output);
     if (form == OUTPUT_MACHINE_CODE)

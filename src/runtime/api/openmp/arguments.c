@@ -1,5 +1,5 @@
 // Turns a region's items into its kernel's arguments.
-#include "runtime/api/openmp/items.h"
+#include "runtime/api/openmp/maps.h"
 #include "runtime/api/openmp/motion.h"
 #include "runtime/core/memory.h"
 

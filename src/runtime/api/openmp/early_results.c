@@ -1,5 +1,5 @@
 // Has a region's small results in pinned memory when its kernel ends, which saves a second wait.
-#include "runtime/api/openmp/items.h"
+#include "runtime/api/openmp/maps.h"
 #include "runtime/api/openmp/motion.h"
 
 #include <string.h>

@@ -1,8 +1,39 @@
-// The items of a construct's clauses, as the files behind maps.h see them.
+// A construct and the items of its clauses.
 #ifndef FERRY_RUNTIME_API_OPENMP_ITEMS_H
 #define FERRY_RUNTIME_API_OPENMP_ITEMS_H
 
-#include "runtime/api/openmp/maps.h"
+#include "runtime/api/openmp/environment.h"
+
+enum { MAX_EARLY_RESULTS = 8 };
+
+// An early result is small, and is in pinned memory when the kernel ends, which saves a second
+// wait. It is copied there right after the kernel or, for a reduction, written there by the kernel.
+typedef struct early_result {
+    uint32_t item;
+    const void *on_device; // NULL if the item has no mapping
+    uint8_t *staged;
+} early_result;
+
+enum { BASES, BEGINS, SIZES, TYPES, NAMES, COLUMNS };
+
+typedef struct construct {
+    bool is_region;
+    thread_context *thread;
+    const source_location *where;
+    map_list items;
+    buffer columns[COLUMNS];    // the arrays of the items, if mappers have added any
+    uint64_t result_parameters; // from the kernel's traits
+    uint64_t number;            // set by maps_enter()
+    uint64_t constants;         // a bit for each item that is in the table of constants
+    bool is_borrowing;          // all its items are present, and it takes no references
+    bool is_exiting;
+    bool has_counted; // it has referenced a mapping
+    bool has_written; // it has copied into a mapping, which others must wait for
+    early_result early[MAX_EARLY_RESULTS];
+    unsigned early_count;
+    mapping *unused;     // the mappings that maps_exit() has taken out of the table
+    size_t staged_bytes; // how much of the context's staging memory it uses
+} construct;
 
 enum { MAX_CONSTANT_ITEMS = 64, NAME_BYTES = 512 };
 

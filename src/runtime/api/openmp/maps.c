@@ -1,5 +1,5 @@
 // Enters and leaves a construct's mappings, with their reference counts and copies.
-#include "runtime/api/openmp/items.h"
+#include "runtime/api/openmp/maps.h"
 #include "runtime/api/openmp/motion.h"
 #include "runtime/core/memory.h"
 #include "runtime/devices/common/profile_file.h"

@@ -49,6 +49,7 @@ void autotune_close(autotuner *own) {
     if (!own)
         return;
     free_samples(own);
+    stop_pacing(own);
     unload_candidates(own);
     for (specialization *rest = own->specializations; rest;)
         free_specialization(LIST_POP(rest, next));
@@ -77,8 +78,10 @@ ferry_status autotune_open(variant *general, const jit_image *compiled) {
     return FERRY_OK;
 }
 
+// A load that the program cannot foresee could hang beside a polling kernel.
 static variant *without_module(autotuner *own, const jit_image *compiled) {
-    bool has_better = own && own->specializations && own->specializations->leader;
+    bool has_better = own && own->specializations && own->specializations->leader &&
+                      !own->general.device->back_end->may_be_polling;
     variant *general = has_better ? malloc(sizeof *general) : NULL;
     if (!general || !defer_general(own, compiled)) {
         free(general);
@@ -172,6 +175,10 @@ static const variant *consult(autotuner *own, specialization *special, const arg
             code = take_turn(own, special, args, timed);
         else
             note_usage(own, args, timed);
+        const device *target = own->general.device;
+        if (own->mode == AUTOTUNE_ON && target->info.is_gpu &&
+            (*timed || own->due > 0 || own->is_busy))
+            own->pace.is_on = true;
     }
     unlock(LOCK_AUTOTUNE);
     return code;
@@ -180,7 +187,7 @@ static const variant *consult(autotuner *own, specialization *special, const arg
 static const variant *choose_by_timing(autotuner *own, specialization *special,
                                        const argument_buffer *args, const uint32_t group[3],
                                        sample **timed) {
-    if (special && !special->has_leader)
+    if (special && !special->is_in_use && !device_may_be_polling(own->general.device))
         resume_specialization(own, special);
     if (!special && own->new_count >= MAX_SPECIALIZATIONS)
         return NULL;

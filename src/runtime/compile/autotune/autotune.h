@@ -38,6 +38,10 @@ const variant *autotune_choose(const variant *general, const argument_buffer *ar
                                const uint32_t group[3], sample **timed);
 void autotune_time(const device *target, void *stream, sample *timed);
 
+// Call this after each launch. It may wait for earlier ones, while a better variant is on its way.
+// NULL is ignored.
+void autotune_pace(struct autotuner *own, void *stream);
+
 // Whether the sample compares variants, so that its launch must keep the one that was chosen.
 bool autotune_is_trial(const sample *timed);
 

@@ -149,7 +149,7 @@ static void attend_to(autotuner *own) {
     pthread_rwlock_unlock(&background.in_driver);
     lock(LOCK_AUTOTUNE);
     double free_cores = count_free_cores();
-    bool may_need = may_need_code(own);
+    bool may_need = own->is_providing = may_need_code(own);
     if (may_need && background.busy == background.threads &&
         background.threads < smaller(threads_processor_count(), MAX_THREADS))
         add_thread();
@@ -160,6 +160,7 @@ static void attend_to(autotuner *own) {
 
 static void *work(void *unused) {
     environment_adopt(background.environment);
+    variant_make_loads_optional();
     lock(LOCK_AUTOTUNE);
     for (;;) {
         autotuner *own = wait_for_work();
@@ -172,7 +173,7 @@ static void *work(void *unused) {
         unlock(LOCK_AUTOTUNE);
         attend_to(own);
         lock(LOCK_AUTOTUNE);
-        own->is_busy = false;
+        own->is_busy = own->is_providing = false;
         background.busy--;
         schedule_again(own);
         pthread_cond_broadcast(&background.is_done);
@@ -195,6 +196,8 @@ static bool is_behind(const autotuner *own) {
 }
 
 void wait_for_background(autotuner *own) {
+    if (device_may_be_polling(own->general.device))
+        return;
     lock(LOCK_AUTOTUNE);
     while (background.threads && !background.is_stopped && (own->is_busy || own->due > 0) &&
            (may_need_code(own) || is_behind(own)))

@@ -76,6 +76,14 @@ typedef struct usage {
     double latest_seconds, latest_items;
 } usage;
 
+// The launching thread that sets `is_taken` owns the members after that.
+typedef struct pacer {
+    _Atomic bool is_on, is_taken;
+    void *event; // the back end's, after the previous stride of launches, or NULL
+    uint64_t launches_left;
+    double waited;
+} pacer;
+
 typedef struct autotuner {
     variant general;    // a copy without a module
     known_values basis; // the known values that its candidates start from
@@ -86,6 +94,7 @@ typedef struct autotuner {
     _Atomic unsigned new_count;              // how many specializations this run has made
     observation seen;
     usage used;
+    pacer pace;
     _Atomic bool is_choosing_eagerly;
 
     sample samples[MAX_SAMPLES]; // a ring
@@ -99,6 +108,7 @@ typedef struct autotuner {
     double due;              // when the background should look at it, or 0
     double launched, stored; // when a launch last scheduled it, and when its record was written
     bool is_busy;            // a background thread is working on it
+    bool is_providing;       // that thread may compile or load a candidate
     struct autotuner *next_due;
 } autotuner;
 
@@ -202,5 +212,9 @@ bool background_is_stopped(void);
 
 // Waits until the background has compiled the kernel's candidates and caught up with its samples.
 void wait_for_background(autotuner *own);
+
+// pacing.c
+
+void stop_pacing(autotuner *own);
 
 #endif

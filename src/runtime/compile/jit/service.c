@@ -36,6 +36,7 @@ static jit_image *new_image(const kernel *source, const device *target, jit_opti
     bool has_memory = policy_request(&model, &source->jit->symbols, source->code, source->index,
                                      options.known, wanted);
     wanted->name = source->name;
+    wanted->assembler = target->assembler;
     if (!has_memory || !copy_facts(wanted, options) || !request_digest(wanted, &future->key)) {
         jit_release(future);
         return NULL;

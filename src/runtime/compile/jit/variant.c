@@ -5,16 +5,72 @@
 #include "runtime/devices/common/driver_calls.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-static ferry_status load_module(variant *added, const image *compiled, void *const *addresses) {
+enum { PAUSE_MICROSECONDS = 100 };
+
+// A load waits so long for polling kernels to end. If they do not, none waits for the second time.
+static const double patience_seconds = 0.01, rest_seconds = 0.5;
+
+static _Thread_local bool has_optional_loads;
+static _Atomic double rest_end;
+
+void variant_make_loads_optional(void) {
+    has_optional_loads = true;
+}
+
+bool device_may_be_polling(device *target) {
+    if (!target->back_end->may_be_polling)
+        return false;
+    driver_call_begin(target);
+    bool may_be = target->back_end->may_be_polling();
+    driver_call_end(target, FERRY_OK);
+    return may_be;
+}
+
+static bool outlasts_pollers(device *target) {
+    double start = seconds_now();
+    while (device_may_be_polling(target)) {
+        if (start < rest_end)
+            return false;
+        if (seconds_now() > start + patience_seconds)
+            rest_end = start + rest_seconds;
+        usleep(PAUSE_MICROSECONDS);
+    }
+    return true;
+}
+
+static ferry_status load_now(variant *added, const image *compiled, void *const *addresses) {
     device *target = added->device;
     added->module = NULL;
     ferry_status status = DRIVER_CALL(target, load, target, compiled, addresses, &added->module);
-    if (status == FERRY_OK)
-        target->has_loaded = true;
-    else if (added->module)
+    if (status != FERRY_OK && added->module)
         DRIVER_DO(target, unload, target, added->module);
     return status;
+}
+
+static ferry_status load_module(variant *added, const image *compiled, void *const *addresses) {
+    const back_end *driver = added->device->back_end;
+    if (!has_optional_loads || !driver->hold_back_pollers)
+        return load_now(added, compiled, addresses);
+    driver->hold_back_pollers(true);
+    ferry_status status =
+        outlasts_pollers(added->device)
+            ? load_now(added, compiled, addresses)
+            : fail(FERRY_ERROR_NO_DEVICE, "a kernel may be waiting for the program");
+    driver->hold_back_pollers(false);
+    return status;
+}
+
+// A driver refuses the machine code of a toolkit that is newer than itself.
+static ferry_status load_assembled(variant *added, image compiled, void *const *addresses) {
+    ferry_status status = load_module(added, &compiled, addresses);
+    if (status == FERRY_OK || status == FERRY_ERROR_NO_DEVICE)
+        return status;
+    LOG("%s on %s: the assembler's machine code is refused: %s", added->source->name,
+        added->device->id, last_error());
+    compiled.machine_code = (span){0};
+    return load_module(added, &compiled, addresses);
 }
 
 static bool load_machine_code(variant *added, image compiled, void *const *addresses, digest key) {
@@ -60,8 +116,13 @@ static ferry_status link_and_load(variant *added, const jit_image *compiled, voi
                                  compiled->image.variables[i], &addresses[i]));
     keyed_lock loading = {.subject = added, .holds_up_fork = true};
     keyed_lock_take(&loading);
-    ferry_status status = load_and_cache(added, compiled, count ? addresses : NULL);
+    void *const *table = count ? addresses : NULL;
+    bool is_assembled = compiled->image.machine_code.size;
+    ferry_status status = is_assembled ? load_assembled(added, compiled->image, table)
+                                       : load_and_cache(added, compiled, table);
     keyed_lock_release(&loading);
+    if (status == FERRY_OK && !is_assembled)
+        added->device->has_loaded = true;
     return status;
 }
 

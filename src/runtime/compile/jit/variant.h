@@ -25,6 +25,13 @@ typedef struct variant {
 // The new variant takes its first four members from `like`.
 ferry_status variant_load(const variant *like, const jit_image *compiled, variant **loaded);
 
+// Returns whether a load now could wait for a kernel that in turn waits for the program.
+bool device_may_be_polling(device *target);
+
+// Call this on a thread whose loads no launch needs. Where one could hang, it then fails with
+// FERRY_ERROR_NO_DEVICE.
+void variant_make_loads_optional(void);
+
 // NULL is ignored.
 void variant_unload(variant *loaded);
 

@@ -41,6 +41,7 @@ typedef struct device {
     char id[32], name[128], target[16];
     digest fingerprint;     // other inputs of its images, such as the CPU's features
     digest driver_identity; // all inputs of the driver's own compiler, other than the image
+    const char *assembler;  // the path of the tool that adds machine code to its images, or NULL
     uint32_t max_groups[3]; // the most groups in one launch
     uint32_t max_group_depth;
     uint32_t clock_kilohertz;   // the rate of its constant-rate counter, if devices differ in that
@@ -58,7 +59,7 @@ typedef struct device {
     const back_end *back_end;
     unsigned index; // among all devices
     _Atomic bool is_open;
-    _Atomic bool has_loaded;      // its driver has loaded an image
+    _Atomic bool has_loaded;      // its driver has loaded an image that needs its compiler
     _Atomic unsigned early_calls; // counts the first calls of its driver
     int ordinal;                  // the back end's own
     void *context;                // the back end's own
@@ -209,6 +210,12 @@ struct back_end {
     // NULL, gives its size. A later run passes it to load() as the image's `machine_code`.
     ferry_status (*read_machine_code)(device *self, void *module, size_t *bytes, uint8_t *code);
 
+    // Optional, for a driver whose load() waits until the device is idle and blocks its other
+    // calls. The first returns whether a kernel may be running that waits for one of those. No such
+    // kernel is launched from a call of the second with `true` to one with `false`.
+    bool (*may_be_polling)(void);
+    void (*hold_back_pollers)(bool is_held);
+
     // Waits for all launches that may still use the module.
     void (*unload)(device *self, void *module);
 
@@ -218,6 +225,9 @@ struct back_end {
     ferry_status (*copy)(void *stream, void *to, const void *from, size_t bytes);
     ferry_status (*fill)(void *stream, void *to, span pattern, size_t bytes);
     ferry_status (*wait)(void *stream);
+
+    // Optional: brackets launches of the calling thread that are likely to come again as a whole.
+    void (*declare_run)(void *stream, bool begins);
 
     // Optional: wraps an existing stream of the driver's, which destroy_stream() leaves alive.
     ferry_status (*wrap_stream)(device *self, void *native, void **stream);

@@ -145,10 +145,32 @@ typedef struct cuda_rows {
        unsigned size_y, unsigned size_z, unsigned shared_bytes, void *stream,                    \
        const void **parameters))
 
+// This is CUDA_KERNEL_NODE_PARAMS_v1.
+typedef struct cuda_kernel_node {
+    void *function;
+    unsigned groups[3], group_size[3], shared_bytes;
+    const void **parameters;
+    void **extra;
+} cuda_kernel_node;
+
+// A driver that lacks any of these gets each launch by itself.
+#define CUDA_GRAPH_FUNCTIONS(X)                                                                  \
+    X(GraphCreate, "", (void **graph, unsigned flags))                                           \
+    X(GraphAddKernelNode, "",                                                                    \
+      (void **node, void *graph, void *const *earlier, size_t count,                             \
+       const cuda_kernel_node *work))                                                            \
+    X(GraphInstantiateWithFlags, "", (void **executable, void *graph, unsigned long long flags)) \
+    X(GraphExecKernelNodeSetParams, "",                                                          \
+      (void *executable, void *node, const cuda_kernel_node *work))                              \
+    X(GraphLaunch, "", (void *executable, void *stream))                                         \
+    X(GraphExecDestroy, "", (void *executable))                                                  \
+    X(GraphDestroy, "", (void *graph))
+
 typedef struct cuda_driver {
 #define DECLARE(name, suffix, parameters) int(*name) parameters; // NOLINT(bugprone-macro-*)
     CUDA_FUNCTIONS(DECLARE)
     CUDA_EXTRA_FUNCTIONS(DECLARE)
+    CUDA_GRAPH_FUNCTIONS(DECLARE)
 #undef DECLARE
 
     // Each of these is NULL if the driver lacks it.

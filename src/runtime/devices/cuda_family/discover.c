@@ -1,7 +1,7 @@
 // Starts a driver that has CUDA's interface, lists its devices, and describes its errors.
 #include "runtime/devices/cuda_family/family.h"
 
-static bool is_fault(const family_vendor *vendor, int error) {
+bool cuda_is_fault(const family_vendor *vendor, int error) {
     return error == CUDA_ERROR_ILLEGAL_ADDRESS || error == CUDA_ERROR_LAUNCH_TIMEOUT ||
            error == CUDA_ERROR_ASSERT ||
            (error >= CUDA_ERROR_HARDWARE_STACK_ERROR && error <= CUDA_ERROR_LAUNCH_FAILED) ||
@@ -19,7 +19,7 @@ ferry_status cuda_status(const family_vendor *vendor, int error, const char *fun
     vendor->api.GetErrorString(error, &text);
     name = name ? name : "an unknown error";
     text = text ? text : "no description";
-    if (is_fault(vendor, error))
+    if (cuda_is_fault(vendor, error))
         return fail(FERRY_ERROR_FAULT,
                     "a kernel faulted: %s (%s). %s lets this process use the GPU no more", text,
                     name, vendor->title);

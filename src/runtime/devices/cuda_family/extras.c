@@ -1,9 +1,15 @@
 // The parts of CUDA's runtime API that a driver with CUDA's interface has itself.
 #include "runtime/devices/cuda_family/family.h"
 
+// The function may wait for another thread of the program.
 static ferry_status call_host(void *handle, host_function *function, void *context) {
     ENTER_STREAM(handle);
-    return CALL(LaunchHostFunc, stream->native, function, context);
+    if (!vendor_of(self)->loads_when_idle)
+        return CALL(LaunchHostFunc, stream->native, function, context);
+    pollers_begin(stream);
+    ferry_status status = CALL(LaunchHostFunc, stream->native, function, context);
+    pollers_end(stream);
+    return status;
 }
 
 static ferry_status pin(device *self, void *memory, size_t bytes, void **on_device) {
@@ -27,7 +33,9 @@ static ferry_status create_stream(device *self, bool is_blocking, int priority, 
     void *native;
     TRY(CALL(StreamCreateWithPriority, &native, is_blocking ? 0 : CU_STREAM_NON_BLOCKING,
              priority));
-    return adopt_stream(self, native, false, created);
+    TRY(adopt_stream(self, native, false, created));
+    ((cuda_stream *)*created)->serves_runtime_api = true;
+    return FERRY_OK;
 }
 
 static int greatest_priority(device *self) {

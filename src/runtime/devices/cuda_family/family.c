@@ -8,6 +8,12 @@
 
 enum { DEFAULT_STACK_BYTES = 8 * 1024 };
 
+_Thread_local unsigned cuda_scope_depth;
+
+// CUDA's runtime API wraps each stream that it has just created, which is no sign of other
+// libraries.
+static _Thread_local const void *own_handle;
+
 // This has the driver start its compiler on the program's thread. Kernels can then be loaded in the
 // background, which otherwise waits until a launch has loaded one.
 static ferry_status load_empty_module(device *self) {
@@ -22,7 +28,7 @@ static ferry_status load_empty_module(device *self) {
 static ferry_status open_device(device *self) {
     TRY(require_driver(self));
     TRY(CALL(DevicePrimaryCtxRetain, &self->context, self->ordinal));
-    return vendor_of(self)->empty_code ? load_empty_module(self) : FERRY_OK;
+    return vendor_of(self)->empty_code && !self->assembler ? load_empty_module(self) : FERRY_OK;
 }
 
 static ferry_status allocate(device *self, memory_kind kind, size_t bytes, void **memory) {
@@ -83,6 +89,7 @@ static ferry_status load(device *self, const image *compiled, void *const *addre
         TRY(CALL(ModuleLoadData, &module->native, compiled->code.data));
     TRY(CALL(ModuleGetFunction, &module->function, module->native, compiled->entry));
     module->local_bytes = compiled->traits.local_bytes;
+    module->may_poll = compiled->traits.may_poll;
     if (compiled->traits.has_dynamic_stack)
         TRY(grow_stack(self, module));
     if (!addresses)
@@ -98,8 +105,10 @@ static ferry_status load(device *self, const image *compiled, void *const *addre
 static void unload(device *self, void *loaded) {
     cuda_module *module = loaded;
     TRY_TO_ENTER(self);
-    if (module->native && entered == FERRY_OK && API(self).CtxSynchronize() == CUDA_SUCCESS)
+    if (module->native && entered == FERRY_OK && API(self).CtxSynchronize() == CUDA_SUCCESS) {
+        replay_forget_modules(self);
         API(self).ModuleUnload(module->native);
+    }
     free(module);
 }
 
@@ -122,6 +131,8 @@ static ferry_status wrap_stream(device *self, void *native, void **created) {
     if (context != self->context)
         return fail(FERRY_ERROR_ARGUMENT, "the stream is not of the primary context of %s",
                     self->id);
+    if (native && native != own_handle)
+        replay_has_seen_others = true;
     return adopt_stream(self, native, true, created);
 }
 
@@ -129,6 +140,7 @@ static void destroy_stream(void *handle) {
     cuda_stream *stream = handle;
     const device *self = stream->device;
     TRY_TO_ENTER(self);
+    pollers_forget(stream);
     if (entered == FERRY_OK && !stream->is_foreign)
         API(self).StreamDestroy(stream->native);
     free(stream);
@@ -145,19 +157,34 @@ static ferry_status name_latest_kernel(cuda_stream *stream, ferry_status status)
     return status;
 }
 
-static ferry_status launch_kernel(void *handle, const launch *work) {
-    ENTER_STREAM(handle);
+static ferry_status launch_now(cuda_stream *stream, const launch *work) {
+    const device *self = stream->device;
     const cuda_module *module = work->module;
+    replay_submit();
     TRY(allow_shared_memory(self, module, work->local_bytes));
     // The driver reads as many parameters as the kernel has.
     const void *parameters[] = {work->args, work->allocations};
     const uint32_t *groups = work->groups, *size = work->group_size;
+    if (module->may_poll)
+        pollers_begin(stream);
     ferry_status status =
         work->is_cooperative
             ? CALL(LaunchCooperativeKernel, module->function, groups[0], groups[1], groups[2],
                    size[0], size[1], size[2], work->local_bytes, stream->native, parameters)
             : CALL(LaunchKernel, module->function, groups[0], groups[1], groups[2], size[0],
                    size[1], size[2], work->local_bytes, stream->native, parameters, NULL);
+    if (module->may_poll)
+        pollers_end(stream);
+    if (status == FERRY_OK)
+        replay_note_launch(stream, work);
+    return status;
+}
+
+static ferry_status launch_kernel(void *handle, const launch *work) {
+    cuda_stream *stream = handle;
+    TRY_TO_LOOK(stream->device);
+    TRY(entered);
+    ferry_status status = replay_takes(stream, work) ? FERRY_OK : launch_now(stream, work);
     if (status != FERRY_OK && status != FERRY_ERROR_FAULT)
         return fail(status, "cannot launch %s: %s", work->name, last_error());
     if (status == FERRY_OK && !atomic_flag_test_and_set(&stream->name_lock)) {
@@ -250,7 +277,7 @@ static ferry_status await_event(void *handle, void *event) {
 }
 
 static bool has_passed(device *self, void *event) {
-    TRY_TO_ENTER(self);
+    TRY_TO_LOOK(self);
     return entered != FERRY_OK || API(self).EventQuery(event) != CUDA_ERROR_NOT_READY;
 }
 
@@ -260,7 +287,8 @@ static ferry_status wait_event(device *self, void *event) {
 }
 
 static ferry_status time_events(device *self, void *start, void *stop, double *seconds) {
-    ENTER(self);
+    TRY_TO_LOOK(self);
+    TRY(entered);
     float milliseconds;
     TRY(CALL(EventElapsedTime, &milliseconds, start, stop));
     *seconds = 1e-3 * (double)milliseconds;
@@ -268,19 +296,25 @@ static ferry_status time_events(device *self, void *start, void *stop, double *s
 }
 
 static void destroy_event(device *self, void *event) {
-    TRY_TO_ENTER(self);
+    TRY_TO_LOOK(self);
     if (entered == FERRY_OK)
         API(self).EventDestroy(event);
 }
 
 static void *native_handle(const device *self, void *handle, ferry_native which) {
     const cuda_stream *stream = handle;
+    if (stream && stream->serves_runtime_api)
+        own_handle = stream->native;
+    else
+        replay_has_seen_others = true;
+    replay_submit();
     return (void *[]){(void *)(intptr_t)self->ordinal, self->context,
                       stream ? stream->native : NULL}[which];
 }
 
 // If the context cannot be made current, the function's own calls of the driver fail.
 static void call_in_context(device *self, void (*call)(void *context), void *context) {
+    replay_has_seen_others = true;
     TRY_TO_ENTER(self);
     (void)entered;
     call(context);
@@ -339,7 +373,8 @@ static ferry_status set_peer_access(device *self, const device *peer, bool is_en
     .wait = wait_stream, .hint = give_hint, .copy_rows = copy_rows, .is_pageable = is_pageable, \
     .record_event = record_event, .await_event = await_event, .has_passed = has_passed,         \
     .wait_event = wait_event, .time_events = time_events, .destroy_event = destroy_event,       \
-    .extras = &cuda_extras
+    .may_be_polling = pollers_may_run, .hold_back_pollers = pollers_hold_back,                  \
+    .declare_run = replay_declare_run, .extras = &cuda_extras
 
 #define CUDA_FAMILY_BACK_END(id, ...) \
     const back_end id##_back_end = {&id##_back_end_info, &id##_vendor, SHARED_MEMBERS};

@@ -34,6 +34,7 @@ typedef struct family_vendor {
     size_t plain_local_bytes;            // a kernel must opt in to more local memory than this
     size_t max_stack_bytes;              // the driver silently caps the stack at this size
     bool knows_pageable;                 // PointerGetAttribute() fails only for pageable memory
+    bool loads_when_idle;                // a load waits for all work, and blocks all other calls
     bool has_cuda_attributes;            // it numbers all of a device's attributes as CUDA does
 
     // Fills in `api`.
@@ -76,6 +77,9 @@ typedef struct family_vendor {
 
 // discover.c
 
+// The driver reports a fault from all its later calls.
+bool cuda_is_fault(const family_vendor *vendor, int error);
+
 ferry_status cuda_status(const family_vendor *vendor, int error, const char *function);
 #define CUDA_CALL(vendor, name, ...) cuda_status(vendor, (vendor)->api.name(__VA_ARGS__), #name)
 
@@ -89,12 +93,50 @@ typedef struct cuda_stream {
     bool is_foreign;
     atomic_flag name_lock; // a try-lock for `last_kernel`, which is not worth waiting for
     char last_kernel[KERNEL_NAME_BYTES];
+    bool serves_runtime_api;
+
+    // These are pollers.c's.
+    bool may_hold_poller;
+    atomic_uint pollers_arriving;
+    struct cuda_stream *next_with_poller;
 } cuda_stream;
 
 typedef struct cuda_module {
     void *native, *function;
     uint64_t local_bytes;
+    bool may_poll;
+    _Atomic uint64_t accepted_shape; // the groups and local memory of its latest launch
 } cuda_module;
+
+// pollers.c
+
+// These bracket the call that puts a poller into the stream.
+void pollers_begin(cuda_stream *stream);
+void pollers_end(cuda_stream *stream);
+void pollers_forget(const cuda_stream *destroyed);
+
+// The first does not ask the driver, so it may be out of date.
+bool pollers_were_running(void);
+bool pollers_may_run(void);
+void pollers_hold_back(bool is_held);
+
+// replay.c
+
+// Set this on a sign that the program calls the driver by another way than libferry.
+extern _Atomic bool replay_has_seen_others;
+
+// A launch that fails after it was held back has nobody to tell. So all later calls for its device
+// fail with this error of the driver's, as they do after a fault.
+extern _Atomic int replay_errors[MAX_DEVICES];
+
+// The first returns whether it holds the launch back. Otherwise the caller submits what is held and
+// its own launch, and then calls the second.
+bool replay_takes(cuda_stream *stream, const launch *work);
+void replay_note_launch(const cuda_stream *stream, const launch *work);
+
+void replay_submit(void);
+void replay_declare_run(void *stream, bool begins);
+void replay_forget_modules(const device *self);
 
 static inline const family_vendor *vendor_of(const device *self) {
     return self->back_end->vendor;
@@ -109,24 +151,39 @@ typedef struct context_scope {
     void *earlier;
 } context_scope;
 
+// This counts the contexts that libferry has made current on the thread.
+extern _Thread_local unsigned cuda_scope_depth;
+
 static inline ferry_status enter(const device *self, context_scope *own) {
     TRY(require_driver(self));
+    if (replay_errors[self->index])
+        return cuda_status(vendor_of(self), replay_errors[self->index], "LaunchKernel");
     TRY(CALL(CtxGetCurrent, &own->earlier));
+    if (own->earlier && !cuda_scope_depth && !replay_has_seen_others)
+        replay_has_seen_others = true;
     if (own->earlier == self->context)
         return FERRY_OK;
     own->driver = &API(self);
+    cuda_scope_depth++;
     return CALL(CtxSetCurrent, self->context);
 }
 
 static inline void leave(const context_scope *own) {
-    if (own->driver)
-        own->driver->CtxSetCurrent(own->earlier);
+    if (!own->driver)
+        return;
+    cuda_scope_depth--;
+    own->driver->CtxSetCurrent(own->earlier);
 }
 
 // Declares `entered`. If that is FERRY_OK, the device's context is current to the end of the block.
-#define TRY_TO_ENTER(self)                                      \
+// This is only for calls that cannot tell whether launches are held back.
+#define TRY_TO_LOOK(self)                                       \
     __attribute__((cleanup(leave))) context_scope scope_ = {0}; \
     ferry_status entered = enter(self, &scope_)
+
+#define TRY_TO_ENTER(self) \
+    replay_submit();       \
+    TRY_TO_LOOK(self)
 
 #define ENTER(self)     \
     TRY_TO_ENTER(self); \
