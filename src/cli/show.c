@@ -48,6 +48,11 @@ static bool take_option(const list *words, size_t *index, view *wanted) {
         shown->known.has_auto_size = false;
     } else if (take_value(words, index, "--width", &value)) {
         shown->known.width = parse_width(value);
+    } else if (take_value(words, index, "--height", &value)) {
+        shown->known.height = parse_width(value);
+    } else if (take_value(words, index, "--regroup", &value)) {
+        group_bounds threads = parse_group(value);
+        memcpy(shown->known.regrouped, threads.size, sizeof threads.size);
     } else if (take_value(words, index, "--known", &value)) {
         list_add(&shown->values, value);
     } else if (take_value(words, index, "--after", &value)) {

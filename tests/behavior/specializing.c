@@ -90,7 +90,7 @@ static void run_until_tried(void) {
         apply_and_check((rule){1, 2}, MANY_REPEATS, COUNT - 3, in, out);
         ssize_t size = pread(fileno(log), text, sizeof text - 1, 0);
         text[size > 0 ? size : 0] = 0;
-        is_tried = strstr(text, "of the leader's time") || strstr(text, "now leads");
+        is_tried = strstr(text, "of the leader's") || strstr(text, "now leads");
         CHECK(ftruncate(fileno(log), 0) == 0 && lseek(fileno(log), 0, SEEK_SET) == 0);
     }
     fclose(log);

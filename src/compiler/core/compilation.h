@@ -22,7 +22,8 @@ typedef struct compilation {
     uint64_t block_bytes;    // size of the argument buffer: launch header, then arguments
     bool whole_groups;       // the launch never leaves a group partly filled
     uint32_t most_groups[3]; // the most groups in a launch, or 0 if unknown
-    uint32_t lanes;          // sub-group size
+    uint32_t program_group[3]; // in threads, if the hardware's groups differ; otherwise zeros
+    uint32_t lanes;            // sub-group size
     bool has_vector_subgroups; // the CPU runs sub-groups as SIMD vectors, not as fibers
     bool is_loop_free;         // on the CPU: the source has no loop
     bool wants_lines;          // the image gets source line information

@@ -1,6 +1,7 @@
 #include "compiler/ir/flow.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void add_edge(flow_node *from, flow_node *to) {
     list_add(&from->successors, to);
@@ -105,11 +106,26 @@ bool is_pure(LLVMValueRef instruction) {
            LLVMIsAExtractElementInst(instruction);
 }
 
+// In PTX, a percent sign begins the name of a special register, such as the thread's id.
+bool is_arithmetic_assembly(LLVMValueRef call) {
+    LLVMValueRef assembly =
+        LLVMIsACallInst(call) ? LLVMIsAInlineAsm(LLVMGetCalledValue(call)) : NULL;
+    if (!assembly || LLVMGetInlineAsmHasSideEffects(assembly) ||
+        LLVMGetCallSiteEnumAttribute(call, IR_FUNCTION, ir_attribute_kind("convergent")))
+        return false;
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
+    LLVMAttributeRef memory =
+        LLVMGetCallSiteEnumAttribute(call, IR_FUNCTION, ir_attribute_kind("memory"));
+    return memory && !LLVMGetEnumAttributeValue(memory) && !memchr(text, '%', length);
+}
+
 // The `memory` attribute has two bits for each kind of memory, and the higher one means a write.
 bool may_write(LLVMValueRef call) {
-    return !ir_callee(call) ||
-           ir_attribute_number(ir_callee(call), IR_FUNCTION, "memory", UINT64_MAX) &
-               UINT64_C(0xaaaaaaaaaaaaaaaa);
+    if (!ir_callee(call))
+        return !is_arithmetic_assembly(call);
+    return ir_attribute_number(ir_callee(call), IR_FUNCTION, "memory", UINT64_MAX) &
+           UINT64_C(0xaaaaaaaaaaaaaaaa);
 }
 
 bool loads_invariant(LLVMValueRef instruction, LLVMValueRef invariant) {

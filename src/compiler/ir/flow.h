@@ -33,6 +33,9 @@ void flow_add_joins(worklist *values, const flow_node *branch);
 bool is_pure(LLVMValueRef instruction);
 bool may_write(LLVMValueRef call);
 
+// Whether this is inline assembly that only computes, as in a vendor's maths library.
+bool is_arithmetic_assembly(LLVMValueRef call);
+
 // Returns the values that may differ between the work-items of a group that reach the same barrier.
 // `sources` are the varying parameters. The memory at `invariant` is uniform and never changes.
 map flow_find_varying(const flow_graph *graph, const list *sources, LLVMValueRef invariant);

@@ -102,23 +102,38 @@ DEFINE_PASS(link_modules) {
     prune_module(compile, true);
 }
 
+static void define_triple(compilation *compile, const char *name, const uint32_t numbers[3]) {
+    const ir *code = &compile->code;
+    LLVMValueRef values[] = {ir_i32(code, numbers[0]), ir_i32(code, numbers[1]),
+                             ir_i32(code, numbers[2])};
+    define_constant(compile, name, LLVMConstArray2(code->i32, values, LENGTH(values)));
+}
+
+// Returns how many work-items each thread has.
+static uint32_t define_groups(compilation *compile) {
+    const ir *code = &compile->code;
+    const image_traits *traits = &compile->result.traits;
+    bool is_regrouped = compile->program_group[0];
+    const uint32_t *own = is_regrouped ? compile->program_group : traits->group.size;
+    uint32_t width = (uint32_t)larger(traits->items_per_thread, 1),
+             height = (uint32_t)larger(traits->rows_per_thread, 1);
+    uint64_t most_threads = larger(traits->group.limit, (uint64_t)own[0] * own[1] * own[2]);
+    define_triple(compile, CONSTANT_KNOWN_GROUP,
+                  (uint32_t[]){own[0] * width, own[1] * height, own[2]});
+    define_triple(compile, CONSTANT_REGROUPED,
+                  is_regrouped ? traits->group.size : (uint32_t[3]){0});
+    define_triple(compile, CONSTANT_MOST_GROUPS, compile->most_groups);
+    define_constant(compile, CONSTANT_ITEMS_PER_THREAD, ir_i32(code, width));
+    define_constant(compile, CONSTANT_ROWS_PER_THREAD, ir_i32(code, height));
+    define_constant(compile, CONSTANT_GROUP_LIMIT, ir_i32(code, most_threads * width * height));
+    return width * height;
+}
+
 DEFINE_PASS(link_device_library) {
     ir *code = &compile->code;
-    const uint32_t *size = compile->result.traits.group.size;
-    uint64_t width = larger(compile->result.traits.items_per_thread, 1);
-    LLVMValueRef known[] = {ir_i32(code, size[0] * width), ir_i32(code, size[1]),
-                            ir_i32(code, size[2])};
-    LLVMValueRef most[] = {ir_i32(code, compile->most_groups[0]),
-                           ir_i32(code, compile->most_groups[1]),
-                           ir_i32(code, compile->most_groups[2])};
-    define_constant(compile, CONSTANT_MOST_GROUPS, LLVMConstArray2(code->i32, most, LENGTH(most)));
-    define_constant(compile, CONSTANT_ITEMS_PER_THREAD, ir_i32(code, width));
+    bool is_coarsened = define_groups(compile) > 1;
     define_constant(compile, CONSTANT_VECTOR_LANES,
                     ir_i32(code, compile->has_vector_subgroups ? compile->lanes : 1));
-    define_constant(compile, CONSTANT_KNOWN_GROUP,
-                    LLVMConstArray2(code->i32, known, LENGTH(known)));
-    define_constant(compile, CONSTANT_GROUP_LIMIT,
-                    ir_i32(code, compile->result.traits.group.limit * width));
     define_constant(compile, CONSTANT_HEAP_IS_HOOKED,
                     LLVMConstInt(code->i8, compile->target->info->is_instrumented, false));
     define_constant(compile, CONSTANT_WHOLE_GROUPS,
@@ -126,11 +141,13 @@ DEFINE_PASS(link_device_library) {
     define_constant(compile, CONSTANT_LANE_COUNT, ir_i32(code, compile->lanes));
     library_link(code, compile->target->info);
     compile->has_library = true;
-    if (width == 1)
+    if (compile->result.traits.items_per_thread <= 1)
         ir_replace_calls(code, BUILTIN_ITEM_IN_THREAD, ir_i32(code, 0));
+    if (compile->result.traits.rows_per_thread <= 1)
+        ir_replace_calls(code, BUILTIN_ROW_IN_THREAD, ir_i32(code, 0));
     // Thread coarsening must still recognize a barrier.
     LLVMValueRef barrier = LLVMGetNamedFunction(code->module, LIB_BARRIER);
-    if (width > 1 && barrier) {
+    if (is_coarsened && barrier) {
         ir_remove_attribute(barrier, IR_FUNCTION, "alwaysinline");
         ir_add_attribute(code, barrier, IR_FUNCTION, "noinline", 0);
     }

@@ -79,6 +79,21 @@ static known_bits known_size(const known_args *args, unsigned dimension) {
                          sizeof(uint64_t), LLVMIntegerTypeKind);
 }
 
+static bool divides(uint64_t group, known_bits size) {
+    uint64_t zeros = size.mask & ~size.bits;
+    return group && (size.mask == UINT64_MAX ? size.bits % group == 0
+                                             : !(group & (group - 1)) && !((group - 1) & ~zeros));
+}
+
+// Returns the work-items that one of the hardware's groups covers.
+static uint64_t hardware_items(const compilation *compile, unsigned dimension) {
+    const known_values *known = &compile->request->known;
+    uint64_t in_thread[] = {larger(known->width, 1), larger(known->height, 1), 1};
+    return known->regrouped[0] ? known->regrouped[dimension] * in_thread[dimension]
+                               : compile->result.traits.group.size[dimension];
+}
+
+// The bound includes the groups that only pad the hardware's last one.
 DEFINE_PASS(infer_grid_bounds) {
     if (!compile->request->fact_count)
         return;
@@ -86,15 +101,15 @@ DEFINE_PASS(infer_grid_bounds) {
     bool is_whole = true;
     for (unsigned d = 0; d < 3; d++) {
         known_bits size = known_size(args, d);
-        uint64_t group = compile->result.traits.group.size[d], most = size.bits | ~size.mask,
-                 zeros = size.mask & ~size.bits;
-        is_whole &=
-            group && (size.mask == UINT64_MAX ? size.bits % group == 0
-                                              : !(group & (group - 1)) && !((group - 1) & ~zeros));
+        uint64_t most = size.bits | ~size.mask, covered = hardware_items(compile, d);
+        is_whole &= divides(covered, size);
         if (most <= INT32_MAX && !compile->result.traits.is_paired)
-            compile->most_groups[d] = (uint32_t)divide_up(most, larger(group, 1));
+            compile->most_groups[d] =
+                (uint32_t)divide_up(round_up(most, larger(covered, 1)),
+                                    larger(compile->result.traits.group.size[d], 1));
     }
-    compile->whole_groups |= is_whole;
+    compile->whole_groups =
+        is_whole || (compile->whole_groups && !compile->request->known.regrouped[0]);
 }
 
 // An access through a null pointer must fault, but LLVM would treat it as unreachable.

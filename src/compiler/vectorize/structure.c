@@ -34,7 +34,7 @@ static const char *obstacle_to_sub_groups(LLVMValueRef instruction) {
 }
 
 // Lanes run in lockstep, so none may wait for another.
-static const char *obstacle_in(LLVMValueRef instruction, bool may_repeat) {
+const char *obstacle_in(LLVMValueRef instruction, bool may_repeat) {
     if (ir_is_load_or_store(instruction) && LLVMGetVolatile(instruction))
         return "it has a volatile access";
     bool is_update =
@@ -42,7 +42,8 @@ static const char *obstacle_in(LLVMValueRef instruction, bool may_repeat) {
     if (LLVMIsAtomic(instruction) && !is_update)
         return "its work-items may wait for each other through atomics";
     LLVMValueRef callee = ir_callee(instruction);
-    if (!LLVMIsACallInst(instruction) || (callee && !LLVMIsDeclaration(callee)))
+    if (!LLVMIsACallInst(instruction) || is_arithmetic_assembly(instruction) ||
+        (callee && !LLVMIsDeclaration(callee)))
         return obstacle_to_sub_groups(instruction);
     bool is_plain = callee && (LLVMGetIntrinsicID(callee)
                                    ? !ir_attribute(callee, IR_FUNCTION, "convergent")

@@ -29,6 +29,10 @@ typedef struct vectorize_options {
 // NULL, and puts the reason in the image's remark.
 LLVMValueRef vectorize(compilation *compile, vectorize_options wanted);
 
+// structure.c: returns NULL, or how the instruction may make one work-item depend on the progress
+// of another. It does not look into a function that the instruction calls.
+const char *obstacle_in(LLVMValueRef instruction, bool may_repeat);
+
 // Declares the elementwise form of a pure function of one operand.
 LLVMValueRef declare_vector_form(const ir *code, LLVMValueRef scalar, unsigned width);
 

@@ -39,9 +39,14 @@ extern const uint32_t __ferry_most_groups[3];
 // The launch has swapped this dimension with the first. Only global ids and sizes undo that.
 extern const uint32_t __ferry_fastest_dimension;
 
-// With thread coarsening, a GPU thread runs several work-items, which the function tells apart.
-extern const uint32_t __ferry_items_per_thread;
+// With thread coarsening, a GPU thread runs a tile of work-items, which the functions tell apart.
+extern const uint32_t __ferry_items_per_thread, __ferry_rows_per_thread;
 __attribute__((const)) uint32_t __ferry_item_in_thread(void);
+__attribute__((const)) uint32_t __ferry_row_in_thread(void);
+
+// Unless these are zeros, they count the threads of the hardware's groups, which then differ from
+// the program's. The vendor's ids and the header's group counts are the hardware's.
+extern const uint32_t __ferry_regrouped[3];
 
 // This is the chosen sub-group width, for a vendor that has several.
 extern const uint32_t __ferry_lane_count;
@@ -107,23 +112,53 @@ static inline uint32_t local_size(unsigned dimension) {
     return known ? known : __ferry_local_size(dimension);
 }
 
+static inline uint32_t items_in_thread(unsigned dimension) {
+    return dimension == 0 ? __ferry_items_per_thread : dimension == 1 ? __ferry_rows_per_thread : 1;
+}
+
+// Counts the threads that run one of the program's groups.
+static inline uint32_t local_threads(unsigned dimension) {
+    return local_size(dimension) / items_in_thread(dimension);
+}
+
+// Returns the thread's place in the whole launch. The compiler regroups only if it knows a bound.
+static inline uint32_t regrouped_thread(unsigned dimension) {
+    uint32_t size = __ferry_regrouped[dimension],
+             end = __ferry_most_groups[dimension] * local_threads(dimension);
+    uint32_t id = (end > size ? __ferry_group_id(dimension) * size : 0) +
+                  (size > 1 ? __ferry_local_id(dimension) : 0);
+    __builtin_assume(id < end);
+    return id;
+}
+
 static inline uint32_t local_id(unsigned dimension) {
     if (__ferry_known_group[dimension] == 1)
         return 0;
-    uint32_t id = __ferry_local_id(dimension);
-    if (dimension > 0 || __ferry_items_per_thread == 1)
+    uint32_t id = __ferry_regrouped[0] ? regrouped_thread(dimension) % local_threads(dimension)
+                                       : __ferry_local_id(dimension);
+    if (items_in_thread(dimension) == 1)
         return id;
-    id = id * __ferry_items_per_thread + __ferry_item_in_thread();
-    __builtin_assume(id < __ferry_known_group[0]);
+    id = id * items_in_thread(dimension) +
+         (dimension == 0 ? __ferry_item_in_thread() : __ferry_row_in_thread());
+    __builtin_assume(id < __ferry_known_group[dimension]);
     return id;
 }
 
 static inline uint32_t group_id(unsigned dimension) {
-    uint32_t id = __ferry_group_id(dimension), most = __ferry_most_groups[dimension];
+    uint32_t most = __ferry_most_groups[dimension];
     if (most == 1)
         return 0;
+    if (__ferry_regrouped[0])
+        return regrouped_thread(dimension) / local_threads(dimension);
+    uint32_t id = __ferry_group_id(dimension);
     __builtin_assume(id <= most - 1);
     return id;
+}
+
+static inline uint32_t group_count(unsigned dimension) {
+    if (!__ferry_regrouped[0])
+        return __ferry_header()->groups[dimension];
+    return ((uint32_t)__ferry_header()->size[dimension] - 1) / local_size(dimension) + 1;
 }
 
 static inline uint32_t group_items(void) {

@@ -21,7 +21,7 @@ size_t ferry_group_id(unsigned dimension) {
 }
 
 size_t ferry_group_count(unsigned dimension) {
-    return dimension < 3 ? __ferry_header()->groups[dimension] : 1;
+    return dimension < 3 ? group_count(dimension) : 1;
 }
 
 static inline size_t global_id(unsigned axis) {
@@ -53,7 +53,10 @@ void *ferry_local_memory(void) {
 bool __ferry_in_range(void) {
     bool inside = true;
 #pragma unroll
-    for (unsigned d = 0; d < 3; d++)
-        inside &= __ferry_known_group[d] == 1 || global_id(d) < __ferry_header()->size[d];
+    for (unsigned d = 0; d < 3; d++) {
+        uint32_t covered = __ferry_regrouped[0] ? __ferry_regrouped[d] * items_in_thread(d)
+                                                : __ferry_known_group[d];
+        inside &= covered == 1 || global_id(d) < __ferry_header()->size[d];
+    }
     return inside;
 }

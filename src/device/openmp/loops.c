@@ -41,7 +41,7 @@ INLINE share counted_share(uint64_t lower, uint64_t upper) {
 
     self()->is_short = true;
     if (__ferry_omp_loop_bound(upper) >= header->iterations || upper >= MAX_SHORT_LOOP) {
-        if (__ferry_group_id(0) == 0 && local_id(0) == 0)
+        if (group_id(0) == 0 && local_id(0) == 0)
             *header->stop_reason = STOP_MISCOUNTED;
         return (share){upper + 1, 0, 0, false};
     }

@@ -63,7 +63,7 @@ static inline uint32_t team_number(void) {
 }
 
 static inline uint32_t team_count(void) {
-    uint32_t groups = __ferry_header()->groups[0];
+    uint32_t groups = group_count(0);
     return is_single_thread_mode() ? groups * local_size(0) : groups;
 }
 

@@ -43,11 +43,11 @@ static inline uint32_t bounded(size_t id) {
 uint32_t __ferry_local_id(unsigned dimension) {
     if (!__ferry_is_flat)
         return IN_DIMENSION(LOCAL_ID, dimension);
-    uint32_t number = LOCAL_ID(0), threads = local_size(0) / __ferry_items_per_thread;
+    uint32_t number = LOCAL_ID(0), threads = local_threads(0);
     uint32_t row = number / threads;
     return dimension == 0   ? number % threads
-           : dimension == 1 ? row % local_size(1)
-                            : row / local_size(1);
+           : dimension == 1 ? row % local_threads(1)
+                            : row / local_threads(1);
 }
 
 uint32_t __ferry_group_id(unsigned dimension) {

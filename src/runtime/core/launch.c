@@ -79,11 +79,10 @@ static ferry_status launch_variant(ferry_queue *queue, const variant *code, argu
 // Recomputes the group count for a specialized variant. Fails if that would need several launches.
 static bool regroup(const variant *code, launch_header *header, uint32_t group[3]) {
     const image_traits *traits = &code->traits;
-    uint32_t sizes[3], counts[3];
+    uint32_t sizes[3], counts[3], tile[] = {traits->items_per_thread, traits->rows_per_thread, 1};
     for (int d = 0; d < 3; d++) {
         sizes[d] = traits->group.size[d] ? traits->group.size[d] : group[d];
-        uint64_t count = divide_up(header->size[d],
-                                   sizes[d] * (d == 0 ? larger(traits->items_per_thread, 1) : 1));
+        uint64_t count = divide_up(header->size[d], sizes[d] * larger(tile[d], 1));
         if (count > smaller(code->device->max_groups[d], INT32_MAX))
             return false;
         counts[d] = (uint32_t)count;

@@ -45,17 +45,31 @@ static bool is_loaded_pointer(LLVMValueRef pointer) {
     return true;
 }
 
-// OpenMP adds these for a team's variables and for reductions. None changes the program's arrays,
-// or lets the kernel wait for a change. A `flush` is a sequentially consistent fence.
+// OpenMP adds these for reductions. Neither changes the program's arrays, or lets the kernel wait
+// for a change. A `flush` is a sequentially consistent fence.
 static bool is_team_work(const compilation *compile, LLVMValueRef instruction) {
     if (LLVMIsAFenceInst(instruction))
         return compile->result.traits.reduction_bytes &&
                LLVMGetOrdering(instruction) == LLVMAtomicOrderingAcquireRelease;
-    if (LLVMIsAAtomicRMWInst(instruction))
-        return is_from_header(ir_address_of(instruction), LLVMGetParam(compile->entry, 0));
-    if (LLVMIsAStoreInst(instruction))
-        return ir_space_of(ir_address_of(instruction)) == LOCAL_ADDRESS_SPACE;
-    return ir_calls(instruction, "llvm.nvvm.bar") || ir_calls(instruction, "llvm.nvvm.shfl.");
+    return LLVMIsAAtomicRMWInst(instruction) &&
+           is_from_header(ir_address_of(instruction), LLVMGetParam(compile->entry, 0));
+}
+
+static bool is_exchange(LLVMValueRef call) {
+    static const char *const prefixes[] = {"llvm.nvvm.bar", "llvm.nvvm.shfl.", "llvm.nvvm.vote.",
+                                           "llvm.nvvm.redux."};
+    for (size_t i = 0; i < LENGTH(prefixes); i++)
+        if (ir_calls(call, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool is_on_chip(LLVMValueRef pointer) {
+    SCOPED(list) origins = ir_origins_of(pointer);
+    each_item(LLVMValueRef, origin, &origins)
+        if (!LLVMIsAAllocaInst(origin) && ir_space_of(origin) != LOCAL_ADDRESS_SPACE)
+            return false;
+    return true;
 }
 
 static bool has_local_variables(const ir *code) {
@@ -65,20 +79,34 @@ static bool has_local_variables(const ir *code) {
     return false;
 }
 
-// Lists the stores. Returns false if memory may change in another way, or may be on the stack.
-static bool list_stores(const compilation *compile, list *stores) {
-    each_instruction(next, compile->entry) {
-        if (compile->result.traits.is_openmp && is_team_work(compile, next))
-            continue;
-        if (LLVMIsAAllocaInst(next) || LLVMIsAtomic(next) ||
-            (ir_is_load_or_store(next) && LLVMGetVolatile(next)) ||
-            (LLVMIsACallInst(next) && !is_pure(next) && !ir_is_hint(next)))
-            return false;
-        if (LLVMIsAStoreInst(next) &&
-            !is_from_header(LLVMGetOperand(next, 1), LLVMGetParam(compile->entry, 0)))
-            list_add(stores, next);
+// What a kernel does to global memory.
+typedef struct writes {
+    list all;
+    bool has_atomics;     // a launch proves nothing about the bytes that they reach
+    bool has_only_global; // there is no other memory, and nothing to pun a type across
+} writes;
+
+// Returns false if memory may change in a way that cannot be listed.
+static bool add_writes(const compilation *compile, LLVMValueRef next, writes *found) {
+    found->has_only_global &=
+        !LLVMIsAAllocaInst(next) && (compile->result.traits.is_openmp || !is_exchange(next));
+    if (is_team_work(compile, next) || is_exchange(next) || ir_is_hint(next) ||
+        ir_calls(next, "llvm.lifetime."))
+        return true;
+    bool is_update =
+        LLVMIsAAtomicRMWInst(next) && LLVMGetOrdering(next) == LLVMAtomicOrderingMonotonic;
+    if (!is_update && LLVMIsAtomic(next))
+        return false;
+    if (ir_is_load_or_store(next) && LLVMGetVolatile(next) && !is_on_chip(ir_address_of(next)))
+        return false;
+    if (!is_update && !LLVMIsAStoreInst(next) && !LLVMIsAMemIntrinsic(next))
+        return !LLVMIsACallInst(next) || !may_write(next);
+    if (!is_on_chip(ir_address_of(next)) &&
+        !is_from_header(ir_address_of(next), LLVMGetParam(compile->entry, 0))) {
+        list_add(&found->all, next);
+        found->has_atomics |= is_update;
     }
-    return compile->result.traits.is_openmp || !has_local_variables(&compile->code);
+    return true;
 }
 
 static bool is_never_stored(const ir *code, LLVMValueRef load, const list *stored_types) {
@@ -91,11 +119,11 @@ static bool is_never_stored(const ir *code, LLVMValueRef load, const list *store
 
 // Returns the offsets of the arguments through which nothing is stored, and which alias no argument
 // that is written. Each is listed once.
-static worklist find_read_only_arguments(const compilation *compile, const list *stores) {
+static worklist find_read_only_arguments(const compilation *compile, const writes *found) {
     SCOPED(map) written = {0};
     worklist offsets = {0};
-    each_item(LLVMValueRef, store, stores)
-        if (!trace_to_arguments(compile->entry, LLVMGetOperand(store, 1), &written))
+    each_item(LLVMValueRef, store, &found->all)
+        if (!trace_to_arguments(compile->entry, ir_address_of(store), &written))
             return offsets;
     each_item(const void *, offset, &compile->restricted)
         if (!map_get(&written, offset))
@@ -104,7 +132,7 @@ static worklist find_read_only_arguments(const compilation *compile, const list 
     each_item(const void *, offset, &compile->separate)
         separate_written += map_get(&written, offset) != NULL;
     each_item(const void *, offset, &compile->separate)
-        if (separate_written == written.count && !map_get(&written, offset))
+        if (!found->has_atomics && separate_written == written.count && !map_get(&written, offset))
             worklist_add(&offsets, offset);
     return offsets;
 }
@@ -118,24 +146,24 @@ static bool is_through(const compilation *compile, LLVMValueRef load, const list
     return found > 0 && found == offsets.count;
 }
 
-void mark_read_only_loads(compilation *compile) {
-    const ir *code = &compile->code;
-    SCOPED(list) stores = {0};
-    SCOPED(worklist) types = {0};
-    // Types say nothing of the stores that are not listed: to local memory, and of reductions.
-    bool is_simple = list_stores(compile, &stores),
-         has_types = !has_local_variables(code) && !compile->result.traits.reduction_bytes;
-    each_item(LLVMValueRef, store, &stores) {
-        LLVMValueRef type = access_type(code, store);
-        has_types &= type != NULL;
-        if (type)
-            worklist_add(&types, type);
+// Types say nothing of the stores that are not listed: to local memory, and of reductions.
+static bool list_stored_types(const compilation *compile, const writes *found, worklist *types) {
+    each_item(LLVMValueRef, store, &found->all) {
+        LLVMValueRef type = LLVMIsAStoreInst(store) ? access_type(&compile->code, store) : NULL;
+        if (!type)
+            return false;
+        worklist_add(types, type);
     }
-    SCOPED(worklist) read_only = find_read_only_arguments(compile, &stores);
+    return found->has_only_global && !compile->result.traits.reduction_bytes;
+}
+
+static void mark_loads(const compilation *compile, const writes *found) {
+    const ir *code = &compile->code;
+    SCOPED(worklist) types = {0}, read_only = find_read_only_arguments(compile, found);
+    bool has_types = list_stored_types(compile, found, &types);
     each_instruction(load, compile->entry) {
-        if (!is_simple || !LLVMIsALoadInst(load) ||
-            !((has_types && is_never_stored(code, load, &types.items)) ||
-              is_through(compile, load, &read_only.items)))
+        if (!LLVMIsALoadInst(load) || !((has_types && is_never_stored(code, load, &types.items)) ||
+                                        is_through(compile, load, &read_only.items)))
             continue;
         LLVMValueRef pointer = LLVMGetOperand(load, 0);
         if (ir_space_of(pointer) <= GLOBAL_ADDRESS_SPACE && is_loaded_pointer(pointer)) {
@@ -144,4 +172,28 @@ void mark_read_only_loads(compilation *compile) {
             ir_set_node(code, load, "invariant.load", NULL, 0);
         }
     }
+}
+
+// The table holds flat pointers, which LLVM would use with the slower generic instructions.
+static void place_variables_in_global_memory(const ir *code) {
+    LLVMValueRef table = LLVMGetNamedGlobal(code->module, VARIABLE_TABLE);
+    each_in_module(load, code->module) {
+        if (!table || !LLVMIsALoadInst(load) || ir_strip_offsets(ir_address_of(load)) != table)
+            continue;
+        ir_before(code, LLVMGetNextInstruction(load));
+        LLVMValueRef global = ir_to_space(code, load, GLOBAL_ADDRESS_SPACE);
+        LLVMReplaceAllUsesWith(load, ir_to_space(code, global, 0));
+        LLVMSetOperand(global, 0, load);
+    }
+}
+
+void mark_read_only_loads(compilation *compile) {
+    place_variables_in_global_memory(&compile->code);
+    writes found = {.has_only_global = !has_local_variables(&compile->code)};
+    bool is_known = true;
+    each_instruction(next, compile->entry)
+        is_known = is_known && add_writes(compile, next, &found);
+    if (is_known)
+        mark_loads(compile, &found);
+    list_free(&found.all);
 }

@@ -74,10 +74,12 @@ static void log_candidate(const autotuner *own, const specialization *special, s
                           const char *verdict) {
     const candidate *tried = &special->candidates[index];
     const image_traits *traits = tried->code ? &tried->code->traits : &own->general.traits;
-    LOG("%s: %s, %u wide, in groups of %u x %u x %u%s, %s", own->general.source->name,
-        index == GENERAL ? "general" : "specialized", (unsigned)larger(traits->width, 1),
+    LOG("%s: %s, %u wide and %u high, in groups of %u x %u x %u%s, estimated at %.2f, %s",
+        own->general.source->name, index == GENERAL ? "general" : "specialized",
+        (unsigned)larger(traits->width, 1), (unsigned)larger(traits->rows_per_thread, 1),
         traits->group.size[0], traits->group.size[1], traits->group.size[2],
-        tried->known.spends_registers ? " with more registers" : "", verdict);
+        tried->known.spends_registers ? " with more registers" : "",
+        special->order.kept.of[index].estimate, verdict);
 }
 
 static void add_turn(const autotuner *own, const sample *timed, double seconds) {
@@ -89,8 +91,8 @@ static void add_turn(const autotuner *own, const sample *timed, double seconds) 
         log_candidate(own, special, kept->leader, "is faster, and now leads");
     } else if (ends_trial) {
         char verdict[64];
-        snprintf(verdict, sizeof verdict, "takes %.2f of the leader's time",
-                 kept->of[timed->turn.challenger].ratio);
+        snprintf(verdict, sizeof verdict, "takes %.2f of the leader's %.1f us",
+                 kept->of[timed->turn.challenger].ratio, 1e6 * kept->seconds);
         log_candidate(own, special, timed->turn.challenger, verdict);
     }
     publish_leader(special);

@@ -1,0 +1,53 @@
+// Regrouping: runs a kernel in other groups than the program has asked for, if its work-items share
+// nothing within a group. Small groups are merged, because a GPU starts only so many each second,
+// and the groups of a small launch are split, so that they reach every compute unit. The device
+// library derives the program's ids from the thread's place in the launch.
+#include "compiler/vectorize/vectorize.h"
+
+#include <string.h>
+
+// From here on, the image's group is the hardware's.
+DEFINE_PASS(regroup) {
+    const uint32_t *wanted = compile->request->known.regrouped;
+    group_bounds *group = &compile->result.traits.group;
+    if (!wanted[0])
+        return;
+    if (!group->size[0] || !compile->target->info->is_simt)
+        die("only groups of a known size can be regrouped, and only on a GPU");
+    memcpy(compile->program_group, group->size, sizeof group->size);
+    *group = (group_bounds){{wanted[0], wanted[1], wanted[2]}, wanted[0] * wanted[1] * wanted[2]};
+}
+
+static bool depends_on_group(const ir *code, LLVMValueRef symbol) {
+    if (!LLVMIsAFunction(symbol))
+        return ir_is_local_variable(symbol);
+    each_instruction(next, symbol)
+        if (obstacle_in(next, true) ||
+            (LLVMIsAtomic(next) && LLVMGetAtomicSyncScopeID(next) == ir_scope(code, GROUP_SCOPE)))
+            return true;
+    return false;
+}
+
+static const char *find_refusal(const compilation *compile) {
+    static const char shares[] = "its work-items depend on the others of their group";
+    const image_traits *traits = &compile->result.traits;
+    const uint32_t *most = compile->most_groups;
+    if (!most[0] || !most[1] || !most[2])
+        return "no bound on its range is known";
+    if (traits->cooperative || (traits->is_openmp && traits->mode != MODE_SPMD))
+        return shares;
+    SCOPED(reach) found = reach_of(compile->entry);
+    each_item(LLVMValueRef, symbol, &found.symbols)
+        if (depends_on_group(&compile->code, symbol))
+            return shares;
+    return NULL;
+}
+
+DEFINE_PASS(check_regrouping) {
+    if (!compile->target->info->is_simt)
+        return;
+    const char *refusal = find_refusal(compile);
+    compile->result.traits.may_regroup = !refusal;
+    if (refusal && compile->program_group[0])
+        die("it cannot be regrouped, since %s", refusal);
+}

@@ -1,0 +1,33 @@
+; state: most_groups=9,1,1
+; RUN: --target sm_90
+; FAIL(SCOPED): --target sm_90 --set program_group=64,1,1 --set entry=scoped
+; FAIL(POLLS): --target sm_90 --set program_group=64,1,1 --set entry=polls
+; FAIL(ASKS): --target sm_90 --set program_group=64,1,1 --set entry=asks
+; FAIL(OPEN): --target sm_90 --set program_group=64,1,1 --set most_groups=0,1,1
+
+; OPEN: no bound on its range
+
+; CHECK: traits.may_regroup=1
+define void @entry(ptr %block) {
+  %inverse = call float asm "rcp.approx.f32 $0, $1;", "=f,f"(float 3.0) memory(none)
+  %old = atomicrmw fadd ptr %block, float %inverse syncscope("device") monotonic
+  ret void
+}
+
+; SCOPED: depend on the others of their group
+define void @scoped(ptr %block) {
+  %old = atomicrmw add ptr %block, i32 1 syncscope("block") monotonic
+  ret void
+}
+
+; POLLS: depend on the others of their group
+define void @polls(ptr %block) {
+  %flag = load volatile i32, ptr %block
+  ret void
+}
+
+; ASKS: depend on the others of their group
+define void @asks(ptr %block) {
+  %id = call i32 asm "mov.u32 $0, %tid.x;", "=r"() memory(none)
+  ret void
+}
