@@ -137,10 +137,25 @@ static bool reads_as_signed(LLVMValueRef instruction) {
            ir_calls(instruction, "llvm.sm");
 }
 
+// The optimizer can fold this test from the alignment of the first lane alone.
+static vector_value extend_and_test(const vectorizer *state, LLVMValueRef extension,
+                                    LLVMValueRef first) {
+    const ir *code = state->code;
+    bool is_signed = LLVMIsASExtInst(extension);
+    uint64_t highest = UINT64_MAX >> (64 - ir_width(first) + is_signed),
+             distance = (uint64_t)shape_of(state, extension).stride * (state->wanted.width - 1);
+    LLVMValueRef holds =
+        ir_compare_const(code, is_signed ? LLVMIntSLE : LLVMIntULE, first, highest - distance);
+    return (vector_value){.first = ir_resize(code, first, LLVMTypeOf(extension), is_signed),
+                          .holds = LLVMBuildFreeze(code->builder, holds, "")};
+}
+
 // Computes the last lane as well as the first. If the operand has not wrapped between them, and the
 // results differ by the expected stride, then so do all the lanes in between.
 static vector_value compute_and_test(const vectorizer *state, LLVMValueRef instruction,
                                      LLVMValueRef *firsts) {
+    if (LLVMIsACastInst(instruction) && shape_of(state, instruction).stride > 0)
+        return extend_and_test(state, instruction, firsts[0]);
     const ir *code = state->code;
     LLVMTypeRef type = LLVMTypeOf(instruction);
     int64_t last_lane = state->wanted.width - 1;
