@@ -32,7 +32,9 @@ static const char *name_at(const argument_slot *slot, uint64_t offset, arena *me
 
 list compile_arguments(const request *wanted, arena *memory) {
     compilation compile;
-    compilation_begin(&compile, wanted);
+    request plain = *wanted; // regrouping needs the range, which is not known yet
+    memset(plain.known.regrouped, 0, sizeof plain.known.regrouped);
+    compilation_begin(&compile, &plain);
     run_passes_through(&compile, "build-entry");
     argument_layout layout = lay_out_arguments(&compile.code, compile.kernel);
     run_passes_through(&compile, "specialize");
