@@ -34,8 +34,9 @@ static LLVMValueRef split_off_item(compilation *compile, const char *index) {
     return item;
 }
 
-// `index` names the function that tells a thread's work-items apart in one dimension.
-static void coarsen_along(compilation *compile, const char *index, uint32_t width) {
+// `index` names the function that tells a thread's work-items apart in one dimension. Only the last
+// dimension may bail out, since the next one would have to mask all that follows such a test.
+static void coarsen_along(compilation *compile, const char *index, uint32_t width, bool is_last) {
     ir *code = &compile->code;
     REQUIRE(ir_result_type(compile->entry) == code->void_type, "an entry that returns nothing");
     ir_run_passes(code->module, SIMPLIFY_FULLY, compile->machine);
@@ -45,7 +46,8 @@ static void coarsen_along(compilation *compile, const char *index, uint32_t widt
     LLVMValueRef item = split_off_item(compile, index);
     ir_at_end(code, ir_add_block(code, compile->entry));
     LLVMValueRef end = LLVMBuildRetVoid(code->builder);
-    LLVMValueRef wide = vectorize(compile, (vectorize_options){item, 1, .width = width});
+    LLVMValueRef wide =
+        vectorize(compile, (vectorize_options){item, 1, .width = width, .never_bails = !is_last});
     if (!wide)
         die("%s", compile->result.remark);
     ir_before(code, end);
@@ -62,12 +64,13 @@ DEFINE_PASS(coarsen_threads) {
     image_traits *traits = &compile->result.traits;
     uint32_t rows_cost = 100;
     if (traits->rows_per_thread > 1) {
-        coarsen_along(compile, BUILTIN_ROW_IN_THREAD, traits->rows_per_thread);
+        coarsen_along(compile, BUILTIN_ROW_IN_THREAD, traits->rows_per_thread,
+                      traits->items_per_thread <= 1);
         rows_cost = (uint32_t)smaller(traits->relative_cost, rows_cost);
         traits->relative_cost = traits->width = 0;
     }
     if (traits->items_per_thread > 1)
-        coarsen_along(compile, BUILTIN_ITEM_IN_THREAD, traits->items_per_thread);
+        coarsen_along(compile, BUILTIN_ITEM_IN_THREAD, traits->items_per_thread, true);
     else if (traits->rows_per_thread <= 1)
         return;
     traits->relative_cost = (traits->relative_cost ? traits->relative_cost : 100) * rows_cost / 100;
