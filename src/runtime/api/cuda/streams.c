@@ -115,10 +115,11 @@ cudaError_t mark_wait(mark *held) {
 // The legacy stream's rules
 
 cudaError_t stream_follow(stream *place, stream *earlier) {
-    mark *end = NULL;
-    CUDA_TRY(replace_mark(&end, earlier, cudaEventDisableTiming));
-    cudaError_t error = mark_await(place, end);
-    mark_release(end);
+    mark end = {0};
+    cudaError_t error = queue_result(earlier, record_new(&end, earlier, cudaEventDisableTiming));
+    if (!error)
+        error = mark_await(place, &end);
+    event_free(end.core);
     return error;
 }
 
