@@ -8,6 +8,7 @@
 
 __constant__ int table[4] = {1, 2, 3, 4};
 __device__ int total = 7;
+__device__ int *to_total = &total;
 
 enum { THREADS = 64, LARGE_SHARED_BYTES = 60 << 10 };
 
@@ -20,7 +21,7 @@ __global__ void __launch_bounds__(2 * THREADS) add_table(char zero, int index) {
         return;
     for (int i = 0; i < 4; i++)
         fixed[i] = staged[index + i] = table[i];
-    total += staged[index + 1 + zero] + fixed[3 + zero];
+    *to_total += staged[index + 1 + zero] + fixed[3 + zero];
 }
 
 static void test_devices(void) {
@@ -233,7 +234,8 @@ static void test_reset(void) {
     number = new_number();
     append_digit<<<1, 1>>>(number, 8);
     CHECK(take_number(number) == 8);
-    CHECK(read_total() == 7);
+    add_table<<<1, THREADS, 16>>>(0, 0);
+    CHECK(read_total() == 7 + 2 + 4);
 }
 
 // This comes last, since the error sticks.

@@ -212,7 +212,8 @@ static void test_bad_captures(void) {
     cudaGraph_t graph;
     cudaEvent_t event;
     cudaStreamCaptureStatus status;
-    EXPECT(cudaErrorStreamCaptureUnsupported, cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal));
+    EXPECT(cudaErrorStreamCaptureUnsupported,
+           cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal));
     EXPECT(cudaErrorIllegalState, cudaStreamEndCapture(first, &graph));
     OK(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
     EXPECT(cudaErrorStreamCaptureUnsupported, cudaStreamSynchronize(first));

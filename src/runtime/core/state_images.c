@@ -37,6 +37,7 @@ struct program_state {
     placed_variable *variables; // sorted by symbol
     size_t count;
     _Atomic size_t references; // one for its program, each export and each import
+    program_state *pristine;   // a second copy of the image, once the variables have been restored
 };
 
 static int compare_symbols(const void *a, const void *b) {
@@ -154,6 +155,7 @@ static ferry_status export_variables(const program *owner, device *target, progr
 static void state_release(program_state *state) {
     if (!state || --state->references)
         return;
+    state_release(state->pristine);
     variant_unload(state->loaded);
     for (size_t i = 0; i < state->count; i++) {
         const placed_variable *own = &state->variables[i];
@@ -344,6 +346,65 @@ ferry_status variables_address(program *owner, device *target, const char *symbo
     TRY(locate(owner, target, symbol, NULL, &found));
     *address = found.address;
     return FERRY_OK;
+}
+
+// Restoring initial values
+
+// The first run tells where the copy's own variables lie. The second lends it the real ones, so
+// that the pointers in its initial values lead to those.
+static ferry_status fill_pristine(program *owner, device *target, program_state *copy) {
+    const program_state *state = owner->states[target->index];
+    TRY(jit_obtain(&owner->state_entry, target, (jit_options){0}, &copy->compiled));
+    TRY(borrow_variables(owner, target, copy, NULL));
+    for (size_t i = 0; i < copy->count; i++)
+        copy->variables[i].is_shared = false;
+    TRY(variant_load(&(variant){&owner->state_entry, target, .wanted = copy->compiled->known},
+                     copy->compiled, &copy->loaded));
+    TRY(run_image(owner, target, copy));
+    program_state lent = {.loaded = copy->loaded, .count = state->count};
+    size_t bytes = state->count * sizeof *state->variables;
+    if (!(lent.variables = malloc(bytes)))
+        return out_of_host_memory();
+    memcpy(lent.variables, state->variables, bytes);
+    ferry_status status = run_image(owner, target, &lent);
+    free(lent.variables);
+    return status;
+}
+
+static ferry_status make_pristine(program *owner, device *target, program_state *state) {
+    program_state *copy = calloc(1, sizeof *copy);
+    if (!copy)
+        return out_of_host_memory();
+    copy->references = 1;
+    ferry_status status = fill_pristine(owner, target, copy);
+    if (status == FERRY_OK)
+        state->pristine = copy;
+    else
+        state_release(copy);
+    return status; // NOLINT(clang-analyzer-unix.Malloc): its last reference frees it
+}
+
+// OpenMP's and SYCL's variables follow those languages' own rules.
+static ferry_status restore_unit(program *owner, const program_unit *entry, void *context) {
+    ferry_queue *queue = context;
+    program_state *state = owner->states[queue->device->index];
+    for (size_t i = 0; state && i < entry->code.variable_count; i++) {
+        const unit_variable *variable = &entry->code.variables[i];
+        const placed_variable *own = find_symbol(state, variable->symbol);
+        if (!own || own->definer != state || variable->kind == VARIABLE_MAPPED ||
+            variable->kind == VARIABLE_COPIED)
+            continue;
+        if (!state->pristine)
+            TRY(make_pristine(owner, queue->device, state));
+        TRY(queue_copy(queue, own->address, find_symbol(state->pristine, own->symbol)->address,
+                       entry->variables[i].size));
+    }
+    return FERRY_OK;
+}
+
+ferry_status variables_restore(ferry_queue *queue) {
+    TRY(programs_visit(restore_unit, queue));
+    return queue_wait(queue);
 }
 
 void variables_unload(program *closed) {

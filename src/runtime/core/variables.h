@@ -3,6 +3,7 @@
 #define FERRY_RUNTIME_CORE_VARIABLES_H
 
 #include "runtime/core/programs.h"
+#include "runtime/core/queue.h"
 
 // All of these may compile a program's state image and run it, so the caller holds no lock.
 
@@ -22,6 +23,9 @@ ferry_status variables_list_mapped(device *target, buffer *variables);
 
 // Finds out whether an open program says `requires unified_shared_memory`.
 ferry_status variables_are_shared(bool *are_shared);
+
+// Gives the variables on the queue's device their initial values again. No kernel may be running.
+ferry_status variables_restore(ferry_queue *queue);
 
 void variables_unload(program *closed);
 

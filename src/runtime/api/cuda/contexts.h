@@ -40,6 +40,7 @@ struct context {
     const back_end_extras *extras;
     int ordinal;
     _Atomic cudaError_t fault; // a kernel's fault, which all later work returns
+    _Atomic bool was_reset;    // its variables must be restored before it is used again
     stream *_Atomic streams;
     stream *_Atomic legacy; // NULL until the device is used
 

@@ -44,6 +44,7 @@ cudaError_t cudaDeviceReset(void) {
             next->is_open = false;
     current->settings = (struct context_settings){0};
     current->fault = cudaSuccess;
+    current->was_reset = current->legacy != NULL;
     (void)cudaGetLastError();
     return cudaSuccess;
 }

@@ -1,5 +1,6 @@
 #include "runtime/api/cuda/streams.h"
 
+#include "runtime/core/variables.h"
 #include "runtime/devices/common/driver_calls.h"
 
 #include <stdatomic.h>
@@ -280,6 +281,8 @@ cudaError_t context_open(context *owner) {
     if (!owner->legacy)
         CUDA_TRY(create(owner, (stream){.owner = owner, .is_open = true, .is_default = true}, true,
                         &made));
+    if (owner->was_reset && atomic_exchange(&owner->was_reset, false))
+        return queue_result(owner->legacy, variables_restore(owner->legacy->queue));
     return context_check(owner);
 }
 

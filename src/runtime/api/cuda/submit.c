@@ -88,12 +88,20 @@ static cudaError_t perform(stream *place, const operation *work) {
     }
 }
 
+static cudaError_t perform_as_run(stream *place, const graph *sorted) {
+    queue_begin_run(place->queue);
+    cudaError_t error = perform_nodes(place, sorted),
+                ended = stream_end(place, queue_end_run(place->queue));
+    return error ? error : ended;
+}
+
 cudaError_t submit_to(stream *place, const operation *work) {
     CUDA_TRY(operation_check(place->owner, work));
     if (place->capture)
         return capture_add(place, work);
     CUDA_TRY(capture_forbid(place));
-    return perform(place, work);
+    return work->kind == cudaGraphNodeTypeGraph ? perform_as_run(place, work->child)
+                                                : perform(place, work);
 }
 
 cudaError_t submit(cudaStream_t handle, const operation *work) {
