@@ -160,6 +160,13 @@ finish
 expect 4 "found in the cache"
 [[ ! -e runs ]] || die "a warm start has run the compiler: $(cat log)"
 
+# On the CPU, one launch that gives its groups is enough for that.
+cold ./many +cpu 20/32 @go 21/32
+eventually logged 1 "'k21'.* loaded in the background"
+finish
+expect 1 "'k21'.* compiled in"
+expect 0 "'k21'.* stands in"
+
 # Neither a device variable nor the kernel that uses it is loaded before a launch.
 cold ./one dlopen +cuda @go
 eventually logged 3 "compiled in"

@@ -15,7 +15,8 @@ enum {
     MAX_DEPTH = 64,
 };
 
-enum { UNSEEN, FORESEEN, RECORDED };
+// A kernel that is FORESEEN has been launched, or has a guess that follows another's launch.
+enum { UNSEEN, GUESSED, FORESEEN, RECORDED };
 
 // This is stored as bytes.
 typedef struct first_launch {
@@ -90,12 +91,24 @@ static bool repays_guesses(const device *target) {
     return target->info.is_gpu || target->back_end->is_built_in;
 }
 
-static void guess(forecast *own, size_t number, const known_values *likely, forecast_taker *take) {
-    if (number >= own->owner->kernel_count || own->marks[number] != UNSEEN ||
+// On the CPU, a guess for another group size is of little use, and takes a processor from one that
+// would be. So a single launch that gives its groups decides what is compiled next.
+static bool trusts_one_launch(const forecast *own) {
+    return !own->target->target_info->is_simt && own->latest_kernel && !own->latest.has_auto_size &&
+           !is_region(own->latest_kernel);
+}
+
+static void guess(forecast *own, size_t number, bool follows_launch, forecast_taker *take) {
+    if (number >= own->owner->kernel_count)
+        return;
+    kernel *source = kernel_numbered(own->owner, number);
+    bool overrules = follows_launch && trusts_one_launch(own) && !is_region(source);
+    const known_values *likely =
+        overrules || (follows_launch && own->is_repeated) ? &own->latest : NULL;
+    if (own->marks[number] > (overrules ? GUESSED : UNSEEN) ||
         !(likely || repays_guesses(own->target)))
         return;
-    own->marks[number] = FORESEEN;
-    kernel *source = kernel_numbered(own->owner, number);
+    own->marks[number] = likely ? FORESEEN : GUESSED;
     known_values guesses[MAX_GUESSES];
     size_t count = likely ? 1 : forecast_guesses(source, own->target, guesses);
     for (size_t i = 0; i < count; i++)
@@ -112,7 +125,7 @@ static void guess_first(forecast *own, forecast_taker *take) {
     size_t count =
         own->owner->kernel_count > SMALL_PROGRAM_KERNELS ? FIRST_KERNELS_OF_LARGE : most_depth();
     for (size_t i = 0; i < count; i++)
-        guess(own, i, NULL, take);
+        guess(own, i, false, take);
 }
 
 // Takes in the new launches, and returns the latest if the record has not foretold its kernel.
@@ -121,9 +134,10 @@ static const first_launch *catch_up(forecast *own) {
     for (const first_launch *next; (next = launch_at(&own->launched, own->followed));) {
         own->followed++;
         uint8_t *mark = &own->marks[next->kernel];
-        own->depth = smaller(DEPTH_STEP + (*mark == FORESEEN ? own->depth : 0), most_depth());
+        bool was_expected = *mark == GUESSED || *mark == FORESEEN;
+        own->depth = smaller(DEPTH_STEP + (was_expected ? own->depth : 0), most_depth());
         latest = *mark == RECORDED ? NULL : next;
-        *mark = *mark == UNSEEN ? FORESEEN : *mark;
+        *mark = *mark == RECORDED ? RECORDED : FORESEEN;
     }
     return latest;
 }
@@ -132,8 +146,10 @@ void forecast_advance(forecast *own, forecast_taker *take) {
     if (!own->is_read || !own->marks)
         return;
     const first_launch *latest = catch_up(own), *next;
-    for (size_t i = 1; latest && i <= own->depth; i++)
-        guess(own, latest->kernel + i, own->is_repeated ? &own->latest : NULL, take);
+    size_t depth =
+        larger(own->depth, latest && trusts_one_launch(own) ? threads_processor_count() : 0);
+    for (size_t i = 1; latest && i <= smaller(depth, MAX_DEPTH); i++)
+        guess(own, latest->kernel + i, true, take);
     if (!own->has_begun && !own->has_record)
         guess_first(own, take);
     own->has_begun = true;
@@ -159,7 +175,9 @@ void forecast_note(forecast *own, const kernel *source, known_values wanted, kno
 
 // A program's regions tend to be alike in whether they limit their threads.
 bool forecast_favors(const forecast *own, known_values guess) {
-    return !own->launched.size || !guess.loop || guess.has_auto_size == own->latest.has_auto_size;
+    if (!guess.loop)
+        return !trusts_one_launch(own);
+    return !own->launched.size || guess.has_auto_size == own->latest.has_auto_size;
 }
 
 // The record
