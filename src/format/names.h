@@ -259,5 +259,6 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define CONSTANT_EXECUTION_MODE "__ferry_execution_mode"
 #define CONSTANT_USUAL_THREADS "__ferry_usual_threads"
 #define CONSTANT_LACKS_SHUFFLES "__ferry_lacks_shuffles"
+#define CONSTANT_SERIAL_RECORD_BYTES "__ferry_serial_record_bytes"
 
 #endif

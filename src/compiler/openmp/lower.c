@@ -48,6 +48,13 @@ void keep_guard_helpers(compilation *compile) {
     ir_call_named(code, GUARD_HELPERS, code->void_type, helpers, LENGTH(helpers));
 }
 
+static uint64_t serial_record_bytes(const compilation *compile) {
+    enum { MAX_BYTES = 128 }; // so that the records of the largest group take little local memory
+    const image_traits *traits = &compile->result.traits;
+    bool is_serial = !compile->target->info->is_simt && traits->mode == MODE_SPMD;
+    return is_serial && traits->reduction_bytes <= MAX_BYTES ? traits->reduction_bytes : 0;
+}
+
 DEFINE_PASS(lower_openmp) {
     ir *code = &compile->code;
     each_call(hint, code, MARK_OMP_KERNEL)
@@ -63,6 +70,8 @@ DEFINE_PASS(lower_openmp) {
     bool lacks_shuffles = compile->target->info->breaks_shuffles_in_coroutines &&
                           LLVMGetNamedFunction(code->module, COROUTINE_BEGINS);
     define_constant(compile, CONSTANT_LACKS_SHUFFLES, ir_i32(code, lacks_shuffles));
+    define_constant(compile, CONSTANT_SERIAL_RECORD_BYTES,
+                    ir_i32(code, serial_record_bytes(compile)));
     if (compile->result.traits.mode == MODE_GENERIC)
         keep_guard_helpers(compile);
 }

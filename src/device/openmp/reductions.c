@@ -110,12 +110,44 @@ static inline bool arrive(void *records, void **list, record_function *store) {
     return true;
 }
 
+// If this is not 0, it is the size of a record, and one work-item combines those of all the others.
+// A CPU runs them one after the other anyway, and compiles a loop for each barrier.
+extern const uint32_t __ferry_serial_record_bytes;
+
+enum { RECORD_ALIGNMENT = 64 };
+
+static inline void combine_records(void *records, uint32_t count, void **list,
+                                   record_function *load, record_function *combine) {
+    load(records, 0, list);
+#pragma nounroll
+    for (uint32_t i = 1; i < count; i++)
+        combine(records, (int32_t)i, list);
+}
+
+static inline bool reduce_serially(void **list, record_function *store, record_function *load,
+                                   record_function *combine) {
+    size_t bytes = (size_t)__ferry_serial_record_bytes * __ferry_group_limit;
+    void *own = __builtin_align_up(next_exchange(bytes + RECORD_ALIGNMENT), RECORD_ALIGNMENT),
+         *all = __ferry_header()->scratch->records;
+    store(own, (int32_t)local_id(0), list);
+    group_barrier();
+    if (local_id(0) != 0)
+        return false;
+    combine_records(own, local_size(0), list, load, combine);
+    if (!arrive(all, list, store))
+        return false;
+    combine_records(all, __ferry_header()->groups[0], list, load, combine);
+    return true;
+}
+
 // No group waits for another: the last to arrive combines the results of all. In generic mode this
 // is serial code, which acts as one thread. Otherwise every work-item has copies, and takes part.
 int32_t __ferry_omp_reduce_teams(uint64_t bytes, void **list, shuffle_function *shuffle,
                                  record_function *store, record_function *load,
                                  record_function *combine) {
     static LOCAL_VARIABLE bool is_last;
+    if (__ferry_serial_record_bytes)
+        return reduce_serially(list, store, load, combine);
     void *records = __ferry_header()->scratch->records;
     bool is_serial = __ferry_execution_mode == MODE_GENERIC;
     uint32_t item = is_serial ? 0 : local_id(0), size = is_serial ? 1 : local_size(0);
