@@ -112,6 +112,18 @@ foreach(source ${sources})
   add_checked_tests(cuda_${name} ${program} 32)
 endforeach()
 
+# The device functions. With 64 lanes, each sub-group holds two warps.
+add_custom_command(OUTPUT random_ptx.cu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/ptx.py 1 5 random_ptx.cu
+                   DEPENDS random/ptx.py VERBATIM)
+file(GLOB sources CONFIGURE_DEPENDS cuda/device/*.cu cuda/device/*.hip)
+foreach(source ${sources} ${CMAKE_CURRENT_BINARY_DIR}/random_ptx.cu)
+  get_filename_component(name ${source} NAME_WE)
+  ferry_program(${PROGRAMS}/cuda_${name}-O0 ${source} -Wall -Wextra -Werror -O0)
+  add_ferry_test(cuda/${name} ${PROGRAMS}/cuda_${name}-O0)
+endforeach()
+add_checked_tests(cuda_threads ${PROGRAMS}/cuda_threads-O0 32 64)
+add_ferry_test(cpu-64/cuda_threads env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/cuda_threads-O0)
+
 foreach(level O0 O3)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/checker/reports-${level})
   ferry_program(${program} ${CMAKE_CURRENT_SOURCE_DIR}/checker/reports.c ${TEST_FLAGS} -${level} -g

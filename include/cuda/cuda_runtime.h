@@ -17,6 +17,8 @@
 #include "detail/libc.h"
 #include "device_launch_parameters.h"
 
+#include "device_functions.h"
+
 // Programs rely on nvcc to include these.
 #include <assert.h>
 #include <limits.h>

@@ -4,6 +4,11 @@
 
 #include "../cuda/cuda_runtime.h"
 #include "hip_runtime_api.h"
+#include "hip_vector_types.h"
+
+#ifdef __CUDACC__
+#include "detail/device.h"
+#endif
 
 #include <assert.h>
 #include <stdio.h>

@@ -36,7 +36,7 @@ endfunction()
 set(TIERS 0 1 2 3 4)
 set(TIER_0 common/*.c libc/fast_math.c)
 set(TIER_1 openmp/loops.c openmp/parallel.c)
-set(TIER_2 groups/*.c openmp/reductions.c)
+set(TIER_2 groups/*.c operations/*.c openmp/reductions.c)
 set(TIER_3 openmp/api.c)
 set(TIER_4 libc/*.c openmp/*.c)
 
@@ -99,6 +99,9 @@ foreach(tier ${TIERS})
     VERBATIM)
   list(APPEND DEVICE_LIBRARIES ${symbols})
 endforeach()
+
+compile_device(instructions 32 instructions/nvptx.c)
+list(APPEND DEVICE_LIBRARIES ${instructions})
 
 # The maths library takes only what math/ calls from libclc's 5 MB.
 file(GLOB math_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} math/*.c)

@@ -46,12 +46,14 @@ typedef struct target_info {
     bool prefers_single_iterations; // each thread should run one iteration of an OpenMP loop
 
     // These describe the target's instructions.
-    bool has_approximations; // it has approximate instructions for fast maths
-    bool clamps_shifts;      // it clamps a shift amount, which others take modulo the width
-    bool division_traps;     // integer division by zero traps
-    bool lacks_saturation;   // float-to-integer conversions overflow as on x86
-    bool lacks_half_fma;     // halves are computed as floats, so a fused result would round twice
-    bool lacks_traps;        // the host cannot survive a trap, so a work-item reports and returns
+    bool has_approximations;   // it has approximate instructions for fast maths
+    bool runs_ptx;             // inline PTX needs no translation
+    bool splits_wide_accesses; // it loads and stores 16 bytes in several steps
+    bool clamps_shifts;        // it clamps a shift amount, which others take modulo the width
+    bool division_traps;       // integer division by zero traps
+    bool lacks_saturation;     // float-to-integer conversions overflow as on x86
+    bool lacks_half_fma;       // halves are computed as floats, so a fused result would round twice
+    bool lacks_traps;          // the host cannot survive a trap, so a work-item reports and returns
 
     // The target's GPUs do not promise that a running kernel and the host see each other's stores.
     bool lacks_host_coherence;

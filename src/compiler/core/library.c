@@ -16,6 +16,7 @@
     X(name##_1, suffix) X(name##_2, suffix) X(name##_3, suffix) X(name##_4, suffix)
 
 EMBED(library_math, ".bc")
+EMBED(instructions_nvptx_c_32, ".bc")
 EACH_TIER(EMBED, symbols, ".txt")
 #define TARGET(id, primitives, ...) EACH_TIER(EMBED, library_##primitives, ".bc")
 #include "format/targets.def"
@@ -85,7 +86,7 @@ static void forget_processor(LLVMValueRef function) {
                                          (unsigned)strlen(processor[i]));
 }
 
-static void link_module(ir *code, LLVMModuleRef module, bool inlines) {
+void library_link_module(ir *code, LLVMModuleRef module, bool inlines) {
     LLVMSetTarget(module, LLVMGetTarget(code->module));
     LLVMSetDataLayout(module, LLVMGetDataLayoutStr(code->module));
     each_symbol(symbol, code, module) {
@@ -106,11 +107,16 @@ void library_link(ir *code, const target_info *target) {
     const struct library *own = libraries;
     while (own->target != target)
         own++;
-    link_module(code, ir_parse_lazily(code, contents_of(own->tiers[smallest_tier_for(code)])),
-                true);
+    library_link_module(
+        code, ir_parse_lazily(code, contents_of(own->tiers[smallest_tier_for(code)])), true);
 }
 
 void library_link_math(ir *code, LLVMModuleRef math) {
     span own = contents_of((embedded_file){library_math_start, library_math_end});
-    link_module(code, math ? math : ir_parse_lazily(code, own), false);
+    library_link_module(code, math ? math : ir_parse_lazily(code, own), false);
+}
+
+LLVMModuleRef library_open_nvptx_instructions(const ir *code) {
+    return ir_parse_lazily(code, contents_of((embedded_file){instructions_nvptx_c_32_start,
+                                                             instructions_nvptx_c_32_end}));
 }

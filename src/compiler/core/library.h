@@ -16,4 +16,9 @@ void library_link(ir *code, const target_info *target);
 // the optimizer.
 void library_link_math(ir *code, LLVMModuleRef math);
 
+// The same for any module of library code.
+void library_link_module(ir *code, LLVMModuleRef module, bool inlines);
+
+LLVMModuleRef library_open_nvptx_instructions(const ir *code);
+
 #endif

@@ -11,6 +11,13 @@ LLVMValueRef reinterpret(const ir *code, LLVMValueRef value, LLVMTypeRef type) {
     return ir_bitcast(code, value, type);
 }
 
+// Counts up or down, in a circle from zero to the limit.
+static LLVMValueRef count_round(const ir *code, LLVMValueRef old, LLVMValueRef limit, bool is_up) {
+    LLVMValueRef next = ir_apply_const(code, is_up ? LLVMAdd : LLVMSub, old, 1);
+    return ir_select(code, ir_compare(code, LLVMIntUGE, is_up ? old : next, limit),
+                     is_up ? ir_const_int(old, 0) : limit, next);
+}
+
 LLVMValueRef atomic_update(const compilation *compile, LLVMValueRef atomic, LLVMValueRef old) {
     static const struct {
         LLVMAtomicRMWBinOp operation;
@@ -44,6 +51,8 @@ LLVMValueRef atomic_update(const compilation *compile, LLVMValueRef atomic, LLVM
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
     if (operation == LLVMAtomicRMWBinOpXchg)
         return operand;
+    if (operation == LLVMAtomicRMWBinOpUIncWrap || operation == LLVMAtomicRMWBinOpUDecWrap)
+        return count_round(code, old, operand, operation == LLVMAtomicRMWBinOpUIncWrap);
     for (size_t i = 0; i < LENGTH(operations); i++) {
         if (operations[i].operation != operation)
             continue;

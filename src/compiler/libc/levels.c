@@ -65,8 +65,9 @@ static math_level level_of(compilation *compile, LLVMValueRef function) {
     const char *own = ir_text_attribute(&compile->code, function, LEVEL_ATTRIBUTE);
     if (level == MATH_UNSET && own)
         math_level_named(own, &level);
-    bool is_native =
-        compile->target->info->has_approximations && starts_with(ir_name(function), NATIVE_PREFIX);
+    bool is_native = compile->target->info->has_approximations &&
+                     (starts_with(ir_name(function), NATIVE_PREFIX) ||
+                      starts_with(ir_name(function), APPROXIMATE_PREFIX));
     return is_native && level != MATH_PORTABLE ? MATH_FAST : level;
 }
 

@@ -10,7 +10,7 @@ static bool is_cooperative(const compilation *compile) {
     SCOPED(reach) found = reach_of(compile->kernel);
     bool cooperative = reach_has(&found, LIB_WORK_GROUP_BARRIER) ||
                        reach_has(&found, LIB_LOCAL_MEMORY) || reach_has(&found, LIB_WORK_GROUP) ||
-                       reach_has(&found, LIB_SUB_GROUP) ||
+                       reach_has(&found, LIB_SUB_GROUP) || reach_has_prefix(&found, WARP_PREFIX) ||
                        reach_has_prefix(&found, OMP_REDUCE_PREFIX);
     each_item(LLVMValueRef, symbol, &found.symbols)
         cooperative |= ir_is_local_variable(symbol);

@@ -4,9 +4,15 @@
 #include "compiler/ir/arguments.h"
 #include "compiler/openmp/openmp.h"
 
+static bool is_volatile_assembly(LLVMValueRef instruction) {
+    return LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) &&
+           LLVMGetInlineAsmHasSideEffects(LLVMGetCalledValue(instruction));
+}
+
 // An indirect call or inline assembly might synchronize too.
 static bool synchronizes(LLVMValueRef instruction) {
-    return LLVMIsAtomic(instruction) || (LLVMIsACallInst(instruction) && !ir_callee(instruction)) ||
+    return LLVMIsAtomic(instruction) || ir_is_indirect_call(instruction) ||
+           is_volatile_assembly(instruction) || ir_calls(instruction, BARRIER_OPERATION_PREFIX) ||
            ir_calls(instruction, LIB_BARRIER) || ir_calls(instruction, LIB_SYNC_LANES) ||
            ir_calls(instruction, REGION_BEGINS);
 }

@@ -57,7 +57,8 @@ static void write_in_ptx(ir *code, LLVMValueRef atomic, const char *name, unsign
 // In global memory, the instruction for floats flushes subnormal numbers to zero.
 static void keep_subnormals(const compilation *compile, LLVMValueRef atomic) {
     const ir *code = &compile->code;
-    if (compile->is_all_fast || LLVMGetAtomicRMWBinOp(atomic) != LLVMAtomicRMWBinOpFAdd ||
+    if (compile->is_all_fast || ir_metadata(code, atomic, MARK_MAY_FLUSH) ||
+        LLVMGetAtomicRMWBinOp(atomic) != LLVMAtomicRMWBinOpFAdd ||
         !ir_is_kind(atomic, LLVMFloatTypeKind) ||
         ir_space_of(ir_address_of(atomic)) == LOCAL_ADDRESS_SPACE)
         return;

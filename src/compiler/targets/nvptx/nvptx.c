@@ -13,11 +13,12 @@ enum { CONSTANT_ADDRESS_SPACE = 4, MAX_STATIC_SHARED_BYTES = 48 * 1024 };
 enum { LONG_COPY_BYTES = 65 };
 
 // Each processor gets the oldest PTX version that supports it, so that old drivers work, but at
-// least 7.3, which added `alloca`. PTX also runs on processors that are newer than its own.
+// least 7.3, which added `alloca`, and for sm_90 the 8.0 that its inline PTX needs. PTX also runs
+// on processors that are newer than its own.
 static const struct processor {
     unsigned capability, ptx;
 } processors[] = {
-    {120, 87}, {100, 86}, {90, 78}, {89, 78}, {87, 74}, {86, 73}, {80, 73}, {75, 73}, {70, 73},
+    {120, 87}, {100, 86}, {90, 80}, {89, 78}, {87, 74}, {86, 73}, {80, 73}, {75, 73}, {70, 73},
 };
 
 static uint64_t capability_of(const compilation *compile) {
@@ -68,6 +69,7 @@ static void prepare(compilation *compile) {
     define_constant(compile, CONSTANT_CAPABILITY, ir_i32(&compile->code, capability_of(compile)));
     define_constant(compile, CONSTANT_IS_PAIRED,
                     LLVMConstInt(compile->code.i8, compile->result.traits.is_paired, false));
+    use_instructions(compile);
 }
 
 static LLVMValueRef address_in_pair(ir *code, size_t index, void *pairs) {

@@ -6,6 +6,9 @@
 #include "compiler/legalize/legalize.h"
 #include "compiler/targets/common/common.h"
 
+// instructions.c: this is part of prepare().
+void use_instructions(compilation *compile);
+
 // These are parts of finalize(), and each has a file of its own.
 void lower_saturating_casts(ir *code);
 void mark_read_only_loads(compilation *compile);

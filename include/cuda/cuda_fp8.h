@@ -1,0 +1,150 @@
+// CUDA's 8-bit reals, which are for storage: they convert to and from wider ones.
+#ifndef FERRY_CUDA_FP8_H
+#define FERRY_CUDA_FP8_H
+
+// Libraries test these names to see whether the header has been included.
+#define __CUDA_FP8_H__
+#define __CUDA_FP8_TYPES_EXIST__
+
+typedef unsigned char __nv_fp8_storage_t;
+typedef unsigned short __nv_fp8x2_storage_t;
+typedef unsigned __nv_fp8x4_storage_t;
+typedef enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE } __nv_saturation_t;
+typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpretation_t;
+
+#ifdef __cplusplus
+#include "cuda_bf16.h"
+
+// E4M3 has no infinity, and one NaN of each sign.
+FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_fp8_of_(float x, int is_e5m2,
+                                                               int saturates) {
+    FERRY_UNFUSED_
+    const unsigned lost = is_e5m2 ? 21 : 20, least = is_e5m2 ? 113 : 121,
+                   most = is_e5m2 ? 0x7b : 0x7e;
+    unsigned bits = ferry_detail::bits_as<unsigned>(x), size = bits & 0x7fffffff;
+
+    // Adding this rounds a number to a multiple of the smallest subnormal.
+    unsigned magic = (least + lost) << 23;
+    float sum = ferry_detail::bits_as<float>(size) + ferry_detail::bits_as<float>(magic);
+    unsigned code =
+        size < least << 23
+            ? ferry_detail::bits_as<unsigned>(sum) - magic
+            : (size - ((least - 1) << 23) + (1 << (lost - 1)) - 1 + (size >> lost & 1)) >> lost;
+    if (size > 0x7f800000)
+        return 0x7f;
+    return bits >> 31 << 7 | (code <= most ? code : saturates ? most : most + 1);
+}
+
+FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_fp8s_of_(float x, float y, int is_e5m2,
+                                                                int saturates) {
+    return ferry_op_fp8_of_(x, is_e5m2, saturates) | ferry_op_fp8_of_(y, is_e5m2, saturates) << 8;
+}
+
+// Converts two values to halves, which hold them exactly.
+FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_widen_fp8s_(unsigned two, int is_e5m2) {
+    unsigned spread = (two & 0xff) << 8 | (two & 0xff00) << 16;
+    unsigned halves = ferry_detail::half_format::mul_rn(
+        (spread & 0x80008000) | (spread & 0x7f007f00) >> 1, 0x5c005c00U);
+    unsigned nans = ((spread & 0x7f007f00) + 0x01000100) >> 15 & 0x10001;
+    return is_e5m2 ? spread : halves | nans * 0x7fff;
+}
+
+// clang-format off
+namespace ferry_detail {
+FERRY_BOTH_ float odd_float(__half a) { return __half2float(a); }
+FERRY_BOTH_ float odd_float(__nv_bfloat16 a) { return __bfloat162float(a); }
+FERRY_BOTH_ float odd_float(__half_raw a) { return __half2float(a); }
+FERRY_BOTH_ float odd_float(__nv_bfloat16_raw a) { return __bfloat162float(a); }
+FERRY_BOTH_ float odd_float(bool a) { return a; }
+} // namespace ferry_detail
+
+#define FERRY_TO_FP8_(name, type, pair_name, pair, cast)                                           \
+    static FERRY_BOTH_ __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(                                \
+        type x, __nv_saturation_t saturation, __nv_fp8_interpretation_t kind) {                    \
+        return (__nv_fp8_storage_t)ferry_op_fp8s_of_(ferry_detail::odd_float(x), 0, kind, saturation); \
+    }                                                                                              \
+    static FERRY_BOTH_ __nv_fp8x2_storage_t __nv_cvt_##pair_name##_to_fp8x2(                       \
+        pair both, __nv_saturation_t saturation, __nv_fp8_interpretation_t kind) {                 \
+        return (__nv_fp8x2_storage_t)ferry_op_fp8s_of_(ferry_detail::odd_float(cast(both).x),      \
+            ferry_detail::odd_float(cast(both).y), kind, saturation);                              \
+    }
+FERRY_TO_FP8_(float, float, float2, float2, )
+FERRY_TO_FP8_(double, double, double2, double2, )
+FERRY_TO_FP8_(halfraw, __half_raw, halfraw2, __half2_raw, __half2)
+FERRY_TO_FP8_(bfloat16raw, __nv_bfloat16_raw, bfloat16raw2, __nv_bfloat162_raw, __nv_bfloat162)
+#undef FERRY_TO_FP8_
+// clang-format on
+
+static FERRY_BOTH_ __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t both,
+                                                          __nv_fp8_interpretation_t kind) {
+    return ferry_detail::bits_as<__half2_raw>(ferry_op_widen_fp8s_(both, kind));
+}
+
+static FERRY_BOTH_ __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
+                                                      __nv_fp8_interpretation_t kind) {
+    return {__nv_cvt_fp8x2_to_halfraw2(x, kind).x};
+}
+
+namespace ferry_detail {
+
+template <class Pair>
+FERRY_BOTH_ unsigned narrow_to_fp8s(const Pair &both, __nv_fp8_interpretation_t kind) {
+    return ferry_op_fp8s_of_(odd_float(both.x), odd_float(both.y), kind, __NV_SATFINITE);
+}
+
+FERRY_BOTH_ float2 widen_fp8s(unsigned both, __nv_fp8_interpretation_t kind) {
+    return __half22float2(__nv_cvt_fp8x2_to_halfraw2((__nv_fp8x2_storage_t)both, kind));
+}
+
+template <class T> FERRY_BOTH_ T fp8_as(float value) {
+    return std::is_integral<T>::value && !std::is_same<T, bool>::value
+               ? (T)to_integer<typename std::conditional<std::is_integral<T>::value, T, int>::type>(
+                     value)
+               : (T)value;
+}
+
+} // namespace ferry_detail
+
+// clang-format off
+#define FERRY_FP8_TYPES_(name, kind)                                                               \
+    struct __nv_fp8_##name {                                                                       \
+        __nv_fp8_storage_t __x;                                                                    \
+        __nv_fp8_##name() = default;                                                               \
+        template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>    \
+        FERRY_BOTH_ explicit __nv_fp8_##name(T a)                                                  \
+            : __x(__nv_cvt_float_to_fp8(ferry_detail::odd_float(a), __NV_SATFINITE, kind)) {}      \
+        FERRY_BOTH_ explicit __nv_fp8_##name(__half a) : __nv_fp8_##name(__half2float(a)) {}       \
+        FERRY_BOTH_ explicit __nv_fp8_##name(__nv_bfloat16 a) : __nv_fp8_##name(__bfloat162float(a)) {} \
+        FERRY_BOTH_ explicit operator float() const { return ferry_detail::widen_fp8s(__x, kind).x; } \
+        FERRY_BOTH_ explicit operator __half() const { return __nv_cvt_fp8_to_halfraw(__x, kind); } \
+        FERRY_BOTH_ explicit operator __nv_bfloat16() const { return __float2bfloat16((float)*this); } \
+        template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>    \
+        FERRY_BOTH_ explicit operator T() const { return ferry_detail::fp8_as<T>((float)*this); }  \
+    };                                                                                             \
+    struct __nv_fp8x2_##name {                                                                     \
+        __nv_fp8x2_storage_t __x;                                                                  \
+        __nv_fp8x2_##name() = default;                                                             \
+        template <class Pair, class = decltype(Pair().y)> FERRY_BOTH_ explicit __nv_fp8x2_##name(const Pair &a) \
+            : __x((__nv_fp8x2_storage_t)ferry_detail::narrow_to_fp8s(a, kind)) {}                  \
+        FERRY_BOTH_ explicit operator __half2() const { return __nv_cvt_fp8x2_to_halfraw2(__x, kind); } \
+        FERRY_BOTH_ explicit operator float2() const { return ferry_detail::widen_fp8s(__x, kind); } \
+    };                                                                                             \
+    struct __nv_fp8x4_##name {                                                                     \
+        __nv_fp8x4_storage_t __x;                                                                  \
+        __nv_fp8x4_##name() = default;                                                             \
+        template <class Pair> FERRY_BOTH_ explicit __nv_fp8x4_##name(const Pair &low, const Pair &high) \
+            : __x(ferry_detail::narrow_to_fp8s(low, kind) | ferry_detail::narrow_to_fp8s(high, kind) << 16) {} \
+        FERRY_BOTH_ explicit __nv_fp8x4_##name(float4 a) : __nv_fp8x4_##name(float2{a.x, a.y}, float2{a.z, a.w}) {} \
+        FERRY_BOTH_ explicit __nv_fp8x4_##name(double4 a) : __nv_fp8x4_##name(double2{a.x, a.y}, double2{a.z, a.w}) {} \
+        FERRY_BOTH_ explicit operator float4() const {                                             \
+            float2 low = ferry_detail::widen_fp8s(__x, kind), high = ferry_detail::widen_fp8s(__x >> 16, kind); \
+            return {low.x, low.y, high.x, high.y};                                                 \
+        }                                                                                          \
+    };
+FERRY_FP8_TYPES_(e4m3, __NV_E4M3)
+FERRY_FP8_TYPES_(e5m2, __NV_E5M2)
+#undef FERRY_FP8_TYPES_
+// clang-format on
+#endif
+
+#endif

@@ -1,0 +1,47 @@
+// What the headers of device functions share.
+#ifndef FERRY_CUDA_DETAIL_BASE_H
+#define FERRY_CUDA_DETAIL_BASE_H
+
+#include "../host_defines.h"
+#include "../vector_types.h"
+
+// Without lines of their own, these functions take their caller's in messages.
+#ifdef __clang__
+#define FERRY_LEAN_ inline __attribute__((always_inline, nodebug))
+#else
+#define FERRY_LEAN_ inline
+#endif
+#define FERRY_DEVICE_ __device__ FERRY_LEAN_
+#define FERRY_BOTH_ __host__ __device__ FERRY_LEAN_
+
+// Programs define their own versions of functions that old GPUs or the host lack. Such a definition
+// takes precedence over a template, where it would clash with a plain function.
+#define FERRY_YIELDING_ template <class = void>
+
+// A portable definition, which the compiler knows by its name and may replace. See library.h.
+#define FERRY_OPERATION_ extern "C" inline __attribute__((nodebug))
+
+#ifdef __CUDACC__
+#pragma clang force_cuda_host_device begin
+#include "library.h"
+#include <ferry/atomic.h>
+#include <ferry/kernel.h>
+#pragma clang force_cuda_host_device end
+#endif
+
+namespace ferry_detail {
+
+template <class T> struct identity {
+    typedef T type;
+};
+
+template <bool Holds, class T = void> struct enable_if {};
+template <class T> struct enable_if<true, T> : identity<T> {};
+
+template <class To, class From> FERRY_BOTH_ To bits_as(From value) {
+    return __builtin_bit_cast(To, value);
+}
+
+} // namespace ferry_detail
+
+#endif

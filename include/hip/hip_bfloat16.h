@@ -1,0 +1,2 @@
+// This is the older name of the header.
+#include "hip_bf16.h"

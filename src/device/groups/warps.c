@@ -1,0 +1,116 @@
+// Implements warps of 32 lanes. A wider sub-group holds several, each of which sees only its own.
+#include "device/groups/group.h"
+
+#include <cuda/detail/library.h>
+
+enum { WARP_SIZE = 32, LAST_LANE = WARP_SIZE - 1, SEGMENT_SHIFT = 8 };
+
+unsigned ferry_op_lane_(void) {
+    return item_number() % WARP_SIZE;
+}
+
+INLINE uint32_t warp_start(void) {
+    return own_lane() / WARP_SIZE * WARP_SIZE;
+}
+
+// A mask may name lanes beyond the end of the group.
+INLINE lane_mask lanes_of(uint32_t members) {
+    ferry_meet_as_warps_();
+    return (lane_mask)members << warp_start() & sub_group().lanes;
+}
+
+unsigned ferry_warp_active_(void) {
+    return (uint32_t)(__ferry_active_lanes() >> warp_start());
+}
+
+void ferry_warp_sync_(unsigned members) {
+    __ferry_sync_lanes(lanes_of(members));
+}
+
+unsigned ferry_warp_ballot_(unsigned members, int predicate) {
+    return (uint32_t)(__ferry_ballot(lanes_of(members), predicate) >> warp_start()) & members;
+}
+
+// Only those who vote count, since some members may have returned.
+int ferry_warp_vote_(unsigned members, int predicate, int how) {
+    if (how == FERRY_VOTE_ANY_)
+        return ferry_warp_ballot_(members, predicate) != 0;
+    bool all_agree = ferry_warp_ballot_(members, !predicate) == 0;
+    return how == FERRY_VOTE_ALL_ ? all_agree
+                                  : all_agree | (ferry_warp_ballot_(members, predicate) == 0);
+}
+
+INLINE int wanted_lane(int how, uint32_t operand, uint32_t bounds) {
+    int lane = (int)ferry_op_lane_(), other = (int)(operand & LAST_LANE),
+        segment = (int)(bounds >> SEGMENT_SHIFT & LAST_LANE);
+    return how == FERRY_FROM_BELOW_     ? lane - other
+           : how == FERRY_FROM_ABOVE_   ? lane + other
+           : how == FERRY_FROM_FLIPPED_ ? lane ^ other
+                                        : (lane & segment) | (other & ~segment);
+}
+
+int ferry_op_has_source_(int how, unsigned operand, unsigned bounds) {
+    uint32_t segment = bounds >> SEGMENT_SHIFT & LAST_LANE;
+    int limit = (int)((ferry_op_lane_() & segment) | (bounds & LAST_LANE & ~segment)),
+        wanted = wanted_lane(how, operand, bounds);
+    return how == FERRY_FROM_BELOW_ ? wanted >= limit : wanted <= limit;
+}
+
+unsigned ferry_warp_shuffle_(unsigned members, unsigned value, int how, unsigned operand,
+                             unsigned bounds) {
+    uint32_t source = ferry_op_has_source_(how, operand, bounds)
+                          ? (uint32_t)wanted_lane(how, operand, bounds)
+                          : ferry_op_lane_();
+    return __ferry_shuffle(lanes_of(members), value, FERRY_SHUFFLE_, warp_start() + source);
+}
+
+INLINE uint32_t value_of(uint32_t members, uint32_t value, uint32_t lane) {
+    return ferry_warp_shuffle_(members, value, FERRY_FROM_LANE_, lane, LAST_LANE);
+}
+
+// Each round finds the lanes that have the value of the first one that is left.
+unsigned ferry_warp_match_32_(unsigned members, unsigned value) {
+    uint32_t found = 0;
+#pragma nounroll
+    for (uint32_t left = ferry_warp_ballot_(members, true); left;) {
+        bool is_equal = value == value_of(members, value, (uint32_t)__builtin_ctz(left));
+        uint32_t equal = ferry_warp_ballot_(members, is_equal);
+        found = is_equal ? equal : found;
+        left &= ~equal;
+    }
+    return found;
+}
+
+unsigned ferry_warp_match_64_(unsigned members, unsigned long long value) {
+    return ferry_warp_match_32_(members, (uint32_t)value) &
+           ferry_warp_match_32_(members, (uint32_t)(value >> 32));
+}
+
+INLINE uint32_t combine(uint32_t a, uint32_t b, int operation, bool is_signed) {
+    bool is_less = is_signed ? (int32_t)a < (int32_t)b : a < b;
+    return operation == FERRY_ADD                ? a + b
+           : operation == FERRY_AND              ? a & b
+           : operation == FERRY_OR               ? a | b
+           : operation == FERRY_XOR              ? a ^ b
+           : is_less == (operation == FERRY_MIN) ? a
+                                                 : b;
+}
+
+unsigned ferry_warp_reduce_(unsigned members, unsigned value, int operation, int is_signed) {
+    if (__ferry_reduce_lanes(lanes_of(members), &value, (ferry_operation)operation, is_signed))
+        return value;
+    uint32_t left = ferry_warp_ballot_(members, true);
+    if (left == UINT32_MAX) {
+#pragma unroll
+        for (uint32_t distance = 1; distance < WARP_SIZE; distance *= 2)
+            value = combine(value, value_of(members, value, ferry_op_lane_() ^ distance), operation,
+                            is_signed);
+        return value;
+    }
+    uint32_t total = value_of(members, value, (uint32_t)__builtin_ctz(left));
+#pragma nounroll
+    while (left &= left - 1)
+        total = combine(total, value_of(members, value, (uint32_t)__builtin_ctz(left)), operation,
+                        is_signed);
+    return total;
+}
