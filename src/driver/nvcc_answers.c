@@ -12,12 +12,14 @@ void print_nvcc_version(void) {
            "." CUDA_MINOR ".0\n");
 }
 
+// CMake links with the program of the last line. Where it links with another language's compiler,
+// it adds what follows each -l in the line for `ld`, which is the only way to give it a run path.
 void print_nvcc_steps(arena *memory) {
     const char *top = installed_path(memory, "libexec/ferry-env");
     const char *libraries = arena_printf(memory, "\"-L%s/lib64\"", top);
     fprintf(stderr, "#$ TOP=%s\n#$ PATH=%s/bin\n#$ INCLUDES=\"-I%s/include\"\n#$ LIBRARIES=%s\n",
             top, top, top, libraries);
     fprintf(stderr, "#$ device pass -arch compute_%d\n", USUAL_ARCHITECTURE / 10);
-    fprintf(stderr, "#$ \"%s\" %s -lcudadevrt -lcudart_static\n",
-            installed_path(memory, "bin/ferry-c++"), libraries);
+    fprintf(stderr, "ld %s \"-l-Wl,-rpath,'%s/lib64'\" -lstdc++ -lm\n", libraries, top);
+    fprintf(stderr, "#$ \"%s/bin/nvcc\" %s -lcudadevrt -lcudart_static\n", top, libraries);
 }
