@@ -12,6 +12,11 @@
 #include "detail/simd.h"
 #include "detail/threads.h"
 
+// nvcc replaces a device lambda on the host by a type that has these traits. Here it stays a lambda.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+
 // Ferry lacks some of the types that CCCL would expect from these headers.
 #define CCCL_DISABLE_NVFP4_SUPPORT
 #define CCCL_DISABLE_NVFP6_SUPPORT
