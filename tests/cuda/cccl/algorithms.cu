@@ -38,7 +38,8 @@ int main() {
     for (int &number : numbers)
         number = (int)(random_bits() % 2000) - 1000;
     thrust::device_vector<int> copy = numbers, odd(numbers.size());
-    CHECK(thrust::reduce(copy.begin(), copy.end()) == std::accumulate(numbers.begin(), numbers.end(), 0));
+    CHECK(thrust::reduce(copy.begin(), copy.end()) ==
+          std::accumulate(numbers.begin(), numbers.end(), 0));
 
     auto is_odd = [] __host__ __device__(int number) { return number % 2 != 0; };
     CHECK(thrust::copy_if(copy.begin(), copy.end(), odd.begin(), is_odd) - odd.begin() ==
@@ -49,7 +50,8 @@ int main() {
     CHECK(numbers == thrust::host_vector<int>(copy));
 
     thrust::device_vector<double> halves(numbers.size());
-    thrust::transform(copy.begin(), copy.end(), halves.begin(), [] __device__(int number) -> double { return number * 0.5; });
+    thrust::transform(copy.begin(), copy.end(), halves.begin(),
+                      [] __device__(int number) -> double { return number * 0.5; });
     thrust::inclusive_scan(halves.begin(), halves.end(), halves.begin());
     CHECK(halves.back() == 0.5 * std::accumulate(numbers.begin(), numbers.end(), 0));
 }
