@@ -52,6 +52,8 @@ typedef struct known_values {
     uint16_t spends_registers; // use more registers, at the cost of occupancy
     uint32_t regrouped[3];     // if not zeros, the threads of each of the hardware's groups
     uint32_t height;           // the coarsening factor along dimension 1, or 0
+    uint64_t
+        streamed_bytes; // if not 0, stores of elements of this size or more bypass a CPU's caches
 } known_values;
 
 // A fact gives the known bits of one 8-byte word of the argument buffer.

@@ -185,6 +185,7 @@ static void lower(compilation *compile) {
 
 static void finalize(compilation *compile) {
     select_instructions(compile);
+    stream_stores(compile);
     unlock_local_updates(compile);
 }
 

@@ -74,6 +74,9 @@ void offer_vector_rsqrt(ir *code);
 void fence_min_max(compilation *compile);
 void select_instructions(compilation *compile);
 
+// streaming.c: this takes the optimized loops over groups.
+void stream_stores(compilation *compile);
+
 // wrapping.c: works around a miscompile in LLVM's vectorizer, at some cost to later optimizations.
 bool has_wrapping_indices(const ir *code);
 void hide_wrapping_indices(const ir *code);

@@ -139,6 +139,9 @@ static void list_for_cpu(survey *found) {
     static const uint32_t widths[] = {16, 32, 1, 8};
     for (size_t i = 0; i < LENGTH(widths); i++)
         add_vectorized(found, widths[i]);
+    known_values cached = found->known;
+    cached.streamed_bytes = 0;
+    add(found, cached, 0);
 }
 
 // The first candidate leads. On a CPU it leaves the width to the compiler's cost model.
@@ -228,6 +231,7 @@ static void take_observation(autotuner *own, survey *found, argument_buffer *arg
     if (keeps_group(own))
         memcpy(found->group, seen->group, sizeof found->group);
     memcpy(found->range, args->header.size, sizeof found->range);
+    found->known.streamed_bytes = least_streamed_bytes(own, &args->header);
     found->items = seen->items / (double)seen->launches;
     found->seconds = own->used.latest_seconds;
     found->timed_items = own->used.latest_items;

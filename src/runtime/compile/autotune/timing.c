@@ -74,11 +74,12 @@ static void log_candidate(const autotuner *own, const specialization *special, s
                           const char *verdict) {
     const candidate *tried = &special->candidates[index];
     const image_traits *traits = tried->code ? &tried->code->traits : &own->general.traits;
-    LOG("%s: %s, %u wide and %u high, in groups of %u x %u x %u%s, estimated at %.2f, %s",
+    LOG("%s: %s, %u wide and %u high, in groups of %u x %u x %u%s%s, estimated at %.2f, %s",
         own->general.source->name, index == GENERAL ? "general" : "specialized",
         (unsigned)larger(traits->width, 1), (unsigned)larger(traits->rows_per_thread, 1),
         traits->group.size[0], traits->group.size[1], traits->group.size[2],
         tried->known.spends_registers ? " with more registers" : "",
+        tried->known.streamed_bytes ? " with streaming stores" : "",
         special->order.kept.of[index].estimate, verdict);
 }
 

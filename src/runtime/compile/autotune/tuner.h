@@ -134,6 +134,12 @@ void fold_extents(specialization *special, const argument_buffer *args);
 // If there is no conflict at all, that is the whole set.
 uint64_t find_separate(const specialization *special, const argument_buffer *args, uint64_t among);
 
+// streaming.c
+
+// Returns `streamed_bytes` for the launches that have been observed, which had this header. The
+// caller holds LOCK_AUTOTUNE.
+uint64_t least_streamed_bytes(const autotuner *own, const launch_header *header);
+
 // guards.c
 
 bool guard_holds(const specialization *special, const argument_buffer *args,
