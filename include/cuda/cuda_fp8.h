@@ -35,13 +35,34 @@ FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_fp8_of_(float x, int is_e
     return bits >> 31 << 7 | (code <= most ? code : saturates ? most : most + 1);
 }
 
+// The PTX below is dead code unless a target's own version of this says that it can run it.
+FERRY_OPERATION_ __host__ __device__ int ferry_op_has_fp8_() {
+    return false;
+}
+
 FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_fp8s_of_(float x, float y, int is_e5m2,
                                                                 int saturates) {
+#ifdef __CUDA_ARCH__
+    if (saturates && ferry_op_has_fp8_()) {
+        unsigned short both;
+        if (is_e5m2)
+            __asm__("cvt.rn.satfinite.e5m2x2.f32 %0, %2, %1;" : "=h"(both) : "f"(x), "f"(y));
+        else
+            __asm__("cvt.rn.satfinite.e4m3x2.f32 %0, %2, %1;" : "=h"(both) : "f"(x), "f"(y));
+        return both;
+    }
+#endif
     return ferry_op_fp8_of_(x, is_e5m2, saturates) | ferry_op_fp8_of_(y, is_e5m2, saturates) << 8;
 }
 
 // Converts two values to halves, which hold them exactly.
 FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_widen_fp8s_(unsigned two, int is_e5m2) {
+#ifdef __CUDA_ARCH__
+    if (!is_e5m2 && ferry_op_has_fp8_()) {
+        __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(two) : "h"((unsigned short)two));
+        return two;
+    }
+#endif
     unsigned spread = (two & 0xff) << 8 | (two & 0xff00) << 16;
     unsigned halves = ferry_detail::half_format::mul_rn(
         (spread & 0x80008000) | (spread & 0x7f007f00) >> 1, 0x5c005c00U);

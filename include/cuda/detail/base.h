@@ -27,6 +27,8 @@
 #include <ferry/atomic.h>
 #include <ferry/kernel.h>
 #pragma clang force_cuda_host_device end
+#else
+#include "library.h"
 #endif
 
 namespace ferry_detail {
@@ -34,9 +36,6 @@ namespace ferry_detail {
 template <class T> struct identity {
     typedef T type;
 };
-
-template <bool Holds, class T = void> struct enable_if {};
-template <class T> struct enable_if<true, T> : identity<T> {};
 
 template <class To, class From> FERRY_BOTH_ To bits_as(From value) {
     return __builtin_bit_cast(To, value);

@@ -21,12 +21,21 @@
     FERRY_IS_(type, __dp2a_hi, (shorts a, bytes b, type c),                                 \
               ferry_op_dot2_(FERRY_WORD_(a), FERRY_WORD_(b), c, signs, 1))
 
+FERRY_OPERATION_ __device__ int ferry_op_first_set_(unsigned word) {
+    return __builtin_ffs((int)word);
+}
+
+FERRY_OPERATION_ __device__ unsigned ferry_op_add_distance_(unsigned a, unsigned b, unsigned sum,
+                                                            int is_signed) {
+    return sum + ((is_signed ? (int)a < (int)b : a < b) ? b - a : a - b);
+}
+
 // clang-format off
 FERRY_IS_(int, __popc, (unsigned x), __builtin_popcount(x))
 FERRY_IS_(int, __popcll, (FERRY_U64_ x), __builtin_popcountll(x))
 FERRY_IS_(int, __clz, (int x), __builtin_clzg((unsigned)x, 32))
 FERRY_IS_(int, __clzll, (long long x), __builtin_clzg((FERRY_U64_)x, 64))
-FERRY_IS_(int, __ffs, (int x), __builtin_ffs(x))
+FERRY_IS_(int, __ffs, (int x), ferry_op_first_set_(x))
 FERRY_IS_(int, __ffsll, (long long x), __builtin_ffsll(x))
 FERRY_IS_(unsigned, __brev, (unsigned x), __builtin_bitreverse32(x))
 FERRY_IS_(FERRY_U64_, __brevll, (FERRY_U64_ x), __builtin_bitreverse64(x))
@@ -43,8 +52,8 @@ FERRY_IS_(int, __hadd, (int x, int y), (x & y) + ((x ^ y) >> 1))
 FERRY_IS_(int, __rhadd, (int x, int y), (x | y) - ((x ^ y) >> 1))
 FERRY_IS_(unsigned, __uhadd, (unsigned x, unsigned y), (x & y) + ((x ^ y) >> 1))
 FERRY_IS_(unsigned, __urhadd, (unsigned x, unsigned y), (x | y) - ((x ^ y) >> 1))
-FERRY_IS_(unsigned, __sad, (int x, int y, unsigned z), z + (x < y ? (unsigned)y - x : (unsigned)x - y))
-FERRY_IS_(unsigned, __usad, (unsigned x, unsigned y, unsigned z), z + (x < y ? y - x : x - y))
+FERRY_IS_(unsigned, __sad, (int x, int y, unsigned z), ferry_op_add_distance_(x, y, z, true))
+FERRY_IS_(unsigned, __usad, (unsigned x, unsigned y, unsigned z), ferry_op_add_distance_(x, y, z, false))
 
 FERRY_IS_(unsigned, __funnelshift_l, (unsigned low, unsigned high, unsigned n), __builtin_elementwise_fshl(high, low, n))
 FERRY_IS_(unsigned, __funnelshift_r, (unsigned low, unsigned high, unsigned n), __builtin_elementwise_fshr(high, low, n))

@@ -60,6 +60,9 @@ unsigned ferry_op_permute_(unsigned low, unsigned high, unsigned selector);
 unsigned ferry_op_dot4_(unsigned a, unsigned b, unsigned sum, int signs);
 unsigned ferry_op_dot2_(unsigned a, unsigned b, unsigned sum, int signs, int is_high);
 
+// These bits describe an operation on a pair of bfloat16 values.
+enum { FERRY_LOW_HALF_ONLY_ = 1, FERRY_MAY_FUSE_ = 2 };
+
 // Arithmetic and conversions in each of IEEE 754's rounding directions. None is ever fused.
 
 enum { FERRY_ROUND_rn_, FERRY_ROUND_rz_, FERRY_ROUND_ru_, FERRY_ROUND_rd_ };

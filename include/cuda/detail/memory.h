@@ -4,6 +4,8 @@
 
 #include "base.h"
 
+#include <type_traits>
+
 #pragma clang force_cuda_host_device begin
 #include <sycl/detail/spaces.h>
 #pragma clang force_cuda_host_device end
@@ -74,12 +76,23 @@ FERRY_WORD_(16, four_ints, four_ints, ".v4.b32", "{%0, %1, %2, %3}", FERRY_FOUR_
 // This exists only for a type that one access can move.
 template <class T>
 using word_of =
-    typename enable_if<sizeof(T) == alignof(T) && sizeof(T) <= 16, word<sizeof(T)>>::type;
+    typename std::enable_if<sizeof(T) == alignof(T) && sizeof(T) <= 16, word<sizeof(T)>>::type;
 
 } // namespace ferry_detail
 
+// A wide vector is read as words, which the code generator joins again. LLVM would split a load of
+// the whole, and forget that it is invariant.
 template <class T, class Word = ferry_detail::word_of<T>> FERRY_DEVICE_ T __ldg(const T *address) {
-    return __builtin_bit_cast(T, ferry_read_only_((const typename Word::type *)address));
+    typedef typename std::conditional<__is_class(T) && (sizeof(T) > 4), unsigned,
+                                      typename Word::type>::type part;
+    const part *first =
+        (const part *)(sizeof(T) > sizeof(part) ? __builtin_assume_aligned(address, sizeof(T))
+                                                : address);
+    part parts[sizeof(T) / sizeof(part)];
+#pragma unroll
+    for (unsigned i = 0; i < sizeof parts / sizeof *parts; i++)
+        parts[i] = ferry_read_only_(first + i);
+    return __builtin_bit_cast(T, parts);
 }
 
 #define FERRY_LOAD_(hint)                                      \

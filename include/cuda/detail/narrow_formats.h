@@ -66,35 +66,33 @@ FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_bfloats_of_(float low, fl
 }
 
 // A float has over twice the digits, so a sum or a product that is rounded twice is still right.
+// The last operand tells a target's own version what it may leave out.
+#define FERRY_BFLOATS_(name, parameters, formula)                                        \
+    FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_bfloat_##name##_ parameters { \
+        return ferry_op_bfloats_of_(formula(0), formula(1));                             \
+    }
 #define FERRY_AT_(pair, index) ferry_detail::bfloat_at(pair, index)
-FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_bfloat_add_(unsigned a, unsigned b) {
-    return ferry_op_bfloats_of_(FERRY_AT_(a, 0) + FERRY_AT_(b, 0),
-                                FERRY_AT_(a, 1) + FERRY_AT_(b, 1));
-}
-
-FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_bfloat_multiply_(unsigned a, unsigned b) {
-    return ferry_op_bfloats_of_(FERRY_AT_(a, 0) * FERRY_AT_(b, 0),
-                                FERRY_AT_(a, 1) * FERRY_AT_(b, 1));
-}
-
-FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_bfloat_fma_(unsigned a, unsigned b,
-                                                                   unsigned c) {
-    return ferry_op_bfloats_of_(
-        ferry_detail::odd_fma(FERRY_AT_(a, 0), FERRY_AT_(b, 0), FERRY_AT_(c, 0)),
-        ferry_detail::odd_fma(FERRY_AT_(a, 1), FERRY_AT_(b, 1), FERRY_AT_(c, 1)));
-}
+#define FERRY_SUM_(i) FERRY_AT_(a, i) + FERRY_AT_(b, i)
+#define FERRY_PRODUCT_(i) FERRY_AT_(a, i) * FERRY_AT_(b, i)
+#define FERRY_FUSED_(i) ferry_detail::odd_fma(FERRY_AT_(a, i), FERRY_AT_(b, i), FERRY_AT_(c, i))
+#define FERRY_LEAST_(i) __builtin_fminf(FERRY_AT_(a, i), FERRY_AT_(b, i))
+#define FERRY_MOST_(i) __builtin_fmaxf(FERRY_AT_(a, i), FERRY_AT_(b, i))
+// clang-format off
+FERRY_BFLOATS_(add, (unsigned a, unsigned b, int), FERRY_SUM_)
+FERRY_BFLOATS_(multiply, (unsigned a, unsigned b, int), FERRY_PRODUCT_)
+FERRY_BFLOATS_(fma, (unsigned a, unsigned b, unsigned c, int), FERRY_FUSED_)
+FERRY_BFLOATS_(least, (unsigned a, unsigned b, int), FERRY_LEAST_)
+FERRY_BFLOATS_(most, (unsigned a, unsigned b, int), FERRY_MOST_)
+// clang-format on
+#undef FERRY_BFLOATS_
 #undef FERRY_AT_
+#undef FERRY_SUM_
+#undef FERRY_PRODUCT_
+#undef FERRY_FUSED_
+#undef FERRY_LEAST_
+#undef FERRY_MOST_
 
 namespace ferry_detail {
-
-template <class Format, bool IsLeast> FERRY_BOTH_ unsigned extremes(unsigned a, unsigned b) {
-    float found[2];
-    for (int i = 0; i < 2; i++) {
-        float x = Format::widen((bits16)(a >> 16 * i)), y = Format::widen((bits16)(b >> 16 * i));
-        found[i] = IsLeast ? __builtin_fminf(x, y) : __builtin_fmaxf(x, y);
-    }
-    return Format::nearest(found[0], found[1]);
-}
 
 // The arithmetic of both formats takes a `bits16` for one value, or an `unsigned` for two.
 
@@ -107,17 +105,17 @@ struct bfloat_format {
     template <class T> static FERRY_BOTH_ bits16 nearest(T x) { return (bits16)ferry_op_bfloat_of_(odd_float(x)); }
     static FERRY_BOTH_ unsigned nearest(float x, float y) { return ferry_op_bfloats_of_(x, y); }
 
-    template <class B> static FERRY_BOTH_ B add(B a, B b) { return (B)ferry_op_bfloat_add_(a, b); }
-    template <class B> static FERRY_BOTH_ B mul(B a, B b) { return (B)ferry_op_bfloat_multiply_(a, b); }
-    template <class B> static FERRY_BOTH_ B fma(B a, B b, B c) { return (B)ferry_op_bfloat_fma_(a, b, c); }
-    template <class B> static FERRY_BOTH_ B sub(B a, B b) { return fma(b, (B)0xbf80bf80, a); }
+    template <class B> static FERRY_BOTH_ int form(B) { return sizeof(B) == 2 ? FERRY_LOW_HALF_ONLY_ : 0; }
     template <class B> static FERRY_BOTH_ B negate(B a) { return (B)(a ^ 0x80008000); }
-    template <class B> static FERRY_BOTH_ B add_rn(B a, B b) { return add(a, b); }
+    template <class B> static FERRY_BOTH_ B add(B a, B b) { return (B)ferry_op_bfloat_add_(a, b, form(a) | FERRY_MAY_FUSE_); }
+    template <class B> static FERRY_BOTH_ B sub(B a, B b) { return fma(b, (B)0xbf80bf80, a); }
+    template <class B> static FERRY_BOTH_ B mul(B a, B b) { return (B)ferry_op_bfloat_multiply_(a, b, form(a) | FERRY_MAY_FUSE_); }
+    template <class B> static FERRY_BOTH_ B add_rn(B a, B b) { return (B)ferry_op_bfloat_add_(a, b, form(a)); }
     template <class B> static FERRY_BOTH_ B sub_rn(B a, B b) { return sub(a, b); }
-    template <class B> static FERRY_BOTH_ B mul_rn(B a, B b) { return mul(a, b); }
-
-    template <class B> static FERRY_BOTH_ B least(B a, B b) { return (B)extremes<bfloat_format, true>(a, b); }
-    template <class B> static FERRY_BOTH_ B most(B a, B b) { return (B)extremes<bfloat_format, false>(a, b); }
+    template <class B> static FERRY_BOTH_ B mul_rn(B a, B b) { return (B)ferry_op_bfloat_multiply_(a, b, form(a)); }
+    template <class B> static FERRY_BOTH_ B fma(B a, B b, B c) { return (B)ferry_op_bfloat_fma_(a, b, c, form(a)); }
+    template <class B> static FERRY_BOTH_ B least(B a, B b) { return (B)ferry_op_bfloat_least_(a, b, form(a)); }
+    template <class B> static FERRY_BOTH_ B most(B a, B b) { return (B)ferry_op_bfloat_most_(a, b, form(a)); }
 };
 
 struct half_format {
@@ -149,8 +147,9 @@ struct half_format {
     template <class B> static FERRY_BOTH_ B most(B a, B b) { return bits(__builtin_elementwise_maximumnum(of(a), of(b))); }
 #else
     static FERRY_BOTH_ unsigned nearest(float x, float y) { return nearest(x) | (unsigned)nearest(y) << 16; }
-    template <class B> static FERRY_BOTH_ B least(B a, B b) { return (B)extremes<half_format, true>(a, b); }
-    template <class B> static FERRY_BOTH_ B most(B a, B b) { return (B)extremes<half_format, false>(a, b); }
+    static FERRY_BOTH_ float high(unsigned a) { return widen((bits16)(a >> 16)); }
+    template <class B> static FERRY_BOTH_ B least(B a, B b) { return (B)nearest(__builtin_fminf(widen((bits16)a), widen((bits16)b)), __builtin_fminf(high(a), high(b))); }
+    template <class B> static FERRY_BOTH_ B most(B a, B b) { return (B)nearest(__builtin_fmaxf(widen((bits16)a), widen((bits16)b)), __builtin_fmaxf(high(a), high(b))); }
 #endif
 #ifdef __CUDACC__
     template <class B> static FERRY_DEVICE_ B fma(B a, B b, B c) { return bits(__builtin_elementwise_fma(of(a), of(b), of(c))); }
@@ -196,9 +195,9 @@ FERRY_ADD_TO_PAIR_(ferry_op_add_to_bfloats_, bfloat_format)
 FERRY_OPERATION_ __device__ unsigned ferry_op_add_to_bfloat_(unsigned short *address,
                                                              unsigned value) {
     unsigned short old = ferry_atomic_load(address, FERRY_RELAXED, FERRY_SCOPE_DEVICE);
-    while (!ferry_atomic_compare_exchange(address, &old,
-                                          (unsigned short)ferry_op_bfloat_add_(old, value),
-                                          FERRY_RELAXED, FERRY_SCOPE_DEVICE))
+    while (!ferry_atomic_compare_exchange(
+        address, &old, ferry_detail::bfloat_format::add_rn(old, (unsigned short)value),
+        FERRY_RELAXED, FERRY_SCOPE_DEVICE))
         ;
     return old;
 }

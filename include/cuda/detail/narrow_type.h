@@ -31,7 +31,12 @@ struct alignas(2) FERRY_ONE_ {
 };
 
 struct alignas(4) FERRY_TWO_ {
+#ifdef __clang__
+    // With this word, the compiler keeps the pair in one register.
+    __extension__ union { struct { FERRY_ONE_ x, y; }; unsigned both_; };
+#else
     FERRY_ONE_ x, y;
+#endif
 
     FERRY_TWO_() = default;
     FERRY_BOTH_ constexpr FERRY_TWO_(const FERRY_ONE_ &low, const FERRY_ONE_ &high) : x(low), y(high) {}

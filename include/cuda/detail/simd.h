@@ -4,6 +4,14 @@
 
 #include "base.h"
 
+#include <type_traits>
+
+// Fills each part of 8 or 16 bits with its top bit.
+FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_spread_signs_(unsigned word, unsigned bits) {
+    unsigned full = (1U << bits) - 1;
+    return (word >> (bits - 1) & ~0U / full) * full;
+}
+
 namespace ferry_detail {
 
 // These work on all parts of a word at once. A comparison sets the top bit of each part for which
@@ -15,7 +23,7 @@ template <int Count, bool IsSigned = false> struct parts {
 
     // clang-format off
     static FERRY_BOTH_ word as_ones(word holds) { return (holds & tops) >> (bits - 1); }
-    static FERRY_BOTH_ word as_mask(word holds) { return as_ones(holds) * full; }
+    static FERRY_BOTH_ word as_mask(word holds) { return ferry_op_spread_signs_(holds, bits); }
     static FERRY_BOTH_ word select(word holds, word a, word b) { return b ^ ((a ^ b) & as_mask(holds)); }
     static FERRY_BOTH_ word half_of_difference(word a, word b) { return ((a ^ b) & ~ones) >> 1; }
 
@@ -30,8 +38,10 @@ template <int Count, bool IsSigned = false> struct parts {
     static FERRY_BOTH_ word le(word a, word b) { return ~gt(a, b); }
     static FERRY_BOTH_ word ge(word a, word b) { return ~gt(b, a); }
 
-    static FERRY_BOTH_ word least(word a, word b) { return select(gt(a, b), b, a); }
-    static FERRY_BOTH_ word most(word a, word b) { return select(gt(a, b), a, b); }
+    // Some GPUs compare pairs in one instruction.
+    typedef typename std::conditional<IsSigned, short, unsigned short>::type pair __attribute__((ext_vector_type(2)));
+    static FERRY_BOTH_ word least(word a, word b) { return Count == 4 ? select(gt(a, b), b, a) : bits_as<word>(__builtin_elementwise_min(bits_as<pair>(a), bits_as<pair>(b))); }
+    static FERRY_BOTH_ word most(word a, word b) { return Count == 4 ? select(gt(a, b), a, b) : bits_as<word>(__builtin_elementwise_max(bits_as<pair>(a), bits_as<pair>(b))); }
     static FERRY_BOTH_ word distance(word a, word b) { return sub(most(a, b), least(a, b)); }
     static FERRY_BOTH_ word limit_of(word a) { return ~tops + as_ones(a); }
     // clang-format on

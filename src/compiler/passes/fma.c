@@ -7,7 +7,7 @@
 static bool has_fma(const compilation *compile, LLVMValueRef value) {
     LLVMTypeKind kind = LLVMGetTypeKind(ir_element_type(value));
     return !compile->result.traits.lacks_fma &&
-           (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind ||
+           (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind || kind == LLVMBFloatTypeKind ||
             (kind == LLVMHalfTypeKind && !compile->target->info->lacks_half_fma));
 }
 

@@ -35,6 +35,9 @@ typedef struct spin_polls {
     spin_kind worst;
 } spin_polls;
 
+// split_warps.c: this takes unoptimized code.
+bool may_split_warps(compilation *compile);
+
 // lockstep.c: these take unoptimized code. `spins` is a set from find_spin_polls().
 bool relies_on_lockstep(const ir *code);
 void keep_vectors_in_step(ir *code);

@@ -190,7 +190,8 @@ static void plan_for_loops(compilation *compile, const reach *found, bool notice
     compile->is_loop_free = is_loop_free(&compile->code);
     SCOPED(spin_polls) spins = find_spin_polls(compile, SEARCH);
     choose_cpu_form(compile, notices_lanes,
-                    spins.worst >= (vectors_may_hold_locks(found) ? LANE_SEARCH : GROUP_LOCK));
+                    spins.worst >= (vectors_may_hold_locks(found) ? LANE_SEARCH : GROUP_LOCK) ||
+                        may_split_warps(compile));
     if (compile->target->info->runs_as_loops)
         hook_polls(&compile->code, &spins);
     if (compile->has_vector_subgroups)

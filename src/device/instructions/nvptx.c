@@ -138,6 +138,20 @@ unsigned ferry_op_byte_distances_(unsigned a, unsigned b) {
     return a;
 }
 
+unsigned ferry_op_spread_signs_(unsigned word, unsigned bits) {
+    return __nvvm_prmt(word, 0, bits == 8 ? 0xba98 : 0xbb99);
+}
+
+__attribute__((const)) unsigned find_first(unsigned, bool counts_down) INTRINSIC("flo.u.i32");
+
+int ferry_op_first_set_(unsigned word) {
+    return (int)find_first(__builtin_bitreverse32(word), true) + 1;
+}
+
+unsigned ferry_op_add_distance_(unsigned a, unsigned b, unsigned sum, int is_signed) {
+    return is_signed ? (unsigned)__nvvm_sad_i((int)a, (int)b, (int)sum) : __nvvm_sad_ui(a, b, sum);
+}
+
 // Approximations
 
 #define APPROXIMATION(name, instruction)                                \
@@ -200,17 +214,34 @@ typedef __bf16 bfloat_pair __attribute__((ext_vector_type(2)));
 typedef float float_pair __attribute__((ext_vector_type(2)));
 
 #define PAIR(word) __builtin_bit_cast(bfloat_pair, word)
+#define SINGLE(word) __builtin_bit_cast(__bf16, (uint16_t)(word))
+#define IN_FORM(formula)                                                         \
+    (form & FERRY_LOW_HALF_ONLY_ ? __builtin_bit_cast(uint16_t, formula(SINGLE)) \
+                                 : __builtin_bit_cast(uint32_t, formula(PAIR)))
+#define BINARY(name, formula)                                              \
+    uint32_t ferry_op_bfloat_##name##_(uint32_t a, uint32_t b, int form) { \
+        if (form & FERRY_MAY_FUSE_) {                                      \
+            _Pragma("clang fp contract(fast)") return IN_FORM(formula);    \
+        }                                                                  \
+        return IN_FORM(formula);                                           \
+    }
+#define SUM(of) (of(a) + of(b))
+#define PRODUCT(of) (of(a) * of(b))
+#define LEAST(of) __builtin_elementwise_minimumnum(of(a), of(b))
+#define MOST(of) __builtin_elementwise_maximumnum(of(a), of(b))
+#define FUSED(of) __builtin_elementwise_fma(of(a), of(b), of(c))
 
-uint32_t ferry_op_bfloat_fma_(uint32_t a, uint32_t b, uint32_t c) {
-    return __builtin_bit_cast(uint32_t, __builtin_elementwise_fma(PAIR(a), PAIR(b), PAIR(c)));
+BINARY(add, SUM)
+BINARY(multiply, PRODUCT)
+BINARY(least, LEAST)
+BINARY(most, MOST)
+
+uint32_t ferry_op_bfloat_fma_(uint32_t a, uint32_t b, uint32_t c, int form) {
+    return IN_FORM(FUSED);
 }
 
-uint32_t ferry_op_bfloat_add_(uint32_t a, uint32_t b) {
-    return __builtin_bit_cast(uint32_t, PAIR(a) + PAIR(b));
-}
-
-uint32_t ferry_op_bfloat_multiply_(uint32_t a, uint32_t b) {
-    return __builtin_bit_cast(uint32_t, PAIR(a) * PAIR(b));
+int ferry_op_has_fp8_(void) {
+    return __ferry_capability >= 90;
 }
 
 uint32_t ferry_op_bfloat_of_(float x) {
@@ -241,7 +272,7 @@ uint32_t ferry_op_add_to_bfloats_(uint32_t *address, uint32_t pair) {
         return old;
     }
     old = __atomic_load_n(address, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(address, &old, ferry_op_bfloat_add_(old, pair), false,
+    while (!__atomic_compare_exchange_n(address, &old, ferry_op_bfloat_add_(old, pair, 0), false,
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         ;
     return old;
@@ -257,8 +288,9 @@ uint32_t ferry_op_add_to_bfloat_(uint16_t *address, uint32_t value) {
         return old;
     }
     old = __atomic_load_n(address, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(address, &old, (uint16_t)ferry_op_bfloat_add_(old, value),
-                                        false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    while (!__atomic_compare_exchange_n(address, &old,
+                                        (uint16_t)ferry_op_bfloat_add_(old, value, 0), false,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         ;
     return old;
 }
