@@ -15,10 +15,11 @@
 namespace ferry {
 namespace texels {
 
+// The first three are in the order of cudaChannelFormatKind.
 enum class encoding : uint8_t {
     signed_integer,
     unsigned_integer,
-    real,
+    floating,
     signed_normalized,
     unsigned_normalized,
     // These have blue, green and red in one word, from its lowest bits on.
@@ -48,8 +49,8 @@ struct color {
     uint32_t component[4];
 };
 
-// The first two clamp to the edge, unless coordinates are normalized.
-enum class addressing : uint8_t { repeat, mirror, edge, border };
+// These are in CUDA's order. Unless coordinates are normalized, `repeat` and `mirror` mean `edge`.
+enum class addressing : uint8_t { repeat, edge, mirror, border };
 
 struct sampler {
     addressing mode[3];
@@ -113,8 +114,8 @@ inline uint32_t decode(encoding kind, uint32_t bits, unsigned width) {
     const int32_t extended = static_cast<int32_t>(bits << (32 - width)) >> (32 - width);
     if (kind == encoding::signed_integer)
         return static_cast<uint32_t>(extended);
-    if (kind <= encoding::real)
-        return kind == encoding::real && width == 16 ? widen_half(bits) : bits;
+    if (kind <= encoding::floating)
+        return kind == encoding::floating && width == 16 ? widen_half(bits) : bits;
     const bool is_signed = kind == encoding::signed_normalized;
     const auto value = static_cast<float>(is_signed ? extended : static_cast<int32_t>(bits));
     return bits_of(__builtin_fmaxf(value / static_cast<float>(largest_in(width - is_signed)), -1));
@@ -132,7 +133,7 @@ inline uint32_t encode(encoding kind, uint32_t component, unsigned width) {
             clamp(static_cast<int32_t>(component), -half_range - 1, half_range));
     if (kind == encoding::unsigned_integer)
         return clamp(component, 0U, largest_in(width));
-    if (kind == encoding::real)
+    if (kind == encoding::floating)
         return width == 16 ? narrow_to_half(component) : component;
     const bool is_signed = kind == encoding::signed_normalized,
                is_nan = (component & 0x7fffffff) > 0x7f800000;

@@ -107,7 +107,7 @@ inline texels::format format_for(image_channel_order order, image_channel_type t
         {encoding::packed_565, 2}, {encoding::packed_555, 2}, {encoding::packed_101010, 4},
         {encoding::signed_integer, 1}, {encoding::signed_integer, 2}, {encoding::signed_integer, 4},
         {encoding::unsigned_integer, 1}, {encoding::unsigned_integer, 2},
-        {encoding::unsigned_integer, 4}, {encoding::real, 2}, {encoding::real, 4}};
+        {encoding::unsigned_integer, 4}, {encoding::floating, 2}, {encoding::floating, 4}};
     // clang-format on
     require(static_cast<std::size_t>(order) < std::extent_v<decltype(orders)> &&
                 static_cast<std::size_t>(type) < std::extent_v<decltype(types)>,

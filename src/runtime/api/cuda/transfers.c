@@ -1,5 +1,6 @@
 #include "runtime/api/cuda/transfers.h"
 
+#include "runtime/api/cuda/arrays.h"
 #include "runtime/core/profile.h"
 #include "runtime/devices/common/driver_calls.h"
 
@@ -26,8 +27,7 @@ static bool holds_rows(cudaPitchedPtr memory, cudaPos at, cudaExtent extent) {
     return memory.ptr && (extent.depth <= 1 || at.y + extent.height <= memory.ysize);
 }
 
-cudaError_t copy_of_box(const cudaMemcpy3DParms *given, operation *made) {
-    REQUIRE(given && !given->srcArray && !given->dstArray);
+static cudaError_t copy_without_arrays(const cudaMemcpy3DParms *given, operation *made) {
     cudaPitchedPtr to = given->dstPtr, from = given->srcPtr;
     cudaExtent extent = given->extent;
     REQUIRE(holds_rows(to, given->dstPos, extent) && holds_rows(from, given->srcPos, extent));
@@ -37,6 +37,13 @@ cudaError_t copy_of_box(const cudaMemcpy3DParms *given, operation *made) {
     made->copy.to_step = to.pitch * to.ysize;
     made->copy.from_step = from.pitch * from.ysize;
     return cudaSuccess;
+}
+
+cudaError_t copy_of_box(const cudaMemcpy3DParms *given, operation *made) {
+    REQUIRE(given);
+    cudaMemcpy3DParms plain = *given;
+    CUDA_TRY(arrays_resolve(&plain));
+    return copy_without_arrays(&plain, made);
 }
 
 // Checks
