@@ -10,9 +10,9 @@ static __inline__ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int 
     return made;
 }
 
-#define FERRY_HALVES_(suffix, y, w)                                                    \
-    static __inline__ cudaChannelFormatDesc cudaCreateChannelDescHalf##suffix(void) {  \
-        return cudaCreateChannelDesc(16, y, w, w, cudaChannelFormatKindFloat);         \
+#define FERRY_HALVES_(suffix, y, w)                                                   \
+    static __inline__ cudaChannelFormatDesc cudaCreateChannelDescHalf##suffix(void) { \
+        return cudaCreateChannelDesc(16, y, w, w, cudaChannelFormatKindFloat);        \
     }
 FERRY_HALVES_(, 0, 0)
 FERRY_HALVES_(1, 0, 0)

@@ -83,27 +83,67 @@ FERRY_CUDA_CALL_(cudaDriverGetVersion, (int *version));
 
 // Arrays, textures and surfaces
 
-FERRY_CUDA_CALL_(cudaMalloc3DArray, (cudaArray_t *array, const cudaChannelFormatDesc *texel, cudaExtent extent, unsigned flags FERRY_OR_(0)));
-FERRY_CUDA_CALL_(cudaMallocArray, (cudaArray_t *array, const cudaChannelFormatDesc *texel, size_t width, size_t height FERRY_OR_(0), unsigned flags FERRY_OR_(0)));
+FERRY_CUDA_CALL_(cudaMalloc3DArray, (cudaArray_t * array, const cudaChannelFormatDesc *texel,
+                                     cudaExtent extent, unsigned flags FERRY_OR_(0)));
+FERRY_CUDA_CALL_(cudaMallocArray,
+                 (cudaArray_t * array, const cudaChannelFormatDesc *texel, size_t width,
+                  size_t height FERRY_OR_(0), unsigned flags FERRY_OR_(0)));
 FERRY_CUDA_CALL_(cudaFreeArray, (cudaArray_t array));
-FERRY_CUDA_CALL_(cudaArrayGetInfo, (cudaChannelFormatDesc *texel, cudaExtent *extent, unsigned *flags, cudaArray_t array));
-FERRY_CUDA_CALL_(cudaGetChannelDesc, (cudaChannelFormatDesc *texel, cudaArray_const_t array));
-FERRY_STREAM_CALL_(cudaMemcpy2DToArray, (cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t row_bytes, size_t rows, cudaMemcpyKind kind), (to, x, y, from, pitch, row_bytes, rows, kind));
-FERRY_STREAM_CALL_(cudaMemcpy2DToArrayAsync, (cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t row_bytes, size_t rows, cudaMemcpyKind kind, cudaStream_t stream FERRY_OR_(0)), (to, x, y, from, pitch, row_bytes, rows, kind, stream));
-FERRY_STREAM_CALL_(cudaMemcpy2DFromArray, (void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t row_bytes, size_t rows, cudaMemcpyKind kind), (to, pitch, from, x, y, row_bytes, rows, kind));
-FERRY_STREAM_CALL_(cudaMemcpy2DFromArrayAsync, (void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t row_bytes, size_t rows, cudaMemcpyKind kind, cudaStream_t stream FERRY_OR_(0)), (to, pitch, from, x, y, row_bytes, rows, kind, stream));
-FERRY_STREAM_CALL_(cudaMemcpy2DArrayToArray, (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x, size_t from_y, size_t row_bytes, size_t rows, cudaMemcpyKind kind FERRY_OR_(cudaMemcpyDeviceToDevice)), (to, to_x, to_y, from, from_x, from_y, row_bytes, rows, kind));
-FERRY_STREAM_CALL_(cudaMemcpyToArray, (cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes, cudaMemcpyKind kind), (to, x, y, from, bytes, kind));
-FERRY_STREAM_CALL_(cudaMemcpyToArrayAsync, (cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream FERRY_OR_(0)), (to, x, y, from, bytes, kind, stream));
-FERRY_STREAM_CALL_(cudaMemcpyFromArray, (void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes, cudaMemcpyKind kind), (to, from, x, y, bytes, kind));
-FERRY_STREAM_CALL_(cudaMemcpyFromArrayAsync, (void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream FERRY_OR_(0)), (to, from, x, y, bytes, kind, stream));
-FERRY_CUDA_CALL_(cudaCreateTextureObject, (cudaTextureObject_t *handle, const cudaResourceDesc *resource, const cudaTextureDesc *sampling, const cudaResourceViewDesc *view));
-FERRY_CUDA_CALL_(cudaCreateSurfaceObject, (cudaSurfaceObject_t *handle, const cudaResourceDesc *resource));
+FERRY_CUDA_CALL_(cudaArrayGetInfo, (cudaChannelFormatDesc * texel, cudaExtent *extent,
+                                    unsigned *flags, cudaArray_t array));
+FERRY_CUDA_CALL_(cudaGetChannelDesc, (cudaChannelFormatDesc * texel, cudaArray_const_t array));
+FERRY_STREAM_CALL_(cudaMemcpy2DToArray,
+                   (cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
+                    size_t row_bytes, size_t rows, cudaMemcpyKind kind),
+                   (to, x, y, from, pitch, row_bytes, rows, kind));
+FERRY_STREAM_CALL_(cudaMemcpy2DToArrayAsync,
+                   (cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
+                    size_t row_bytes, size_t rows, cudaMemcpyKind kind,
+                    cudaStream_t stream FERRY_OR_(0)),
+                   (to, x, y, from, pitch, row_bytes, rows, kind, stream));
+FERRY_STREAM_CALL_(cudaMemcpy2DFromArray,
+                   (void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
+                    size_t row_bytes, size_t rows, cudaMemcpyKind kind),
+                   (to, pitch, from, x, y, row_bytes, rows, kind));
+FERRY_STREAM_CALL_(cudaMemcpy2DFromArrayAsync,
+                   (void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
+                    size_t row_bytes, size_t rows, cudaMemcpyKind kind,
+                    cudaStream_t stream FERRY_OR_(0)),
+                   (to, pitch, from, x, y, row_bytes, rows, kind, stream));
+FERRY_STREAM_CALL_(cudaMemcpy2DArrayToArray,
+                   (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x,
+                    size_t from_y, size_t row_bytes, size_t rows,
+                    cudaMemcpyKind kind FERRY_OR_(cudaMemcpyDeviceToDevice)),
+                   (to, to_x, to_y, from, from_x, from_y, row_bytes, rows, kind));
+FERRY_STREAM_CALL_(cudaMemcpyToArray,
+                   (cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes,
+                    cudaMemcpyKind kind),
+                   (to, x, y, from, bytes, kind));
+FERRY_STREAM_CALL_(cudaMemcpyToArrayAsync,
+                   (cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes,
+                    cudaMemcpyKind kind, cudaStream_t stream FERRY_OR_(0)),
+                   (to, x, y, from, bytes, kind, stream));
+FERRY_STREAM_CALL_(cudaMemcpyFromArray,
+                   (void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                    cudaMemcpyKind kind),
+                   (to, from, x, y, bytes, kind));
+FERRY_STREAM_CALL_(cudaMemcpyFromArrayAsync,
+                   (void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                    cudaMemcpyKind kind, cudaStream_t stream FERRY_OR_(0)),
+                   (to, from, x, y, bytes, kind, stream));
+FERRY_CUDA_CALL_(cudaCreateTextureObject,
+                 (cudaTextureObject_t * handle, const cudaResourceDesc *resource,
+                  const cudaTextureDesc *sampling, const cudaResourceViewDesc *view));
+FERRY_CUDA_CALL_(cudaCreateSurfaceObject,
+                 (cudaSurfaceObject_t * handle, const cudaResourceDesc *resource));
 FERRY_CUDA_CALL_(cudaDestroyTextureObject, (cudaTextureObject_t handle));
 FERRY_CUDA_CALL_(cudaDestroySurfaceObject, (cudaSurfaceObject_t handle));
-FERRY_CUDA_CALL_(cudaGetTextureObjectResourceDesc, (cudaResourceDesc *resource, cudaTextureObject_t handle));
-FERRY_CUDA_CALL_(cudaGetSurfaceObjectResourceDesc, (cudaResourceDesc *resource, cudaSurfaceObject_t handle));
-FERRY_CUDA_CALL_(cudaGetTextureObjectTextureDesc, (cudaTextureDesc *sampling, cudaTextureObject_t handle));
+FERRY_CUDA_CALL_(cudaGetTextureObjectResourceDesc,
+                 (cudaResourceDesc * resource, cudaTextureObject_t handle));
+FERRY_CUDA_CALL_(cudaGetSurfaceObjectResourceDesc,
+                 (cudaResourceDesc * resource, cudaSurfaceObject_t handle));
+FERRY_CUDA_CALL_(cudaGetTextureObjectTextureDesc,
+                 (cudaTextureDesc * sampling, cudaTextureObject_t handle));
 
 // Streams
 

@@ -11,8 +11,10 @@
 #include "detail/rounding.h"
 #include "detail/simd.h"
 #include "detail/threads.h"
+#include "surface_indirect_functions.h"
 
-// nvcc replaces a device lambda on the host by a type that has these traits. Here it stays a lambda.
+// nvcc replaces a device lambda on the host by a type that has these traits. Here it stays a
+// lambda.
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false

@@ -28,26 +28,25 @@ __device__ Value *surface_at(cudaSurfaceObject_t surface, int x, int y, int z,
 
 // NOLINTBEGIN(bugprone-macro-parentheses): lists of parameters and arguments
 #define FERRY_ITEMS_(...) __VA_ARGS__
-#define FERRY_SURFACE_(name, parameters, ...)                                                    \
-    template <class Value>                                                                       \
-    __device__ void name##read(Value *result, cudaSurfaceObject_t surface,                       \
-                               FERRY_ITEMS_ parameters,                                          \
-                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {            \
-        const Value *place = ferry_detail::surface_at<Value>(surface, __VA_ARGS__, mode);        \
-        *result = place ? *place : Value();                                                      \
-    }                                                                                            \
-    template <class Value>                                                                       \
-    __device__ Value name##read(cudaSurfaceObject_t surface, FERRY_ITEMS_ parameters,            \
-                                cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {           \
-        const Value *place = ferry_detail::surface_at<Value>(surface, __VA_ARGS__, mode);        \
-        return place ? *place : Value();                                                         \
-    }                                                                                            \
-    template <class Value>                                                                       \
-    __device__ void name##write(Value value, cudaSurfaceObject_t surface,                        \
-                                FERRY_ITEMS_ parameters,                                         \
-                                cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {           \
-        if (Value *place = ferry_detail::surface_at<Value>(surface, __VA_ARGS__, mode))          \
-            __builtin_memcpy(place, &value, sizeof value);                                       \
+#define FERRY_SURFACE_(name, parameters, ...)                                                      \
+    template <class Value>                                                                         \
+    __device__ void name##read(Value *result, cudaSurfaceObject_t surface,                         \
+                               FERRY_ITEMS_ parameters,                                            \
+                               cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {              \
+        const Value *place = ferry_detail::surface_at<Value>(surface, __VA_ARGS__, mode);          \
+        *result = place ? *place : Value();                                                        \
+    }                                                                                              \
+    template <class Value>                                                                         \
+    __device__ Value name##read(cudaSurfaceObject_t surface, FERRY_ITEMS_ parameters,              \
+                                cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {             \
+        const Value *place = ferry_detail::surface_at<Value>(surface, __VA_ARGS__, mode);          \
+        return place ? *place : Value();                                                           \
+    }                                                                                              \
+    template <class Value>                                                                         \
+    __device__ void name##write(Value value, cudaSurfaceObject_t surface, FERRY_ITEMS_ parameters, \
+                                cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {             \
+        if (Value *place = ferry_detail::surface_at<Value>(surface, __VA_ARGS__, mode))            \
+            __builtin_memcpy(place, &value, sizeof value);                                         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 FERRY_SURFACE_(surf1D, (int x), x, 0, 0)

@@ -7,14 +7,16 @@
 
 #ifdef __CUDACC__
 
+#include "detail/memory.h"
 #include <ferry/texels.hpp>
 
 namespace ferry_detail {
 
 namespace texels = ferry::texels;
 
+// What a kernel writes to a texture's memory is undefined until the next kernel.
 template <class Value> __device__ Value read_only(const Value &stored) {
-    return stored;
+    return __ldg(&stored);
 }
 
 inline __device__ unsigned bits_at(cudaTextureObject_t handle, int first, int count) {
@@ -28,7 +30,9 @@ inline __device__ const ferry_texture_ &texture_at(cudaTextureObject_t handle) {
 
 inline __device__ texels::format format_of(cudaTextureObject_t handle) {
     const unsigned count = 1U << bits_at(handle, FERRY_TEXTURE_CHANNELS_, 2);
-    return {static_cast<texels::encoding>(bits_at(handle, FERRY_TEXTURE_ENCODING_, 3)),
+    const unsigned kind = bits_at(handle, FERRY_TEXTURE_ENCODING_, 3);
+    __builtin_assume(kind < static_cast<unsigned>(texels::encoding::packed_565));
+    return {static_cast<texels::encoding>(kind),
             static_cast<uint8_t>(1U << bits_at(handle, FERRY_TEXTURE_BYTES_, 2)),
             static_cast<uint8_t>(count),
             {0, count > 1 ? uint8_t{1} : uint8_t{texels::zero},
@@ -53,18 +57,19 @@ inline __device__ texels::addressing mode_of(cudaTextureObject_t handle, int axi
 
 inline __device__ texels::sampler sampler_of(cudaTextureObject_t handle) {
     const unsigned *border = texture_at(handle).border;
-    return {{mode_of(handle, 0), mode_of(handle, 1), mode_of(handle, 2)},
-            bits_at(handle, FERRY_TEXTURE_NORMALIZED_, 1) != 0,
-            bits_at(handle, FERRY_TEXTURE_LINEAR_, 1) != 0,
-            true,
-            {{read_only(border[0]), read_only(border[1]), read_only(border[2]),
-              read_only(border[3])}}};
+    return {
+        {mode_of(handle, 0), mode_of(handle, 1), mode_of(handle, 2)},
+        bits_at(handle, FERRY_TEXTURE_NORMALIZED_, 1) != 0,
+        bits_at(handle, FERRY_TEXTURE_LINEAR_, 1) != 0,
+        true,
+        {{read_only(border[0]), read_only(border[1]), read_only(border[2]), read_only(border[3])}}};
 }
 
 // Whether the texture stores this very type, and does not interpolate.
 template <class Texel> __device__ bool is_plain(cudaTextureObject_t handle) {
     using traits = texel_traits<Texel>;
-    static_assert(traits::is_valid, "a texture gives 1, 2 or 4 floats or integers of up to 32 bits");
+    static_assert(traits::is_valid,
+                  "a texture gives 1, 2 or 4 floats or integers of up to 32 bits");
     return bits_at(handle, 0, FERRY_TEXTURE_NORMALIZED_) ==
            (traits::kind << FERRY_TEXTURE_ENCODING_ | traits::bytes / 2 << FERRY_TEXTURE_BYTES_ |
             traits::count / 2 << FERRY_TEXTURE_CHANNELS_);
@@ -93,7 +98,8 @@ __device__ Texel sample(cudaTextureObject_t handle, const texels::image &all,
               slice = texels::nearest_along<Dimensions, 2>(all, how, z);
     if ((column | row | slice) < 0)
         return texel_from<Texel>(how.border);
-    return read_only(reinterpret_cast<const Texel *>(texels::address_of(all, 0, row, slice))[column]);
+    return read_only(
+        reinterpret_cast<const Texel *>(texels::address_of(all, 0, row, slice))[column]);
 }
 
 template <class Texel, int Dimensions>
@@ -106,9 +112,12 @@ __device__ Texel sample_layer(cudaTextureObject_t handle, float x, float y, int 
 template <class Texel>
 __device__ Texel sample_cube(cudaTextureObject_t handle, float x, float y, float z, int layer) {
     const float along_x = __builtin_fabsf(x), along_y = __builtin_fabsf(y);
-    const int axis = __builtin_fabsf(z) >= __builtin_fmaxf(along_x, along_y) ? 2 : along_y >= along_x;
-    const float major = axis == 0 ? x : axis == 1 ? y : z, length = __builtin_fabsf(major),
-                sign = major < 0 ? -1.0F : 1.0F;
+    const int axis =
+        __builtin_fabsf(z) >= __builtin_fmaxf(along_x, along_y) ? 2 : along_y >= along_x;
+    const float major = axis == 0   ? x
+                        : axis == 1 ? y
+                                    : z,
+                length = __builtin_fabsf(major), sign = major < 0 ? -1.0F : 1.0F;
     const float s = axis == 0 ? -sign * z : axis == 1 ? x : sign * x, t = axis == 1 ? sign * z : -y;
     const texels::image all = image_of(handle);
     const int face = 6 * texels::clamp(layer, 0, all.size[2] / 6 - 1) + 2 * axis + (major < 0);
@@ -152,7 +161,8 @@ __device__ Texel tex3D(cudaTextureObject_t texture, float x, float y, float z) {
                                           ferry_detail::sampler_of(texture), x, y, z);
 }
 
-template <class Texel> __device__ Texel tex1DLayered(cudaTextureObject_t texture, float x, int layer) {
+template <class Texel>
+__device__ Texel tex1DLayered(cudaTextureObject_t texture, float x, int layer) {
     return ferry_detail::sample_layer<Texel, 1>(texture, x, 0, layer);
 }
 template <class Texel>
@@ -165,7 +175,8 @@ __device__ Texel texCubemap(cudaTextureObject_t texture, float x, float y, float
     return ferry_detail::sample_cube<Texel>(texture, x, y, z, 0);
 }
 template <class Texel>
-__device__ Texel texCubemapLayered(cudaTextureObject_t texture, float x, float y, float z, int layer) {
+__device__ Texel texCubemapLayered(cudaTextureObject_t texture, float x, float y, float z,
+                                   int layer) {
     return ferry_detail::sample_cube<Texel>(texture, x, y, z, layer);
 }
 
@@ -184,10 +195,10 @@ __device__ Texel tex2Dgather(cudaTextureObject_t texture, float x, float y, int 
 }
 
 // Each also has a form that stores its result.
-#define FERRY_STORING_(name)                                                             \
-    template <class Texel, class... Rest>                                                \
-    __device__ void name(Texel *result, cudaTextureObject_t texture, Rest... rest) {     \
-        *result = name<Texel>(texture, rest...);                                         \
+#define FERRY_STORING_(name)                                                         \
+    template <class Texel, class... Rest>                                            \
+    __device__ void name(Texel *result, cudaTextureObject_t texture, Rest... rest) { \
+        *result = name<Texel>(texture, rest...);                                     \
     }
 FERRY_STORING_(tex1Dfetch)
 FERRY_STORING_(tex1D)

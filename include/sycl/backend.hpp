@@ -55,10 +55,14 @@ template <backend Backend> device make_device(const backend_input_t<Backend, dev
 template <backend Backend>
 context make_context(const backend_input_t<Backend, context> &native,
                      const async_handler &handler = {}) {
-    return context(
-        detail::device_with<Backend, context>(
-            native, "Ferry works only in its own native contexts, which get_native() gives"),
-        handler);
+    for (const device &next : device::get_devices())
+        if (Backend == backend::opencl && next.get_backend() == Backend)
+            detail::check(ferry_sycl_offer_context(next.identity_(), native));
+    return context(detail::device_with<Backend, context>(
+                       native, "Ferry works only in its own native contexts, which get_native() "
+                               "gives, and in an OpenCL context that it gets before it first uses "
+                               "the device"),
+                   handler);
 }
 
 // Only the driver knows which of the context's devices the stream is of.

@@ -70,8 +70,12 @@ class context : public detail::by_reference<context>, public detail::with_proper
     }
 
     bool has_(const device &wanted) const noexcept {
-        return state_->count ? detail::contains(state_->devices, wanted.identity_())
-                             : wanted.get_backend() == get_backend();
+        if (!state_->count)
+            return wanted.get_backend() == get_backend();
+        if (detail::contains(state_->devices, wanted.identity_()))
+            return true;
+        const ferry_sycl_part *part = ferry_sycl_part_of(wanted.identity_());
+        return part && has_(device(part->parent));
     }
 
     // The one that all queues of a platform share, unless they are given another. It is never
@@ -108,8 +112,11 @@ class context : public detail::by_reference<context>, public detail::with_proper
         for (const device *next = devices; next < devices + count; next++) {
             detail::require(next->get_backend() == devices->get_backend(), errc::invalid,
                             "the devices of a context must be of one platform");
-            if (!detail::contains(state_->devices, next->identity_()))
-                state_->devices[state_->count++] = next->identity_();
+            if (detail::contains(state_->devices, next->identity_()))
+                continue;
+            detail::require(state_->count < detail::context_state::max_devices, errc::invalid,
+                            "a context can list at most 64 devices: list their parent instead");
+            state_->devices[state_->count++] = next->identity_();
         }
     }
 

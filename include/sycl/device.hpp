@@ -54,7 +54,8 @@ enum class partition_property {
     no_partition,
     partition_equally,
     partition_by_counts,
-    partition_by_affinity_domain
+    partition_by_affinity_domain,
+    ext_intel_partition_by_cslice
 };
 enum class partition_affinity_domain {
     not_applicable,
@@ -146,13 +147,28 @@ class device : public detail::by_reference<device> {
         return Info::of(*this);
     }
 
-    template <info::partition_property, class How>
-    std::vector<device> create_sub_devices(const How &) const {
-        detail::raise(errc::feature_not_supported, "Ferry's devices cannot be divided");
+    template <info::partition_property Kind,
+              detail::when<Kind == info::partition_property::partition_equally> = 0>
+    std::vector<device> create_sub_devices(std::size_t units) const {
+        const bool fits = units && units <= facts_->compute_units;
+        return divide_(std::vector<std::size_t>(fits ? facts_->compute_units / units : 0, units),
+                       false);
     }
-    template <info::partition_property Kind>
-    std::vector<device> create_sub_devices(std::initializer_list<std::size_t>) const {
-        return create_sub_devices<Kind>(0);
+    template <info::partition_property Kind,
+              detail::when<Kind == info::partition_property::partition_by_counts> = 0>
+    std::vector<device> create_sub_devices(const std::vector<std::size_t> &counts) const {
+        return divide_(counts, true);
+    }
+    template <info::partition_property Kind,
+              detail::when<Kind == info::partition_property::partition_by_affinity_domain> = 0>
+    std::vector<device> create_sub_devices(info::partition_affinity_domain) const {
+        detail::raise(errc::feature_not_supported, "no device can be divided by affinity domains");
+    }
+
+    template <info::partition_property Kind,
+              detail::when<Kind == info::partition_property::ext_intel_partition_by_cslice> = 0>
+    std::vector<device> create_sub_devices() const {
+        detail::raise(errc::feature_not_supported, "no device can be divided by compute slices");
     }
 
     FERRY_LAZY_ static std::vector<device>
@@ -190,6 +206,26 @@ class device : public detail::by_reference<device> {
 
   private:
     friend class platform;
+    template <class Counts>
+    std::vector<device> divide_(const Counts &counts, bool is_by_counts) const {
+        detail::require(ferry_sycl_max_sub_devices(facts_), errc::feature_not_supported,
+                        "the device cannot be divided");
+        std::vector<device> parts;
+        ferry_sycl_part next = {facts_, 0, 0, is_by_counts};
+        for (const std::size_t units : counts) {
+            next.first_unit += next.units;
+            detail::require(units <= facts_->compute_units - next.first_unit, errc::invalid,
+                            "the device has fewer compute units than that");
+            next.units = static_cast<unsigned>(units);
+            if (units)
+                parts.emplace_back(
+                    detail::checked(ferry_sycl_sub_device(&next), errc::memory_allocation));
+        }
+        detail::require(!parts.empty(), errc::invalid,
+                        "a sub-device needs from one to all of the device's compute units");
+        return parts;
+    }
+
     bool is_of_(info::device_type type) const {
         return type == info::device_type::all ||
                type == (is_gpu() ? info::device_type::gpu : info::device_type::cpu) ||

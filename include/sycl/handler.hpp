@@ -7,6 +7,7 @@
 #include <memory>
 #include <sycl/detail/command.hpp>
 #include <sycl/detail/kernel.hpp>
+#include <sycl/detail/native_arguments.hpp>
 #include <sycl/interop_handle.hpp>
 
 #define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
@@ -151,9 +152,15 @@ class handler {
         detail::scoped_launch<Name, std::decay_t<Arguments>...>::run(*this, arguments...);
     }
 
-    // These serve kernels that a back end's own compiler has made, of which Ferry has none.
-    template <class T> void set_arg(int, T &&) {}
-    template <class... T> void set_args(T &&...) {}
+    // These serve the kernels of make_kernel(), which only OpenCL has.
+    template <class T> void set_arg(int index, const T &value) {
+        if (device_().get_backend() == backend::opencl)
+            arguments_()->all.add(argument_for(static_cast<unsigned>(index), value));
+    }
+    template <class... T> void set_args(const T &...values) {
+        [[maybe_unused]] int index = 0;
+        (set_arg(index++, values), ...);
+    }
 
     template <class Callable> void host_task(Callable &&callable) {
         const bool is_interop = std::is_invocable_v<std::decay_t<Callable> &, interop_handle> &&
@@ -366,9 +373,7 @@ class handler {
     template <class Name, class Closure, class Body, class... Rest>
     void launch_(ferry_shape shape, const Body &body, const Rest &...rest) {
         if constexpr (std::is_same_v<Body, kernel>) {
-            detail::raise(
-                errc::invalid,
-                "a kernel object of a C++ function cannot be launched: pass the function");
+            body.launch_(*this, shape, rest...);
         } else {
             static_assert(sizeof(Closure) <= detail::max_closure_bytes,
                           "a kernel can capture at most 3968 bytes, or 1784 beside a "
@@ -384,6 +389,13 @@ class handler {
             set_kernel(kernel_of<name, Closure>(), shape, &closure, sizeof closure,
                        function::has_constants);
         }
+    }
+
+    FERRY_LAZY_ detail::native_arguments *arguments_() {
+        detail::require(!command_.has_action, errc::invalid, "arguments must precede the command");
+        if (!command_.afterwards)
+            command_.afterwards = new detail::argument_holder;
+        return static_cast<detail::argument_holder *>(command_.afterwards)->arguments.get();
     }
 
     detail::command command_;
@@ -420,7 +432,10 @@ class handler {
     }
 
     template <class Name, int D, class Body> void over(range<D> size, const Body &body) {
-        launch_<Name, detail::range_closure<Body, D>>(shape_of_(size), body);
+        if constexpr (std::is_same_v<Body, kernel>)
+            body.launch_(*this, shape_of_(size), id<D>());
+        else
+            launch_<Name, detail::range_closure<Body, D>>(shape_of_(size), body);
     }
 
     template <class Name, int D, class Body> void over(nd_range<D> space, const Body &body) {
@@ -436,6 +451,34 @@ class handler {
         else
             detail::reducing_launch<Name, Space, First, Second, Rest...>::run(*this, space, first,
                                                                               second, rest...);
+    }
+
+    template <class T> detail::native_argument argument_for(unsigned index, const T &value) {
+        if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+            return {index, true, value, 0, {}};
+        } else {
+            const detail::shared copy(new detail::argument_copy<T>(value));
+            return {index, false, &copy->value, sizeof value, copy};
+        }
+    }
+    template <class T, int D>
+    detail::native_argument argument_for(unsigned index, const local_accessor<T, D> &memory) {
+        return {index, false, nullptr, memory.byte_size(), {}};
+    }
+    template <class T, int D, access_mode Mode, target Target, access::placeholder P>
+    detail::native_argument argument_for(unsigned index,
+                                         const accessor<T, D, Mode, Target, P> &data) {
+        if constexpr (Target == target::local) {
+            return {index, false, nullptr, data.byte_size(), {}};
+        } else {
+            const detail::accessor_state *state = data.state_();
+            const auto *first = static_cast<const char *>(box_of(data).start);
+            return {index,
+                    true,
+                    state ? first - (state->first_byte - state->access.offset) : first,
+                    0,
+                    {}};
+        }
     }
 
     interop_handle interop() const {

@@ -45,6 +45,14 @@ template <class List> List aspect_list(const ferry_device *facts) {
     return list;
 }
 
+// Programs look for a number in it. As in DPC++, it is "9.0" for sm_90, and an AMD GPU's name.
+template <class Text> Text version_of(const ferry_device &facts) {
+    Text name = facts.target;
+    if (name.rfind("sm_", 0) == 0)
+        return name.insert(name.find_last_of("0123456789"), ".").substr(3);
+    return name.rfind("gfx", 0) == 0 ? name : "3.0 " + name;
+}
+
 template <class List> List extension_list(const device &asked) {
     List list;
     for (const char *name : {"cl_khr_fp16", "cl_khr_fp64"})
@@ -117,9 +125,11 @@ FERRY_INFO_(device_type, info::device_type, asked.is_gpu() ? return_type::gpu : 
 FERRY_INFO_(platform, sycl::platform, asked.get_platform())
 FERRY_INFO_(name, std::string, FERRY_FACTS_->name)
 FERRY_INFO_(vendor, std::string, asked.get_platform().identity_()->vendor)
-FERRY_INFO_(vendor_id, std::uint32_t, asked.get_platform().identity_()->vendor_id)
-FERRY_INFO_(version, std::string, FERRY_FACTS_->target)
-FERRY_INFO_(backend_version, std::string, FERRY_FACTS_->target)
+FERRY_INFO_(vendor_id, std::uint32_t,
+            static_cast<return_type>(ferry_sycl_device_property(FERRY_FACTS_,
+                                                                FERRY_SYCL_VENDOR_ID)))
+FERRY_INFO_(version, std::string, detail::version_of<return_type>(*FERRY_FACTS_))
+FERRY_INFO_(backend_version, std::string, version::of(asked))
 FERRY_INFO_(driver_version, std::string, FERRY_FACTS_->id)
 FERRY_INFO_(profile, std::string, "FULL_PROFILE")
 FERRY_INFO_(aspects, std::vector<aspect>, detail::aspect_list<return_type>(FERRY_FACTS_))
@@ -212,16 +222,25 @@ FERRY_INFO_(image3d_max_depth, std::size_t, 65536)
 FERRY_INFO_(image_max_buffer_size, std::size_t, std::size_t{1} << 30)
 FERRY_INFO_(image_max_array_size, std::size_t, 65536)
 
-// From SYCL 1.2.1. Only sub-devices are counted, and no device compiles OpenCL C for a program.
+// From SYCL 1.2.1. Devices are never freed, and no device compiles OpenCL C for a program.
 FERRY_INFO_(reference_count, std::uint32_t, 1)
 FERRY_INFO_(opencl_c_version, std::string, "")
 
 FERRY_INFO_(parent_device, sycl::device,
-            detail::refuse<return_type>("the device is not a sub-device"))
-FERRY_INFO_(partition_max_sub_devices, std::uint32_t, 0)
-FERRY_INFO_(partition_properties, std::vector<partition_property>, {})
+            ferry_sycl_part_of(FERRY_FACTS_)
+                ? return_type(ferry_sycl_part_of(FERRY_FACTS_)->parent)
+                : detail::refuse<return_type>("the device is not a sub-device"))
+FERRY_INFO_(partition_max_sub_devices, std::uint32_t, ferry_sycl_max_sub_devices(FERRY_FACTS_))
+FERRY_INFO_(partition_properties, std::vector<partition_property>,
+            ferry_sycl_max_sub_devices(FERRY_FACTS_)
+                ? return_type{partition_property::partition_equally,
+                              partition_property::partition_by_counts}
+                : return_type{})
 FERRY_INFO_(partition_affinity_domains, std::vector<partition_affinity_domain>, {})
-FERRY_INFO_(partition_type_property, partition_property, return_type::no_partition)
+FERRY_INFO_(partition_type_property, partition_property,
+            !ferry_sycl_part_of(FERRY_FACTS_)                ? return_type::no_partition
+            : ferry_sycl_part_of(FERRY_FACTS_)->is_by_counts ? return_type::partition_by_counts
+                                                             : return_type::partition_equally)
 FERRY_INFO_(partition_type_affinity_domain, partition_affinity_domain, return_type::not_applicable)
 } // namespace device
 

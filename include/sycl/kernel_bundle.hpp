@@ -105,7 +105,7 @@ class device_image : public detail::by_reference<device_image<State>> {
 
 namespace detail {
 
-template <bundle_state State> struct bundle_contents final : counted {
+template <bundle_state State> struct bundle_contents : counted {
     bundle_contents(context given_context, const std::vector<device> &given_devices)
         : owner(std::move(given_context)) {
         for (const device &next : given_devices)
@@ -274,6 +274,15 @@ FERRY_INFO_(compile_sub_group_size, std::uint32_t, static_cast<return_type>(aske
 
 namespace detail {
 
+// A kernel that a back end's own compiler has made is the contents of a bundle without images.
+struct native_kernel : bundle_contents<bundle_state::executable> {
+    native_kernel(const context &given, void *native)
+        : bundle_contents(given, given.get_devices()), handle(native) {}
+    virtual void launch(handler &h, const ferry_shape &shape, const std::size_t (&offset)[3],
+                        int dimensions) = 0;
+    void *handle;
+};
+
 struct kernel_on_device {
     const ferry_sycl_kernel &code;
     const ferry_device &facts;
@@ -298,6 +307,10 @@ class kernel : public detail::by_reference<kernel> {
   public:
     kernel() = delete;
     kernel(bundle owner, const kernel_id &code) : bundle_(std::move(owner)), id_(code) {}
+    template <class Native>
+    explicit kernel(const detail::shared<Native> &made) : bundle_(made->owner, {}), id_(nullptr) {
+        bundle_.state_ = made;
+    }
 
     FERRY_LAZY_ backend get_backend() const noexcept {
         return bundle_.get_backend();
@@ -316,13 +329,28 @@ class kernel : public detail::by_reference<kernel> {
         return Info::of(*this);
     }
     template <class Info> typename Info::return_type get_info(const device &target) const {
-        detail::require(bundle_.has_kernel(id_, target), errc::invalid,
+        detail::require(id_.code_ && bundle_.has_kernel(id_, target), errc::invalid,
                         "the kernel cannot run on this device");
         return Info::of(detail::kernel_on_device{*id_.code_, *target.identity_()});
     }
 
     FERRY_LAZY_ const void *identity_() const noexcept {
-        return &*bundle_.state_->place_of(id_.identity_());
+        return id_.code_ ? &*bundle_.state_->place_of(id_.identity_()) : bundle_.identity_();
+    }
+
+    FERRY_LAZY_ detail::native_kernel &native_() const {
+        detail::require(!id_.code_, errc::invalid,
+                        "a kernel object of a C++ function cannot be launched, and has no native "
+                        "kernel: pass the function");
+        return static_cast<detail::native_kernel &>(*bundle_.state_.get());
+    }
+
+    template <int D = 1>
+    void launch_(handler &h, const ferry_shape &shape, id<D> offset = {}) const {
+        std::size_t first[3] = {};
+        for (int d = 0; d < D; d++)
+            first[d] = offset[D - 1 - d];
+        native_().launch(h, shape, first, D);
     }
 
   private:

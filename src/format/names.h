@@ -155,6 +155,7 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define CONSTANT_ITEMS_PER_THREAD "__ferry_items_per_thread"
 #define CONSTANT_ROWS_PER_THREAD "__ferry_rows_per_thread"
 #define CONSTANT_REGROUPED "__ferry_regrouped"
+#define CONSTANT_PROCESSOR "__ferry_processor"
 #define CONSTANT_LANE_COUNT "__ferry_lane_count"
 #define CONSTANT_VECTOR_LANES "__ferry_vector_lanes"
 #define CONSTANT_HEAP_IS_HOOKED "__ferry_heap_is_hooked"

@@ -19,7 +19,8 @@ static float *results;
 
 // Runs a kernel with one thread, and compares what it leaves in `results`.
 template <class Kernel, size_t Count>
-static void expect(int line, Kernel kernel, cudaTextureObject_t handle, const float (&wanted)[Count]) {
+static void expect(int line, Kernel kernel, cudaTextureObject_t handle,
+                   const float (&wanted)[Count]) {
     kernel<<<1, 1>>>(handle, results);
     OK(cudaDeviceSynchronize());
     for (size_t i = 0; i < Count; i++) {
@@ -50,7 +51,8 @@ static cudaResourceDesc resource_of(cudaArray_t array) {
     return resource;
 }
 
-static cudaTextureObject_t texture_of(const cudaResourceDesc &resource, const cudaTextureDesc &how) {
+static cudaTextureObject_t texture_of(const cudaResourceDesc &resource,
+                                      const cudaTextureDesc &how) {
     cudaTextureObject_t made = 0;
     OK(cudaCreateTextureObject(&made, &resource, &how, NULL));
     return made;
@@ -105,8 +107,10 @@ static void test_linear_memory() {
     EXPECT(fetch<short2>, as(cudaCreateChannelDesc<short2>(), 12, false), 0, 0x3c00, 1, 0x7fff, 0);
     EXPECT(fetch<int1>, as(cudaCreateChannelDesc<short>(), 6, false), 0, 0x3c00, -0x4000, 1, 0);
     EXPECT(fetch<float>, as(cudaCreateChannelDescHalf(), 4, false), 0, 1, -2, 0, 0);
-    EXPECT(fetch<float>, as(cudaCreateChannelDesc<short>(), 8, true), 0, 0x3c00 / 32767.0F, -0x4000 / 32767.0F, 0, -1);
-    EXPECT(fetch_channels, as(cudaCreateChannelDesc<uchar4>(), 8, true), 0, 0x3c / 255.0F, 0, 0xc0 / 255.0F);
+    EXPECT(fetch<float>, as(cudaCreateChannelDesc<short>(), 8, true), 0, 0x3c00 / 32767.0F,
+           -0x4000 / 32767.0F, 0, -1);
+    EXPECT(fetch_channels, as(cudaCreateChannelDesc<uchar4>(), 8, true), 0, 0x3c / 255.0F, 0,
+           0xc0 / 255.0F);
     EXPECT(fetch_channels, as(cudaCreateChannelDescHalf2(), 8, false), 1, -2, 0, 0);
     const cudaTextureObject_t texture = as(cudaCreateChannelDesc<float>(), 8, false);
     cudaResourceDesc found;
@@ -118,7 +122,8 @@ static void test_linear_memory() {
 
 // The image has 4 x 2 texels. A scale makes the coordinates normalized.
 template <int Scale> static __global__ void sample_plane(cudaTextureObject_t texture, float *out) {
-    const float2 places[] = {{1.75F, 0.5F}, {-0.75F, 1.25F}, {4.25F, 0.5F}, {2.5F, -1.25F}, {0.8F, 0.5F}};
+    const float2 places[] = {
+        {1.75F, 0.5F}, {-0.75F, 1.25F}, {4.25F, 0.5F}, {2.5F, -1.25F}, {0.8F, 0.5F}};
     for (const float2 at : places)
         *out++ = tex2D<float>(texture, at.x / (Scale ? 4 : 1), at.y / (Scale ? 2 : 1));
 }
@@ -136,13 +141,18 @@ static void test_sampling() {
     // A weight has eight bits, so 0.3 becomes this.
     const float coarse = 77 / 256.0F;
     EXPECT(sample_plane<0>, texture_of(plane, sampling(wrap, clamp, false, false)), 1, 4, 3, 2, 0);
-    EXPECT(sample_plane<0>, texture_of(plane, sampling(border, clamp, false, false)), 1, -8, -8, 2, 0);
+    EXPECT(sample_plane<0>, texture_of(plane, sampling(border, clamp, false, false)), 1, -8, -8, 2,
+           0);
     EXPECT(sample_plane<1>, texture_of(plane, sampling(wrap, wrap, false, true)), 1, 7, 0, 2, 0);
     EXPECT(sample_plane<1>, texture_of(plane, sampling(wrap, mirror, false, true)), 1, 7, 0, 6, 0);
-    EXPECT(sample_plane<0>, texture_of(plane, sampling(clamp, clamp, true, false)), 1.25F, 3, 3, 2, coarse);
-    EXPECT(sample_plane<0>, texture_of(plane, sampling(border, border, true, false)), 1.25F, -8, -5.25F, -8, coarse);
-    EXPECT(sample_plane<1>, texture_of(plane, sampling(wrap, wrap, true, true)), 1.25F, 5.75F, 0.75F, 3, coarse);
-    EXPECT(sample_plane<1>, texture_of(plane, sampling(mirror, mirror, true, true)), 1.25F, 3.25F, 3, 5, coarse);
+    EXPECT(sample_plane<0>, texture_of(plane, sampling(clamp, clamp, true, false)), 1.25F, 3, 3, 2,
+           coarse);
+    EXPECT(sample_plane<0>, texture_of(plane, sampling(border, border, true, false)), 1.25F, -8,
+           -5.25F, -8, coarse);
+    EXPECT(sample_plane<1>, texture_of(plane, sampling(wrap, wrap, true, true)), 1.25F, 5.75F,
+           0.75F, 3, coarse);
+    EXPECT(sample_plane<1>, texture_of(plane, sampling(mirror, mirror, true, true)), 1.25F, 3.25F,
+           3, 5, coarse);
     EXPECT(gather, texture_of(plane, sampling(clamp, clamp, false, false)), 5, 6, 2, 1);
 
     cudaResourceDesc rows = {};
@@ -151,14 +161,17 @@ static void test_sampling() {
     rows.res.pitch2D.width = 4;
     rows.res.pitch2D.height = 2;
     OK(cudaMallocPitch(&rows.res.pitch2D.devPtr, &rows.res.pitch2D.pitchInBytes, 16, 2));
-    OK(cudaMemcpy2DFromArray(rows.res.pitch2D.devPtr, rows.res.pitch2D.pitchInBytes, array, 0, 0, 16, 2, cudaMemcpyDeviceToDevice));
-    EXPECT(sample_plane<0>, texture_of(rows, sampling(clamp, clamp, true, false)), 1.25F, 3, 3, 2, coarse);
+    OK(cudaMemcpy2DFromArray(rows.res.pitch2D.devPtr, rows.res.pitch2D.pitchInBytes, array, 0, 0,
+                             16, 2, cudaMemcpyDeviceToDevice));
+    EXPECT(sample_plane<0>, texture_of(rows, sampling(clamp, clamp, true, false)), 1.25F, 3, 3, 2,
+           coarse);
     cudaTextureObject_t refused;
     const cudaTextureDesc how = sampling(clamp, clamp, true, false);
     rows.res.pitch2D.desc = cudaCreateChannelDesc<int>();
     CHECK(cudaCreateTextureObject(&refused, &rows, &how, NULL) == cudaErrorInvalidFilterSetting);
     rows.res.pitch2D.desc = cudaCreateChannelDesc<float3>();
-    CHECK(cudaCreateTextureObject(&refused, &rows, &how, NULL) == cudaErrorInvalidChannelDescriptor);
+    CHECK(cudaCreateTextureObject(&refused, &rows, &how, NULL) ==
+          cudaErrorInvalidChannelDescriptor);
     OK(cudaFree(rows.res.pitch2D.devPtr));
     OK(cudaFreeArray(array));
 }
@@ -185,7 +198,8 @@ static __global__ void sample_cube(cudaTextureObject_t texture, float *out) {
 }
 
 static void test_shapes() {
-    const cudaTextureDesc linear = sampling(cudaAddressModeClamp, cudaAddressModeClamp, true, false),
+    const cudaTextureDesc linear =
+                              sampling(cudaAddressModeClamp, cudaAddressModeClamp, true, false),
                           point = sampling(cudaAddressModeClamp, cudaAddressModeClamp, false, true);
     cudaArray_t arrays[] = {numbered_array(4, 0, 0, 0), numbered_array(2, 2, 3, 0),
                             numbered_array(2, 0, 3, cudaArrayLayered),
@@ -228,7 +242,8 @@ static void test_surfaces() {
     OK(cudaMemcpy2DToArray(other, 4, 0, rows, 12, 4, 1, cudaMemcpyHostToDevice));
     OK(cudaMemcpy2DFromArray(rows, 12, other, 0, 0, 12, 2, cudaMemcpyDeviceToHost));
     CHECK(rows[0][0] == 1 && rows[0][1] == -1 && rows[1][0] == 5 && rows[1][2] == 21);
-    CHECK(cudaMemcpy2DFromArray(rows, 12, other, 4, 0, 12, 1, cudaMemcpyDeviceToHost) == cudaErrorInvalidValue);
+    CHECK(cudaMemcpy2DFromArray(rows, 12, other, 4, 0, 12, 1, cudaMemcpyDeviceToHost) ==
+          cudaErrorInvalidValue);
     OK(cudaFreeArray(array));
     OK(cudaFreeArray(other));
 }

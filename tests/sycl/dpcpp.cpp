@@ -159,6 +159,28 @@ void test_active_shuffles(queue &q) {
     CHECK(seen[0] == 0 && seen[1] == 331 && seen[3] == 351 && seen[7] == 375);
 }
 
+// The kernel agrees with the host, except that SPIR-V cannot tell.
+void test_architecture(queue &q) {
+    using namespace ext::oneapi::experimental;
+    using arch = architecture;
+    int *found = zeroed<int>(q);
+    q.single_task([=] {
+         if_architecture_is<arch::intel_gpu_pvc, arch::x86_64>([=] { *found += 1; })
+             .else_if_architecture_is_ge<arch::nvidia_gpu_sm_70>([=] { *found += 2; })
+             .else_if_architecture_is<arch_category::nvidia_gpu, arch_category::amd_gpu>(
+                 [=] { *found += 4; })
+             .otherwise([=] { *found += 8; });
+         if_architecture_is_lt<arch::nvidia_gpu_sm_70>([=] { *found += 16; });
+     }).wait();
+    const device own = q.get_device();
+    CHECK(*found == (own.get_backend() >= backend::ext_ferry_cpu                 ? 1
+                     : own.ext_oneapi_architecture_is(arch_category::nvidia_gpu) ? 2
+                     : own.ext_oneapi_architecture_is(arch_category::amd_gpu)    ? 4
+                                                                                 : 8));
+    CHECK(own.get_info<sycl::info::device::vendor_id>() != 0);
+    CHECK(own.get_info<sycl::info::device::version>().find_first_of("0123456789") < 4);
+}
+
 } // namespace
 
 int main() { // NOLINT(bugprone-exception-escape): that fails the test
@@ -171,4 +193,5 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     test_group_variables(q);
     test_block_accesses(q);
     test_active_shuffles(q);
+    test_architecture(q);
 }

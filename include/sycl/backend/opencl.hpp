@@ -1,3 +1,181 @@
-// Interoperability, and OpenCL's own header.
+// Interoperability with OpenCL's platforms, buffers and kernels. These call OpenCL themselves, so a
+// program that uses them links with -lOpenCL.
+#ifndef FERRY_SYCL_BACKEND_OPENCL_HPP
+#define FERRY_SYCL_BACKEND_OPENCL_HPP
+
+#include <sycl/detail/hide_macros.h>
+
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <array>
 #include <sycl/backend.hpp>
+#include <sycl/buffer.hpp>
+#include <sycl/kernel_bundle.hpp>
+
+namespace sycl {
+namespace detail {
+
+inline void check_opencl(cl_int error, const char *function) {
+    if (error != CL_SUCCESS)
+        raise(errc::invalid, (function + (" failed with error " + std::to_string(error))).c_str());
+}
+
+template <class Answer, class Object, class Function>
+Answer ask_opencl(Function function, Object object, cl_uint question) {
+    Answer answer = {};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the answer may be a handle
+    check_opencl(function(object, question, sizeof(Answer), static_cast<void *>(&answer), nullptr),
+                 "a query of OpenCL");
+    return answer;
+}
+
+inline cl_platform_id platform_of(cl_device_id member) {
+    return ask_opencl<cl_platform_id>(clGetDeviceInfo, member, CL_DEVICE_PLATFORM);
+}
+
+// Reads a cl_mem for a new buffer, and writes the buffer's last contents back to it.
+class opencl_memory final : public final_data {
+  public:
+    opencl_memory(cl_mem memory, const context &owner) : memory_(memory) {
+        auto *const own = ask_opencl<cl_context>(clGetMemObjectInfo, memory, CL_MEM_CONTEXT);
+        cl_int error = CL_SUCCESS;
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations" // every version of OpenCL has this one
+        queue_ = clCreateCommandQueue(own, get_native<backend::opencl>(owner.first_()), 0, &error);
+#pragma clang diagnostic pop
+        check_opencl(error, "clCreateCommandQueue");
+        clRetainMemObject(memory_);
+    }
+    ~opencl_memory() override {
+        clReleaseCommandQueue(queue_);
+        clReleaseMemObject(memory_);
+    }
+
+    void read(void *start, std::size_t bytes) {
+        check_opencl(
+            clEnqueueReadBuffer(queue_, memory_, CL_TRUE, 0, bytes, start, 0, nullptr, nullptr),
+            "clEnqueueReadBuffer");
+    }
+    void write(const void *start, std::size_t bytes) override {
+        check_opencl(
+            clEnqueueWriteBuffer(queue_, memory_, CL_TRUE, 0, bytes, start, 0, nullptr, nullptr),
+            "clEnqueueWriteBuffer");
+    }
+
+  private:
+    cl_mem memory_;
+    cl_command_queue queue_;
+};
+
+// A launch is a native command. Buffers lie in unified shared memory, so they become pointers.
+class opencl_kernel final : public native_kernel {
+  public:
+    opencl_kernel(cl_kernel given, const context &owner) : native_kernel(owner, given) {
+        void *function = clGetExtensionFunctionAddressForPlatform(
+            platform_of(get_native<backend::opencl>(owner.first_())),
+            "clSetKernelArgMemPointerINTEL");
+        set_pointer_ = reinterpret_cast<decltype(set_pointer_)>(function);
+        check_opencl(clRetainKernel(given), "clRetainKernel");
+        const cl_bool allowed = CL_TRUE;
+        for (const cl_uint kind : {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                   CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                   CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL})
+            allow(given, kind, allowed);
+    }
+    ~opencl_kernel() override {
+        clReleaseKernel(static_cast<cl_kernel>(handle));
+    }
+
+    void launch(handler &h, const ferry_shape &shape, const std::size_t (&offset)[3],
+                int dimensions) override {
+        const std::array<std::size_t, 3> first = {offset[0], offset[1], offset[2]};
+        const auto arguments = shared<native_arguments>::again(h.arguments_());
+        delete std::exchange(h.command_.afterwards, nullptr);
+        h.ext_codeplay_enqueue_native_command(
+            [=, self = shared<opencl_kernel>::again(this)](const interop_handle &native) {
+                self->enqueue(native.get_native_queue<backend::opencl>(), *arguments.get(), shape,
+                              first.data(), static_cast<cl_uint>(dimensions));
+            });
+    }
+
+  private:
+    static void allow([[maybe_unused]] cl_kernel code, [[maybe_unused]] cl_uint kind,
+                      [[maybe_unused]] cl_bool value) {
+#ifdef CL_VERSION_2_0
+        clSetKernelExecInfo(code, kind, sizeof value, &value);
+#endif
+    }
+
+    // A cl_kernel holds one set of arguments.
+    void enqueue(cl_command_queue stream, const native_arguments &arguments,
+                 const ferry_shape &shape, const std::size_t *offset, cl_uint dimensions) {
+        auto *const code = static_cast<cl_kernel>(handle);
+        const std::lock_guard<std::mutex> guard(mutex_);
+        for (const native_argument &next : arguments.all)
+            check_opencl(next.is_pointer ? set_pointer_(code, next.index, next.value)
+                                         : clSetKernelArg(code, next.index, next.bytes, next.value),
+                         "setting an argument of the kernel");
+        if (shape.size[0] && shape.size[1] && shape.size[2])
+            check_opencl(clEnqueueNDRangeKernel(stream, code, dimensions, offset, shape.size,
+                                                shape.group[0] ? shape.group : nullptr, 0, nullptr,
+                                                nullptr),
+                         "clEnqueueNDRangeKernel");
+    }
+
+    cl_int (*set_pointer_)(cl_kernel, cl_uint, const void *);
+    std::mutex mutex_;
+};
+
+} // namespace detail
+
+// Ferry has one platform for all of OpenCL's. This gives that of its first device.
+template <backend Backend, detail::when<Backend == backend::opencl> = 0>
+cl_platform_id get_native(const platform &object) {
+    return detail::platform_of(get_native<Backend>(object.get_devices().at(0)));
+}
+
+template <backend Backend, detail::when<Backend == backend::opencl> = 0>
+platform make_platform(cl_platform_id native) {
+    for (const device &next : device::get_devices())
+        if (next.get_backend() == Backend &&
+            detail::platform_of(get_native<Backend>(next)) == native)
+            return next.get_platform();
+    detail::raise(errc::invalid, "the native platform has no device that the program can see");
+}
+
+template <backend Backend, class T, int D = 1,
+          class Allocator = buffer_allocator<std::remove_const_t<T>>,
+          detail::when<Backend == backend::opencl && D == 1> = 0>
+buffer<T, D, Allocator> make_buffer(cl_mem native, const context &owner, const event &ready = {}) {
+    const auto bytes = detail::ask_opencl<std::size_t>(clGetMemObjectInfo, native, CL_MEM_SIZE);
+    const detail::shared memory(new detail::opencl_memory(native, owner));
+    buffer<T, D, Allocator> made{range<1>(bytes / sizeof(T))};
+    ready.wait();
+    memory->read(detail::checked(ferry_sycl_buffer_memory(made.state_->native, nullptr),
+                                 errc::memory_allocation),
+                 made.byte_size());
+    ferry_sycl_buffer_filled(made.state_->native);
+    made.state_->destination = memory;
+    return made;
+}
+
+template <backend Backend, detail::when<Backend == backend::opencl> = 0>
+kernel make_kernel(cl_kernel native, const context &owner) {
+    detail::require(detail::ask_opencl<cl_context>(clGetKernelInfo, native, CL_KERNEL_CONTEXT) ==
+                        (detail::native_of<Backend, context>(owner.first_(), nullptr, false)),
+                    errc::invalid, "the native kernel is of another context");
+    return kernel(detail::shared(new detail::opencl_kernel(native, owner)));
+}
+
+template <backend Backend, detail::when<Backend == backend::opencl> = 0>
+cl_kernel get_native(const kernel &object) {
+    auto *const native = static_cast<cl_kernel>(object.native_().handle);
+    clRetainKernel(native);
+    return native;
+}
+
+} // namespace sycl
+
+#include <sycl/detail/restore_macros.h>
+
+#endif

@@ -51,14 +51,17 @@ FERRY_NATIVE_(opencl, event, std::vector<_cl_event *>)
 FERRY_NATIVE_(opencl, any_buffer, std::vector<_cl_mem *>)
 FERRY_NATIVE_(ext_oneapi_level_zero, device, _ze_device_handle_t *)
 FERRY_NATIVE_(ext_oneapi_level_zero, context, _ze_context_handle_t *)
+FERRY_NATIVE_(ext_oneapi_level_zero, any_buffer, void *)
 #undef FERRY_NATIVE_
 
 // OpenCL would want a cl_mem, but Ferry's buffers lie in unified shared memory.
 constexpr bool has_native_buffers(backend kind) {
-    return kind == backend::ext_oneapi_cuda || kind == backend::ext_oneapi_hip;
+    return kind == backend::ext_oneapi_cuda || kind == backend::ext_oneapi_hip ||
+           kind == backend::ext_oneapi_level_zero;
 }
 constexpr bool has_native_queues(backend kind) {
-    return has_native_buffers(kind) || kind == backend::opencl;
+    return kind == backend::ext_oneapi_cuda || kind == backend::ext_oneapi_hip ||
+           kind == backend::opencl;
 }
 
 inline void require_backend(backend wanted, backend actual) {

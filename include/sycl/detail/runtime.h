@@ -69,6 +69,7 @@ typedef enum ferry_sycl_property {
     FERRY_SYCL_MEMORY_MEGAHERTZ,
     FERRY_SYCL_BUS_BITS,
     FERRY_SYCL_FREE_BYTES,
+    FERRY_SYCL_VENDOR_ID,
 } ferry_sycl_property;
 
 // 0 if the driver does not say.
@@ -82,6 +83,19 @@ FERRY_API bool ferry_sycl_can_access_peer(const ferry_device *chosen, const ferr
 // It fails with FERRY_ERROR_ARGUMENT if the access already is as wanted.
 FERRY_API ferry_status ferry_sycl_set_peer_access(const ferry_device *chosen,
                                                   const ferry_device *peer, bool is_enabled);
+
+// A sub-device is some of the compute units of its parent. It lasts until the process ends.
+typedef struct ferry_sycl_part {
+    const ferry_device *parent;
+    unsigned first_unit, units;
+    bool is_by_counts;
+} ferry_sycl_part;
+
+FERRY_API unsigned ferry_sycl_max_sub_devices(const ferry_device *chosen);
+FERRY_API const ferry_device *ferry_sycl_sub_device(const ferry_sycl_part *wanted);
+
+// NULL for a device that is no sub-device.
+FERRY_API const ferry_sycl_part *ferry_sycl_part_of(const ferry_device *chosen);
 
 // Kernels
 
@@ -284,6 +298,9 @@ FERRY_API ferry_status ferry_sycl_native(const ferry_device *chosen, ferry_sycl_
 // An event that passes once the task has ended, retained likewise. It lives as long as the task.
 // This waits for the host tasks and host accessors that hold the task back.
 FERRY_API ferry_status ferry_sycl_native_event(ferry_sycl_task *given, void **event);
+
+// Opens the device, if it is not yet open, and on OpenCL in this context if that has the device.
+FERRY_API ferry_status ferry_sycl_offer_context(const ferry_device *chosen, void *context);
 
 // Has a new queue work on the program's stream. Closing that queue waits for its tasks.
 FERRY_API ferry_status ferry_sycl_queue_adopt(ferry_sycl_queue *queue, void *stream);

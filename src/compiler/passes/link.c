@@ -129,6 +129,16 @@ static uint32_t define_groups(compilation *compile) {
     return width * height;
 }
 
+// All the targets that run on the host have one name.
+static uint64_t processor_word(const compilation *compile) {
+    const target_info *info = compile->target->info;
+    const char *name =
+        info->is_simt && !info->is_instrumented ? compile->request->target : "x86_64";
+    uint64_t word = 0;
+    memcpy(&word, name, strnlen(name, sizeof word));
+    return word;
+}
+
 DEFINE_PASS(link_device_library) {
     ir *code = &compile->code;
     bool is_coarsened = define_groups(compile) > 1;
@@ -139,6 +149,7 @@ DEFINE_PASS(link_device_library) {
     define_constant(compile, CONSTANT_WHOLE_GROUPS,
                     LLVMConstInt(code->i8, compile->whole_groups, false));
     define_constant(compile, CONSTANT_LANE_COUNT, ir_i32(code, compile->lanes));
+    define_constant(compile, CONSTANT_PROCESSOR, ir_i64(code, processor_word(compile)));
     library_link(code, compile->target->info);
     compile->has_library = true;
     if (compile->result.traits.items_per_thread <= 1)

@@ -4,8 +4,9 @@
 
 #include "runtime/devices/common/registry.h"
 
+// A copy of the description leads to the same device.
 static inline device *device_of(const ferry_device *info) {
-    return (device *)(uintptr_t)info;
+    return (device *)((uintptr_t)info->id - offsetof(device, id));
 }
 
 // Returns whether the streams of one device can use the memory and the events of the other.

@@ -65,6 +65,7 @@ static ferry_status launch_variant(ferry_queue *queue, const variant *code, argu
         .args = args,
         .args_bytes = sizeof *header + code->source->argument_bytes,
         .successor = successor,
+        .most_units = queue->most_units,
         .is_cooperative = is_cooperative,
     };
     find_allocations(code, &work);

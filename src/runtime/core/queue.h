@@ -13,6 +13,7 @@ struct ferry_queue {
     struct libc_state *_Atomic libc; // NULL until a kernel needs a service
     void *scratch;
     size_t scratch_bytes;
+    uint32_t most_units; // for its launches
 };
 
 // `foreign` is NULL, or points to the handle of a driver's stream, which the caller still owns.

@@ -9,8 +9,9 @@ enum { MAX_TEXELS = 1 << 20, CUBE_FACES = 6 }; // the first along each dimension
 cudaError_t texel_size(const cudaChannelFormatDesc *texel, size_t *bytes) {
     int bits = texel->x;
     bool is_float = texel->f == cudaChannelFormatKindFloat;
-    if (texel->f >= cudaChannelFormatKindNone || (bits != 16 && bits != 32 && (bits != 8 || is_float)) ||
-        (texel->y && texel->y != bits) || (texel->z && texel->z != texel->y) || texel->w != texel->z)
+    if (texel->f >= cudaChannelFormatKindNone ||
+        (bits != 16 && bits != 32 && (bits != 8 || is_float)) || (texel->y && texel->y != bits) ||
+        (texel->z && texel->z != texel->y) || texel->w != texel->z)
         return refuse(cudaErrorInvalidChannelDescriptor,
                       "a texel needs 1, 2 or 4 channels of the same size, from 8 to 32 bits");
     *bytes = (size_t)(texel->x + texel->y + texel->z + texel->w) / 8;
@@ -31,10 +32,11 @@ static cudaError_t check_shape(cudaExtent size, unsigned flags) {
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *texel,
                               cudaExtent extent, unsigned flags) {
     REQUIRE(array && texel);
-    struct cudaArray made = {.given = extent,
-                             .size = {extent.width, larger(extent.height, 1), larger(extent.depth, 1)},
-                             .texel = *texel,
-                             .flags = flags};
+    struct cudaArray made = {
+        .given = extent,
+        .size = {extent.width, larger(extent.height, 1), larger(extent.depth, 1)},
+        .texel = *texel,
+        .flags = flags};
     CUDA_TRY(texel_size(texel, &made.texel_bytes));
     CUDA_TRY(check_shape(extent, flags));
     size_t pitch = extent.width * made.texel_bytes, bytes;
@@ -117,7 +119,8 @@ static cudaError_t find_rows(cudaArray_const_t array, size_t x, size_t y, size_t
     return cudaSuccess;
 }
 
-static cudaError_t find_run(cudaArray_const_t array, size_t x, size_t y, size_t bytes, void **start) {
+static cudaError_t find_run(cudaArray_const_t array, size_t x, size_t y, size_t bytes,
+                            void **start) {
     CUDA_TRY(find_rows(array, x, y, 0, 0, start));
     size_t pitch = array->memory.pitch;
     REQUIRE(fits(y * pitch + x, bytes, array->size.height * pitch));
@@ -139,8 +142,8 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const v
     return cudaMemcpy2DAsync(start, to->memory.pitch, from, pitch, row_bytes, rows, kind, handle);
 }
 
-cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
-                                  size_t row_bytes, size_t rows, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x,
+                                  size_t y, size_t row_bytes, size_t rows, cudaMemcpyKind kind) {
     void *start;
     CUDA_TRY(find_rows(from, x, y, row_bytes, rows, &start));
     return cudaMemcpy2D(to, pitch, start, from->memory.pitch, row_bytes, rows, kind);

@@ -62,7 +62,8 @@ static unsigned format_bits(const cudaChannelFormatDesc *texel, cudaTextureReadM
 }
 
 // Programs leave the modes of absent dimensions at zero, which must not make the modes mixed.
-static cudaError_t add_addressing(const cudaTextureDesc *given, ferry_texture_ *made, unsigned *bits) {
+static cudaError_t add_addressing(const cudaTextureDesc *given, ferry_texture_ *made,
+                                  unsigned *bits) {
     for (int d = 0; d < 3; d++) {
         cudaTextureAddressMode mode = given->addressMode[d];
         REQUIRE(mode <= cudaAddressModeBorder);
@@ -72,20 +73,22 @@ static cudaError_t add_addressing(const cudaTextureDesc *given, ferry_texture_ *
         *bits |= (unsigned)(matters && made->mode[d] != made->mode[0]) << FERRY_TEXTURE_MIXED_;
     }
     memcpy(made->border, given->borderColor, sizeof made->border);
-    *bits |= made->mode[0] << FERRY_TEXTURE_MODE_ |
-             (unsigned)(given->normalizedCoords != 0) << FERRY_TEXTURE_NORMALIZED_;
+    *bits |= made->mode[0] << FERRY_TEXTURE_MODE_ | (unsigned)(given->normalizedCoords != 0)
+                                                        << FERRY_TEXTURE_NORMALIZED_;
     return cudaSuccess;
 }
 
 static cudaError_t add_filter(const record *made, unsigned *bits) {
     const cudaTextureDesc *given = &made->sampling;
-    REQUIRE(given->filterMode <= cudaFilterModeLinear && given->readMode <= cudaReadModeNormalizedFloat);
+    REQUIRE(given->filterMode <= cudaFilterModeLinear &&
+            given->readMode <= cudaReadModeNormalizedFloat);
     if (given->sRGB || given->seamlessCubemap) {
         set_error("textures have neither sRGB nor seamless cube maps");
         error_print();
         return error_keep(cudaErrorNotSupported);
     }
-    if (given->filterMode == cudaFilterModePoint || made->resource.resType == cudaResourceTypeLinear)
+    if (given->filterMode == cudaFilterModePoint ||
+        made->resource.resType == cudaResourceTypeLinear)
         return cudaSuccess;
     if (*bits % (1 << FERRY_TEXTURE_BYTES_) < cudaChannelFormatKindFloat)
         return refuse(cudaErrorInvalidFilterSetting, "integers cannot be interpolated");
@@ -103,8 +106,10 @@ static cudaError_t copy_record(context *owner, void *to, const void *from) {
 }
 
 static cudaError_t publish(const record *made, unsigned bits, unsigned long long *handle) {
-    allocation wanted = {.bytes = RECORD_ALIGNMENT + sizeof *made, .kind = MEMORY_DEVICE,
-                         .flags = RECORD_FLAG}, *memory;
+    allocation wanted = {.bytes = RECORD_ALIGNMENT + sizeof *made,
+                         .kind = MEMORY_DEVICE,
+                         .flags = RECORD_FLAG},
+               *memory;
     CUDA_TRY(context_enter(&wanted.owner));
     CUDA_TRY(allocation_create(wanted, NULL, &memory));
     uint8_t *place = __builtin_align_up(memory->start, RECORD_ALIGNMENT);
@@ -172,11 +177,13 @@ static cudaError_t read_part(unsigned long long handle, size_t offset, size_t by
     return cudaSuccess;
 }
 
-cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc *resource, cudaTextureObject_t handle) {
+cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc *resource,
+                                             cudaTextureObject_t handle) {
     return read_part(handle, offsetof(record, resource), sizeof *resource, resource);
 }
 
-cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc *resource, cudaSurfaceObject_t handle) {
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc *resource,
+                                             cudaSurfaceObject_t handle) {
     return cudaGetTextureObjectResourceDesc(resource, handle);
 }
 

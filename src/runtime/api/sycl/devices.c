@@ -101,7 +101,10 @@ uint64_t ferry_sycl_device_property(const ferry_device *chosen, ferry_sycl_prope
         [FERRY_SYCL_MEMORY_MEGAHERTZ] = PROPERTY_MEMORY_MEGAHERTZ,
         [FERRY_SYCL_BUS_BITS] = PROPERTY_BUS_BITS,
         [FERRY_SYCL_FREE_BYTES] = PROPERTY_FREE_BYTES,
+        [FERRY_SYCL_VENDOR_ID] = PROPERTY_VENDOR_ID,
     };
+    if (which == FERRY_SYCL_VENDOR_ID && ferry_sycl_platform_of(chosen)->vendor_id)
+        return ferry_sycl_platform_of(chosen)->vendor_id;
     return which < LENGTH(properties) ? device_read_property(device_of(chosen), properties[which])
                                       : 0;
 }
@@ -114,4 +117,11 @@ bool ferry_sycl_can_access_peer(const ferry_device *chosen, const ferry_device *
 ferry_status ferry_sycl_set_peer_access(const ferry_device *chosen, const ferry_device *peer,
                                         bool is_enabled) {
     return device_set_access(device_of(chosen), device_of(peer), is_enabled);
+}
+
+ferry_status ferry_sycl_offer_context(const ferry_device *chosen, void *context) {
+    device_of(chosen)->offered_context = context;
+    ferry_status status = device_open(device_of(chosen));
+    device_of(chosen)->offered_context = NULL;
+    return status;
 }

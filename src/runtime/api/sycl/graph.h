@@ -58,6 +58,7 @@ struct ferry_sycl_queue {
     _Atomic size_t references; // the program's, and one from each task
     sycl_stream *stream;       // valid only while its `owner` is this queue
     unsigned flags;
+    uint32_t most_units; // those of its sub-device, or else 0
     task *last, *barrier;
     task_list open;       // the tasks since the last barrier that no later one implies
     size_t waiting_tasks; // tasks that are still TASK_WAITING

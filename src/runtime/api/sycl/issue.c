@@ -10,6 +10,7 @@ static bool copies_ordinary_memory(const task *work) {
 }
 
 static ferry_status perform(ferry_queue *core, task *work) {
+    core->most_units = work->queue->most_units;
     if (work->action == FERRY_SYCL_LAUNCH && work->plan.code)
         return launch_groups(core, work->plan.code, (argument_buffer *)work->bytes,
                              work->plan.group, work->plan.local_bytes);

@@ -16,7 +16,10 @@ ferry_sycl_queue *ferry_sycl_queue_open(const ferry_device *chosen, unsigned fla
     ferry_sycl_queue *queue = malloc(sizeof *queue);
     if (!queue)
         return fail(NULL, "the host is out of memory");
-    *queue = (ferry_sycl_queue){.references = 1, .flags = flags};
+    *queue =
+        (ferry_sycl_queue){.references = 1,
+                           .flags = flags,
+                           .most_units = ferry_sycl_part_of(chosen) ? chosen->compute_units : 0};
     if (stream_take(device_of(chosen), queue) != FERRY_OK) {
         free(queue);
         return NULL;

@@ -27,6 +27,7 @@ static ferry_status allocate(allocation *wanted, size_t alignment) {
         TRY(create(wanted, alignment, &made));
     wanted->start = made->start;
     lock(LOCK_SYCL_POOLS);
+    made->chosen = wanted->chosen;
     made->allocated_at = serial;
     made->is_freed = false;
     memory_set_record(made->start, made);
@@ -38,7 +39,8 @@ void *ferry_sycl_allocate(const ferry_device *chosen, ferry_sycl_memory kind, si
                           size_t alignment) {
     if (kind >= LENGTH(kinds) || alignment & (alignment - 1))
         return fail(NULL, "memory is of the host, the device or both, aligned to a power of two");
-    allocation wanted = {.bytes = bytes, .owner = device_of(chosen), .kind = kinds[kind]};
+    allocation wanted = {
+        .bytes = bytes, .owner = device_of(chosen), .chosen = chosen, .kind = kinds[kind]};
     if (device_open(wanted.owner) != FERRY_OK)
         return NULL;
     deferred_throttle(wanted.owner);
@@ -114,7 +116,7 @@ ferry_sycl_memory ferry_sycl_locate(const void *memory, const ferry_device **own
     memory_range found = locate_live(memory);
     if (!found.owner)
         return FERRY_SYCL_UNKNOWN;
-    *owner = &found.owner->info;
+    *owner = found.record ? ((const allocation *)found.record)->chosen : &found.owner->info;
     return found.kind == MEMORY_PINNED   ? FERRY_SYCL_HOST
            : found.kind == MEMORY_DEVICE ? FERRY_SYCL_DEVICE
                                          : FERRY_SYCL_SHARED;

@@ -11,6 +11,7 @@ typedef struct allocation {
     uint8_t *start;
     size_t bytes;
     device *owner;
+    const ferry_device *chosen; // the owner or one of its sub-devices
     memory_kind kind;
     bool is_freed;
 

@@ -31,6 +31,7 @@ typedef enum device_property {
     PROPERTY_MEMORY_MEGAHERTZ,
     PROPERTY_BUS_BITS,
     PROPERTY_FREE_BYTES,
+    PROPERTY_VENDOR_ID, // only for a back end that drives any maker's devices
 } device_property;
 
 // This follows the values of ferry_native.
@@ -48,6 +49,8 @@ typedef struct device {
     bool describes_memory;      // it knows the properties from PROPERTY_MEMORY_MEGAHERTZ on
     bool lacks_extras;          // its driver lacks what its back end's `extras` need
     _Atomic bool shares_memory; // an OpenMP program has said that its kernels will use any memory
+
+    void *_Atomic offered_context; // the program's, in which a back end may open it
 
     bool is_inherited; // it was found before this process was forked
 
@@ -100,6 +103,7 @@ typedef struct launch {
     size_t args_bytes;
     known_allocation allocations[MAX_KNOWN_ALLOCATIONS];
     successor_finder successor; // zeros if the module must stay
+    uint32_t most_units;        // the compute units that it may use at once, or 0 for all
     bool is_cooperative;        // all its groups must be resident at once
 } launch;
 

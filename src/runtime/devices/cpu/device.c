@@ -150,12 +150,26 @@ static ferry_status run_groups(const command *work, uint64_t first, uint64_t cou
                : command_divergent_barrier(work);
 }
 
+// Each unit of a sub-device's launch is a thread, which takes groups until none is left.
+static ferry_status claim_groups(const command *work, uint64_t unit, uint64_t units) {
+    enum { CLAIMS_PER_THREAD = 16 };
+    (void)unit, (void)units;
+    const uint32_t *groups = work->args.header.groups;
+    uint64_t all = (uint64_t)groups[0] * groups[1] * groups[2],
+             step = divide_up(all, CLAIMS_PER_THREAD * work->units);
+    for (uint64_t first; (first = atomic_fetch_add(work->started, step)) < all;)
+        TRY(run_groups(work, first, smaller(step, all - first)));
+    return FERRY_OK;
+}
+
 // Groups that may wait for each other are not divided beforehand, so each thread is one unit.
 static ferry_status launch_kernel(void *stream, const launch *work) {
     uint64_t groups = (uint64_t)work->groups[0] * work->groups[1] * work->groups[2];
+    uint64_t threads = smaller(groups, work->most_units ? work->most_units : pool.threads);
     if (needs_residents(work->module))
-        return host_submit(stream, work, smaller(groups, pool.threads), residents_run);
-    return host_submit(stream, work, groups, run_groups);
+        return host_submit(stream, work, threads, residents_run);
+    return work->most_units ? host_submit(stream, work, threads, claim_groups)
+                            : host_submit(stream, work, groups, run_groups);
 }
 
 const back_end cpu_back_end = {

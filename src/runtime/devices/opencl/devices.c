@@ -135,11 +135,14 @@ uint64_t opencl_read_property(device *self, device_property which) {
     static const cl_device_info questions[] = {
         [PROPERTY_CLOCK_MEGAHERTZ] = CL_DEVICE_MAX_CLOCK_FREQUENCY,
         [PROPERTY_CACHE_BYTES] = CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
-        [PROPERTY_CORRECTS_ERRORS] = CL_DEVICE_ERROR_CORRECTION_SUPPORT};
+        [PROPERTY_CORRECTS_ERRORS] = CL_DEVICE_ERROR_CORRECTION_SUPPORT,
+        [PROPERTY_VENDOR_ID] = CL_DEVICE_VENDOR_ID};
     const opencl_device *own = self->context;
     uint64_t answer = 0;
-    return which < LENGTH(questions) && ASK(own->id, questions[which], answer) == FERRY_OK ? answer
-                                                                                           : 0;
+    return which < LENGTH(questions) && questions[which] &&
+                   ASK(own->id, questions[which], answer) == FERRY_OK
+               ? answer
+               : 0;
 }
 
 static ferry_status add_devices(const back_end *self, cl_platform_id platform, bool are_gpus,

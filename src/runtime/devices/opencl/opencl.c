@@ -15,8 +15,22 @@ static opencl_device *own_part(const device *self) {
     return self->context;
 }
 
+static bool is_context_of(cl_context context, cl_device_id wanted) {
+    cl_device_id members[MAX_DEVICES] = {0};
+    cl.GetContextInfo(context, CL_CONTEXT_DEVICES, sizeof members, (void *)members, NULL);
+    for (size_t i = 0; i < LENGTH(members); i++)
+        if (members[i] == wanted)
+            return true;
+    return false;
+}
+
 static ferry_status open_device(device *self) {
     TRY(require_driver(self));
+    cl_context offered = self->offered_context;
+    if (offered && is_context_of(offered, own_part(self)->id)) {
+        own_part(self)->context = offered;
+        return opencl_status(cl.RetainContext(offered), "clRetainContext");
+    }
     cl_int error;
     own_part(self)->context = cl.CreateContext(NULL, 1, &own_part(self)->id, NULL, NULL, &error);
     return opencl_status(error, "clCreateContext");

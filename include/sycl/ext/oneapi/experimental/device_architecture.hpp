@@ -1,11 +1,16 @@
-// The host's queries of sycl_ext_oneapi_device_architecture. Its macro is not defined, since
-// kernels have no if_architecture_is().
+// sycl_ext_oneapi_device_architecture. A kernel's tests become constants when it is compiled for
+// its device.
 #ifndef FERRY_SYCL_DEVICE_ARCHITECTURE_HPP
 #define FERRY_SYCL_DEVICE_ARCHITECTURE_HPP
 
 #include <sycl/detail/hide_macros.h>
 
 #include <sycl/info.hpp>
+
+#define SYCL_EXT_ONEAPI_DEVICE_ARCHITECTURE 1
+
+// The first eight characters of the name of the kernel's target, with the first in the lowest byte.
+extern "C" std::uint64_t ferry_processor_();
 
 // These are the names of Ferry's targets too.
 // clang-format off
@@ -59,21 +64,37 @@ enum class architecture : std::uint64_t {
 // The values are the vendors' PCI numbers.
 enum class arch_category { intel_gpu = 0x8086, nvidia_gpu = 0x10de, amd_gpu = 0x1002 };
 
+constexpr std::uint64_t word_of_(const char *name) {
+    std::uint64_t word = 0;
+    for (int i = 0; i < 8 && name[i]; i++)
+        word |= std::uint64_t{static_cast<unsigned char>(name[i])} << 8 * i;
+    return word;
+}
+
+FERRY_LAZY_ architecture architecture_named_(std::uint64_t word) {
+    switch (word) {
+#define FERRY_CASE_(name, value) \
+    case word_of_(#name):        \
+        return architecture::value;
+#define FERRY_ENTRY_(name) FERRY_CASE_(name, nvidia_gpu_##name)
+        FERRY_NVIDIA_(FERRY_ENTRY_)
+#undef FERRY_ENTRY_
+#define FERRY_ENTRY_(name) FERRY_CASE_(name, amd_gpu_##name)
+        FERRY_AMD_(FERRY_ENTRY_)
+#undef FERRY_ENTRY_
+        FERRY_CASE_(x86_64, x86_64)
+#undef FERRY_CASE_
+    default:
+        return architecture::unknown;
+    }
+}
+
 namespace info::device {
 struct architecture {
     using return_type = experimental::architecture;
 
     FERRY_LAZY_ static return_type of(const sycl::device &asked) {
-#define FERRY_ENTRY_(name) #name,
-        constexpr const char *targets[] = {FERRY_NVIDIA_(FERRY_ENTRY_) FERRY_AMD_(FERRY_ENTRY_)};
-#undef FERRY_ENTRY_
-        auto number = static_cast<std::uint64_t>(return_type::x86_64);
-        for (const char *target : targets) {
-            number++;
-            if (std::strcmp(target, asked.identity_()->target) == 0)
-                return static_cast<return_type>(number);
-        }
-        return asked.is_cpu() ? return_type::x86_64 : return_type::unknown;
+        return architecture_named_(word_of_(asked.is_cpu() ? "x86_64" : asked.identity_()->target));
     }
 };
 } // namespace info::device
@@ -82,8 +103,90 @@ FERRY_LAZY_ bool has_architecture_(const sycl::device &asked, architecture wante
     return asked.get_info<info::device::architecture>() == wanted;
 }
 FERRY_LAZY_ bool has_architecture_(const sycl::device &asked, arch_category wanted) {
-    return asked.get_info<sycl::info::device::vendor_id>() == static_cast<std::uint32_t>(wanted);
+    return asked.is_gpu() &&
+           asked.get_info<sycl::info::device::vendor_id>() == static_cast<std::uint32_t>(wanted);
 }
+
+// It calls the function of the first test that holds.
+class architecture_tests_ {
+    using arch = architecture;
+
+  public:
+    template <architecture... Wanted, class Function>
+    architecture_tests_ else_if_architecture_is(Function function) const {
+        return test(((own() == Wanted) || ...), function);
+    }
+    template <arch_category... Wanted, class Function>
+    architecture_tests_ else_if_architecture_is(Function function) const {
+        return test((is_in(Wanted) || ...), function);
+    }
+    template <architecture First, architecture Last, class Function>
+    architecture_tests_ else_if_architecture_is_between(Function function) const {
+        static_assert(family(First) && family(First) == family(Last),
+                      "only the GPUs of one vendor have an order");
+        return test(First <= own() && own() <= Last, function);
+    }
+
+#define FERRY_COMPARISON_(suffix, op)                                               \
+    template <architecture Bound, class Function>                                   \
+    architecture_tests_ else_if_architecture_is_##suffix(Function function) const { \
+        static_assert(family(Bound), "only the GPUs of one vendor have an order");  \
+        return test(family(own()) == family(Bound) && own() op Bound, function);    \
+    }
+    FERRY_COMPARISON_(lt, <)
+    FERRY_COMPARISON_(le, <=)
+    FERRY_COMPARISON_(gt, >)
+    FERRY_COMPARISON_(ge, >=)
+#undef FERRY_COMPARISON_
+
+    template <class Function> void otherwise(Function function) const {
+        test(true, function);
+    }
+
+    bool is_decided = false;
+
+  private:
+    FERRY_LAZY_ static architecture own() {
+        return architecture_named_(ferry_processor_());
+    }
+    static constexpr int family(architecture member) {
+        return member >= arch::intel_cpu_spr      ? 0
+               : member >= arch::intel_gpu_bdw    ? 3
+               : member >= arch::amd_gpu_gfx900   ? 2
+               : member >= arch::nvidia_gpu_sm_50 ? 1
+                                                  : 0;
+    }
+
+    // SPIR-V serves any maker's devices, so no kernel knows that it is on a GPU of Intel's.
+    FERRY_LAZY_ static bool is_in(arch_category wanted) {
+        const std::uint64_t start = ferry_processor_() & 0xffffff;
+        return wanted != arch_category::intel_gpu &&
+               start == word_of_(wanted == arch_category::nvidia_gpu ? "sm_" : "gfx");
+    }
+
+    template <class Function> architecture_tests_ test(bool holds, Function &function) const {
+        if (holds && !is_decided)
+            function();
+        return {holds || is_decided};
+    }
+};
+
+template <auto... Wanted, class Function>
+architecture_tests_ if_architecture_is(Function function) {
+    return architecture_tests_().else_if_architecture_is<Wanted...>(function);
+}
+
+#define FERRY_FIRST_TEST_(suffix)                                                           \
+    template <architecture... Bounds, class Function>                                       \
+    architecture_tests_ if_architecture_is_##suffix(Function function) {                    \
+        return architecture_tests_().else_if_architecture_is_##suffix<Bounds...>(function); \
+    }
+FERRY_FIRST_TEST_(lt)
+FERRY_FIRST_TEST_(le)
+FERRY_FIRST_TEST_(gt)
+FERRY_FIRST_TEST_(ge)
+FERRY_FIRST_TEST_(between)
+#undef FERRY_FIRST_TEST_
 
 } // namespace sycl::ext::oneapi::experimental
 
