@@ -193,6 +193,22 @@ static void check_crossed_bounds(int first, int end) {
     CHECK(!ran);
 }
 
+// Long blocks start where vectors are aligned, and still cover the loop once.
+static void check_aligned_blocks(int n) {
+    int *owners = calloc((size_t)n, sizeof *owners), last = 0, teams = 1;
+#pragma omp target teams distribute num_teams(7) lastprivate(last) map(owners[ : n], last)
+    for (int i = 0; i < n; i++) {
+        owners[i] += omp_get_team_num() + 1;
+        last = i;
+    }
+    for (int i = 1; i < n; i++) {
+        teams += owners[i] != owners[i - 1];
+        CHECK(owners[i] == teams && (owners[i] == owners[i - 1] || i % 16 == 0));
+    }
+    CHECK(owners[0] == 1 && teams == 7 && last == n - 1);
+    free(owners);
+}
+
 int main(void) {
     static const int counts[] = {0, 1, 255, 1000, N};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
@@ -200,6 +216,7 @@ int main(void) {
         check_partial(counts[i]);
     }
     check_collapse();
+    check_aligned_blocks(7 * 1024 + 99);
     check_crossed_bounds(9, 0);
     check_ring(1);
     check_bound_changed_on_device(5000, 5000);

@@ -51,10 +51,23 @@ INLINE share counted_share(uint64_t lower, uint64_t upper) {
     return (share){first, last < upper ? last : upper, upper + 1 - first, last >= upper};
 }
 
+// A team of one thread walks through its block with vectors. So long blocks start at a multiple of
+// 16 iterations, where those are aligned as the arrays are, and no two teams write to one line.
+INLINE share aligned_share(uint64_t lower, uint64_t upper) {
+    enum { LONG_BLOCK = 1024, RUN_BITS = 4 };
+    int64_t total = (int64_t)(upper - lower + 1);
+    unsigned shift = total / LONG_BLOCK >= team_count() ? RUN_BITS : 0;
+    share runs = block_share(0, (upper - lower) >> shift, team_number(), team_count());
+    uint64_t first = lower + (runs.lower << shift), end = lower + ((runs.upper + 1) << shift);
+    return (share){first, runs.has_last ? upper : end - 1, upper + 1 - first, runs.has_last};
+}
+
 INLINE share divide_among_teams(loop_schedule schedule, uint64_t lower, uint64_t upper,
                                 uint64_t chunk, uint64_t limit) {
     if (schedule == SCHEDULE_COUNTED)
         return counted_share(lower, upper);
+    if (schedule == SCHEDULE_BLOCKS && __ferry_execution_mode == MODE_SINGLE_THREAD)
+        return aligned_share(lower, upper);
     if (schedule == SCHEDULE_BLOCKS)
         return block_share(lower, upper, team_number(), team_count());
     return safe_chunk_share(lower, upper, chunk, team_number(), team_count(), limit);
