@@ -131,7 +131,8 @@ static known_values known_values_of(unsigned round) {
                           round % 2,
                           round % 3 == 0,
                           {round % 7, 2, 1},
-                          round % 5};
+                          round % 5,
+                          round % 9};
 }
 
 static void formats_survive_and_notice_damage(void **unused) {
