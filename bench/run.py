@@ -100,6 +100,18 @@ class Bench(Site):
     def teams(self) -> None:
         self.against_cuda("teams", "OpenMP's teams and copies")
 
+    def cuda_api(self) -> None:
+        if self.kind != "gpu" or not shutil.which("nvcc"):
+            print("\nskipped: CUDA's runtime API, for want of an NVIDIA GPU and nvcc")
+            return
+        peer = self.scratch / "cuda_api"
+        run("nvcc", "-O3", "-arch=native", SOURCES / "cuda_api.cu", "-o", peer)
+        base, ferry = in_turns([peer, self.programs / "cuda_api"])
+        print(f"\n{'The runtime API':<28}{'nvcc':>14}{'Ferry':>14}{'speed':>9}")
+        for name, seconds in base.items():
+            print(f"{name:<28}{1e6 * seconds:>11.2f} us{1e6 * ferry[name]:>11.2f} us"
+                  f"{seconds / ferry[name]:>9.2f}")
+
     def math(self) -> None:
         if self.kind != "gpu" or not shutil.which("nvcc"):
             print("\nskipped: maths and the heap, for want of an NVIDIA GPU and nvcc")
@@ -247,6 +259,7 @@ def main() -> None:
             "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
             "teams": bench.teams, "check": bench.checker, "launches": bench.launches,
             "collapse": bench.collapse, "dozen": lambda: specializing.dozen(bench),
+            "cuda-api": bench.cuda_api,
             "escape": lambda: specializing.escape(bench),
             "bursts": bench.bursts,
             "costs": lambda: specializing.costs(bench)}

@@ -65,6 +65,7 @@ FERRY_CUDA_CALL_(cudaDeviceSetCacheConfig, (cudaFuncCache preference));
 FERRY_CUDA_CALL_(cudaDeviceGetCacheConfig, (cudaFuncCache * preference));
 FERRY_CUDA_CALL_(cudaDeviceSetSharedMemConfig, (cudaSharedMemConfig banks));
 FERRY_CUDA_CALL_(cudaDeviceGetSharedMemConfig, (cudaSharedMemConfig * banks));
+FERRY_CUDA_CALL_(cudaCtxResetPersistingL2Cache, (void));
 FERRY_CUDA_CALL_(cudaDeviceCanAccessPeer, (int *can, int ordinal, int peer));
 FERRY_CUDA_CALL_(cudaDeviceGetP2PAttribute,
                  (int *value, cudaDeviceP2PAttr attribute, int ordinal, int peer));
@@ -157,6 +158,12 @@ FERRY_STREAM_CALL_(cudaStreamGetFlags, (cudaStream_t stream, unsigned *flags), (
 FERRY_STREAM_CALL_(cudaStreamGetPriority, (cudaStream_t stream, int *priority), (stream, priority));
 FERRY_STREAM_CALL_(cudaStreamGetDevice, (cudaStream_t stream, int *ordinal), (stream, ordinal));
 FERRY_STREAM_CALL_(cudaStreamGetId, (cudaStream_t stream, unsigned long long *id), (stream, id));
+FERRY_STREAM_CALL_(cudaStreamSetAttribute,
+                   (cudaStream_t stream, cudaStreamAttrID which, const cudaStreamAttrValue *value),
+                   (stream, which, value));
+FERRY_STREAM_CALL_(cudaStreamGetAttribute,
+                   (cudaStream_t stream, cudaStreamAttrID which, cudaStreamAttrValue *value),
+                   (stream, which, value));
 FERRY_STREAM_CALL_(cudaStreamSynchronize, (cudaStream_t stream), (stream));
 FERRY_STREAM_CALL_(cudaStreamQuery, (cudaStream_t stream), (stream));
 FERRY_STREAM_CALL_(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void *data),

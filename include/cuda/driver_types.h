@@ -139,6 +139,8 @@ typedef enum cudaLimit {
     cudaLimitStackSize,
     cudaLimitPrintfFifoSize,
     cudaLimitMallocHeapSize,
+    cudaLimitMaxL2FetchGranularity = 5,
+    cudaLimitPersistingL2CacheSize,
 } cudaLimit;
 
 typedef enum cudaFuncCache {
@@ -350,8 +352,22 @@ typedef enum cudaSharedCarveout {
     cudaSharedmemCarveoutMaxShared = 100,
 } cudaSharedCarveout;
 
+typedef enum cudaAccessProperty {
+    cudaAccessPropertyNormal,
+    cudaAccessPropertyStreaming,
+    cudaAccessPropertyPersisting,
+} cudaAccessProperty;
+
+typedef struct cudaAccessPolicyWindow {
+    void *base_ptr;
+    size_t num_bytes;
+    float hitRatio;
+    cudaAccessProperty hitProp, missProp;
+} cudaAccessPolicyWindow;
+
 typedef enum cudaLaunchAttributeID {
     cudaLaunchAttributeIgnore = 0,
+    cudaLaunchAttributeAccessPolicyWindow = 1,
     cudaLaunchAttributeCooperative = 2,
     cudaLaunchAttributeProgrammaticStreamSerialization = 6,
     cudaLaunchAttributePriority = 8,
@@ -360,7 +376,12 @@ typedef enum cudaLaunchAttributeID {
 typedef union cudaLaunchAttributeValue {
     char pad[64];
     int cooperative, programmaticStreamSerializationAllowed, priority;
+    cudaAccessPolicyWindow accessPolicyWindow;
 } cudaLaunchAttributeValue;
+
+#define cudaStreamAttrID cudaLaunchAttributeID
+#define cudaStreamAttrValue cudaLaunchAttributeValue
+#define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
 
 typedef struct cudaLaunchAttribute_st {
     cudaLaunchAttributeID id;

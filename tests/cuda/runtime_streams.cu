@@ -291,6 +291,12 @@ int main(void) {
     OK(cudaStreamGetPriority(apart, &priority));
     OK(cudaStreamGetFlags(apart, &flags));
     CHECK(priority == greatest && flags == cudaStreamNonBlocking);
+    cudaStreamAttrValue given = {}, kept = {};
+    given.accessPolicyWindow = {number, 0, 0.5f, cudaAccessPropertyNormal,
+                                cudaAccessPropertyNormal};
+    OK(cudaStreamSetAttribute(apart, cudaStreamAttributeAccessPolicyWindow, &given));
+    OK(cudaStreamGetAttribute(apart, cudaStreamAttributeAccessPolicyWindow, &kept));
+    CHECK(kept.accessPolicyWindow.hitRatio == 0.5f);
 
     // A driver may wait for the device to be idle when it loads a kernel.
     append_digit<<<1, 1>>>(number, 1);

@@ -21,6 +21,7 @@ typedef struct stream {
     _Atomic bool is_open;
     bool is_default; // the legacy default stream, or that of a thread
     uint64_t id;
+    cudaAccessPolicyWindow window;
 
     // `submitted` counts its work, and the host has seen the work up to `finished` end.
     _Atomic uint64_t submitted, finished;
@@ -53,7 +54,7 @@ struct context {
     struct context_settings {
         unsigned flags;
         cudaFuncCache cache;
-        size_t limits[cudaLimitMallocHeapSize + 1];
+        size_t limits[cudaLimitPersistingL2CacheSize + 1];
         cudaMemPool_t pool;
     } settings;
 };

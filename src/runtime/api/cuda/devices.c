@@ -113,7 +113,9 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
 cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit) {
     static const size_t defaults[] = {[cudaLimitStackSize] = 1 << 10,
                                       [cudaLimitPrintfFifoSize] = 1 << 20,
-                                      [cudaLimitMallocHeapSize] = 8 << 20};
+                                      [cudaLimitMallocHeapSize] = 8 << 20,
+                                      [cudaLimitMaxL2FetchGranularity] = 64,
+                                      [cudaLimitPersistingL2CacheSize] = 0};
     context *current;
     REQUIRE(value);
     CUDA_TRY(find_limit(limit, &current));
@@ -135,6 +137,12 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference) {
     CUDA_TRY(context_current(&current));
     *preference = current->settings.cache;
     return cudaSuccess;
+}
+
+// No line of the cache ever persists, since Ferry sets none of it aside.
+cudaError_t cudaCtxResetPersistingL2Cache(void) {
+    context *current;
+    return context_enter(&current);
 }
 
 // No device that Ferry supports can change the width of its banks.

@@ -34,7 +34,7 @@ EXPORT void ferry_cuda_launch_(const cuda_kernel *kernel, void **arguments) {
     (void)launch_with(&configured.ring[--configured.depth % MAX_NESTING], kernel, arguments, false);
 }
 
-// The other attributes only allow the launch to start sooner.
+// The other attributes are hints.
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *given, const void *kernel,
                                 void **arguments) {
     kernel_state *state;

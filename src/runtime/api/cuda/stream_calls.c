@@ -63,6 +63,25 @@ STREAM_PROPERTY(cudaStreamGetPriority, int, place->priority)
 STREAM_PROPERTY(cudaStreamGetDevice, int, place->owner->ordinal)
 STREAM_PROPERTY(cudaStreamGetId, unsigned long long, place->id)
 
+// The window is a hint for a part of the cache that no device has under Ferry.
+cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID which,
+                                   const cudaStreamAttrValue *value) {
+    stream *place;
+    REQUIRE(value && which == cudaStreamAttributeAccessPolicyWindow);
+    CUDA_TRY(stream_find(handle, &place));
+    place->window = value->accessPolicyWindow;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetAttribute(cudaStream_t handle, cudaStreamAttrID which,
+                                   cudaStreamAttrValue *value) {
+    stream *place;
+    REQUIRE(value && which == cudaStreamAttributeAccessPolicyWindow);
+    CUDA_TRY(stream_find(handle, &place));
+    value->accessPolicyWindow = place->window;
+    return cudaSuccess;
+}
+
 static cudaError_t find_uncaptured(cudaStream_t handle, stream **place) {
     CUDA_TRY(stream_find(handle, place));
     return capture_forbid(*place);

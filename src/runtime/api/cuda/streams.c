@@ -252,7 +252,7 @@ static uint64_t next_id(void) {
 
 // If another thread has made the legacy stream meanwhile, this one is left closed.
 static cudaError_t create(context *owner, stream wanted, bool is_legacy, stream **created) {
-    stream *made = *created = malloc(sizeof *made);
+    stream *made = malloc(sizeof *made);
     if (!made)
         return lack_memory();
     *made = wanted;
@@ -264,6 +264,7 @@ static cudaError_t create(context *owner, stream wanted, bool is_legacy, stream 
         free(made);
         return context_fail(owner, status);
     }
+    *created = made;
     made->by_handle.key = made->handle;
     made->id = next_id();
     lock(LOCK_CUDA);
@@ -296,6 +297,7 @@ static bool reopen(stream *old, bool is_blocking, int priority) {
         !is_idle(old) || atomic_exchange(&old->is_open, true))
         return false;
     old->is_default = false;
+    old->window = (cudaAccessPolicyWindow){0};
     old->id = next_id();
     return true;
 }
