@@ -201,6 +201,7 @@ static void test_kernels(void) {
     OK(cudaGetDeviceProperties(&device, 0));
     OK(cudaFuncGetAttributes(&found, add_table));
     CHECK(found.maxThreadsPerBlock == 2 * THREADS && found.ptxVersion >= 70);
+    CHECK(found.ptxVersion <= 10 * device.major + device.minor);
     CHECK(found.sharedSizeBytes >= 16 && found.sharedSizeBytes <= 64);
     char zero = 0;
     int index = 0, blocks = 0, threads = 0, fewest = 0;

@@ -55,6 +55,16 @@ cudaError_t kernel_find(const void *stub, kernel_state **found) {
     return (*found = state) ? cudaSuccess : lack_memory();
 }
 
+unsigned kernels_capability(void) {
+    uint64_t highest = 0;
+    lock(LOCK_PROGRAMS);
+    for (const cuda_table *table = tables; table; table = table->next)
+        if (table->count)
+            highest = larger(highest, table->kernels->architecture / 10);
+    unlock(LOCK_PROGRAMS);
+    return (unsigned)highest;
+}
+
 // Limits
 
 uint32_t kernel_max_threads(const cuda_kernel *kernel, const device *target) {

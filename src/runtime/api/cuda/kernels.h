@@ -15,6 +15,9 @@ typedef struct kernel_state {
 
 cudaError_t kernel_find(const void *stub, kernel_state **found);
 
+// Returns the highest compute capability that an open object was built for, such as 75.
+unsigned kernels_capability(void);
+
 // Returns the most threads that a block of the kernel may have.
 uint32_t kernel_max_threads(const cuda_kernel *kernel, const device *target);
 

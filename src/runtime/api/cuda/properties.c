@@ -9,6 +9,9 @@
 // This marks a feature for which Ferry has no functions, so that it is 0 on every device.
 enum { LACKING = -1 };
 
+// Other vendors' devices have this compute capability, or any higher one that the program asks for.
+enum { LEAST_CAPABILITY = 75 };
+
 typedef struct field {
     uint16_t offset, size; // in cudaDeviceProp
     int usual;             // the value, unless derive() has one
@@ -35,8 +38,8 @@ static const field fields[] = {
     FIELD(textureAlignment, TextureAlignment, 512),
     FIELD(texturePitchAlignment, TexturePitchAlignment, 32),
     FIELD(surfaceAlignment, SurfaceAlignment, 512),
-    FIELD(major, ComputeCapabilityMajor, 7),
-    FIELD(minor, ComputeCapabilityMinor, 5),
+    FIELD(major, ComputeCapabilityMajor, 0),
+    FIELD(minor, ComputeCapabilityMinor, 0),
     FIELD(multiProcessorCount, MultiProcessorCount, 0),
     FIELD(warpSize, WarpSize, WARP_SIZE),
     FIELD(regsPerBlock, MaxRegistersPerBlock, 65536),
@@ -120,6 +123,10 @@ static uint64_t derive(const context *owner, cudaDeviceAttr attribute) {
     case cudaDevAttrMaxSharedMemoryPerBlockOptin:
     case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
         return target->info.local_memory_bytes;
+    case cudaDevAttrComputeCapabilityMajor:
+        return larger(kernels_capability(), LEAST_CAPABILITY) / 10;
+    case cudaDevAttrComputeCapabilityMinor:
+        return larger(kernels_capability(), LEAST_CAPABILITY) % 10;
     case cudaDevAttrMultiProcessorCount:
         return target->info.compute_units;
     case cudaDevAttrMaxThreadsPerMultiProcessor:

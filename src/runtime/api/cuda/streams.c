@@ -250,7 +250,7 @@ static uint64_t next_id(void) {
     return ++latest;
 }
 
-// If another thread has made the legacy stream meanwhile, this one is left closed.
+// If another thread has made the legacy stream meanwhile, this one is left unused.
 static cudaError_t create(context *owner, stream wanted, bool is_legacy, stream **created) {
     stream *made = malloc(sizeof *made);
     if (!made)
@@ -262,7 +262,8 @@ static cudaError_t create(context *owner, stream wanted, bool is_legacy, stream 
         if (made->created)
             DRIVER_DO(owner->device, destroy_stream, made->created);
         free(made);
-        return context_fail(owner, status);
+        cudaError_t error = context_fail(owner, status);
+        return error ? error : cudaErrorUnknown;
     }
     *created = made;
     made->by_handle.key = made->handle;
@@ -293,7 +294,7 @@ cudaError_t context_enter(context **current) {
 }
 
 static bool reopen(stream *old, bool is_blocking, int priority) {
-    if (old->is_open || old->is_blocking != is_blocking || old->priority != priority ||
+    if (old->is_open || old->capture || old->is_blocking != is_blocking || old->priority != priority ||
         !is_idle(old) || atomic_exchange(&old->is_open, true))
         return false;
     old->is_default = false;
