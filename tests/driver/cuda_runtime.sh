@@ -58,3 +58,20 @@ prints "there is no device 1" env FERRY_DEVICE=cpu sh -c './mixed || true'
 
 echo 'int main(void) { return cudaIpcCloseMemHandle(0); }' >lacking.c
 fails cudaIpcCloseMemHandle ferry-cc -include cuda/cuda.h lacking.c
+
+# Host code may use OpenMP, and gets wrapped integers as it does from gcc.
+cat >host.cu <<'END'
+#include <omp.h>
+int main(int argc, char **) {
+    int count = argc << 17, *squares = new int[count];
+    for (int i = 0; i < count; i++)
+        squares[i] = (int)((unsigned)i * (unsigned)i);
+    asm volatile("" : : "r"(squares) : "memory");
+    for (int i = 0; i < count; i++)
+        if (squares[i] != i * i)
+            return 1;
+    return omp_get_max_threads() < 1;
+}
+END
+ferry-c++ -O2 -fopenmp host.cu -o host
+./host
