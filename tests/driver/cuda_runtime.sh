@@ -59,9 +59,10 @@ prints "there is no device 1" env FERRY_DEVICE=cpu sh -c './mixed || true'
 echo 'int main(void) { return cudaIpcCloseMemHandle(0); }' >lacking.c
 fails cudaIpcCloseMemHandle ferry-cc -include cuda/cuda.h lacking.c
 
-# Host code may use OpenMP, and gets wrapped integers as it does from gcc.
+# Host code may use OpenMP, and gets wrapped integers as it does from gcc. The declaration is CCCL's.
 cat >host.cu <<'END'
 #include <omp.h>
+extern "C" __host__ __device__ void __assert_fail(const char *, const char *, unsigned, const char *) noexcept;
 int main(int argc, char **) {
     int count = argc << 17, *squares = new int[count];
     for (int i = 0; i < count; i++)
@@ -73,5 +74,5 @@ int main(int argc, char **) {
     return omp_get_max_threads() < 1;
 }
 END
-ferry-c++ -O2 -fopenmp host.cu -o host
+ferry-c++ -O2 -fopenmp -DNDEBUG host.cu -o host
 ./host
