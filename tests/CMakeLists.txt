@@ -15,6 +15,7 @@ endif()
 # with the usual sub-groups. These long runs of other settings and devices wait for `make test-all`.
 set(LONG_RUNS
     "check-4/(groups|library|library_cpp|math|openmp_(closures|forms|loops|motion|reductions)|portable)-O0"
+    "cuda/(intrinsics|narrow|reals)" "check-64/cuda_threads"
     "behavior/(groups|library|library_cpp|math|portable)-O0"
     "check-(1|24|128)/groups-O3" "check-32/(groups|scale|openmp_reductions)-O3"
     "check-128/random_tangles-O0" "random/tangles-O0"
@@ -122,7 +123,10 @@ foreach(source ${sources} ${CMAKE_CURRENT_BINARY_DIR}/random_ptx.cu)
   add_ferry_test(cuda/${name} ${PROGRAMS}/cuda_${name}-O0)
 endforeach()
 add_checked_tests(cuda_threads ${PROGRAMS}/cuda_threads-O0 32 64)
-add_ferry_test(cpu-64/cuda_threads env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/cuda_threads-O0)
+add_slow_test(cuda/cccl ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/long.sh cccl)
+add_slow_test(cuda/other-vendors ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/long.sh others ${PROGRAMS}/cuda_threads-O0
+              ${PROGRAMS}/cuda_intrinsics-O0 ${PROGRAMS}/cuda_narrow-O0 ${PROGRAMS}/cuda_reals-O0)
+add_slow_test(cpu-64/cuda_threads env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/cuda_threads-O0)
 
 foreach(level O0 O3)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/checker/reports-${level})
@@ -273,7 +277,7 @@ add_library(sanitized STATIC EXCLUDE_FROM_ALL ${folders} ${SOURCE}/support/bytes
                              ${SOURCE}/support/cpu_quota.c ${SOURCE}/support/tool.c ${SOURCE}/support/words.c
                              ${SOURCE}/runtime/core/printf_format.c ${SOURCE}/compiler/ir/text.c
                              ${SOURCE}/frontend/sycl/attributes.c ${SOURCE}/frontend/clang/tokens.c
-                             ${SOURCE}/frontend/cuda/spelling.c
+                             ${SOURCE}/frontend/cuda/spelling.c ${SOURCE}/compiler/ptx/parse.c
                              ${SOURCE}/runtime/api/sycl/selector.c ${SOURCE}/runtime/devices/check/suppressions.c
                              ${SOURCE}/runtime/compile/autotune/payoff.c ${SOURCE}/runtime/compile/autotune/ranking.c)
 target_include_directories(sanitized PUBLIC ${SOURCE} ${PROJECT_SOURCE_DIR}/include)
@@ -281,7 +285,7 @@ target_compile_definitions(sanitized PUBLIC _GNU_SOURCE)
 target_compile_options(sanitized PUBLIC -O1 -g ${FERRY_WARNINGS} -fsanitize=address,undefined
                                         -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined)
-foreach(name attributes console cpu_quota formats ir_text launch_policy ranking rewrites selector spelling suppressions targets words)
+foreach(name attributes console cpu_quota formats ir_text launch_policy ptx_text ranking rewrites selector spelling suppressions targets words)
   add_executable(unit_${name} EXCLUDE_FROM_ALL unit/${name}.c)
   target_link_libraries(unit_${name} PRIVATE sanitized common cmocka)
   add_dependencies(test_programs unit_${name})

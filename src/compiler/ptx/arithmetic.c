@@ -74,26 +74,28 @@ static void elementary(translator *state, int how) {
 
 // Integers and reals
 
+static LLVMValueRef carry_flag(const ir *code) {
+    return ir_call_named(code, CARRY_MARKER, code->pointer, NULL, 0);
+}
+
 // `cc` sets the carry flag, which for a subtraction is the borrow.
 static void give_sum(translator *state, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b,
                      bool takes_carry) {
     const ir *code = state->code;
-    LLVMValueRef carry = takes_carry && state->carry ? ir_load(code, code->i1, state->carry, 1)
-                                                     : LLVMConstNull(code->i1);
-    state->has_failed |= takes_carry && !state->carry;
+    LLVMValueRef carry =
+        takes_carry ? ir_load(code, code->i1, carry_flag(code), 1) : LLVMConstNull(code->i1);
+    state->takes_earlier_carry |= takes_carry && !state->has_set_carry;
     LLVMValueRef sum = ir_apply(code, opcode, ir_apply(code, opcode, a, b),
                                 ir_resize(code, carry, LLVMTypeOf(a), false));
     give(state, sum);
     if (!take(state, "cc"))
         return;
-    if (!state->carry)
-        state->carry = ir_entry_alloca(
-            code, LLVMGetBasicBlockParent(LLVMGetInsertBlock(code->builder)), code->i1, 1);
+    state->has_set_carry = true;
     LLVMValueRef low = opcode == LLVMAdd ? sum : a, high = opcode == LLVMAdd ? a : b;
     ir_store(code,
              ir_select(code, carry, ir_compare(code, LLVMIntULE, low, high),
                        ir_compare(code, LLVMIntULT, low, high)),
-             state->carry, 1);
+             carry_flag(code), 1);
 }
 
 enum { SUBTRACTS = 1, ADDS = 1, TAKES_CARRY = 2 };

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TAKES_CARRY ATTRIBUTE_PREFIX "takes-carry"
+
 enum { MAX_REGISTERS = 4096 };
 
 static LLVMValueRef add_variable(const translator *state, uint64_t bits) {
@@ -152,6 +154,8 @@ static const char *translate(compilation *compile, LLVMValueRef assembly, LLVMVa
     }
     if (!state.has_failed)
         return_outputs(&state, ir_result_type(function));
+    if (state.takes_earlier_carry)
+        ir_add_text_attribute(code, function, TAKES_CARRY, "");
     list_free(&state.arguments);
     list_free(&state.registers);
     return !state.has_failed ? NULL : problem ? problem : text;
@@ -197,16 +201,38 @@ static void call_instead(ir *code, LLVMValueRef call, LLVMValueRef function) {
     ir_replace(call, ir_call(code, function, arguments, count));
 }
 
-// Once its callers are inlined, a thread can end by returning from the kernel.
-static void lower_exits(compilation *compile) {
+static void inline_into_kernel(compilation *compile, const char *marker) {
     ir *code = &compile->code;
-    SCOPED(worklist) callers = reach_callers_of(code, MARK_EXIT);
-    if (!callers.items.count)
-        return;
+    SCOPED(worklist) callers = reach_callers_of(code, marker);
     each_item(LLVMValueRef, function, &callers.items)
         if (!LLVMIsDeclaration(function) && function != compile->kernel)
             ir_force_inline(code, function);
     ir_run_passes(code->module, "always-inline,globaldce", NULL);
+}
+
+// Each function gets a flag, so the statements that hand one on must end up in the same function.
+static void lower_carries(compilation *compile) {
+    ir *code = &compile->code;
+    bool is_handed_on = false;
+    each_definition(function, code->module)
+        is_handed_on |= ir_has_text_attribute(function, TAKES_CARRY);
+    if (is_handed_on)
+        inline_into_kernel(compile, CARRY_MARKER);
+    SCOPED(map) flags = {0};
+    each_call(call, code, CARRY_MARKER) {
+        LLVMValueRef function = ir_function_of(call);
+        if (!map_get(&flags, function))
+            map_put(&flags, function, ir_entry_alloca(code, function, code->i1, 1));
+        ir_replace(call, map_get(&flags, function));
+    }
+}
+
+// Once its callers are inlined, a thread can end by returning from the kernel.
+static void lower_exits(compilation *compile) {
+    ir *code = &compile->code;
+    if (!ir_calls_of(code, MARK_EXIT).count)
+        return;
+    inline_into_kernel(compile, MARK_EXIT);
     each_call(call, code, MARK_EXIT) {
         if (ir_function_of(call) != compile->kernel)
             die("%s reaches PTX's 'exit' by recursion or through a pointer", compile->name);
@@ -243,5 +269,6 @@ DEFINE_PASS(lower_inline_ptx) {
             map_put(&functions, LLVMGetCalledValue(call), function_for(compile, &found, call));
     each_item(LLVMValueRef, call, &calls)
         call_instead(&compile->code, call, map_get(&functions, LLVMGetCalledValue(call)));
+    lower_carries(compile);
     lower_exits(compile);
 }

@@ -18,9 +18,9 @@ typedef struct ptx_type {
 typedef struct translator {
     ir *code;
     const target_info *target;
-    list arguments;     // for each $N, the variable of an output or the value of an input
-    list registers;     // pairs of a name and a variable; a scope starts with the name "{"
-    LLVMValueRef carry; // a variable, once an instruction has set the flag
+    list arguments; // for each $N, the variable of an output or the value of an input
+    list registers; // pairs of a name and a variable; a scope starts with the name "{"
+    bool has_set_carry, takes_earlier_carry; // the latter from another statement
     const ptx_instruction *instruction;
     uint64_t taken_words; // a bit for each
     size_t taken_operands;
@@ -35,6 +35,9 @@ typedef struct ptx_rule {
     int how;
     bool has_destination;
 } ptx_rule;
+
+// A call of this stands for the address of the thread's carry flag.
+#define CARRY_MARKER INTERNAL_PREFIX "carry"
 
 // Each table ends with an empty row.
 extern const ptx_rule ptx_arithmetic_rules[], ptx_bit_rules[], ptx_memory_rules[],

@@ -78,7 +78,7 @@ template <class Integer, class T> Integer saturate(T whole) {
 #define INTEGERS(X) \
     MODES(X, float, __int2float, ((int)a), (exact)(int)x)  MODES(X, float, __uint2float, ((unsigned)a), (exact)(unsigned)x) \
     MODES(X, float, __ll2float, (a), x)                    MODES(X, float, __ull2float, (a), (uint64_t)x) \
-    MODES(X, double, __ll2double, (a), x)                  MODES(X, double, __ull2double, (a), fabsl((uint64_t)x))
+    MODES(X, double, __ll2double, (a), x)                  MODES(X, double, __ull2double, (a), fabsl((exact)(uint64_t)x))
 // clang-format on
 
 TEST_FORMULAS(floats, float, FLOATS, any_real<float>, 2048)

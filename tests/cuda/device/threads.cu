@@ -7,6 +7,10 @@
 #include <cooperative_groups/scan.h>
 #include <cuda_pipeline.h>
 
+#ifdef __FERRY__
+#include <ferry.h>
+#endif
+
 namespace cg = cooperative_groups;
 
 // A thread that finds a fault notes its line. All go on, so that none misses a meeting.
@@ -124,6 +128,23 @@ __global__ void groups(int *fault, const int *numbers) {
     EXPECT(__ldcg((const char *)&numbers[id]) == id && __ldcs((const int4 *)numbers + 2).y == 9);
 }
 
+__device__ __noinline__ void end_if(bool holds) {
+    if (holds)
+        asm volatile("exit;");
+}
+
+// The carry flag and an address of shared memory pass from one statement to the next.
+__global__ void assembly(int *fault) {
+    __shared__ unsigned cells[32];
+    unsigned lane = threadIdx.x, low, high, address = __cvta_generic_to_shared(&cells[lane]);
+    asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(low) : "r"(lane), "n"(-16));
+    asm volatile("addc.u32 %0, 5, 0;" : "=r"(high));
+    asm volatile("st.shared.u32 [%0], %1; bar.sync 0;" : : "r"(address), "r"(high) : "memory");
+    EXPECT(low == lane - 16 && cells[31 - lane] == (lane < 16 ? 6 : 5));
+    end_if(lane > 2);
+    EXPECT(__ballot_sync(all, 1) == 7);
+}
+
 struct totals {
     int sum, least, slot, taken;
     unsigned up, down, bits;
@@ -176,17 +197,27 @@ template <class T> static T fetch(const T *value) {
     return copy;
 }
 
-// The argument "in-step" leaves out what a device cannot do if its lanes run in step.
-int main(int count, char **) {
+// The other vendors' lanes run in step, and their blocks may not all run at once.
+static bool threads_are_independent() {
+#ifdef __FERRY__
+    const char *id = ferry_queue_device(ferry_queue_open(nullptr))->id;
+    return strstr(id, "cuda") || strstr(id, "cpu") || strstr(id, "check");
+#else
+    return true;
+#endif
+}
+
+int main() {
     int numbers[256], *fault = on_device(&failures, 1);
     for (int i = 0; i < 256; i++)
         numbers[i] = i;
     int *cells = on_device(numbers, 256);
     whole_warps<<<2, dim3(16, 6)>>>(fault);
     some_lanes<<<2, 80>>>(fault);
+    assembly<<<1, 32>>>(fault);
     groups<<<2, 64>>>(fault, cells);
     void *arguments[] = {&fault, &cells};
-    if (count == 1) {
+    if (threads_are_independent()) {
         split_warp<<<1, 32>>>(fault);
         CHECK(cudaLaunchCooperativeKernel((void *)whole_grid, 2, 64, arguments) == cudaSuccess);
     }
