@@ -3,9 +3,9 @@
 # shellcheck source=tests/driver/common.sh
 source "$(dirname "$0")/common.sh"
 
-awk '/^```(c|cpp)$/ { file = ++count "." substr($0, 4); next } /^```/ { file = "" } file { print >file }' \
+awk '/^```(c|cpp|cuda)$/ { sub(/cuda/, "cu"); file = ++count "." substr($0, 4); next } /^```/ { file = "" } file { print >file }' \
     "$checkout"/README.md "$checkout"/docs/*.md
-mapfile -t programs < <(grep -l '^int main' ./*.c ./*.cpp)
+mapfile -t programs < <(grep -l '^int main' ./*.c ./*.cpp ./*.cu)
 ((${#programs[@]} >= 4)) || die "the manual has only ${#programs[@]} programs"
 for program in "${programs[@]}"; do
     expected=$(sed -n 's|^// Prints: ||p' "$program")
