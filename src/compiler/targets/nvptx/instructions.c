@@ -59,6 +59,13 @@ static void use_libdevice(compilation *compile) {
                                   source_name(code, function) + strlen(STAND_IN_PREFIX)));
 }
 
+// As with nvcc, the address must be in global memory, even if it has come from an integer.
+static void load_read_only(const ir *code, LLVMValueRef load) {
+    ir_before(code, load);
+    LLVMSetOperand(load, 0, ir_to_space(code, ir_address_of(load), GLOBAL_ADDRESS_SPACE));
+    ir_set_node(code, load, "invariant.load", NULL, 0);
+}
+
 // The functions are templates, whose mangled names contain these.
 static void mark_accesses(const ir *code, LLVMValueRef function) {
     bool is_read_only = strstr(ir_name(function), MARK_READ_ONLY),
@@ -68,7 +75,7 @@ static void mark_accesses(const ir *code, LLVMValueRef function) {
     each_instruction(next, function) {
         if (is_read_only && LLVMIsALoadInst(next) &&
             !LLVMIsAAllocaInst(ir_base_of(ir_address_of(next))))
-            ir_set_node(code, next, "invariant.load", NULL, 0);
+            load_read_only(code, next);
         else if (may_flush && LLVMIsAAtomicRMWInst(next))
             ir_set_node(code, next, MARK_MAY_FLUSH, NULL, 0);
     }
