@@ -16,26 +16,26 @@ namespace cg = cooperative_groups;
 // A thread that finds a fault notes its line. All go on, so that none misses a meeting.
 #define EXPECT(...) ((__VA_ARGS__) ? 0 : atomicMax(fault, __LINE__))
 
-constexpr unsigned all = ~0U, thirds = 0x49249249;
+constexpr unsigned everyone = ~0U, thirds = 0x49249249;
 
 __global__ void whole_warps(int *fault) {
     int id = threadIdx.y * blockDim.x + threadIdx.x, lane = id % 32, first = id - lane;
-    EXPECT(__shfl_sync(all, id, 37) == first + 5);
-    EXPECT(__shfl_sync(all, id, lane + 1, 8) == (id & -8) + (lane + 1) % 8);
-    EXPECT(__shfl_up_sync(all, id * 0.1, 3, 16) == (lane % 16 < 3 ? id : id - 3) * 0.1);
-    EXPECT(__shfl_down_sync(all, (long long)id << 33, 5) == (long long)(lane > 26 ? id : id + 5)
-                                                                << 33);
-    EXPECT(__shfl_xor_sync(all, (float)id, 4, 4) == (id & ~4));
-    EXPECT(__ballot_sync(all, lane % 3 == 0) == thirds);
-    EXPECT(__any_sync(all, id == 40) == (first == 32));
-    EXPECT(__all_sync(all, id != 40) == (first != 32));
-    EXPECT(__uni_sync(all, id > 40) == (first != 32));
-    EXPECT(__match_any_sync(all, (long long)(lane % 3) << 32) == thirds << lane % 3);
+    EXPECT(__shfl_sync(everyone, id, 37) == first + 5);
+    EXPECT(__shfl_sync(everyone, id, lane + 1, 8) == (id & -8) + (lane + 1) % 8);
+    EXPECT(__shfl_up_sync(everyone, id * 0.1, 3, 16) == (lane % 16 < 3 ? id : id - 3) * 0.1);
+    EXPECT(__shfl_down_sync(everyone, (long long)id << 33, 5) ==
+           (long long)(lane > 26 ? id : id + 5) << 33);
+    EXPECT(__shfl_xor_sync(everyone, (float)id, 4, 4) == (id & ~4));
+    EXPECT(__ballot_sync(everyone, lane % 3 == 0) == thirds);
+    EXPECT(__any_sync(everyone, id == 40) == (first == 32));
+    EXPECT(__all_sync(everyone, id != 40) == (first != 32));
+    EXPECT(__uni_sync(everyone, id > 40) == (first != 32));
+    EXPECT(__match_any_sync(everyone, (long long)(lane % 3) << 32) == thirds << lane % 3);
     int are_equal;
-    EXPECT(__match_all_sync(all, first, &are_equal) == all && are_equal);
-    EXPECT(__reduce_add_sync(all, id) == 32 * first + 496);
-    EXPECT(__reduce_min_sync(all, 9 - lane) == -22);
-    EXPECT(__reduce_max_sync(all, 9U - lane) == all);
+    EXPECT(__match_all_sync(everyone, first, &are_equal) == everyone && are_equal);
+    EXPECT(__reduce_add_sync(everyone, id) == 32 * first + 496);
+    EXPECT(__reduce_min_sync(everyone, 9 - lane) == -22);
+    EXPECT(__reduce_max_sync(everyone, 9U - lane) == everyone);
 }
 
 // The block ends in a part of a warp, and some threads return.
@@ -44,9 +44,10 @@ __global__ void some_lanes(int *fault) {
     int id = threadIdx.x, lane = id % 32, first = id - lane;
     if (id >= 70 || lane == 31)
         return;
-    unsigned present = id < 64 ? all >> 1 : 63, chosen = __ballot_sync(all, lane % 3 == 0);
+    unsigned present = id < 64 ? everyone >> 1 : 63,
+             chosen = __ballot_sync(everyone, lane % 3 == 0);
     EXPECT(chosen == (thirds & present));
-    EXPECT(__all_sync(all, 1));
+    EXPECT(__all_sync(everyone, 1));
     if (lane % 3 == 0) {
         EXPECT(__shfl_sync(chosen, id, 3) == first + 3);
         EXPECT(__reduce_xor_sync(chosen, 1U << lane) == chosen);
@@ -66,11 +67,11 @@ __global__ void split_warp(int *fault) {
     __shared__ int cells[32];
     int lane = threadIdx.x;
     if (lane % 2) {
-        EXPECT(__shfl_xor_sync(all, lane, 1) == 100 * (lane - 1));
+        EXPECT(__shfl_xor_sync(everyone, lane, 1) == 100 * (lane - 1));
         cells[lane] = lane;
         __syncwarp();
     } else {
-        EXPECT(__shfl_xor_sync(all, 100 * lane, 1) == lane + 1);
+        EXPECT(__shfl_xor_sync(everyone, 100 * lane, 1) == lane + 1);
         __syncwarp();
         EXPECT(cells[lane + 1] == lane + 1);
     }
@@ -142,7 +143,7 @@ __global__ void assembly(int *fault) {
     asm volatile("st.shared.u32 [%0], %1; bar.sync 0;" : : "r"(address), "r"(high) : "memory");
     EXPECT(low == lane - 16 && cells[31 - lane] == (lane < 16 ? 6 : 5));
     end_if(lane > 2);
-    EXPECT(__ballot_sync(all, 1) == 7);
+    EXPECT(__ballot_sync(everyone, 1) == 7);
 }
 
 struct totals {
