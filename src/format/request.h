@@ -37,6 +37,10 @@ typedef enum launch_size_class {
     LAUNCH_HUGE
 } launch_size_class;
 
+// More registers cost occupancy, and let a thread overlap more loads. The most are for a launch of
+// few threads, whose loops are also unrolled further.
+typedef enum register_budget { REGISTERS_USUAL, REGISTERS_MORE, REGISTERS_MOST } register_budget;
+
 // An image may rely on these properties of a launch. Like a fact, this struct is compared and
 // stored as bytes, so it must have no padding.
 typedef struct known_values {
@@ -49,7 +53,7 @@ typedef struct known_values {
     uint64_t separate;         // a bit for each argument word that is a noalias pointer
     uint32_t width;      // the vectorization or coarsening factor, or 0 to let the compiler choose
     uint16_t size_class; // a launch_size_class
-    uint16_t spends_registers; // use more registers, at the cost of occupancy
+    uint16_t spends_registers; // a register_budget
     uint32_t regrouped[3];     // if not zeros, the threads of each of the hardware's groups
     uint32_t height;           // the coarsening factor along dimension 1, or 0
     uint64_t

@@ -46,6 +46,7 @@ add_ferry_test(vendors/several ${ON} level-zero "usual" ${ON} musa mp_31 env FER
                ${CMAKE_CURRENT_BINARY_DIR}/several)
 add_ferry_test(vendors/cuda_family ${HERE}/cuda_family.sh ${EXERCISE})
 add_ferry_test(vendors/launches ${HERE}/launches.sh)
+add_ferry_test(vendors/candidates ${HERE}/candidates.sh)
 add_ferry_test(cpu/interop env FERRY_DEVICE=cpu ${CMAKE_CURRENT_BINARY_DIR}/interop)
 add_ferry_test(cuda/interop ${ON} cuda sm_80 ${CMAKE_CURRENT_BINARY_DIR}/interop)
 add_ferry_test(hip/interop ${ON} hip gfx942 ${CMAKE_CURRENT_BINARY_DIR}/interop)

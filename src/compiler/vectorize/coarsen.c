@@ -2,6 +2,8 @@
 // stores merge into wide ones, and what they have in common is loaded and computed once.
 #include "compiler/vectorize/vectorize.h"
 
+#include <string.h>
+
 // From here on, the image's group size counts hardware threads, not work-items.
 DEFINE_PASS(coarsen_group_size) {
     image_traits *traits = &compile->result.traits;
@@ -46,8 +48,9 @@ static void coarsen_along(compilation *compile, const char *index, uint32_t widt
     LLVMValueRef item = split_off_item(compile, index);
     ir_at_end(code, ir_add_block(code, compile->entry));
     LLVMValueRef end = LLVMBuildRetVoid(code->builder);
-    LLVMValueRef wide =
-        vectorize(compile, (vectorize_options){item, 1, .width = width, .never_bails = !is_last});
+    LLVMValueRef wide = vectorize(
+        compile, (vectorize_options){item, 1, .width = width, .never_bails = !is_last,
+                                     .spans_rows = strcmp(index, BUILTIN_ROW_IN_THREAD) == 0});
     if (!wide)
         die("%s", compile->result.remark);
     ir_before(code, end);

@@ -8,6 +8,7 @@
 #include "compiler/vectorize/vectorizer.h"
 #include "format/launch_policy.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // Costs are counted in scalar instructions.
@@ -19,6 +20,11 @@ static const double atomic_lane_cost = 10;
 
 // On a GPU, an access to memory counts for several instructions.
 static const double gpu_access_cost = 8;
+enum { GPU_LINE_BYTES = 128 };
+
+// Under a mask, a GPU's thread runs the paths of all its work-items, and branches around each
+// access.
+static const double gpu_mask_factor = 2;
 
 // Vector code must cost less than this share of scalar code, since LLVM would gain something too.
 static const double max_cost_ratio = 0.45;
@@ -119,18 +125,31 @@ static double cost_for_lane(const vectorizer *state, LLVMValueRef instruction) {
     return is_vector ? vector_lane_cost : scalarized_lane_cost;
 }
 
+static bool is_gpu_access(LLVMValueRef instruction) {
+    return ir_is_load_or_store(instruction) || LLVMIsAAtomicRMWInst(instruction);
+}
+
+// The accesses that do not join lie further from those of the next thread, and so touch more lines
+// of the cache, unless each thread has had its own already.
+static double cost_of_spread_access(const vectorizer *state, LLVMValueRef access) {
+    shape address = shape_of(state, ir_address_of(access));
+    if (state->wanted.spans_rows ||
+        (address.kind == STRIDED && llabs(address.stride) >= GPU_LINE_BYTES))
+        return 1;
+    return address.kind == STRIDED ? (1 + state->wanted.width) / 2.0 : 1.5;
+}
+
 // A coarsened thread computes once what its work-items share, and joins their adjacent accesses.
-// Its other accesses lie further from those of the next thread, and so coalesce less.
 static double cost_for_coarsened_item(const vectorizer *state, LLVMValueRef instruction) {
     unsigned width = state->wanted.width;
     if (is_proven(shape_of(state, instruction)) || LLVMIsATerminatorInst(instruction))
         return 1.0 / width;
-    if (!ir_is_load_or_store(instruction))
+    if (!is_gpu_access(instruction))
         return 1;
     bool joins =
-        is_dense_access(state, instruction) &&
+        ir_is_load_or_store(instruction) && is_dense_access(state, instruction) &&
         width * ir_size_of(state->code, ir_accessed_type(instruction)) <= WIDEST_GPU_ACCESS;
-    return joins ? 1.0 / width : 1.5;
+    return joins ? 1.0 / width : cost_of_spread_access(state, instruction);
 }
 
 static bool stops_llvm(const vectorizer *state, LLVMValueRef instruction) {
@@ -146,12 +165,24 @@ static void add_block(const vectorizer *state, LLVMBasicBlockRef block, double w
     each_in_block(next, block) {
         total->instructions++;
         bool is_cpu = state->wanted.has_vectors,
-             is_access = ir_is_load_or_store(next) && !is_uniform(state, ir_address_of(next));
+             is_access = is_gpu_access(next) && !is_uniform(state, ir_address_of(next));
         double cost = weight * (is_access && !is_cpu ? gpu_access_cost : 1);
         total->scalar += cost;
         total->vector += cost * (is_cpu ? cost_for_lane : cost_for_coarsened_item)(state, next);
         total->stops_llvm |= stops_llvm(state, next);
     }
+}
+
+static void add_up(const vectorizer *state, const list *nodes, double weight, estimate *total);
+
+static void add_inner(const vectorizer *state, const control_node *branch, double weight,
+                      estimate *total) {
+    estimate before = *total;
+    add_up(state, &branch->inner, branch->kind == NODE_LOOP ? weight * assumed_trip_count : weight,
+           total);
+    double masked = before.vector + gpu_mask_factor * (total->scalar - before.scalar);
+    if (!state->wanted.has_vectors && !state->wanted.never_bails && needs_masks(state, branch))
+        total->vector = masked;
 }
 
 static void add_up(const vectorizer *state, const list *nodes, double weight, estimate *total) {
@@ -160,8 +191,7 @@ static void add_up(const vectorizer *state, const list *nodes, double weight, es
         if (next->kind == NODE_BLOCK)
             add_block(state, next->block, weight, total);
         else
-            add_up(state, &next->inner,
-                   next->kind == NODE_LOOP ? weight * assumed_trip_count : weight, total);
+            add_inner(state, next, weight, total);
     }
 }
 

@@ -23,6 +23,7 @@ typedef struct vectorize_options {
     bool has_vectors;     // the target has SIMD; otherwise the result will be scalarized
     bool uses_cost_model; // fail if the cost model finds that the result would not pay
     bool never_bails;
+    bool spans_rows; // on a GPU: neighboring threads stay neighbors in memory
 } vectorize_options;
 
 // Returns a function with the same parameters, whose result is a vector. On failure it returns

@@ -4,6 +4,7 @@
 
 #include "runtime/base/lifecycle.h"
 #include "runtime/base/threads.h"
+#include "runtime/compile/autotune/autotune.h"
 #include "runtime/core/forecast.h"
 
 #include <dlfcn.h>
@@ -27,6 +28,7 @@ typedef enum task_kind {
     LOAD_RECORDED = BASIS_RECORD,
     LOAD_SUCCESSOR,
     READ_FORECAST,
+    HOLD_CANDIDATE, // keeps an order of the autotuner alive until it has reached the cache
 } task_kind;
 
 // A task counts among the users of its program.
@@ -36,7 +38,8 @@ typedef struct task {
     variant_name name;
     forecast *unread;
     jit_image *compiled;
-    double retry_time; // of a load that a polling kernel has put off
+    double retry_time;   // of a load that a polling kernel has put off
+    bool has_candidates; // the autotuner has ordered those that it lacks
     bool is_requested, is_inspected, is_taken, is_dropped;
     struct task *next;
 } task;
@@ -59,15 +62,16 @@ bool preload_is_on(const device *target) {
 
 // Tasks
 
-static void add_task(task wanted) {
+static bool add_task(task wanted) {
     task *added = malloc(sizeof *added), **link = &preloader.tasks;
     if (!added)
-        return;
+        return false;
     *added = wanted;
     added->owner->jit.users++;
     while (*link)
         link = &(*link)->next;
     *link = added;
+    return true;
 }
 
 static void add_load(const forecast *origin, kernel *source, known_values known,
@@ -117,6 +121,12 @@ static void inspect(task *own) {
     add_task((task){LOAD_LIKELY, own->owner, .name = small});
 }
 
+static bool lacks_candidates(const task *own) {
+    return own->kind == LOAD_RECORDED && own->is_inspected && !own->has_candidates &&
+           own->name.target->info.is_gpu && own->name.source->code && own->compiled &&
+           own->compiled->status == FERRY_OK;
+}
+
 // The quick steps come before the loads, since they keep the compiler busy.
 static task *choose_task(void) {
     task *loadable = NULL;
@@ -127,6 +137,8 @@ static task *choose_task(void) {
             return next;
         if (!next->is_inspected && jit_is_ready(next->compiled))
             inspect(next);
+        if (lacks_candidates(next) || (next->kind == HOLD_CANDIDATE && next->is_inspected))
+            return next;
         if (!loadable && is_loadable(next))
             loadable = next;
     }
@@ -145,10 +157,28 @@ static bool may_load(const task *own) {
             (own->kind == LOAD_RECORDED || compiled->image.code.size <= MAX_GUESSED_BYTES));
 }
 
+static void hold_candidate(void *origin, jit_image *ordered) {
+    const task *parent = origin;
+    lock(LOCK_JIT);
+    bool is_held = add_task((task){HOLD_CANDIDATE, parent->owner, parent->name, .compiled = ordered,
+                                   .is_requested = true});
+    unlock(LOCK_JIT);
+    if (!is_held)
+        jit_release(ordered);
+}
+
 // Takes the task's next step, and returns whether that was its last.
 static bool step(task *own) {
+    if (own->kind == HOLD_CANDIDATE)
+        return true;
     if (own->kind == READ_FORECAST) {
         forecast_read(own->unread);
+    } else if (lacks_candidates(own)) {
+        own->has_candidates = true;
+        const variant like = {own->name.source, own->name.target, .wanted = own->name.known};
+        if (!variants_loaded(&own->name))
+            autotune_compile_ahead(&like, own->compiled, GUESS_NICENESS, hold_candidate, own);
+        return false;
     } else if (!own->is_requested && !variants_loaded(&own->name)) {
         own->compiled =
             jit_order(own->name.source, own->name.target, (jit_options){.known = own->name.known},

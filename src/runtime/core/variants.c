@@ -55,7 +55,7 @@ ferry_status variants_load(const variant_name *name, const jit_image *compiled, 
         return FERRY_OK;
     TRY(jit_wait(compiled, name->target));
     const variant like = blank(name), *stand_in = variants_stand_in(name);
-    bool inherits = stand_in && stand_in->autotuner;
+    bool inherits = stand_in && stand_in->autotuner && !stand_in->traits.is_openmp;
     ferry_status status = (inherits ? variant_load : autotune_load)(&like, compiled, loaded);
     lifecycle_kernel_loaded(!name->target->back_end->is_built_in);
     TRY(status);
@@ -92,8 +92,11 @@ const variant *variants_add_stand_in(const variant_name *name, const jit_image *
     added->module = general->module;
     added->is_stand_in = true;
     added->allowance = allowance;
-    if (!added->traits.is_openmp)
-        (void)autotune_open(added, &(jit_image){compiled->image, exact->known, .key = exact->key});
+    const jit_image borrowed = {compiled->image, exact->known, .key = exact->key};
+    if (added->traits.is_openmp)
+        autotune_observe(added, &borrowed);
+    else
+        (void)autotune_open(added, &borrowed);
     LOG("%s on %s: a general variant stands in", name->source->name, name->target->id);
     return variants_use(keep(name->source, added));
 }

@@ -164,6 +164,11 @@ static void lower(compilation *compile) {
         ir_set_option("-instcombine-code-sinking=false");
         ir_set_option("-disable-machine-sink");
     }
+    // With few threads, only the loads of one thread can overlap.
+    if (compile->request->known.spends_registers == REGISTERS_MOST) {
+        ir_set_option("-unroll-partial-threshold=800");
+        ir_set_option("-unroll-max-count=32");
+    }
     infer_spaces_except_stack(compile);
 }
 
@@ -183,6 +188,7 @@ static void sync_before_lane_operations(ir *code) {
 
 static void finalize(compilation *compile) {
     lower_saturating_casts(&compile->code);
+    skip_subnormal_tests(&compile->code);
     sync_before_lane_operations(&compile->code);
     mark_read_only_loads(compile);
     lower_ordered_atomics(compile);

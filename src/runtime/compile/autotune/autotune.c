@@ -22,7 +22,7 @@ bool autotune_is_deterministic(void) {
 // Opening and closing
 
 // `check` must run a kernel as written, so it is not autotuned. Nor is any if memory runs out.
-static autotuner *new_autotuner(const variant *like, const jit_image *compiled) {
+static autotuner *blank_autotuner(const variant *like, const jit_image *compiled) {
     size_t words =
         divide_up(sizeof(launch_header) + like->source->argument_bytes, sizeof(uint64_t));
     bool is_on = settings()->mode != AUTOTUNE_OFF && !like->device->target_info->is_instrumented;
@@ -39,8 +39,22 @@ static autotuner *new_autotuner(const variant *like, const jit_image *compiled) 
     own->code_bytes = compiled->image.code.size;
     own->seen.first = (uint64_t *)(own + 1);
     own->seen.changed = own->seen.first + words;
-    load_records(own);
-    if (own->specializations)
+    return own;
+}
+
+// An earlier run's observation is only for autotune_compile_ahead().
+static autotuner *read_autotuner(const variant *like, const jit_image *compiled) {
+    autotuner *own = blank_autotuner(like, compiled);
+    if (own) {
+        load_records(own);
+        own->seen.items = own->used.latest_seconds = 0;
+    }
+    return own;
+}
+
+static autotuner *new_autotuner(const variant *like, const jit_image *compiled) {
+    autotuner *own = read_autotuner(like, compiled);
+    if (own && own->specializations)
         resume_specialization(own, own->specializations);
     return own;
 }
@@ -76,6 +90,33 @@ ferry_status autotune_open(variant *general, const jit_image *compiled) {
     TRY(check_settings());
     attach(general, new_autotuner(general, compiled));
     return FERRY_OK;
+}
+
+void autotune_observe(variant *stand_in, const jit_image *exact) {
+    autotuner *own = stand_in->device->info.is_gpu ? read_autotuner(stand_in, exact) : NULL;
+    if (own && !own->specializations) {
+        own->only_observes = true;
+        stand_in->autotuner = own;
+    } else {
+        autotune_close(own);
+    }
+}
+
+// Each candidate is less urgent than the one before, so that every kernel soon has a good one.
+void autotune_compile_ahead(const variant *like, const jit_image *compiled, int niceness,
+                            void (*keep)(void *context, jit_image *ordered), void *context) {
+    autotuner *own = settings()->mode == AUTOTUNE_ON ? blank_autotuner(like, compiled) : NULL;
+    if (!own)
+        return;
+    own->seen.launches = load_records(own);
+    if (own->seen.launches)
+        make_specialization(own);
+    for (const specialization *next = own->specializations; next; next = next->next)
+        for (size_t i = GENERAL + 1; i < MAX_CANDIDATES; i++)
+            if (find_uncompiled(next) >> i & 1)
+                keep(context,
+                     order_candidate(own, next, i, FROM_CACHE_OR_COMPILER, niceness + (int)i));
+    autotune_close(own);
 }
 
 // A load that the program cannot foresee could hang beside a polling kernel.

@@ -16,6 +16,14 @@ typedef struct sample sample;
 // earlier run has found a better variant, this loads it from the cache.
 ferry_status autotune_open(variant *general, const jit_image *compiled);
 
+// Gives a stand-in an autotuner that only records its launches, for the next run of `exact`.
+void autotune_observe(variant *stand_in, const jit_image *exact);
+
+// Orders the candidates that earlier runs have had no time to compile. It does not use the device,
+// which may be opening. `keep` must hold each image until it is ready, and then release it.
+void autotune_compile_ahead(const variant *like, const jit_image *compiled, int niceness,
+                            void (*keep)(void *context, jit_image *ordered), void *context);
+
 // Does variant_load() and autotune_open(). But if there is such a better variant, the result gets
 // no module, and its image is loaded only if a launch needs it.
 ferry_status autotune_load(const variant *like, const jit_image *compiled, variant **loaded);

@@ -89,7 +89,7 @@ static bool has_changed(const autotuner *own) {
     for (const specialization *next = own->specializations; next; next = next->next)
         if (next->order.has_changed)
             return true;
-    return false;
+    return own->seen.launches >= 2 * own->seen.recorded && is_left_undone(own);
 }
 
 static void save_results(autotuner *own, double interval) {

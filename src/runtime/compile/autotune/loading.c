@@ -5,9 +5,11 @@
 #include <stdlib.h>
 
 // About half of a GPU's time goes to moving the data, which no variant can shorten.
-static double estimate_of(const variant *code) {
-    double cost = code->traits.relative_cost ? code->traits.relative_cost / 100.0 : 1;
-    return code->device->target_info->is_simt ? (1 + cost) / 2 : cost;
+static double estimate_of(const autotuner *own, time_shares shares, const image_traits *traits) {
+    double cost = traits->relative_cost ? traits->relative_cost / 100.0 : 1;
+    return own->general.device->target_info->is_simt
+               ? shares.starting + shares.running * (1 + cost) / 2
+               : cost;
 }
 
 // A candidate that leaves its width to the compiler makes the one that names that width needless.
@@ -20,21 +22,32 @@ static void drop_duplicates(specialization *special, const candidate *loaded) {
 }
 
 // On a GPU the estimates come with the images, so the cost model's choice may change with each.
-static void enter(autotuner *own, specialization *special, size_t index, const variant *loaded) {
+// Returns whether to load the candidate now. A GPU's load is slow, so it waits for the first trial.
+static bool judge(autotuner *own, specialization *special, size_t index, const image *compiled) {
+    lock(LOCK_AUTOTUNE);
     candidate *added = &special->candidates[index];
     bool may_lead = !added->is_compiled && own->general.device->info.is_gpu;
-    added->code = loaded;
     added->is_compiled = true;
-    special->order.kept.of[GENERAL].estimate = estimate_of(&own->general);
-    ranking_enter(&special->order, index, estimate_of(loaded), may_lead);
-    drop_duplicates(special, added);
+    special->order.kept.of[GENERAL].estimate =
+        estimate_of(own, (time_shares){0, 1}, &own->general.traits);
+    ranking_enter(&special->order, index, estimate_of(own, added->shares, &compiled->traits),
+                  may_lead);
+    bool is_needed = !may_lead || index == special->order.kept.leader;
+    unlock(LOCK_AUTOTUNE);
+    return is_needed;
+}
+
+static void enter(specialization *special, size_t index, const variant *loaded) {
+    special->candidates[index].code = loaded;
+    special->order.ready |= 1U << index;
+    drop_duplicates(special, &special->candidates[index]);
 }
 
 static ferry_status finish_candidate(autotuner *own, specialization *special, size_t index,
                                      const jit_image *compiled, variant_loader *load) {
     variant *loaded = NULL;
     ferry_status status = jit_wait(compiled, own->general.device);
-    if (status == FERRY_OK)
+    if (status == FERRY_OK && judge(own, special, index, &compiled->image) && load)
         status = load(&own->general, compiled, &loaded);
     bool has_failed =
         status != FERRY_OK && status != FERRY_ERROR_SKIPPED && status != FERRY_ERROR_NO_DEVICE;
@@ -42,8 +55,8 @@ static ferry_status finish_candidate(autotuner *own, specialization *special, si
         LOG("%s has no candidate of width %u: %s", own->general.source->name,
             special->candidates[index].known.width, last_error());
     lock(LOCK_AUTOTUNE);
-    if (status == FERRY_OK)
-        enter(own, special, index, loaded);
+    if (loaded)
+        enter(special, index, loaded);
     else if (status == FERRY_ERROR_SKIPPED)
         special->candidates[index].is_compiled = false;
     else if (has_failed)
@@ -51,6 +64,20 @@ static ferry_status finish_candidate(autotuner *own, specialization *special, si
     publish_leader(special);
     unlock(LOCK_AUTOTUNE);
     return status;
+}
+
+uint32_t find_uncompiled(const specialization *special) {
+    uint32_t set = 0;
+    for (size_t i = GENERAL + 1; i < special->order.kept.count; i++)
+        set |= (uint32_t)!special->candidates[i].is_compiled << i;
+    return set & ~(uint32_t)special->order.kept.dropped;
+}
+
+jit_image *order_candidate(const autotuner *own, const specialization *special, size_t index,
+                           jit_source source, int niceness) {
+    jit_options options = {source, special->candidates[index].known, special->facts,
+                           special->fact_count, false};
+    return jit_order(own->general.source, own->general.device, options, niceness);
 }
 
 static bool is_dropped(const specialization *special, size_t index) {
@@ -65,12 +92,9 @@ static bool is_dropped(const specialization *special, size_t index) {
 void load_candidates(autotuner *own, specialization *special, uint32_t set, jit_source source,
                      variant_loader *load) {
     jit_image *compiled[MAX_CANDIDATES] = {0};
-    for (size_t i = GENERAL + 1; i < MAX_CANDIDATES; i++) {
-        jit_options options = {source, special->candidates[i].known, special->facts,
-                               special->fact_count, false};
+    for (size_t i = GENERAL + 1; i < MAX_CANDIDATES; i++)
         if (set >> i & 1)
-            compiled[i] = jit_order(own->general.source, own->general.device, options, 1);
-    }
+            compiled[i] = order_candidate(own, special, i, source, 1);
     ferry_status status = FERRY_OK;
     for (size_t i = GENERAL + 1; i < MAX_CANDIDATES && status != FERRY_ERROR_NO_DEVICE; i++) {
         if (!(set >> i & 1) || is_dropped(special, i))
@@ -84,13 +108,16 @@ void load_candidates(autotuner *own, specialization *special, uint32_t set, jit_
 }
 
 // The leader is in the cache, unless the earlier run exited too soon or it has been evicted. The
-// background leaves a specialization alone until it is in use.
+// background leaves a specialization alone until it is in use. Candidates that have been compiled
+// ahead may have a better estimate.
 void resume_specialization(autotuner *own, specialization *special) {
     if (special->is_in_use)
         return;
     keyed_lock key = {.subject = special};
     keyed_lock_take(&key);
     if (!special->is_in_use) {
+        if (own->general.device->info.is_gpu)
+            load_candidates(own, special, find_uncompiled(special), FROM_CACHE, NULL);
         if (special->order.kept.leader == GENERAL)
             publish_leader(special);
         else

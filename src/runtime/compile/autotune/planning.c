@@ -16,7 +16,14 @@ static bool is_hot(const autotuner *own, circumstances now, uint64_t launches) {
 }
 
 static bool wants_specialization(const autotuner *own, circumstances now) {
-    return own->new_count < MAX_SPECIALIZATIONS && is_hot(own, now, own->seen.launches);
+    return !own->only_observes && own->new_count < MAX_SPECIALIZATIONS &&
+           is_hot(own, now, own->seen.launches);
+}
+
+// Only a GPU's driver starts so slowly that the next run can make up for it meanwhile.
+bool is_left_undone(const autotuner *own) {
+    return own->general.device->info.is_gpu && own->new_count < MAX_SPECIALIZATIONS &&
+           is_hot(own, circumstances_of(own, threads_processor_count()), own->seen.launches);
 }
 
 // Sets of the candidates that are not loaded yet.

@@ -79,7 +79,6 @@ static void lead_on_probation(standings *kept, size_t index) {
 
 void ranking_enter(ranking *order, size_t index, double estimate, bool may_lead) {
     standings *kept = &order->kept;
-    order->ready |= 1U << index;
     kept->of[index].estimate = estimate;
     if (may_lead && estimate < convincing_estimate && !has_had_trials(kept) &&
         estimate * slower_ratio < kept->of[kept->leader].estimate)

@@ -13,8 +13,34 @@ static void put_specialization(buffer *bytes, const specialization *special) {
     put_span(bytes, SPAN_OF(special->order.kept));
     for (size_t i = 0; i < special->order.kept.count; i++) {
         put_span(bytes, SPAN_OF(special->candidates[i].known));
+        put_span(bytes, SPAN_OF(special->candidates[i].shares));
         put_number(bytes, special->candidates[i].is_compiled);
     }
+}
+
+// A run may end before a hot kernel is specialized. The next one then starts from its observation.
+static void put_observation(buffer *bytes, autotuner *own) {
+    own->seen.recorded = is_left_undone(own) ? own->seen.launches : 0;
+    put_number(bytes, own->seen.recorded);
+    if (!own->seen.recorded)
+        return;
+    put_span(bytes, SPAN_OF(own->seen.group));
+    put_span(bytes, SPAN_OF(own->seen.items));
+    put_span(bytes, SPAN_OF(own->used.latest_seconds));
+    put_span(bytes, SPAN_OF(own->used.latest_items));
+    put_span(bytes, (span){(const uint8_t *)own->seen.first, 2 * own->words * sizeof(uint64_t)});
+}
+
+static uint64_t take_observation(reader *from, autotuner *own) {
+    uint64_t launches = take_number(from);
+    if (!launches)
+        return 0;
+    take_object(from, own->seen.group, sizeof own->seen.group);
+    take_object(from, &own->seen.items, sizeof own->seen.items);
+    take_object(from, &own->used.latest_seconds, sizeof own->used.latest_seconds);
+    take_object(from, &own->used.latest_items, sizeof own->used.latest_items);
+    take_object(from, own->seen.first, 2 * own->words * sizeof(uint64_t));
+    return from->failed ? 0 : launches;
 }
 
 void store_records(autotuner *own) {
@@ -23,6 +49,7 @@ void store_records(autotuner *own) {
     buffer bytes = {0};
     size_t count = 0;
     lock(LOCK_AUTOTUNE);
+    put_observation(&bytes, own);
     for (specialization *next = own->specializations; next; next = next->next) {
         if (count++ < MAX_SPECIALIZATIONS)
             put_specialization(&bytes, next);
@@ -47,6 +74,7 @@ static bool take_specialization(reader *from, const autotuner *own, specializati
         is_valid &= special->facts[i].word < own->words;
     for (size_t i = 0; is_valid && i < kept->count; i++) {
         take_object(from, &special->candidates[i].known, sizeof(known_values));
+        take_object(from, &special->candidates[i].shares, sizeof(time_shares));
         special->candidates[i].is_compiled = take_number(from) != 0;
     }
     return is_valid && !from->failed;
@@ -70,12 +98,13 @@ void free_specialization(specialization *special) {
     free(special);
 }
 
-void load_records(autotuner *own) {
+uint64_t load_records(autotuner *own) {
     buffer bytes = {0};
     reader from = {0};
     if (own->mode != AUTOTUNE_EAGER && cache_load(own->key, &bytes))
         from.rest = buffer_span(&bytes);
-    for (specialization *last = NULL; from.rest.size;) {
+    uint64_t launches = from.rest.size ? take_observation(&from, own) : 0;
+    for (specialization *last = NULL; from.rest.size && !from.failed;) {
         specialization *special = new_specialization(own);
         if (!special || !take_specialization(&from, own, special)) {
             free_specialization(special);
@@ -88,4 +117,5 @@ void load_records(autotuner *own) {
         last = special;
     }
     buffer_free(&bytes);
+    return launches;
 }

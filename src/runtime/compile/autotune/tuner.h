@@ -22,8 +22,15 @@ typedef struct counter {
     _Atomic uint64_t launches, due;
 } counter;
 
+// On a GPU, the parts of a launch's time that are expected for starting its groups and for running
+// them, where the general variant's add up to 1. The code's own gain is not in them.
+typedef struct time_shares {
+    double starting, running;
+} time_shares;
+
 typedef struct candidate {
     known_values known;
+    time_shares shares;
     bool is_compiled;    // by this run or an earlier one, so it is probably in the cache
     const variant *code; // NULL until it is loaded, and always for the general variant
 } candidate;
@@ -62,6 +69,7 @@ typedef struct sample {
 // This summarizes the launches that have passed no guard since the last specialization was made.
 typedef struct observation {
     uint64_t launches;
+    uint64_t recorded;         // how many of them the cache knows of
     double items;              // the sum of their work-items that have work
     uint32_t group[3];         // zeros if they have differed
     bool continues;            // it includes the few launches from before that specialization
@@ -89,6 +97,7 @@ typedef struct autotuner {
     known_values basis; // the known values that its candidates start from
     digest key;         // the cache key of its record
     autotune_mode mode;
+    bool only_observes; // for the next run, and makes no specialization
     size_t words, code_bytes;
     specialization *_Atomic specializations; // the newest first
     _Atomic unsigned new_count;              // how many specializations this run has made
@@ -155,8 +164,9 @@ size_t list_observed(const autotuner *own, fact *facts);
 
 // records.c
 
-// The second takes the lock itself.
-void load_records(autotuner *own);
+// The first returns how many launches an earlier run has observed without specializing them, and
+// restores the rest of that observation. The second takes the lock itself.
+uint64_t load_records(autotuner *own);
 void store_records(autotuner *own);
 
 // The first returns NULL if memory runs out, which the second ignores.
@@ -178,6 +188,34 @@ void free_samples(autotuner *own);
 double seconds_used(const autotuner *own);
 void restart_usage(autotuner *own);
 
+// What the launches had in common when the kernel became hot, and what the compiler says of it.
+typedef struct survey {
+    const autotuner *own;
+    specialization *special;
+    size_t count;
+    known_values known;
+    uint32_t group[3];
+    uint64_t range[3];            // of the first
+    double items, launched_items; // the mean of those with work, and all of the first's
+    double seconds, timed_items;
+    image_traits described;
+} survey;
+
+// Ignores a candidate that is there already, or has no room.
+static inline void add_candidate(survey *found, known_values known, time_shares shares) {
+    candidate *all = found->special->candidates;
+    for (size_t i = GENERAL + 1; i < found->count; i++)
+        if (__builtin_memcmp(&all[i].known, &known, sizeof known) == 0)
+            return;
+    if (found->count < MAX_CANDIDATES)
+        all[found->count++] = (candidate){known, shares, .is_compiled = false};
+}
+
+// gpu_forms.c: the second is for a setting that names the width.
+
+void list_gpu_forms(survey *found);
+void list_gpu_forms_of_width(survey *found, uint32_t width);
+
 // candidates.c: this takes the lock itself.
 
 // Makes a specialization from the observed launches, or returns NULL.
@@ -189,7 +227,12 @@ specialization *make_specialization(autotuner *own);
 typedef ferry_status variant_loader(const variant *like, const jit_image *compiled,
                                     variant **loaded);
 
+uint32_t find_uncompiled(const specialization *special);
+jit_image *order_candidate(const autotuner *own, const specialization *special, size_t index,
+                           jit_source source, int niceness);
+
 // Loads a set of candidates, which compile together. Drops those that cannot be compiled or loaded.
+// Of a GPU's new ones, only a leader is loaded. Without a loader, they only get their estimates.
 void load_candidates(autotuner *own, specialization *special, uint32_t set, jit_source source,
                      variant_loader *load);
 
@@ -202,6 +245,9 @@ ferry_status load_general(autotuner *own, variant_loader *load);
 void unload_candidates(autotuner *own);
 
 // planning.c
+
+// Returns whether the observed launches deserve a specialization, in this run or the next.
+bool is_left_undone(const autotuner *own);
 
 // Returns whether there would be anything to compile or load if the program left its cores idle.
 bool may_need_code(const autotuner *own);

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# On CUDA's test driver: the cost model's choice of a leader, and a run that compiles what the one
+# before had no time for.
+# shellcheck source=tests/driver/common.sh
+. "$(dirname "$0")/../driver/common.sh"
+
+on() { "$(dirname "$0")/on.sh" cuda sm_80 "$@"; }
+export FERRY_CACHE_DIR=$PWD/cache FERRY_LOG=1
+
+cat >runs.c <<'END'
+#include <ferry.h>
+#include <stdlib.h>
+#include <unistd.h>
+FERRY_KERNEL void dense(float *cells) { cells[ferry_global_id(0)] += 1; }
+FERRY_KERNEL void strided(float *cells) { cells[5 * ferry_global_id(0)] += 1; }
+int main(int argc, char **argv) {
+    ferry_queue *q = ferry_queue_open(NULL);
+    float *cells = ferry_alloc(q, 4);
+    ferry_shape range = ferry_with_groups(ferry_range(atoi(argv[2])), atoi(argv[3]));
+    alarm(100);
+    while (argc > 4 && access(argv[4], F_OK) != 0)
+        usleep(1000);
+    for (int i = 0; i < 5; i++, ferry_wait(q))
+        *argv[1] == 'd' ? ferry_launch(q, range, dense, cells) : ferry_launch(q, range, strided, cells);
+    return ferry_wait(q) != FERRY_OK;
+}
+END
+ferry-cc -O2 runs.c -o runs
+
+# The driver has 8 compute units. The fourth launch is the first that is specialized.
+leads() {
+    FERRY_SPECIALIZE=wait TEST_DRIVER_MICROSECONDS=30 on ./runs "${@:2}" 2>log
+    FERRY_SPECIALIZE=on on ./runs "${@:2}" 2>log
+    [[ $(grep "launch kernel" log | sort | uniq -c | sort -rn | head -1) == *": $1 x 1 x 1" ]] || die "$(cat log)"
+}
+leads "1024 x 1 x 1 groups of 256" dense 1048576 256
+leads "4096 x 1 x 1 groups of 256" strided 1048576 32
+leads "16 x 1 x 1 groups of 128" strided 2048 1024
+
+rm -r cache
+export FERRY_SPECIALIZE=on FERRY_COMPILE_AHEAD=on
+TEST_DRIVER_MICROSECONDS=1000 on ./runs dense 1048576 256 2>log
+if ! grep -q "is 2 work-items wide" log; then
+    on ./runs dense 1048576 256 go 2>log &
+    eventually grep -q "is 2 work-items wide" log
+    : >go
+    wait
+fi
