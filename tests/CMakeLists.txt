@@ -15,6 +15,8 @@ endif()
 # with the usual sub-groups. These long runs of other settings and devices wait for `make test-all`.
 set(LONG_RUNS
     "check-4/(groups|library|library_cpp|math|openmp_(closures|forms|loops|motion|reductions)|portable)-O0"
+    "check-32/(cuda_textures|sycl_(graphs|images|sub_devices))" "opencl/objects"
+    "compile-.*/(cuda_textures|sycl_(graphs|images|sub_devices))-O."
     "cuda/(intrinsics|narrow|reals)" "check-64/cuda_threads"
     "behavior/(groups|library|library_cpp|math|portable)-O0"
     "check-(1|24|128)/groups-O3" "check-32/(groups|scale|openmp_reductions)-O3"
@@ -89,7 +91,7 @@ add_ferry_test(cpu-8/groups_mixed-O3 env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=8 
 
 # These take long to compile, so each has one level.
 file(GLOB sources CONFIGURE_DEPENDS sycl/*.cpp)
-set(unoptimized atomics_streams groups non_uniform types waits)
+set(unoptimized atomics_streams graphs groups images non_uniform sub_devices types waits)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   set(level O2)

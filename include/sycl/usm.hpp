@@ -103,6 +103,14 @@ inline device get_pointer_device(const void *memory, const context &owner) {
     return device(facts);
 }
 
+// DPC++'s hints that host memory will be copied often, which make no difference here.
+namespace ext::oneapi::experimental {
+inline void prepare_for_device_copy(const void *, std::size_t, const context &) {}
+inline void prepare_for_device_copy(const void *, std::size_t, const queue &) {}
+inline void release_from_device_copy(const void *, const context &) {}
+inline void release_from_device_copy(const void *, const queue &) {}
+} // namespace ext::oneapi::experimental
+
 template <class T, usm::alloc Kind, std::size_t Alignment = 0> class usm_allocator {
     static_assert(Kind == usm::alloc::host || Kind == usm::alloc::shared,
                   "a container's elements must be in memory that the host can reach");

@@ -196,7 +196,7 @@ is_refused() {
     prints "$1" ferry-c++ -fsycl -c a.cpp
     fails "$1" ferry show --target gfx942 a.o
 }
-is_refused "(a.cpp:9) cannot be launched" $'#ifdef __SPIR__\nconstexpr bool skip = true;\n#else // __AMDGCN__\nconstexpr bool skip = false;\n#endif\nlaunch([=] { if constexpr (skip) return; *out = 1; });'
+is_refused "(a.cpp:9) cannot be launched" $'#ifdef __SPIR__\nconstexpr bool skip = true;\n#else // __AMDGCN__\nconstexpr bool skip = false;\n#endif\nstruct item { long id; }; struct body { int *out; void operator()(item at = item()) const { if constexpr (skip) return; out[at.id] = 1; } }; launch(body{out});'
 is_refused "no branch of the conditional at a.cpp:5" $'auto put = [=] {\n#ifdef __NVPTX__\n*out = 2;\n#endif\n};\nlaunch([=] { put(); });'
 write $'// __NVPTX__\nlaunch([] {});\nlaunch([=] { (void)out; });\nlaunch([out] {\n// nothing\n});'
 [[ -z $(ferry-c++ -fsycl -c a.cpp 2>&1) ]] || die "a kernel that is meant to be empty gets a warning"

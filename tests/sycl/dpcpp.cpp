@@ -92,8 +92,10 @@ void test_order(queue &q) {
 
 void test_rows(queue &q) {
     short *cells = zeroed<short>(q, 12), copied[6] = {};
+    experimental::prepare_for_device_copy(copied, sizeof copied, q);
     const event filled = q.ext_oneapi_fill2d(cells + 1, 4, short{3}, 2, 3);
     q.ext_oneapi_copy2d(cells, 4, copied, 3, 2, 2, filled).wait();
+    experimental::release_from_device_copy(copied, q);
     CHECK(cells[10] == 3 && cells[11] == 0 &&
           memcmp(copied, std::array<short, 6>{0, 3, 0, 0, 3, 0}.data(), sizeof copied) == 0);
     CHECK(

@@ -128,7 +128,8 @@ static bool ends_with_empty_braces(ir *code, LLVMValueRef body) {
 // names what it captures, or has no statement. Otherwise a constant has made it return at once.
 static bool is_cut_short(ir *code, LLVMValueRef body) {
     each_instruction(next, body)
-        if (LLVMIsAGetElementPtrInst(next) || (ir_callee(next) && !ir_calls(next, "llvm.")))
+        if ((LLVMIsAGetElementPtrInst(next) && !LLVMIsAAllocaInst(ir_base_of(next))) ||
+            (ir_callee(next) && !ir_calls(next, "llvm.")))
             return false;
     return ir_attribute_number(body, 1, "dereferenceable", 0) > 1 &&
            !ends_with_empty_braces(code, body);
