@@ -18,7 +18,8 @@ static const struct command {
     {"show", "[options] [cc flags] FILE",
      "print the device code of a source, object, library or binary\n"
      "      --target NAMES  --kernel TEXT  --list  --group X,Y,Z  --known NAME=VALUE  --separate\n"
-     "      --width N  --sass  --ir  --after PASS  --passes  --neutral  --lines  --save FOLDER",
+     "      --width N  --height N  --regroup X,Y,Z\n"
+     "      --sass  --ir  --after PASS  --passes  --neutral  --lines  --save FOLDER",
      command_show},
     {"opt", "[--pass NAME]... [--target NAME] [--set NAME=VALUE]... FILE.ll",
      "run single passes of the compiler on LLVM IR", command_opt},
