@@ -20,7 +20,6 @@ typedef struct image_traits {
     bool is_paired;         // each hardware group holds two groups, along dimension 1
     bool has_dynamic_stack; // it recurses, or has arrays of variable length
     bool may_poll;          // NVIDIA: it may run until the host or another kernel has acted
-    bool starts_early;      // NVIDIA: it waits for the stream's previous kernel by itself
     bool has_lines;         // it has source line numbers, for debuggers and profilers
     bool lacks_fma, has_vendor_math; // variants that differ in these round differently
     bool takes_local_memory;         // SPIR-V: dynamic local memory is a kernel parameter
@@ -52,8 +51,7 @@ typedef struct image_traits {
     X(lacks_fma) X(has_vendor_math) X(takes_local_memory) X(lanes) X(services) X(local_bytes)      \
     X(item_bytes) X(reduction_bytes) X(result_parameters) X(atomic_words) X(width)                 \
     X(items_per_thread) X(narrowest_access) X(pointer_words) X(best_dimension) X(relative_cost)    \
-    X(notices_lanes) X(items_per_fiber) X(may_regroup) X(rows_per_thread) X(may_poll)              \
-    X(starts_early)
+    X(notices_lanes) X(items_per_fiber) X(may_regroup) X(rows_per_thread) X(may_poll)
 // clang-format on
 
 // A kernel may take an array of these as a second parameter. For each of its `atomic_words`, the

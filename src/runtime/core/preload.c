@@ -7,7 +7,6 @@
 #include "runtime/compile/autotune/autotune.h"
 #include "runtime/core/forecast.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -204,11 +203,10 @@ static void remove_task(task *own) {
     lock(LOCK_JIT);
 }
 
-// A driver may call dlopen() under a lock of its own, which a constructor that uses the device
-// would wait for. So no load begins while one runs: dladdr() takes the dynamic loader's lock.
-static void await_constructors(void) {
+// Exit waits for a step, so this comes before it.
+static void await_constructors_unlocked(void) {
     unlock(LOCK_JIT);
-    dladdr(&preloader, &(Dl_info){0});
+    await_constructors();
     lock(LOCK_JIT);
 }
 
@@ -227,7 +225,7 @@ static bool step_unlocked(task *own) {
 static void run_task(task *own) {
     own->is_taken = true;
     if (own->is_requested && !is_needless(own))
-        await_constructors();
+        await_constructors_unlocked();
     bool is_run = !is_needless(own), is_over = !is_run || step_unlocked(own);
     if (is_run && own->unread) {
         own->unread->is_read = true;

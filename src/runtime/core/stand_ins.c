@@ -18,10 +18,24 @@ static uint64_t allowance_on(const device *target) {
            (target->info.is_gpu ? ITEMS_PER_GPU_UNIT : ITEMS_PER_CPU_UNIT);
 }
 
+// A program that does not run ahead of a GPU would only leave it idle by waiting. So the allowance
+// there is renewed as quickly as the GPU could use it up.
+static int64_t renewed_by_now(const variant *stand_in) {
+    static const double renewal_seconds = 5e-3, most_renewals = 1e6;
+    const device *target = stand_in->device;
+    if (!target->info.is_gpu || !preload_is_on(target))
+        return 0;
+    double renewals = (seconds_now() - stand_in->start) / renewal_seconds;
+    return (int64_t)((double)allowance_on(target) *
+                     (renewals < most_renewals ? renewals : most_renewals));
+}
+
 // Loading the exact variant could hang beside a polling kernel, so a stand-in then goes on.
 bool stand_in_accepts(const variant *stand_in, uint64_t items) {
     variant *own = (variant *)(uintptr_t)stand_in;
     int64_t left = own->allowance;
+    if (left < (int64_t)larger(items, 1))
+        left += renewed_by_now(own);
     if (left <= 0 || items > (uint64_t)left)
         return device_may_be_polling(own->device);
     own->allowance -= (int64_t)larger(items, FEWEST_ITEMS);

@@ -92,6 +92,7 @@ const variant *variants_add_stand_in(const variant_name *name, const jit_image *
     added->module = general->module;
     added->is_stand_in = true;
     added->allowance = allowance;
+    added->start = seconds_now();
     const jit_image borrowed = {compiled->image, exact->known, .key = exact->key};
     if (added->traits.is_openmp)
         autotune_observe(added, &borrowed);

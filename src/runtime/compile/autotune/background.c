@@ -49,6 +49,9 @@ static bool enter_driver(void) {
 
 static ferry_status load_unless_exiting(const variant *like, const jit_image *compiled,
                                         variant **loaded) {
+    if (!like->device->back_end->is_built_in && !compiled->image.machine_code.size &&
+        settings()->mode != AUTOTUNE_WAITS)
+        await_constructors();
     if (!enter_driver())
         return fail(FERRY_ERROR_NO_DEVICE, "the process is ending");
     ferry_status status = variant_load(like, compiled, loaded);

@@ -4,6 +4,7 @@
 #include "runtime/compile/jit/cache.h"
 #include "runtime/devices/common/driver_calls.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -17,6 +18,11 @@ static _Atomic double rest_end;
 
 void variant_make_loads_optional(void) {
     has_optional_loads = true;
+}
+
+// dladdr() takes the dynamic loader's lock.
+void await_constructors(void) {
+    dladdr(&rest_seconds, &(Dl_info){0});
 }
 
 bool device_may_be_polling(device *target) {

@@ -19,6 +19,7 @@ typedef struct variant {
     struct autotuner *autotuner; // only a general variant has one, and only if autotuning is on
     bool is_in_use, is_stand_in;
     _Atomic int64_t allowance; // the work-items that a stand-in may still run
+    double start;              // when a stand-in was made
     struct variant *next, *next_loaded;
 } variant;
 
@@ -31,6 +32,10 @@ bool device_may_be_polling(device *target);
 // Call this on a thread whose loads no launch needs. Where one could hang, it then fails with
 // FERRY_ERROR_NO_DEVICE.
 void variant_make_loads_optional(void);
+
+// A driver may call dlopen() under a lock of its own, which a constructor that uses the device would
+// wait for. So a thread of the background calls this before a load, and waits while one runs.
+void await_constructors(void);
 
 // NULL is ignored.
 void variant_unload(variant *loaded);
