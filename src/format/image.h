@@ -37,6 +37,11 @@ typedef struct image_traits {
     uint32_t relative_cost;     // the cost model's percentage of a plain work-item's time, or 0
     uint32_t best_dimension;    // if not 0, a variant with this `fastest_dimension` would be faster
 
+    // On a GPU, without facts: if the first is true, it reaches memory that outlives the launch
+    // only through the argument words that have a bit in one of the others.
+    bool has_known_accesses;
+    uint64_t read_words, written_words;
+
     // These are set only if the request has facts.
     uint32_t narrowest_access; // in bytes
     uint64_t pointer_words;    // a bit for each argument word that is a pointer
@@ -51,7 +56,8 @@ typedef struct image_traits {
     X(lacks_fma) X(has_vendor_math) X(takes_local_memory) X(lanes) X(services) X(local_bytes)      \
     X(item_bytes) X(reduction_bytes) X(result_parameters) X(atomic_words) X(width)                 \
     X(items_per_thread) X(narrowest_access) X(pointer_words) X(best_dimension) X(relative_cost)    \
-    X(notices_lanes) X(items_per_fiber) X(may_regroup) X(rows_per_thread) X(may_poll)
+    X(notices_lanes) X(items_per_fiber) X(may_regroup) X(rows_per_thread) X(may_poll)              \
+    X(has_known_accesses) X(read_words) X(written_words)
 // clang-format on
 
 // A kernel may take an array of these as a second parameter. For each of its `atomic_words`, the

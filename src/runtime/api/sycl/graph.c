@@ -12,6 +12,9 @@ task *task_create(ferry_sycl_queue *queue, ferry_sycl_action action, size_t byte
     if (!made)
         return NULL;
     *made = (task){.references = 1, .queue = queue, .blockers = 1, .action = action};
+    made->follows_all =
+        !queue || queue->flags & FERRY_SYCL_IN_ORDER ||
+        (action != FERRY_SYCL_LAUNCH && action != FERRY_SYCL_COPY && action != FERRY_SYCL_FILL);
     if (queue)
         queue->references++;
     if (queue && action != FERRY_SYCL_CALL)
@@ -162,9 +165,24 @@ static void abandon_parents_tasks(void) {
 }
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, abandon_parents_tasks);
 
+void task_follow(task *later, const task *earlier) {
+    if (later->follows_all || task_is_finished(earlier))
+        return;
+    for (unsigned i = 0; i < later->followed_count; i++)
+        if (later->followed[i] == earlier->sequence)
+            return;
+    later->follows_all = later->followed_count == MAX_FOLLOWED;
+    if (!later->follows_all)
+        later->followed[later->followed_count++] = earlier->sequence;
+}
+
 bool task_depend_on(task *later, task *earlier) {
-    if (!earlier || earlier == later || is_implied(earlier, later))
+    if (!earlier || earlier == later)
         return true;
+    if (is_implied(earlier, later)) {
+        task_follow(later, earlier);
+        return true;
+    }
     bool blocks = earlier->state == TASK_WAITING;
     if ((blocks && !make_room(&earlier->dependents)) ||
         !task_list_add(&later->dependencies, earlier))

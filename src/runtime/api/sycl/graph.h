@@ -17,6 +17,9 @@
 
 typedef ferry_sycl_task task;
 typedef struct mutex_set mutex_set;
+typedef struct overlap overlap;
+
+enum { MAX_FOLLOWED = 6 };
 
 // This records that the task with this sequence number was given the address.
 typedef struct pointer_use {
@@ -43,6 +46,7 @@ typedef struct sycl_stream {
     pointer_use pointer_uses[61];      // a hash table
     _Atomic uint64_t uses_any_pointer; // the latest task that did not fit in that table
 
+    overlap *overlap;        // under `issuing`; NULL until a command could overlap others
     _Atomic bool has_failed; // work has failed since the scratch memory was last cleared
     struct sycl_stream *next, *next_idle;
 } sycl_stream;
@@ -67,6 +71,7 @@ struct ferry_sycl_queue {
     ferry_event *epoch;   // for profiling: an event whose host time is `epoch_seconds`
     double epoch_seconds;
     _Atomic bool is_closed;
+    _Atomic bool is_exposed; // the program may put work of its own into the stream
     ferry_sycl_queue *next_closed;
 };
 
@@ -92,6 +97,12 @@ struct ferry_sycl_task {
     task_list dependencies; // while it is TASK_WAITING
     task_list dependents;   // the tasks that it blocks
     task *next_ready;
+
+    // It must come after all earlier work in its stream, or else only after the tasks with these
+    // sequence numbers, and those that use its buffers.
+    bool follows_all;
+    unsigned followed_count;
+    uint64_t followed[MAX_FOLLOWED];
 
     uint64_t sequence;       // in its stream
     uint64_t last_to_report; // a copy of its stream's, from when it was issued
@@ -137,6 +148,9 @@ bool task_is_callers(const task *any);
 // Finds a command in TASK_WAITING with a serial number in (after, last], other than the caller's
 // own host task. The caller releases it.
 task *tasks_find_waiting(uint64_t after, uint64_t last);
+
+// Notes a dependency on a task that is in the same stream already.
+void task_follow(task *later, const task *earlier);
 
 // The caller of these holds LOCK_TASKS. They fail only if memory runs out.
 void task_enter_graph(task *made);

@@ -10,6 +10,8 @@ static void retain(device *owner, void *handle, unsigned kind) {
 ferry_status ferry_sycl_native(const ferry_device *chosen, ferry_sycl_queue *queue,
                                ferry_native which, bool is_retained, void **handle) {
     TRY(device_native_handle(device_of(chosen), queue ? queue->stream->core : NULL, which, handle));
+    if (queue)
+        queue->is_exposed = true;
     if (is_retained)
         retain(device_of(chosen), *handle, which);
     return FERRY_OK;
@@ -29,6 +31,7 @@ ferry_status ferry_sycl_native_event(task *given, void **event) {
 
 ferry_status ferry_sycl_queue_await(ferry_sycl_queue *queue, void *event) {
     ferry_queue *core = queue->stream->core;
+    queue->is_exposed = true;
     return DRIVER_CALL(core->device, await_event, core->stream, event);
 }
 

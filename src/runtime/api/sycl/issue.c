@@ -24,6 +24,48 @@ static ferry_status perform(ferry_queue *core, task *work) {
     return FERRY_OK;
 }
 
+// Scratch memory is the core's own, and has no record of SYCL's.
+static bool may_use_scratch(const task *work) {
+    const argument_buffer *args = (const argument_buffer *)work->bytes;
+    for (size_t i = 0; i < work->byte_count / sizeof(void *); i++) {
+        memory_range found = memory_locate(args->pointers[i]);
+        if (found.owner && !found.record)
+            return true;
+    }
+    return false;
+}
+
+// `check` is told what the task need not follow, so that it finds races within the queue. Not all
+// the readers of a buffer are kept as dependencies, and kernels share what their services need.
+static ferry_status perform_unordered(sycl_stream *own, task *work) {
+    ferry_queue *core = own->core;
+    if (work->uses_buffers ||
+        (work->plan.code && (work->plan.code->traits.services || may_use_scratch(work))))
+        return perform(core, work);
+    core->back_end->relax_order(core->stream, own->issued + 1, work->followed,
+                                work->followed_count);
+    ferry_status status = perform(core, work);
+    core->back_end->restore_order(core->stream);
+    return status;
+}
+
+static ferry_status perform_overlapped(sycl_stream *own, task *work) {
+    ferry_queue *lane = overlap_begin(own, work);
+    ferry_status status = queue_keep(own->core, perform(lane, work));
+    if (lane != own->core)
+        overlap_end(own);
+    return status;
+}
+
+static ferry_status perform_in(sycl_stream *own, task *work) {
+    if (work->follows_all || work->keeps_coherence || work->queue->is_exposed)
+        return perform(own->core, work);
+    if (overlap_applies_to(own->core->device) && !(work->queue->flags & FERRY_SYCL_PROFILING))
+        return perform_overlapped(own, work);
+    return own->core->back_end->relax_order ? perform_unordered(own, work)
+                                            : perform(own->core, work);
+}
+
 static bool is_elsewhere(const task *earlier, const sycl_stream *own) {
     return !task_is_finished(earlier) && earlier->queue->stream != own;
 }
@@ -42,11 +84,14 @@ bool stream_may_block(const task *ready) {
     return ready->action == FERRY_SYCL_NATIVE || copies_ordinary_memory(ready);
 }
 
-static void await_others(sycl_stream *own, const task *ready) {
+static void await_others(sycl_stream *own, task *ready) {
     for (size_t i = 0; i < ready->dependencies.count; i++) {
         task *earlier = ready->dependencies.items[i];
-        if (!is_elsewhere(earlier, own))
+        if (!is_elsewhere(earlier, own)) {
+            task_follow(ready, earlier);
             continue;
+        }
+        ready->follows_all = true;
         stream_record_end(earlier);
         if (earlier->end && !is_foreign(earlier, own))
             event_await(own->core, earlier->end);
@@ -93,7 +138,7 @@ void stream_issue(task *ready) {
         own->core->scratch)
         queue_keep(own->core, queue_clear_scratch(own->core));
     if (!own->core->error || ready->keeps_coherence)
-        queue_keep(own->core, perform(own->core, ready));
+        queue_keep(own->core, perform_in(own, ready));
     note_issued(own, ready);
     if (is_timed) {
         ready->end_sequence = ready->sequence;

@@ -54,6 +54,15 @@ ferry_status strided_check(const ferry_sycl_box *box);
 
 void pass_on_hint(ferry_queue *core, const ferry_sycl_hint *given);
 
+// overlap.c: the caller of the last two holds the stream's `issuing`.
+
+bool overlap_applies_to(const device *target);
+
+// Returns the core's queue that is to get the task. If that is not the stream's own, call
+// overlap_end() once it has the task.
+ferry_queue *overlap_begin(sycl_stream *stream, const task *work);
+void overlap_end(sycl_stream *stream);
+
 // issue.c
 
 // Puts the task into its queue's stream. A failure is kept for the next wait.

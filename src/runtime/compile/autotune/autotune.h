@@ -50,6 +50,9 @@ void autotune_time(const device *target, void *stream, sample *timed);
 // NULL is ignored.
 void autotune_pace(struct autotuner *own, void *stream);
 
+// Returns false if the kernel's launches are known to be shorter than that, or are never timed.
+bool autotune_may_be_long(const variant *general, double seconds);
+
 // Whether the sample compares variants, so that its launch must keep the one that was chosen.
 bool autotune_is_trial(const sample *timed);
 

@@ -29,6 +29,15 @@ static double launch_seconds(const autotuner *own) {
                : own->used.latest_seconds;
 }
 
+bool autotune_may_be_long(const variant *general, double seconds) {
+    if (!general->autotuner)
+        return false;
+    lock(LOCK_AUTOTUNE);
+    double known = launch_seconds(general->autotuner);
+    unlock(LOCK_AUTOTUNE);
+    return known <= 0 || known >= seconds;
+}
+
 // A challenger that has lost before is tried only now and then, and is not worth a wait.
 static bool awaits_verdict(const autotuner *own) {
     for (uint64_t i = own->samples_ended; i < own->samples_begun; i++) {

@@ -29,7 +29,7 @@ static struct {
     past_command commands[HISTORY];
 } history;
 
-static void join(vector_clock *known, const vector_clock *other) {
+void queues_join(vector_clock *known, const vector_clock *other) {
     for (unsigned i = 0; i < TIMELINES; i++)
         known->serials[i] = (uint32_t)larger(known->serials[i], other->serials[i]);
 }
@@ -76,7 +76,7 @@ static uint32_t horizon_of(const vector_clock *known) {
 uint32_t queues_submit(unsigned timeline, const char *name, const check_description *image) {
     lock(LOCK_CHECK);
     vector_clock *own = &history.timelines[timeline];
-    join(own, &history.host);
+    queues_join(own, &history.host);
     uint32_t horizon = horizon_of(own), serial = ++history.latest;
     past_command *added = &history.commands[serial % HISTORY];
     *added = (past_command){serial, timeline, horizon, *own, {.image = image}};
@@ -95,13 +95,32 @@ vector_clock queues_clock(unsigned timeline) {
 
 void queues_await(unsigned timeline, const vector_clock *event) {
     lock(LOCK_CHECK);
-    join(&history.timelines[timeline], event);
+    queues_join(&history.timelines[timeline], event);
     unlock(LOCK_CHECK);
+}
+
+bool queues_add_command(uint32_t serial, vector_clock *known) {
+    lock(LOCK_CHECK);
+    const past_command *found = serial ? find_command(serial) : NULL;
+    if (found) {
+        queues_join(known, &found->before);
+        known->serials[found->timeline] = (uint32_t)larger(known->serials[found->timeline], serial);
+    }
+    unlock(LOCK_CHECK);
+    return found != NULL;
+}
+
+bool queues_is_covered(unsigned timeline, const vector_clock *known) {
+    lock(LOCK_CHECK);
+    bool is_covered = history.timelines[timeline].serials[timeline] <=
+                      larger(known->serials[timeline], history.host.serials[timeline]);
+    unlock(LOCK_CHECK);
+    return is_covered;
 }
 
 void queues_tell_host(const vector_clock *over) {
     lock(LOCK_CHECK);
-    join(&history.host, over);
+    queues_join(&history.host, over);
     history.host_version++;
     unlock(LOCK_CHECK);
 }
@@ -145,7 +164,7 @@ bool queues_seem_ordered(actor *self, uint32_t serial) {
 
 static void settle_all(void) {
     for (unsigned i = 0; i < TIMELINES; i++)
-        join(&history.settled, &history.timelines[i]);
+        queues_join(&history.settled, &history.timelines[i]);
 }
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, settle_all);
 
@@ -157,7 +176,7 @@ static void settle(uint64_t signal) {
         settle_all();
         return;
     }
-    join(&history.settled, &sender->before);
+    queues_join(&history.settled, &sender->before);
     if (signal % 2 && !covers(&history.settled, sender))
         history.settled.serials[sender->timeline] = sender->serial;
 }
@@ -197,7 +216,7 @@ void queues_listen(actor *self, const region *object) {
     lock(LOCK_CHECK);
     if (object->is_host_visible) {
         self->heard_host = history.host_version;
-        join(&history.settled, &history.host);
+        queues_join(&history.settled, &history.host);
     } else {
         hear(self, self->heard = signal);
     }

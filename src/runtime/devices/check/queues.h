@@ -1,4 +1,4 @@
-// Tells whether two commands of different queues are ordered, with vector clocks.
+// Tells whether two commands are ordered, with vector clocks.
 #ifndef FERRY_RUNTIME_DEVICES_CHECK_QUEUES_H
 #define FERRY_RUNTIME_DEVICES_CHECK_QUEUES_H
 
@@ -24,6 +24,13 @@ void queues_close(unsigned timeline);
 uint32_t queues_submit(unsigned timeline, const char *name, const check_description *image);
 vector_clock queues_clock(unsigned timeline);
 void queues_await(unsigned timeline, const vector_clock *event);
+
+// The first adds a command and all before it to a clock, or fails if that is forgotten. The second
+// returns whether the clock and the host's together cover all of a timeline.
+bool queues_add_command(uint32_t serial, vector_clock *known);
+bool queues_is_covered(unsigned timeline, const vector_clock *known);
+
+void queues_join(vector_clock *known, const vector_clock *other);
 void queues_tell_host(const vector_clock *over);
 void queues_forget_image(const check_description *image);
 

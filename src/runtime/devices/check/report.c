@@ -231,7 +231,7 @@ void report_queue_race(const memory_access *own, size_t offset, access_stamp oth
     if (!is_wanted(own->by, FINDING_QUEUE_RACE, own->where, side_at(origin.name, theirs)))
         return;
     buffer text = begin(own->by);
-    buffer_printf(&text, "races with another queue at offset %zu of ", offset);
+    buffer_printf(&text, "races with another command at offset %zu of ", offset);
     add_region(&text, own->object);
     add_command(&text, origin.name, theirs, wrote);
     add_command(&text, own->by->name, own->item ? own->where : NULL,

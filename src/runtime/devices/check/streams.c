@@ -13,10 +13,26 @@ enum { FLAG_BYTES = 8 };
 static const site reading = {.number = NO_SITE, .access = ACCESS_READS},
                   writing = {.number = NO_SITE, .access = ACCESS_WRITES};
 
+enum { STREAM_TIMELINES = 4, REMEMBERED_NUMBERS = 64 };
+
+// A stream has one timeline, and gets the others when its order is first relaxed. A command that is
+// not relaxed follows them all, on the first.
 typedef struct checked_stream {
     void *inner;
-    unsigned timeline;
+    unsigned timelines[STREAM_TIMELINES], turn;
+    _Atomic unsigned timeline_count;
+    struct numbered_command {
+        uint64_t number;
+        uint32_t serial; // of the last command with that number, or 0
+    } numbered[REMEMBERED_NUMBERS];
 } checked_stream;
+
+// This applies to the thread's commands between checked_relax_order() and checked_restore_order().
+static _Thread_local struct relaxation {
+    const checked_stream *stream;
+    unsigned timeline;
+    struct numbered_command *record;
+} relaxed;
 
 typedef struct checked_event {
     void *inner;
@@ -30,10 +46,10 @@ typedef struct transfer {
 } transfer;
 
 ferry_status checked_create_stream(device *self, void **stream) {
-    checked_stream *made = *stream = malloc(sizeof *made);
+    checked_stream *made = *stream = calloc(1, sizeof *made);
     ferry_status status = made ? host_create_stream(self, &made->inner) : out_of_host_memory();
     if (status == FERRY_OK)
-        made->timeline = queues_open();
+        made->timelines[made->timeline_count++] = queues_open();
     else
         free(made);
     return status;
@@ -41,9 +57,59 @@ ferry_status checked_create_stream(device *self, void **stream) {
 
 void checked_destroy_stream(void *stream) {
     checked_stream *own = stream;
-    queues_close(own->timeline);
+    for (unsigned i = 0; i < own->timeline_count; i++)
+        queues_close(own->timelines[i]);
     host_destroy_stream(own->inner);
     free(own);
+}
+
+static vector_clock clock_of(const checked_stream *own) {
+    vector_clock all = queues_clock(own->timelines[0]);
+    for (unsigned i = 1; i < own->timeline_count; i++) {
+        vector_clock other = queues_clock(own->timelines[i]);
+        queues_join(&all, &other);
+    }
+    return all;
+}
+
+// If all of them have commands that it need not follow, it counts as following those of one.
+static unsigned choose_timeline(checked_stream *own, const vector_clock *followed) {
+    for (unsigned i = 0; i < own->timeline_count; i++)
+        if (queues_is_covered(own->timelines[i], followed))
+            return own->timelines[i];
+    return own->timelines[own->turn++ % own->timeline_count];
+}
+
+void checked_relax_order(void *stream, uint64_t number, const uint64_t *followed, size_t count) {
+    checked_stream *own = stream;
+    for (; own->timeline_count < STREAM_TIMELINES; own->timeline_count++)
+        own->timelines[own->timeline_count] = queues_open();
+    vector_clock before = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct numbered_command *earlier = &own->numbered[followed[i] % REMEMBERED_NUMBERS];
+        if (earlier->number != followed[i] || !queues_add_command(earlier->serial, &before))
+            before = clock_of(own);
+    }
+    relaxed = (struct relaxation){own, choose_timeline(own, &before),
+                                  &own->numbered[number % REMEMBERED_NUMBERS]};
+    *relaxed.record = (struct numbered_command){number, 0};
+    queues_await(relaxed.timeline, &before);
+}
+
+void checked_restore_order(void *stream) {
+    (void)stream;
+    relaxed.stream = NULL;
+}
+
+static uint32_t number_command(const checked_stream *own, const char *name,
+                               const check_description *image) {
+    if (relaxed.stream == own)
+        return relaxed.record->serial = queues_submit(relaxed.timeline, name, image);
+    if (own->timeline_count > 1) {
+        vector_clock all = clock_of(own);
+        queues_await(own->timelines[0], &all);
+    }
+    return queues_submit(own->timelines[0], name, image);
 }
 
 ferry_status checked_submit(void *stream, const launch *work, uint64_t units, kernel_runner *run) {
@@ -51,8 +117,7 @@ ferry_status checked_submit(void *stream, const launch *work, uint64_t units, ke
     const cpu_module *module = work->module;
     argument_buffer args;
     memcpy(&args, work->args, work->args_bytes);
-    args.header.serial =
-        queues_submit(own->timeline, work->name, module ? module->description : NULL);
+    args.header.serial = number_command(own, work->name, module ? module->description : NULL);
     launch numbered = *work;
     numbered.args = &args;
     return host_submit(own->inner, &numbered, units, run);
@@ -131,7 +196,7 @@ ferry_status checked_fill(void *stream, void *to, span pattern, size_t bytes) {
 ferry_status checked_wait(void *stream) {
     const checked_stream *own = stream;
     ferry_status status = host_wait(own->inner);
-    vector_clock over = queues_clock(own->timeline);
+    vector_clock over = clock_of(own);
     queues_tell_host(&over);
     return status;
 }
@@ -141,7 +206,7 @@ ferry_status checked_record_event(void *stream, void **event) {
     checked_event *made = *event = malloc(sizeof *made);
     ferry_status status = made ? host_record_event(own->inner, &made->inner) : out_of_host_memory();
     if (status == FERRY_OK)
-        made->clock = queues_clock(own->timeline);
+        made->clock = clock_of(own);
     else
         free(made);
     return status;
@@ -151,7 +216,7 @@ ferry_status checked_await_event(void *stream, void *event) {
     const checked_stream *own = stream;
     const checked_event *awaited = event;
     TRY(host_await_event(own->inner, awaited->inner));
-    queues_await(own->timeline, &awaited->clock);
+    queues_await(own->timelines[0], &awaited->clock);
     return FERRY_OK;
 }
 

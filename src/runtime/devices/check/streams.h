@@ -7,6 +7,8 @@
 ferry_status checked_create_stream(device *self, void **stream);
 void checked_destroy_stream(void *stream);
 ferry_status checked_submit(void *stream, const launch *work, uint64_t units, kernel_runner *run);
+void checked_relax_order(void *stream, uint64_t number, const uint64_t *followed, size_t count);
+void checked_restore_order(void *stream);
 ferry_status checked_copy(void *stream, void *to, const void *from, size_t bytes);
 ferry_status checked_fill(void *stream, void *to, span pattern, size_t bytes);
 ferry_status checked_wait(void *stream);

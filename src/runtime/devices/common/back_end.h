@@ -230,6 +230,11 @@ struct back_end {
     ferry_status (*fill)(void *stream, void *to, span pattern, size_t bytes);
     ferry_status (*wait)(void *stream);
 
+    // Optional, for a device that looks for races: the commands between these two get a number, and
+    // need only follow those that have one of the listed numbers. All still run in order.
+    void (*relax_order)(void *stream, uint64_t number, const uint64_t *followed, size_t count);
+    void (*restore_order)(void *stream);
+
     // Optional: brackets launches of the calling thread that are likely to come again as a whole.
     void (*declare_run)(void *stream, bool begins);
 
