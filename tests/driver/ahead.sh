@@ -188,6 +188,20 @@ rm stall
 eventually logged 1 "takes over"
 finish
 
+# So does one that is still being compiled at the launch, if it is ready first. This ptxas holds up
+# the guess until the exact variant has got as far, and that until the end.
+cat >sdk/bin/ptxas <<'END'
+#!/bin/sh
+if grep -q reqntid; then until_file=go; : >ready; else until_file=ready; : >stalled; fi
+while [ ! -e $until_file ]; do sleep 0.05; done
+exit 1
+END
+chmod +x sdk/bin/ptxas
+CUDA_HOME=$PWD/sdk FERRY_ASSEMBLER=on TEST_DRIVER_TARGET=sm_80 cold ./one +cuda @stalled 0/32
+eventually logged 1 "done 0/32"
+finish
+expect 1 "stands in"
+
 # Guesses that are stuck hold up no launch, fork, dlclose or exit. Nor do they hold up another
 # process that wants the same image.
 : >stall

@@ -106,6 +106,9 @@ static ferry_status add_variant(const variant_name *name, uint64_t items, const 
     } else if (is_missing) {
         jit_release(compiled);
         compiled = order_variant(name, FROM_CACHE_OR_COMPILER);
+        *found = stand_in_await(name, compiled, items);
+        if (*found)
+            preload_note(name, (*found)->wanted, false);
     }
     ferry_status status = *found ? FERRY_OK : load(name, compiled, found);
     jit_release(compiled);

@@ -118,3 +118,23 @@ const variant *stand_in_create(const variant_name *name, const jit_image *exact,
         preload_successor(name);
     return added;
 }
+
+// A CPU's processors are better spent on the exact variant.
+const variant *stand_in_await(const variant_name *name, const jit_image *exact, uint64_t items) {
+    if (!name->target->info.is_gpu || !preload_is_on(name->target) || variants_stand_in(name))
+        return NULL;
+    known_values guesses[MAX_GUESSES];
+    const variant *added = NULL;
+    for (size_t i = 0, count = list_guesses(name, guesses); i < count && !added; i++) {
+        if (jit_is_ready(exact) || !is_more_general(guesses[i], name->known))
+            continue;
+        jit_image *guess = jit_order(name->source, name->target,
+                                     (jit_options){FROM_QUEUE, .known = guesses[i]}, 0);
+        if (!jit_is_ready(guess))
+            jit_await_either(exact, guess);
+        if (guess && !jit_is_ready(exact) && guess->status == FERRY_OK)
+            added = stand_in_create(name, exact, items);
+        jit_release(guess);
+    }
+    return added;
+}

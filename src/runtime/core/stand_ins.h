@@ -11,4 +11,7 @@ const variant *stand_in_create(const variant_name *name, const jit_image *exact,
 // Takes a launch from the stand-in's allowance, or returns false if that is too small.
 bool stand_in_accepts(const variant *stand_in, uint64_t items);
 
+// Does the same with a guess that is still being compiled, if that is ready before the exact image.
+const variant *stand_in_await(const variant_name *name, const jit_image *exact, uint64_t items);
+
 #endif

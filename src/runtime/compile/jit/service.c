@@ -75,8 +75,24 @@ static jit_image *compile_or_share(jit_image *future) {
     return found;
 }
 
+static jit_image *share_only(jit_image *future) {
+    lock(LOCK_JIT);
+    jit_image *found = future_share(future);
+    if (found == future) {
+        future_unshare(future);
+        future->references--;
+    }
+    unlock(LOCK_JIT);
+    if (found == future)
+        return skip(future);
+    jit_release(future);
+    return found;
+}
+
 // The cache comes before the AOT images, since its image fits the launch more closely.
 static jit_image *answer(jit_image *future, jit_source source) {
+    if (source == FROM_QUEUE)
+        return share_only(future);
     if (future_load_from_cache(future))
         return future_complete(future, FERRY_OK);
     bool takes_aot = source == FROM_ANYWHERE || source == FROM_CACHE_OR_AOT;
@@ -87,13 +103,14 @@ static jit_image *answer(jit_image *future, jit_source source) {
                                                                : compile_or_share(future);
 }
 
-static void await_image(jit_image *future) {
+void jit_await_either(const jit_image *wanted, const jit_image *other) {
+    jit_image *future = (jit_image *)(uintptr_t)wanted;
     int niceness = own_niceness();
     lock(LOCK_JIT);
     future->niceness = niceness < future->niceness ? niceness : future->niceness;
     future->is_awaited = true;
     dispatcher_wake();
-    while (!future->is_ready)
+    while (!future->is_ready && !other->is_ready)
         wait_unlocked(&jit_progress, LOCK_JIT);
     unlock(LOCK_JIT);
 }
@@ -102,7 +119,7 @@ ferry_status jit_wait(const jit_image *future, const device *target) {
     if (!future)
         return out_of_host_memory();
     if (!future->is_ready)
-        await_image((jit_image *)(uintptr_t)future);
+        jit_await_either(future, future);
     if (future->status == FERRY_OK)
         return FERRY_OK;
     if (future->status == FERRY_ERROR_SKIPPED)

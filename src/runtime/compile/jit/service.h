@@ -16,6 +16,7 @@ typedef enum jit_source {
     FROM_CACHE_OR_COMPILER,
     FROM_CACHE,        // a miss fails with FERRY_ERROR_SKIPPED
     FROM_CACHE_OR_AOT, // so does this one
+    FROM_QUEUE,        // and this, which only shares an earlier request's compile
     FROM_COMPILER,     // the result is not stored in the cache
 } jit_source;
 
@@ -32,7 +33,10 @@ typedef struct jit_options {
 jit_image *jit_order(const kernel *source, const device *target, jit_options options, int niceness);
 ferry_status jit_wait(const jit_image *future, const device *target);
 
-// Does both. Call jit_release() whether or not it succeeds.
+// Waits until either is ready. Only the first gets the thread's priority.
+void jit_await_either(const jit_image *wanted, const jit_image *other);
+
+// Does jit_order() and jit_wait(). Call jit_release() whether or not it succeeds.
 ferry_status jit_obtain(const kernel *source, const device *target, jit_options options,
                         jit_image **obtained);
 
