@@ -57,7 +57,9 @@ static bool is_idle(void *handle) {
 
 static ferry_status wait_device(device *self) {
     ENTER(self);
-    return cuda_status(vendor_of(self), API(self).CtxSynchronize(), "CtxSynchronize");
+    int error = API(self).CtxSynchronize();
+    pollers_forget(NULL);
+    return cuda_status(vendor_of(self), error, "CtxSynchronize");
 }
 
 static ferry_status copy_blocking(device *self, void *to, const void *from, size_t bytes) {

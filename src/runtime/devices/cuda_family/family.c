@@ -259,7 +259,9 @@ static ferry_status fill(void *handle, void *to, span pattern, size_t bytes) {
 
 static ferry_status wait_stream(void *handle) {
     ENTER_STREAM(handle);
-    return name_latest_kernel(stream, CALL(StreamSynchronize, stream->native));
+    ferry_status status = CALL(StreamSynchronize, stream->native);
+    pollers_forget(NULL);
+    return name_latest_kernel(stream, status);
 }
 
 static ferry_status record_event(void *handle, void **event) {

@@ -113,6 +113,8 @@ typedef struct cuda_module {
 // These bracket the call that puts a poller into the stream.
 void pollers_begin(cuda_stream *stream);
 void pollers_end(cuda_stream *stream);
+
+// Forgets this stream or, for NULL, those that are idle.
 void pollers_forget(const cuda_stream *destroyed);
 
 // The first does not ask the driver, so it may be out of date.

@@ -157,9 +157,7 @@ static bool may_hold(const cuda_stream *stream, const launch *work) {
         replay.state = decide(&API(stream->device));
     bool is_allowed = is_declared ? replay.state != REPLAY_OFF
                                   : replay.state == REPLAY_ON && !replay_has_seen_others;
-    return is_allowed &&
-           !(burst.launches % RUN_LAUNCHES == DIRECT_LAUNCHES ? pollers_may_run()
-                                                              : pollers_were_running());
+    return is_allowed && !pollers_were_running();
 }
 
 static void add_to_run(cuda_stream *stream, const launch *work) {
