@@ -97,6 +97,14 @@ class Bench(Site):
     def bursts(self) -> None:
         self.against_cuda("bursts", "Bursts of launches")
 
+    def overlap(self) -> None:
+        program = self.programs / "overlap"
+        base, ferry = in_turns([(program, {"IN_ORDER": "1"}), program])
+        print(f"\n{'SYCL queues':<28}{'in order':>14}{'out of order':>14}{'speed':>9}")
+        for name, seconds in ferry.items():
+            print(f"{name:<28}{1e3 * base[name]:>11.3f} ms{1e3 * seconds:>11.3f} ms"
+                  f"{base[name] / seconds:>9.2f}")
+
     def teams(self) -> None:
         self.against_cuda("teams", "OpenMP's teams and copies")
 
@@ -261,7 +269,7 @@ def main() -> None:
             "collapse": bench.collapse, "dozen": lambda: specializing.dozen(bench),
             "cuda-api": bench.cuda_api,
             "escape": lambda: specializing.escape(bench),
-            "bursts": bench.bursts,
+            "bursts": bench.bursts, "overlap": bench.overlap,
             "costs": lambda: specializing.costs(bench)}
         for name in sys.argv[2:] or parts:
             if name not in parts:

@@ -82,5 +82,6 @@ grep -q "done release" log || die "$(cat log)"
 
 # The first burst of launches already gets a specialized variant, unless the compiler is too slow.
 rm -r cache
-TEST_DRIVER_MICROSECONDS=1000 on ./steps burst 2>log
+use_assembler '#!/bin/sh' "printf '\\177ELF'; cat"
+CUDA_HOME=$PWD/sdk FERRY_ASSEMBLER=on TEST_DRIVER_MICROSECONDS=1000 on ./steps burst 2>log
 [[ $(grep "launch kernel" log | sort -u | wc -l) -gt 1 ]] || grep -q "no longer wait" log || die "$(grep -v "launch kernel" log)"

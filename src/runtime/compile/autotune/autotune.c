@@ -217,7 +217,7 @@ static const variant *consult(autotuner *own, specialization *special, const arg
         else
             note_usage(own, args, timed);
         const device *target = own->general.device;
-        if (own->mode == AUTOTUNE_ON && target->info.is_gpu &&
+        if (own->mode == AUTOTUNE_ON && target->info.is_gpu && !target->stalls_to_compile &&
             (*timed || own->due > 0 || own->is_busy))
             own->pace.is_on = true;
     }

@@ -1,6 +1,7 @@
 // A launch that is queued on a GPU keeps its variant, and a program can queue thousands during one
 // compile. So while a better variant is on its way, the program is kept only a few milliseconds
-// ahead of the device. The device never runs dry, and the host's time for that is bounded.
+// ahead of the device. The device never runs dry, and the host's time for that is bounded. Only a
+// long queue keeps a device busy whose driver stalls to compile, so that is not paced.
 #include "runtime/compile/autotune/autotune.h"
 #include "runtime/compile/autotune/tuner.h"
 

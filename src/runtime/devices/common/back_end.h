@@ -46,6 +46,7 @@ typedef struct device {
     uint32_t max_groups[3]; // the most groups in one launch
     uint32_t max_group_depth;
     uint32_t clock_kilohertz;   // the rate of its constant-rate counter, if devices differ in that
+    bool stalls_to_compile;     // its driver compiles its images, and takes no launch meanwhile
     bool describes_memory;      // it knows the properties from PROPERTY_MEMORY_MEGAHERTZ on
     bool lacks_extras;          // its driver lacks what its back end's `extras` need
     _Atomic bool shares_memory; // an OpenMP program has said that its kernels will use any memory

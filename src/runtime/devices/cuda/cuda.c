@@ -61,6 +61,7 @@ static void find_assembler(device *found) {
 static ferry_status describe(const int *values, device *found) {
     snprintf(found->target, sizeof found->target, "sm_%d%d", values[ASK_MAJOR], values[ASK_MINOR]);
     find_assembler(found);
+    found->stalls_to_compile = !found->assembler;
     return FERRY_OK;
 }
 

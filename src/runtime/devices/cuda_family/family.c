@@ -160,7 +160,7 @@ static ferry_status name_latest_kernel(cuda_stream *stream, ferry_status status)
 static ferry_status launch_now(cuda_stream *stream, const launch *work) {
     const device *self = stream->device;
     const cuda_module *module = work->module;
-    replay_submit();
+    replay_submit_within_burst();
     TRY(allow_shared_memory(self, module, work->local_bytes));
     // The driver reads as many parameters as the kernel has.
     const void *parameters[] = {work->args, work->allocations};

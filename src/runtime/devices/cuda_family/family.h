@@ -137,6 +137,7 @@ bool replay_takes(cuda_stream *stream, const launch *work);
 void replay_note_launch(const cuda_stream *stream, const launch *work);
 
 void replay_submit(void);
+void replay_submit_within_burst(void);
 void replay_declare_run(void *stream, bool begins);
 void replay_forget_modules(const device *self);
 

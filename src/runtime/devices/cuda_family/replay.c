@@ -15,14 +15,16 @@
 #include <unistd.h>
 
 enum {
-    DIRECT_LAUNCHES = 4,   // of each burst, which keep the device busy while the next are held
+    DIRECT_LAUNCHES = 4, // of each burst, which keep the device busy while the next are held
+    MOST_DIRECT_LAUNCHES = 64,
     WARM_UP_LAUNCHES = 64, // so many could have been held, before any is
     TICK_MICROSECONDS = 100,
     IDLE_TICKS = 200,
 };
 
-// A longer pause between two launches ends a burst.
-static const double longest_gap_seconds = 10e-6;
+// A longer pause between two launches ends a burst. After the second time, the host is taken to
+// have had work of its own.
+static const double longest_gap_seconds = 10e-6, own_work_seconds = 50e-6;
 
 // These use the driver themselves, on any thread.
 static const char foreign_libraries[] =
@@ -53,6 +55,7 @@ static _Thread_local struct {
         *declared; // of the burst, and of a run that the program has declared
     double latest;
     uint64_t launches, candidates;
+    uint64_t more_direct; // launches beyond DIRECT_LAUNCHES that a burst begins with
 } burst;
 
 // Submitting
@@ -68,8 +71,25 @@ static void submit(void) {
     replay_is_holding = false;
 }
 
-void replay_submit(void) {
+// Launches that are held back while the host works lose their overlap with that. So after a short
+// burst that the host has not followed at once with a call, none of that length is held.
+static void end_burst(void) {
+    if (burst.stream && burst.launches >= DIRECT_LAUNCHES) {
+        if (seconds_now() < burst.latest + own_work_seconds)
+            burst.more_direct /= 2;
+        else if (burst.launches < MOST_DIRECT_LAUNCHES)
+            burst.more_direct =
+                larger(burst.more_direct, 2 * (burst.launches + 1 - DIRECT_LAUNCHES));
+    }
     burst.stream = NULL;
+}
+
+void replay_submit(void) {
+    end_burst();
+    replay_submit_within_burst();
+}
+
+void replay_submit_within_burst(void) {
     if (!replay_is_holding)
         return;
     lock(LOCK_REPLAY);
@@ -144,8 +164,11 @@ static bool is_plain(const launch *work) {
 
 static bool continues_burst(const cuda_stream *stream) {
     bool continues = burst.stream == stream && seconds_now() < burst.latest + longest_gap_seconds;
+    if (!continues)
+        end_burst();
     burst.launches = continues ? burst.launches + 1 : 0;
-    return burst.launches >= DIRECT_LAUNCHES && ++burst.candidates > WARM_UP_LAUNCHES;
+    return burst.launches >= DIRECT_LAUNCHES + burst.more_direct &&
+           ++burst.candidates > WARM_UP_LAUNCHES;
 }
 
 // Another thread's submission of the run could block behind a poller that waits for that thread.
