@@ -279,7 +279,7 @@ add_library(sanitized STATIC EXCLUDE_FROM_ALL ${folders} ${SOURCE}/support/bytes
                              ${SOURCE}/support/cpu_quota.c ${SOURCE}/support/tool.c ${SOURCE}/support/words.c
                              ${SOURCE}/runtime/core/printf_format.c ${SOURCE}/compiler/ir/text.c
                              ${SOURCE}/frontend/sycl/attributes.c ${SOURCE}/frontend/clang/tokens.c
-                             ${SOURCE}/frontend/cuda/spelling.c ${SOURCE}/compiler/ptx/parse.c
+                             ${SOURCE}/frontend/cuda/corrections.c ${SOURCE}/frontend/cuda/spelling.c ${SOURCE}/compiler/ptx/parse.c
                              ${SOURCE}/runtime/api/sycl/selector.c ${SOURCE}/runtime/devices/check/suppressions.c
                              ${SOURCE}/runtime/compile/autotune/payoff.c ${SOURCE}/runtime/compile/autotune/ranking.c)
 target_include_directories(sanitized PUBLIC ${SOURCE} ${PROJECT_SOURCE_DIR}/include)

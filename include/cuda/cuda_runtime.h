@@ -19,6 +19,13 @@
 
 #include "device_functions.h"
 
+// The compiler puts a __shared__ variable into this if its type has a constructor.
+template <class _Type> union __ferry_unconstructed {
+    _Type value;
+    __device__ __ferry_unconstructed() {}
+    __device__ ~__ferry_unconstructed() {}
+};
+
 // Programs rely on nvcc to include these.
 #include <assert.h>
 #include <limits.h>

@@ -3,7 +3,11 @@
 #define FERRY_CUDA_HOST_DEFINES_H
 
 #ifdef __CUDACC__
+#ifdef FERRY_HIDES_HOST_FUNCTIONS_ // so that the device pass checks only those that kernels use
+#define __host__ __attribute__((host, internal_linkage))
+#else
 #define __host__ __attribute__((host))
+#endif
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))

@@ -71,6 +71,8 @@ nvcc -rdc=true -shared -Xcompiler -fPIC scale.cu -o libshared.so
 nvcc -rdc=true main.cu count.o -L. -lshared -Xlinker -rpath,. -o shared
 prints "total 1121 1" ./shared
 
+ferry run -Wall -Werror -I"$checkout/tests" "$checkout/tests/driver/lenient.cu"
+
 # A toolkit that the build names gives only the headers that Ferry lacks.
 mkdir -p toolkit/crt
 touch toolkit/crt/host_config.h toolkit/library.h
