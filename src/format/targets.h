@@ -43,6 +43,7 @@ typedef struct target_info {
     bool has_fixed_lanes;       // FERRY_SUBGROUP_SIZE is ignored
     bool has_register_budget;   // a kernel may take more registers at the cost of occupancy
     bool is_instrumented;       // accesses and the heap go through libferry, so speed means nothing
+    bool faults_after_local_memory; // a read beyond a group's local memory may end the kernel
     bool prefers_single_iterations; // each thread should run one iteration of an OpenMP loop
 
     // These describe the target's instructions.

@@ -43,6 +43,7 @@ prints "L,SYCL_LANGUAGE_VERSION,__OPTIMIZE__" icpx -g -E -P -xc++ macros.c
 prints "L,202012L,__OPTIMIZE__" dpcpp -O0 -E -P -xc++ macros.c
 prints "L,202012L,__OPTIMIZE__" syclcc -E -P -xc++ macros.c
 prints "__SYCL_UNNAMED_LAMBDA__ 1" dpcpp -E -dM -xc++ macros.c
+prints "_ONEDPL_DETECT_SPIRV_COMPILATION 0" dpcpp -E -dM -xc++ macros.c
 prints "the flags of oneAPI 2025.3.0" icpx --version # oneDPL reads the number
 echo '#include <math.h>
 int main(int count, char **words) { return !words || cbrt(count) != 1 || logl(count) != 0; }' >root.c

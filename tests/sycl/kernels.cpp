@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <sycl/ext/oneapi/device_global/device_global.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/reduction.hpp>
@@ -67,6 +68,26 @@ template <int Size> struct sized {
 class needs_custom;
 
 // A kernel that cannot run throws at its submission, and the others still run.
+static_assert(__LIBSYCL_MAJOR_VERSION == 8);
+
+// Kokkos reads beyond its last local accessor like this, which only `check` may object to.
+void test_local_margin(queue &q) {
+    constexpr size_t items = 256, margin = 16;
+    if (std::strcmp(q.get_device().identity_()->target, "check") == 0)
+        return;
+    int *ended = zeroed<int>(q);
+    q.submit([&](handler &h) {
+         const local_accessor<long> values(4 * items, h);
+         h.parallel_for(nd_range<1>(items, items), [=](nd_item<1> place) {
+             const volatile long *own = &values[4 * place.get_local_id(0)];
+             [[maybe_unused]] const long dropped = own[4 * margin];
+             if (place.get_group().leader())
+                 *ended = 1;
+         });
+     }).wait_and_throw();
+    CHECK(*ended == 1);
+}
+
 void test_attributes(queue &q) {
     auto *seen = zeroed<size_t>(q);
     q.parallel_for(nd_range<1>(1, 1), sized<1>{seen}).wait();
@@ -198,6 +219,7 @@ int main() try {
     queue q;
     test_ranges(q);
     test_local_memory(q);
+    test_local_margin(q);
     test_attributes(q);
     test_constants(q);
     test_globals(q);

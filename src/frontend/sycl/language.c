@@ -11,6 +11,8 @@ static const argument added_flags[] = {
     {"-DSYCL_LANGUAGE_VERSION=202012L", .uses = FOR_ALL},
     // Without this macro of DPC++'s, oneDPL gives all kernels of its default policy one name.
     {"-D__SYCL_UNNAMED_LAMBDA__=1", .uses = FOR_ALL},
+    // oneDPL would take __SPIR__ for Intel's GPUs, and require sub-groups that only those have.
+    {"-D_ONEDPL_DETECT_SPIRV_COMPILATION=0", .uses = FOR_ALL},
     // A header that is precompiled keeps its attributes. Ferry reads them when a source uses it.
     {"-Wno-unknown-attributes", .uses = FOR_CLANG_ALONE | IF_CPLUSPLUS},
     {0},

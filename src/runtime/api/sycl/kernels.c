@@ -110,6 +110,18 @@ static ferry_status apply_group_attributes(const ferry_sycl_work *work, ferry_sh
     return FERRY_OK;
 }
 
+// Kokkos's reductions read up to 16 work-items' worth beyond their local accessor, and drop what
+// they find. A margin keeps that harmless, and a small one seldom lowers the occupancy.
+static void add_local_margin(launch_plan *plan) {
+    enum { MARGIN_ITEMS = 16, MAX_MARGIN_BYTES = 1024 };
+    const device *target = plan->code->device;
+    size_t items = (size_t)plan->group[0] * plan->group[1] * plan->group[2],
+           used = plan->code->traits.local_bytes + plan->local_bytes,
+           margin = smaller(plan->local_bytes * MARGIN_ITEMS / items, MAX_MARGIN_BYTES);
+    if (target->target_info->faults_after_local_memory && used < target->info.local_memory_bytes)
+        plan->local_bytes += smaller(margin, target->info.local_memory_bytes - used);
+}
+
 ferry_status sycl_kernel_plan(device *target, const ferry_sycl_work *work, launch_header *header,
                               launch_plan *plan) {
     const char *name = work->kernel->name,
@@ -129,5 +141,7 @@ ferry_status sycl_kernel_plan(device *target, const ferry_sycl_work *work, launc
     else
         TRY(launch_choose(target, &shape, work->kernel->handle, header, plan));
     header->local_bytes = (uint32_t)shape.local_bytes;
+    if (plan->code && plan->local_bytes)
+        add_local_margin(plan);
     return FERRY_OK;
 }
