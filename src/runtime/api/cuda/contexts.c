@@ -51,24 +51,30 @@ context *context_of(const device *target) {
     return NULL;
 }
 
-// The core tells faults apart only by their messages. This gives cudaSuccess for a vague one.
-static cudaError_t classify_fault(void) {
+// Only its message tells which of CUDA's errors a failure is. This gives cudaSuccess if none fits.
+static cudaError_t classify(ferry_status status) {
     static const struct {
         const char *text;
+        ferry_status status;
         cudaError_t error;
     } kinds[] = {
-        {"an assertion failed", cudaErrorAssert},
-        {"invalid memory access", cudaErrorIllegalAddress},
-        {"ILLEGAL_ADDRESS", cudaErrorIllegalAddress},
-        {"IllegalAddress", cudaErrorIllegalAddress},
-        {"MISALIGNED_ADDRESS", cudaErrorMisalignedAddress},
-        {"INVALID_ADDRESS_SPACE", cudaErrorInvalidAddressSpace},
-        {"LAUNCH_TIMEOUT", cudaErrorLaunchTimeout},
-        {"overflowed its stack", cudaErrorHardwareStackError},
-        {" stopped", cudaErrorLaunchFailure},
+        {"an assertion failed", FERRY_ERROR_FAULT, cudaErrorAssert},
+        {"invalid memory access", FERRY_ERROR_FAULT, cudaErrorIllegalAddress},
+        {"ILLEGAL_ADDRESS", FERRY_ERROR_FAULT, cudaErrorIllegalAddress},
+        {"IllegalAddress", FERRY_ERROR_FAULT, cudaErrorIllegalAddress},
+        {"MISALIGNED_ADDRESS", FERRY_ERROR_FAULT, cudaErrorMisalignedAddress},
+        {"INVALID_ADDRESS_SPACE", FERRY_ERROR_FAULT, cudaErrorInvalidAddressSpace},
+        {"LAUNCH_TIMEOUT", FERRY_ERROR_FAULT, cudaErrorLaunchTimeout},
+        {"overflowed its stack", FERRY_ERROR_FAULT, cudaErrorHardwareStackError},
+        {" stopped", FERRY_ERROR_FAULT, cudaErrorLaunchFailure},
+        {"INVALID_VALUE", FERRY_ERROR_DRIVER, cudaErrorInvalidValue},
+        {"InvalidValue", FERRY_ERROR_DRIVER, cudaErrorInvalidValue},
+        {"OUT_OF_RESOURCES", FERRY_ERROR_DRIVER, cudaErrorLaunchOutOfResources},
+        {"ALREADY_REGISTERED", FERRY_ERROR_DRIVER, cudaErrorHostMemoryAlreadyRegistered},
+        {"NOT_SUPPORTED", FERRY_ERROR_DRIVER, cudaErrorNotSupported},
     };
     for (size_t i = 0; i < LENGTH(kinds); i++)
-        if (strstr(last_error(), kinds[i].text))
+        if (kinds[i].status == status && strstr(last_error(), kinds[i].text))
             return kinds[i].error;
     return cudaSuccess;
 }
@@ -76,12 +82,12 @@ static cudaError_t classify_fault(void) {
 // Any call may meet a fault, but only the kernel's own queue knows its cause. A fault on a GPU has
 // ended all its kernels, so that waiting for the other queues takes no time.
 static cudaError_t explain_fault(const context *owner) {
-    cudaError_t error = classify_fault();
+    cudaError_t error = classify(FERRY_ERROR_FAULT);
     bool is_secondhand = owner->extras->wait_device || strstr(last_error(), "another queue");
     for (stream *next = owner->streams; is_secondhand && next && !error; next = next->next)
         if ((next->queue->libc || !owner->extras->wait_device) &&
             queue_wait(next->queue) == FERRY_ERROR_FAULT)
-            error = classify_fault();
+            error = classify(FERRY_ERROR_FAULT);
     return error ? error : cudaErrorLaunchFailure;
 }
 
@@ -98,7 +104,8 @@ cudaError_t context_fail(context *owner, ferry_status status) {
     if (owner->device->has_shut_down)
         return error_keep(cudaErrorCudartUnloading);
     CUDA_TRY(context_check(owner));
-    cudaError_t error = errors[status], none = cudaSuccess;
+    cudaError_t error = classify(status), none = cudaSuccess;
+    error = error ? error : errors[status];
     if (status == FERRY_ERROR_FAULT) {
         error = explain_fault(owner);
         atomic_compare_exchange_strong(&owner->fault, &none, error);

@@ -40,6 +40,7 @@ struct context {
     device *device;
     const back_end_extras *extras;
     int ordinal;
+    _Atomic unsigned blocking_captures;
     _Atomic cudaError_t fault; // a kernel's fault, which all later work returns
     _Atomic bool was_reset;    // its variables must be restored before it is used again
     stream *_Atomic streams;
@@ -47,7 +48,6 @@ struct context {
 
     // The first counts the work of all blocking streams, and the legacy one is behind the second.
     _Atomic uint64_t blocking_work, joined_work;
-    _Atomic unsigned blocking_captures;
     _Atomic uint64_t waits_begun, waits_ended; // these number the waits for the whole device
 
     // cudaDeviceReset() clears these.

@@ -87,6 +87,10 @@ cudaError_t cudaEventQuery(cudaEvent_t signal) {
     return event_has_passed(latest->core) ? mark_wait(latest) : cudaErrorNotReady;
 }
 
+static bool have_passed(mark *first, mark *last) {
+    return event_has_passed(last->core) && event_has_passed(first->core);
+}
+
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop) {
     HELD(first);
     HELD(last);
@@ -97,13 +101,18 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
         (start->flags | stop->flags) & cudaEventDisableTiming)
         return refuse(cudaErrorInvalidResourceHandle,
                       "both events must have been recorded on one device, with timing");
-    if (!event_has_passed(last->core) || !event_has_passed(first->core))
+    // A driver with CUDA's interface itself refuses events that have not passed.
+    context *owner = start->owner;
+    if (!owner->extras->record_again && !have_passed(first, last))
         return cudaErrorNotReady;
-    device *target = start->owner->device;
     double seconds;
-    CUDA_TRY(
-        context_result(start->owner, DRIVER_CALL(target, time_events, target, first->core->native,
-                                                 last->core->native, &seconds)));
+    ferry_status status = DRIVER_CALL(owner->device, time_events, owner->device,
+                                      first->core->native, last->core->native, &seconds);
+    if (status == FERRY_ERROR_DRIVER && !have_passed(first, last))
+        return cudaErrorNotReady;
+    if (status == FERRY_ERROR_DRIVER)
+        status = event_seconds(first->core, last->core, &seconds);
+    CUDA_TRY(context_result(owner, status));
     *milliseconds = (float)(1e3 * seconds);
     return cudaSuccess;
 }

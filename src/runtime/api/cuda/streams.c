@@ -203,22 +203,24 @@ static bool has_tail_passed(stream *place) {
     return has_passed;
 }
 
-static bool is_idle(stream *place) {
-    device *target = place->owner->device;
-    if (!is_native(place->owner))
-        return !has_work(place) || has_tail_passed(place);
-    driver_call_begin(target);
-    bool is_over = place->owner->extras->is_idle(place->queue->stream);
-    driver_call_end(target, FERRY_OK);
-    return is_over;
+static ferry_status ask_if_idle(stream *place, bool *is_idle) {
+    if (is_native(place->owner))
+        return DRIVER_CALL(place->owner->device, extras->query, place->queue->stream, is_idle);
+    *is_idle = !has_work(place) || has_tail_passed(place);
+    return FERRY_OK;
 }
 
 // The wait only fetches errors and output, so it is left out if another thread has added work.
 static cudaError_t query_alone(stream *place) {
     uint64_t count = place->submitted;
-    if (!is_idle(place))
+    bool is_idle;
+    CUDA_TRY(context_result(place->owner, ask_if_idle(place, &is_idle)));
+    if (!is_idle)
         return cudaErrorNotReady;
-    return count == place->submitted ? finish(place) : cudaSuccess;
+    if (needs_wait(place))
+        return count == place->submitted ? finish(place) : cudaSuccess;
+    raise_count(&place->finished, count);
+    return cudaSuccess;
 }
 
 cudaError_t stream_query(stream *place) {
@@ -294,8 +296,10 @@ cudaError_t context_enter(context **current) {
 }
 
 static bool reopen(stream *old, bool is_blocking, int priority) {
-    if (old->is_open || old->capture || old->is_blocking != is_blocking || old->priority != priority ||
-        !is_idle(old) || atomic_exchange(&old->is_open, true))
+    bool is_idle;
+    if (old->is_open || old->capture || old->is_blocking != is_blocking ||
+        old->priority != priority || ask_if_idle(old, &is_idle) != FERRY_OK || !is_idle ||
+        atomic_exchange(&old->is_open, true))
         return false;
     old->is_default = false;
     old->window = (cudaAccessPolicyWindow){0};

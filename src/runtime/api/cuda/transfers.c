@@ -100,6 +100,9 @@ static box_copy joined(box_copy work) {
 
 // Returns the context that owns device memory which the stream cannot reach, or NULL.
 static context *distant_owner(const stream *place, const void *memory) {
+    int count;
+    if (contexts_count(&count) != cudaSuccess || count == 1)
+        return NULL;
     memory_range found = memory_locate(memory);
     return found.owner && found.kind == MEMORY_DEVICE && found.owner->target_info->is_simt &&
                    !devices_are_peers(found.owner, place->owner->device)

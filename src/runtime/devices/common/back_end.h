@@ -154,7 +154,7 @@ typedef struct back_end_extras {
     // whose handle is NULL, and itself orders that with the blocking streams.
     ferry_status (*create_stream)(device *self, bool is_blocking, int priority, void **stream);
     int (*greatest_priority)(device *self);
-    bool (*is_idle)(void *stream);
+    ferry_status (*query)(void *stream, bool *is_idle);
     ferry_status (*wait_device)(device *self);
 
     // Copies in the default stream, and waits as much as cudaMemcpy() does.

@@ -47,12 +47,11 @@ static int greatest_priority(device *self) {
                : 0;
 }
 
-// A stream that has failed counts as idle, so that the caller waits for it and learns why.
-static bool is_idle(void *handle) {
-    const cuda_stream *stream = handle;
-    TRY_TO_ENTER(stream->device);
-    return entered != FERRY_OK ||
-           API(stream->device).StreamQuery(stream->native) != CUDA_ERROR_NOT_READY;
+static ferry_status query(void *handle, bool *is_idle) {
+    ENTER_STREAM(handle);
+    int error = API(self).StreamQuery(stream->native);
+    *is_idle = error != CUDA_ERROR_NOT_READY;
+    return *is_idle ? cuda_status(vendor_of(self), error, "StreamQuery") : FERRY_OK;
 }
 
 static ferry_status wait_device(device *self) {
@@ -111,7 +110,7 @@ const back_end_extras cuda_extras = {
     .unpin = unpin,
     .create_stream = create_stream,
     .greatest_priority = greatest_priority,
-    .is_idle = is_idle,
+    .query = query,
     .wait_device = wait_device,
     .copy_blocking = copy_blocking,
     .create_event = create_event,
