@@ -8,6 +8,8 @@ source "$here/../../driver/common.sh"
 if [[ $1 == cccl ]]; then
     echo '#include <cub/version.cuh>' >probe.cu
     ferry-c++ -E probe.cu &>/dev/null || exit 77
+    ferry-c++ -O1 "$here/../cccl/hipcub.hip" -o hipcub
+    ./hipcub
     ferry-c++ -O1 "$here/../cccl/algorithms.cu" -o algorithms
     ./algorithms
     exit

@@ -1,0 +1,2 @@
+// This part of hipCUB comes with the whole.
+#include "../hipcub.hpp"
