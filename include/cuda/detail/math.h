@@ -63,16 +63,23 @@ static FERRY_DEVICE_ float modf(float x, float *whole) { return modff(x, whole);
 static FERRY_DEVICE_ float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
 static FERRY_DEVICE_ float exp10(float x) { return exp10f(x); }
 static FERRY_DEVICE_ void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
+
+#define FERRY_TEST_(narrow, wide, test)                              \
+    static FERRY_DEVICE_ int narrow(float x) { return test(x); }     \
+    static FERRY_DEVICE_ int wide(double x) { return test(x); }
+FERRY_TEST_(__isnanf, __isnan, __builtin_isnan)      FERRY_TEST_(__isinff, __isinf, __builtin_isinf)
+FERRY_TEST_(__finitef, __finite, __builtin_isfinite) FERRY_TEST_(__signbitf, __signbit, __builtin_signbit)
+#undef FERRY_TEST_
 // clang-format on
 
 #include <math.h>
 #include <stdlib.h>
 
-// An earlier header may have included <cstdlib>, before these had their device forms.
-namespace std {
-using ::abs;
-using ::labs;
-using ::llabs;
+    // An earlier header may have included <cstdlib>, before these had their device forms.
+    namespace std {
+    using ::abs;
+    using ::labs;
+    using ::llabs;
 } // namespace std
 
 #include "extra_math.h"

@@ -117,8 +117,13 @@ FERRY_STORE_(wb) FERRY_STORE_(cg) FERRY_STORE_(cs) FERRY_STORE_(wt)
 static FERRY_DEVICE_ unsigned __isGlobal(const void *p) { return (ferry_spaces_of_(p) & FERRY_SPACE_GLOBAL) != 0; }
 static FERRY_DEVICE_ unsigned __isShared(const void *p) { return (ferry_spaces_of_(p) & FERRY_SPACE_LOCAL) != 0; }
 static FERRY_DEVICE_ unsigned __isLocal(const void *p) { return (ferry_spaces_of_(p) & FERRY_SPACE_PRIVATE) != 0; }
+static FERRY_DEVICE_ unsigned __isCtaShared(const void *p) { return __isShared(p); }
+static FERRY_DEVICE_ unsigned __isClusterShared(const void *p) { return __isShared(p); }
 static FERRY_DEVICE_ unsigned __isConstant(const void *) { return 0; }
 static FERRY_DEVICE_ unsigned __isGridConstant(const void *) { return 0; }
+
+// The property is only a hint for the cache.
+static FERRY_DEVICE_ void *__nv_associate_access_property(const void *p, unsigned long long) { return (void *)p; }
 
 static FERRY_DEVICE_ size_t __cvta_generic_to_global(const void *p) { return (size_t)p; }
 static FERRY_DEVICE_ void *__cvta_global_to_generic(size_t address) { return (void *)address; }

@@ -41,6 +41,10 @@ static FERRY_DEVICE_ void __nanosleep(unsigned nanoseconds) { ferry_op_sleep_(na
 [[noreturn]] static FERRY_DEVICE_ void __trap() { __builtin_trap(); }
 static FERRY_DEVICE_ void __brkpt() { __builtin_trap(); }
 
+// A kernel never starts before the one that it depends on has ended.
+static FERRY_DEVICE_ void cudaGridDependencySynchronize() {}
+static FERRY_DEVICE_ void cudaTriggerProgrammaticLaunchCompletion() {}
+
 // HIP's masks have 64 bits, of which a warp uses the low half.
 #ifdef __HIPCC__
 #define FERRY_MASK_ unsigned long long

@@ -8,6 +8,9 @@
 __attribute__((const)) fiber_item *__ferry_item(void);
 __attribute__((nomerge)) const site *__ferry_site(void);
 
+// This is true on `check`.
+extern const bool __ferry_heap_is_hooked;
+
 // libferry defines this.
 __attribute__((nomerge)) void __ferry_hook_yield(void *item);
 
@@ -53,7 +56,17 @@ lane_mask __ferry_ballot(lane_mask members, bool predicate) {
     return synchronize(YIELD_BALLOT, members, predicate)->members;
 }
 
+// A GPU lets lanes that are in step join a shuffle although its mask leaves them out, and programs
+// rely on that. `check` reports it.
+static inline lane_mask with_unnamed_lanes(lane_mask members) {
+    if (__ferry_heap_is_hooked || !__ferry_item()->meets_as_warps || members == UINT32_MAX)
+        return members;
+    bool is_named = members >> item_number() % __ferry_lane_count & 1;
+    return members | __ferry_ballot(__ferry_active_lanes(), !is_named);
+}
+
 uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
+    members = with_unnamed_lanes(members);
     __ferry_item()->source = source_lane(how, operand, __ferry_lane_count);
     return synchronize(YIELD_SHUFFLE, members, value)->value;
 }

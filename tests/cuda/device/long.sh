@@ -12,6 +12,8 @@ if [[ $1 == cccl ]]; then
     ./hipcub
     ferry-c++ -O1 "$here/../cccl/algorithms.cu" -o algorithms
     ./algorithms
+    printf '#include <%s>\n' cub/cub.cuh cuda/barrier cuda/annotated_ptr >newer.cu
+    ferry-c++ -arch=sm_90 -fsyntax-only newer.cu
     exit
 fi
 

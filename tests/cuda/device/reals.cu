@@ -70,6 +70,7 @@ template <class Integer, class T> Integer saturate(T whole) {
 #define FLOATS(X) \
     ROUNDED(X, float, f, __fmaf) \
     X(float, __saturatef(a) + 0, a > 0 ? std::fmin(a, 1) : 0, 0) \
+    X(int, __isnanf(a) + 2 * __finitef(b), std::isnan(a) + 2 * std::isfinite(b), 0) \
     X(float, __frsqrt_rn(a), 1 / sqrtl(a), 0) \
     X(int, __float_as_int(__uint_as_float(__float_as_uint(b) >> 2)), as<unsigned>(b) >> 2, 0)
 #define DOUBLES(X) \

@@ -77,6 +77,18 @@ __global__ void split_warp(int *fault) {
     }
 }
 
+// This mask is wrong, as only `check` minds. The other lanes' wait makes the CPU use fibers.
+__global__ void unnamed_lanes(int *fault) {
+    __shared__ int is_done;
+    is_done = 0;
+    __syncwarp();
+    EXPECT(__shfl_up_sync(0xffff, threadIdx.x, 16) == threadIdx.x % 16);
+    if (threadIdx.x == 31)
+        atomicExch(&is_done, 1);
+    while (!atomicAdd(&is_done, 0))
+        ;
+}
+
 struct pair {
     int count;
     double sum;
@@ -198,13 +210,11 @@ template <class T> static T fetch(const T *value) {
     return copy;
 }
 
-// The other vendors' lanes run in step, and their blocks may not all run at once.
-static bool threads_are_independent() {
+static bool runs_on(const char *back_end) {
 #ifdef __FERRY__
-    const char *id = ferry_queue_device(ferry_queue_open(nullptr))->id;
-    return strstr(id, "cuda") || strstr(id, "cpu") || strstr(id, "check");
+    return strstr(ferry_queue_device(ferry_queue_open(nullptr))->id, back_end);
 #else
-    return true;
+    return strcmp(back_end, "cuda") == 0;
 #endif
 }
 
@@ -218,10 +228,13 @@ int main() {
     assembly<<<1, 32>>>(fault);
     groups<<<2, 64>>>(fault, cells);
     void *arguments[] = {&fault, &cells};
-    if (threads_are_independent()) {
+    // The other vendors' lanes run in step, and their blocks may not all run at once.
+    if (runs_on("cuda") || runs_on("cpu") || runs_on("check")) {
         split_warp<<<1, 32>>>(fault);
         CHECK(cudaLaunchCooperativeKernel((void *)whole_grid, 2, 64, arguments) == cudaSuccess);
     }
+    if (runs_on("cpu"))
+        unnamed_lanes<<<1, 32>>>(fault);
     if (fetch(fault))
         printf("line %d does not hold\n", fetch(fault));
 
