@@ -121,6 +121,12 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
                    const property_list &properties = {})
         : queue(owner, device(selector), handler, properties) {}
 
+    // In DPC++, the selectors of SYCL 1.2.1 convert to a queue.
+    template <info::device_type Type>
+    queue(const detail::type_selector<Type> &selector, const property_list &properties = {})
+        : queue(device(selector), properties) {}
+    FERRY_LAZY_ queue(const device_selector &selector) : queue(device(selector)) {}
+
     backend get_backend() const noexcept {
         return state_->origin_of_events.kind;
     }

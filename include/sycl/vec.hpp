@@ -81,6 +81,11 @@ vec(detail::swizzle_view<Element, N, IsAssignable>) -> vec<std::remove_const_t<E
 FERRY_EACH_ELEMENT_(FERRY_ALIASES_)
 #undef FERRY_ALIASES_
 
+// These are from SYCL 1.2.1.
+#define FERRY_ALIASES_(stem, T) FERRY_EACH_SIZE_(cl_##stem, vec, T)
+FERRY_EACH_ELEMENT_(FERRY_ALIASES_)
+#undef FERRY_ALIASES_
+
 } // namespace sycl
 
 #include <sycl/detail/restore_macros.h>

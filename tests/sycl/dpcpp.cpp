@@ -52,6 +52,9 @@ void test_numbers_as_ranges(queue &q) {
 }
 
 void test_device(const device &own) {
+    static_assert(std::is_same_v<sycl::cl_half4, half4>);
+    const queue converted = default_selector{};
+    CHECK(converted.get_device() == own && queue(default_selector_v).get_device() == own);
     std::ostringstream text;
     text << backend::ext_oneapi_cuda << ' ' << backend::ext_ferry_check << ' ' << backend::all;
     CHECK(text.str() == "ext_oneapi_cuda ext_ferry_check all");

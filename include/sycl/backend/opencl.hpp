@@ -56,10 +56,16 @@ class opencl_memory final : public final_data {
             clEnqueueReadBuffer(queue_, memory_, CL_TRUE, 0, bytes, start, 0, nullptr, nullptr),
             "clEnqueueReadBuffer");
     }
+    // A mapping also reaches the program's own memory, if the cl_mem has CL_MEM_USE_HOST_PTR.
     void write(const void *start, std::size_t bytes) override {
-        check_opencl(
-            clEnqueueWriteBuffer(queue_, memory_, CL_TRUE, 0, bytes, start, 0, nullptr, nullptr),
-            "clEnqueueWriteBuffer");
+        cl_int error = CL_SUCCESS;
+        void *mapped = clEnqueueMapBuffer(queue_, memory_, CL_TRUE, CL_MAP_WRITE, 0, bytes, 0,
+                                          nullptr, nullptr, &error);
+        check_opencl(error, "clEnqueueMapBuffer");
+        std::memcpy(mapped, start, bytes);
+        check_opencl(clEnqueueUnmapMemObject(queue_, memory_, mapped, 0, nullptr, nullptr),
+                     "clEnqueueUnmapMemObject");
+        check_opencl(clFinish(queue_), "clFinish");
     }
 
   private:

@@ -136,7 +136,7 @@ static ferry_status create_stream(device *self, void **created) {
     return add_stream(self, native, created);
 }
 
-// The queue must have profiling enabled, since events and the autotuner time its commands.
+// Without profiling, the queue's events have no times, and so its kernels are not specialized.
 static ferry_status wrap_stream(device *self, void *native, void **created) {
     TRY(require_driver(self));
     void *context;
@@ -144,11 +144,10 @@ static ferry_status wrap_stream(device *self, void *native, void **created) {
     TRY(CALL(GetCommandQueueInfo, native, CL_QUEUE_CONTEXT, sizeof context, (void *)&context,
              NULL));
     TRY(CALL(GetCommandQueueInfo, native, CL_QUEUE_PROPERTIES, sizeof flags, &flags, NULL));
-    if (context != own_part(self)->context || flags != CL_QUEUE_PROFILING_ENABLE)
-        return fail(
-            FERRY_ERROR_ARGUMENT,
-            "the queue must be in order, have profiling enabled, and be of the context of %s",
-            self->id);
+    if (context != own_part(self)->context ||
+        flags & ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE)
+        return fail(FERRY_ERROR_ARGUMENT, "the queue must be in order, and be of the context of %s",
+                    self->id);
     TRY(CALL(RetainCommandQueue, native));
     return add_stream(self, native, created);
 }
