@@ -117,6 +117,18 @@ static void grow_for_warps(compilation *compile) {
         reject_lanes(compile, USUAL_LANES, "for its warps");
 }
 
+// Code for warps may expect them to be in step at volatile accesses. A barrier of the warp makes
+// the kernel ask its device for sub-groups that are wide enough.
+static void ask_for_warps(compilation *compile) {
+    ir *code = &compile->code;
+    if (compile->lanes % USUAL_LANES == 0 ||
+        !ir_find_symbol(code, PUBLIC_PREFIX "meet_as_warps_") || !relies_on_lockstep(code))
+        return;
+    ir_before(code, ir_first_instruction(compile->kernel));
+    ir_call_named(code, WARP_PREFIX "sync_", code->void_type,
+                  &(LLVMValueRef){ir_i32(code, UINT32_MAX)}, 1);
+}
+
 static bool reaches_partitions(const reach *found) {
     return reach_has(found, LIB_FIXED_SIZE_GROUP) || reach_has(found, LIB_TANGLE_GROUP) ||
            reach_has(found, PUBLIC_PREFIX "ballot_group_") ||
@@ -217,6 +229,7 @@ static void plan_for_kernel(compilation *compile, const reach *found, bool uses_
 }
 
 DEFINE_PASS(choose_subgroup_size) {
+    ask_for_warps(compile);
     SCOPED(reach) found = reach_of(compile->kernel);
     uint32_t required = required_lanes(compile);
     compile->lanes = required ? required : compile->lanes;

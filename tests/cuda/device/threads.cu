@@ -77,6 +77,18 @@ __global__ void split_warp(int *fault) {
     }
 }
 
+// Older programs rely on a warp to run in step at volatile accesses.
+__global__ void in_step(int *fault) {
+    __shared__ volatile int cells[64];
+    cells[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    if (threadIdx.x < 32)
+        for (int distance = 32; distance > 0; distance /= 2)
+            cells[threadIdx.x] = cells[threadIdx.x] + cells[threadIdx.x ^ distance];
+    __syncthreads();
+    EXPECT(cells[threadIdx.x % 32] == 2016);
+}
+
 // This mask is wrong, as only `check` minds. The other lanes' wait makes the CPU use fibers.
 __global__ void unnamed_lanes(int *fault) {
     __shared__ int is_done;
@@ -226,6 +238,7 @@ int main() {
     whole_warps<<<2, dim3(16, 6)>>>(fault);
     some_lanes<<<2, 80>>>(fault);
     assembly<<<1, 32>>>(fault);
+    in_step<<<1, 64>>>(fault);
     groups<<<2, 64>>>(fault, cells);
     void *arguments[] = {&fault, &cells};
     // The other vendors' lanes run in step, and their blocks may not all run at once.
