@@ -17,7 +17,7 @@ set(LONG_RUNS
     "check-4/(groups|library|library_cpp|math|openmp_(closures|forms|loops|motion|reductions)|portable)-O0"
     "check-32/(cuda_textures|sycl_(graphs|images|sub_devices))" "opencl/objects"
     "compile-.*/(cuda_textures|sycl_(graphs|images|sub_devices))-O."
-    "cuda/(intrinsics|narrow|reals)" "check-64/cuda_threads"
+    "cuda/(intrinsics|matrices|narrow|reals)" "check-64/cuda_threads"
     "behavior/(groups|library|library_cpp|math|portable)-O0"
     "check-(1|24|128)/groups-O3" "check-32/(groups|scale|openmp_reductions)-O3"
     "check-128/random_tangles-O0" "random/tangles-O0"
@@ -127,7 +127,8 @@ endforeach()
 add_checked_tests(cuda_threads ${PROGRAMS}/cuda_threads-O0 32 64)
 add_slow_test(cuda/cccl ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/long.sh cccl)
 add_slow_test(cuda/other-vendors ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/long.sh others ${PROGRAMS}/cuda_threads-O0
-              ${PROGRAMS}/cuda_intrinsics-O0 ${PROGRAMS}/cuda_narrow-O0 ${PROGRAMS}/cuda_reals-O0)
+              ${PROGRAMS}/cuda_intrinsics-O0 ${PROGRAMS}/cuda_narrow-O0 ${PROGRAMS}/cuda_reals-O0
+              ${PROGRAMS}/cuda_matrices-O0)
 add_slow_test(cpu-64/cuda_threads env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/cuda_threads-O0)
 
 foreach(level O0 O3)

@@ -35,15 +35,10 @@ FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_fp8_of_(float x, int is_e
     return bits >> 31 << 7 | (code <= most ? code : saturates ? most : most + 1);
 }
 
-// The PTX below is dead code unless a target's own version of this says that it can run it.
-FERRY_OPERATION_ __host__ __device__ int ferry_op_has_fp8_() {
-    return false;
-}
-
 FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_fp8s_of_(float x, float y, int is_e5m2,
                                                                 int saturates) {
 #ifdef __CUDA_ARCH__
-    if (saturates && ferry_op_has_fp8_()) {
+    if (saturates && ferry_op_ptx_capability_() >= 90) {
         unsigned short both;
         if (is_e5m2)
             __asm__("cvt.rn.satfinite.e5m2x2.f32 %0, %2, %1;" : "=h"(both) : "f"(x), "f"(y));
@@ -58,7 +53,7 @@ FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_fp8s_of_(float x, float y
 // Converts two values to halves, which hold them exactly.
 FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_widen_fp8s_(unsigned two, int is_e5m2) {
 #ifdef __CUDA_ARCH__
-    if (!is_e5m2 && ferry_op_has_fp8_()) {
+    if (!is_e5m2 && ferry_op_ptx_capability_() >= 90) {
         __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(two) : "h"((unsigned short)two));
         return two;
     }

@@ -31,6 +31,11 @@
 #include "library.h"
 #endif
 
+// This is 90 on sm_90. On a device that cannot run PTX, code that tests it is dead.
+FERRY_OPERATION_ __host__ __device__ unsigned ferry_op_ptx_capability_() {
+    return 0;
+}
+
 namespace ferry_detail {
 
 template <class T> struct identity {

@@ -12,6 +12,10 @@ extern const uint32_t __ferry_capability;
 // All the kernel's code has the fast level of maths.
 extern const bool __ferry_flushes;
 
+unsigned ferry_op_ptx_capability_(void) {
+    return __ferry_capability;
+}
+
 // Warps
 
 unsigned ferry_warp_active_(void) {
@@ -238,10 +242,6 @@ BINARY(most, MOST)
 
 uint32_t ferry_op_bfloat_fma_(uint32_t a, uint32_t b, uint32_t c, int form) {
     return IN_FORM(FUSED);
-}
-
-int ferry_op_has_fp8_(void) {
-    return __ferry_capability >= 90;
 }
 
 uint32_t ferry_op_bfloat_of_(float x) {

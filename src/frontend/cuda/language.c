@@ -68,6 +68,8 @@ static const argument added_flags[] = {
     // through other types, shuffle variables that only one lane has set, and leave out `return`.
     {"-ffp-contract=fast-honor-pragmas", .uses = FOR_DEVICE},
     {"-fno-strict-aliasing", .uses = FOR_DEVICE},
+    // nvcc optimizes device code at every level. Below -O2, clang would forbid all unrolling.
+    {"-funroll-loops", .uses = FOR_DEVICE},
     // Host code that was written for gcc lets signed integers wrap, as when it checks a kernel.
     {"-fwrapv", .uses = FOR_HOST_PASS},
     {"-fno-strict-return", .uses = FOR_HOST_PASS | FOR_DEVICE},

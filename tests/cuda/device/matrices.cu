@@ -1,0 +1,60 @@
+// The matrix operations of a warp, on small integers, for which every type is exact.
+#include "formulas.h"
+
+#include <cuda_bf16.h>
+#include <mma.h>
+
+using namespace nvcuda;
+
+// A is in rows in shared memory, and B and C have the layout that `IsInRows` says.
+template <int M, int N, int K, class T, class Stored, class Sum, bool IsInRows>
+__global__ void multiply(const Stored *a, const Stored *b, Sum *c) {
+    typedef typename std::conditional<IsInRows, wmma::row_major, wmma::col_major>::type layout;
+    __shared__ __align__(32) Stored copy[M * K];
+    for (int i = threadIdx.x; i < M * K; i += warpSize)
+        copy[i] = a[i];
+    __syncwarp();
+    wmma::fragment<wmma::matrix_a, M, N, K, T, wmma::row_major> left;
+    wmma::fragment<wmma::matrix_b, M, N, K, T, layout> right;
+    wmma::fragment<wmma::accumulator, M, N, K, Sum> sums, old;
+    wmma::load_matrix_sync(left, copy, K);
+    wmma::load_matrix_sync(right, b, 32);
+    wmma::load_matrix_sync(old, c, 32, IsInRows ? wmma::mem_row_major : wmma::mem_col_major);
+    wmma::fill_fragment(sums, (Sum)1);
+    wmma::mma_sync(sums, left, right, sums);
+    for (int i = 0; i < sums.num_elements; i++)
+        sums.x[i] = sums.x[i] * (Sum)2 + old.x[i];
+    wmma::store_matrix_sync(c, sums, 32, IsInRows ? wmma::mem_row_major : wmma::mem_col_major);
+}
+
+template <class T> T *small_numbers() {
+    T *numbers = pinned<T>(1024);
+    for (int i = 0; i < 1024; i++)
+        numbers[i] = (T)((int)(random_bits() % 7) - 3);
+    return numbers;
+}
+
+template <int M, int N, int K, class T, class Stored, class Sum, bool IsInRows> void check() {
+    Stored *a = small_numbers<Stored>(), *b = small_numbers<Stored>();
+    Sum *c = small_numbers<Sum>();
+    auto at = [](int row, int column) { return IsInRows ? 32 * row + column : 32 * column + row; };
+    float wanted[M][N];
+    for (int i = 0; i < M * N; i++) {
+        float sum = 1;
+        for (int k = 0; k < K; k++)
+            sum += (float)a[i / N * K + k] * (float)b[at(k, i % N)];
+        wanted[i / N][i % N] = 2 * sum + (float)c[at(i / N, i % N)];
+    }
+    multiply<M, N, K, T, Stored, Sum, IsInRows><<<1, 32>>>(a, b, c);
+    finish();
+    for (int i = 0; i < M * N; i++)
+        CHECK((float)c[at(i / N, i % N)] == wanted[i / N][i % N]);
+}
+
+int main() {
+    check<16, 16, 16, half, half, float, false>();
+    check<8, 32, 16, half, half, half, true>();
+    check<32, 8, 16, nv_bfloat16, nv_bfloat16, float, true>();
+    check<8, 32, 16, signed char, signed char, int, false>();
+    check<16, 16, 8, wmma::precision::tf32, float, float, true>();
+}

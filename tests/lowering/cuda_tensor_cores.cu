@@ -1,0 +1,16 @@
+// On NVIDIA a fragment is in registers, since loops are unrolled even without an -O flag.
+// SHOW: --target sm_90
+// CHECK-NOT: .local
+// CHECK: wmma.load.c.sync.aligned.row.m16n16k16.f32
+// CHECK-NOT: .local
+#include <mma.h>
+
+using namespace nvcuda;
+
+__global__ void scale(float *matrix) {
+    wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums;
+    wmma::load_matrix_sync(sums, matrix, 16, wmma::mem_row_major);
+    for (int i = 0; i < sums.num_elements; i++)
+        sums.x[i] *= 3;
+    wmma::store_matrix_sync(matrix, sums, 16, wmma::mem_row_major);
+}
