@@ -93,6 +93,10 @@ done
 echo 'void one(), two(); int main() { one(); two(); one(); }' >both.cpp
 prints $'one 8\ntwo 8\none 9' ferry run one.cu two.cu both.cpp
 
+# Compiling ahead expects a unit to list its kernels from the last.
+printf '__global__ void %s() {}\n' first second >order.cu
+prints $'(order.cu:2)\nkernel \'first' ferry show --list -G order.cu
+
 # refuses TEXT BODY: the file with this body of main() does not compile.
 refuses() {
     cat >wrong.cu <<END

@@ -42,12 +42,14 @@ static LLVMValueRef find_kernel(extraction *device, const registration *entry) {
     return found;
 }
 
+// libferry expects the last kernel first when it guesses which will be launched next.
 list add_cuda_kernels(extraction *device, const list *registered) {
     ir *code = &device->code;
     arena *memory = &device->host->code.memory;
     SCOPED(map) alike = {0};
     list kernels = {0};
-    each_item(const registration *, entry, registered) {
+    for (size_t i = registered->count; i-- > 0;) {
+        const registration *entry = registered->items[i];
         LLVMValueRef function = find_kernel(device, entry);
         const char *name = describe(code, function),
                    *difference = compare_parameters(device, entry->on_host, function, &alike),
