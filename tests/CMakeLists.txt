@@ -17,7 +17,7 @@ set(LONG_RUNS
     "check-4/(groups|library|library_cpp|math|openmp_(closures|forms|loops|motion|reductions)|portable)-O0"
     "check-32/(cuda_textures|sycl_(graphs|images|sub_devices))" "opencl/objects"
     "compile-.*/(cuda_textures|sycl_(graphs|images|sub_devices))-O."
-    "cuda/(intrinsics|matrices|narrow|reals)" "check-64/cuda_threads"
+    "check-64/cuda_threads"
     "behavior/(groups|library|library_cpp|math|portable)-O0"
     "check-(1|24|128)/groups-O3" "check-32/(groups|scale|openmp_reductions)-O3"
     "check-128/random_tangles-O0" "random/tangles-O0"
@@ -125,10 +125,9 @@ foreach(source ${sources} ${CMAKE_CURRENT_BINARY_DIR}/random_ptx.cu)
   add_ferry_test(cuda/${name} ${PROGRAMS}/cuda_${name}-O0)
 endforeach()
 add_checked_tests(cuda_threads ${PROGRAMS}/cuda_threads-O0 32 64)
-add_slow_test(cuda/cccl ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/long.sh cccl)
-add_slow_test(cuda/other-vendors ${CMAKE_CURRENT_SOURCE_DIR}/cuda/device/long.sh others ${PROGRAMS}/cuda_threads-O0
-              ${PROGRAMS}/cuda_intrinsics-O0 ${PROGRAMS}/cuda_narrow-O0 ${PROGRAMS}/cuda_reals-O0
-              ${PROGRAMS}/cuda_matrices-O0)
+foreach(name cccl intrinsics matrices narrow ptx reals)
+  add_slow_test(cuda/${name} ${CMAKE_CURRENT_SOURCE_DIR}/cuda/long/run.sh ${name})
+endforeach()
 add_slow_test(cpu-64/cuda_threads env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/cuda_threads-O0)
 
 foreach(level O0 O3)

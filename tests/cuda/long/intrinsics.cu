@@ -1,5 +1,5 @@
 // The integer and SIMD intrinsics, against their definitions.
-#include "formulas.h"
+#include "../device/formulas.h"
 
 #include <algorithm>
 #include <functional>

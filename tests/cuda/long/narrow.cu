@@ -1,5 +1,5 @@
 // The reals of 16 and 8 bits, against exact arithmetic and a search for the nearest value.
-#include "formulas.h"
+#include "../device/formulas.h"
 
 #include <cuComplex.h>
 #include <cuda_bf16.h>

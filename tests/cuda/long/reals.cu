@@ -1,5 +1,5 @@
 // Directed rounding against the host's, and the maths that CUDA adds against its definitions.
-#include "formulas.h"
+#include "../device/formulas.h"
 
 #include <cmath>
 #include <fenv.h>

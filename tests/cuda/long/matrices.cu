@@ -1,5 +1,5 @@
 // The matrix operations of a warp, on small integers, for which every type is exact.
-#include "formulas.h"
+#include "../device/formulas.h"
 
 #include <cuda_bf16.h>
 #include <mma.h>

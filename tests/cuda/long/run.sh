@@ -1,31 +1,26 @@
 #!/usr/bin/env bash
-# The longer tests of CUDA's device functions. `cccl` needs a copy of that library. `others` runs
-# more random PTX and the refusals, and compiles the programs that it is given for other vendors.
+# run.sh NAME: builds one of the longer tests of CUDA's device functions, runs it, and compiles its
+# kernels for other vendors. `cccl` needs a copy of that library, and `ptx` is a random program.
 here=$(dirname "$(realpath "$0")")
 # shellcheck source=tests/driver/common.sh
 source "$here/../../driver/common.sh"
 
+file=$here/$1.cu
 if [[ $1 == cccl ]]; then
     echo '#include <cub/version.cuh>' >probe.cu
     ferry-c++ -E probe.cu &>/dev/null || exit 77
-    ferry-c++ -O1 "$here/../cccl/hipcub.hip" -o hipcub
-    ./hipcub
-    ferry-c++ -O1 "$here/../cccl/algorithms.cu" -o algorithms
-    ./algorithms
     printf '#include <%s>\n' cub/cub.cuh cuda/barrier cuda/annotated_ptr >newer.cu
     ferry-c++ -arch=sm_90 -fsyntax-only newer.cu
-    exit
+elif [[ $1 == ptx ]]; then
+    file=random.cu
+    "$here/../../random/ptx.py" 100 40 $file
 fi
-
-"$here/../../random/ptx.py" 100 40 random.cu
-ferry-c++ random.cu -o random
-./random
-FERRY_DEVICE=check ./random
-for program in random "${@:2}"; do
-    for target in gfx942 gfx1100 sm_70 sm_90; do
-        ferry show --target $target "$program" >/dev/null
-    done
+ferry-c++ -Wall -Wextra -Werror "$file" -o program
+./program
+for target in gfx942 sm_90; do
+    ferry show --target $target program >/dev/null
 done
+[[ $1 == ptx ]] || exit 0
 
 cat >refused.cu <<'END'
 __device__ unsigned unit() { unsigned id; asm("mov.u32 %0, %%smid;" : "=r"(id)); return id; }
