@@ -139,6 +139,19 @@ static void test_calls_and_contraction() {
     CHECK(results[0] == 8 && results[1] == 1);
 }
 
+template <int N> __global__ void numbered(int value) {
+    results[N] = counter += value;
+}
+
+// So many kernels make a unit of several parts, which share its variables.
+template <int... N> static void test_many_kernels(std::integer_sequence<int, N...>) {
+    void (*kernels[])(int) = {numbered<N>...};
+    kernels[0]<<<1, 1>>>(1);
+    kernels[39]<<<1, 1>>>(2);
+    finish();
+    CHECK(results[39] == results[0] + 2);
+}
+
 __global__ void complain(int value) {
     printf("%s %d %.1f\n", "thread", threadIdx.x, 0.5F);
     assert(value == 0);
@@ -158,5 +171,6 @@ int main(int argc, char **argv) {
     finish();
     CHECK(results[0] == 63 && results[63] == 0x3f800000);
     test_calls_and_contraction();
+    test_many_kernels(std::make_integer_sequence<int, 40>());
     CHECK(strstr(expect_child("complain", NULL, 3, "thread 0 0.5"), "value == 0"));
 }

@@ -37,9 +37,11 @@ registrations take_registrations(ir *host);
 
 // kernels.c
 
-// Adds each kernel to the extraction. Returns what embed_kernels() needs, in the host's arena.
+// Adds each kernel to the extraction. Returns what the next needs, in the host's arena.
 list add_cuda_kernels(extraction *device, const list *registered);
-void embed_cuda_kernels(extraction *device, const list *kernels, LLVMValueRef handles);
+
+// Embeds the unit, and makes the stubs launch its kernels.
+void embed_cuda_unit(extraction *device, const list *kernels);
 
 // layouts.c
 

@@ -71,5 +71,5 @@ void extract_cuda(host_module *host, span device_bitcode) {
     if (!has_exports(code))
         return;
     define_host_symbols(&device);
-    embed_cuda_kernels(&device, &kernels, embed_unit(&device));
+    embed_cuda_unit(&device, &kernels);
 }

@@ -11,6 +11,7 @@
 typedef struct kernel {
     LLVMValueRef stub;
     uint64_t max_threads;
+    argument_layout layout;
 } kernel;
 
 static const char *source_name(ir *code, LLVMValueRef function) {
@@ -58,7 +59,7 @@ list add_cuda_kernels(extraction *device, const list *registered) {
             die("the arguments of %s depend on __CUDA_ARCH__: %s\n"
                 "  The host copies them to the device, so both passes must see the same.",
                 name, difference);
-        kernel added = {entry->on_host, bound ? strtoull(bound, NULL, 10) : 0};
+        kernel added = {entry->on_host, .max_threads = bound ? strtoull(bound, NULL, 10) : 0};
         list_add(&kernels, arena_copy(memory, SPAN_OF(added)));
         extraction_add_kernel(device, function, name, source_name(code, function));
         ir_add_text_attribute(code, function, KERNEL_GRID_ATTRIBUTE, "");
@@ -78,11 +79,10 @@ static LLVMValueRef embed_parameters(const ir *host, const argument_layout *layo
 static LLVMValueRef describe_to_runtime(extraction *device, const kernel *own, size_t index,
                                         LLVMValueRef handles) {
     const ir *host = &device->host->code;
-    argument_layout layout = lay_out_arguments(&device->code, device->kernels.items[index]);
     LLVMValueRef fields[] = {own->stub,
                              kernel_handle_at(host, handles, index),
-                             embed_parameters(host, &layout),
-                             ir_i32(host, layout.count),
+                             embed_parameters(host, &own->layout),
+                             ir_i32(host, own->layout.count),
                              ir_i32(host, own->max_threads),
                              ir_i32(host, cuda_architecture(device->host->given))};
     return ir_struct(host, fields, LENGTH(fields));
@@ -114,7 +114,12 @@ static void rewrite_stub(const ir *host, LLVMValueRef stub, LLVMValueRef descrip
     }
 }
 
-void embed_cuda_kernels(extraction *device, const list *kernels, LLVMValueRef handles) {
+// Dividing the unit into parts removes kernels from the module, so their layouts are taken first.
+void embed_cuda_unit(extraction *device, const list *kernels) {
+    for (size_t i = 0; i < kernels->count; i++)
+        ((kernel *)kernels->items[i])->layout =
+            lay_out_arguments(&device->code, device->kernels.items[i]);
+    LLVMValueRef handles = embed_unit(device);
     if (!kernels->count)
         return;
     const ir *host = &device->host->code;
