@@ -96,7 +96,20 @@ static void lower(compilation *compile) {
     describe_kernel(compile);
 }
 
+// Through a flat pointer, LLVM 22.1 may join three of these into an instruction that the GPU lacks.
+static void make_invariant_loads_global(const ir *code) {
+    each_in_module(load, code->module) {
+        if (!LLVMIsALoadInst(load) || ir_space_of(ir_address_of(load)) ||
+            !ir_metadata(code, load, "invariant.load") ||
+            LLVMIsAAllocaInst(ir_strip_offsets(ir_address_of(load))))
+            continue;
+        ir_before(code, load);
+        LLVMSetOperand(load, 0, ir_to_space(code, ir_address_of(load), GLOBAL_ADDRESS_SPACE));
+    }
+}
+
 static void finalize(compilation *compile) {
+    make_invariant_loads_global(&compile->code);
     use_hardware_atomics(compile);
     if (compile->result.traits.has_dynamic_stack)
         insert_stack_checks(compile);
