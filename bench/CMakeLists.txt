@@ -3,8 +3,10 @@ foreach(name bursts checked collapse dozen escape groups loops_c loops_openmp ma
   ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c
                 -O3 -fopenmp -Wall -Wextra -Werror -Wno-pass-failed -lm)
 endforeach()
-ferry_program(${PROJECT_BINARY_DIR}/bench/programs/loops_sycl ${CMAKE_CURRENT_SOURCE_DIR}/loops_sycl.cpp
-              -O3 -fsycl -Wall -Wextra -Werror)
+foreach(name loops_sycl overlap)
+  ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
+                -O3 -fsycl -Wall -Wextra -Werror)
+endforeach()
 ferry_program(${PROJECT_BINARY_DIR}/bench/programs/cuda_api ${CMAKE_CURRENT_SOURCE_DIR}/cuda_api.cu -O3 -Wall -Wextra -Werror)
 ferry_program(${PROJECT_BINARY_DIR}/bench/programs/cuda_textures ${CMAKE_CURRENT_SOURCE_DIR}/cuda_textures.cu -O3 -Wall -Wextra -Werror)
 # Linked statically to its references, for a machine that lacks them.

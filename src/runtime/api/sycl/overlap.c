@@ -22,6 +22,7 @@ enum {
     LONGEST_CHAIN = 16, // after so many commands without a chance to overlap, the lanes rest
     SKIPPED_TASKS = 64, // so many are not examined then, or after a short kernel
     LARGE_ITEMS_PER_UNIT = 512,
+    LONG_KERNEL_ITEMS = 4 << 20, // whatever the kernel's other launches have taken
     SHORTEST_COPY_BYTES = 512 << 10,
 };
 
@@ -94,12 +95,14 @@ static bool add_allocation(footprint *used, const void *pointer, bool is_written
 
 static bool describe_launch(overlap *own, const task *work, footprint *used) {
     const variant *code = work->plan.code;
-    if (mode() != OVERLAP_EAGER && !autotune_may_be_long(code, shortest_kernel_seconds))
+    const argument_buffer *args = (const argument_buffer *)work->bytes;
+    const uint64_t *size = args->header.size, written = code->traits.written_words;
+    bool is_long = mode() == OVERLAP_EAGER || size[0] * size[1] * size[2] >= LONG_KERNEL_ITEMS ||
+                   autotune_may_be_long(code, shortest_kernel_seconds);
+    if (!is_long)
         own->skips = SKIPPED_TASKS;
     if (own->skips || !code->traits.has_known_accesses)
         return false;
-    const argument_buffer *args = (const argument_buffer *)work->bytes;
-    const uint64_t *size = args->header.size, written = code->traits.written_words;
     for (uint64_t words = code->traits.read_words | written; words; words &= words - 1)
         if (!add_allocation(used, args->pointers[__builtin_ctzll(words)], words & -words & written))
             return false;

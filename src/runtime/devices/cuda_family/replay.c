@@ -17,7 +17,7 @@
 enum {
     DIRECT_LAUNCHES = 4, // of each burst, which keep the device busy while the next are held
     MOST_DIRECT_LAUNCHES = 64,
-    WARM_UP_LAUNCHES = 64, // so many could have been held, before any is
+    WARM_UP_LAUNCHES = 256, // so many must have kept the device waiting, before any is held
     TICK_MICROSECONDS = 100,
     IDLE_TICKS = 200,
 };
@@ -162,10 +162,22 @@ static bool is_plain(const launch *work) {
            work->args_bytes <= HELD_ARGUMENT_BYTES;
 }
 
+// Starting the thread and building a graph take as long as a hundred launches. A burst counts
+// towards that only as far as it has not been followed by a wait for the device, or by other work.
+static void discount_burst(void) {
+    static const double launch_seconds = 3e-6;
+    if (burst.launches < DIRECT_LAUNCHES || burst.candidates > WARM_UP_LAUNCHES)
+        return;
+    uint64_t idle = (uint64_t)((seconds_now() - burst.latest) / launch_seconds);
+    burst.candidates -= smaller(smaller(idle, burst.launches), burst.candidates);
+}
+
 static bool continues_burst(const cuda_stream *stream) {
     bool continues = burst.stream == stream && seconds_now() < burst.latest + longest_gap_seconds;
-    if (!continues)
+    if (!continues) {
         end_burst();
+        discount_burst();
+    }
     burst.launches = continues ? burst.launches + 1 : 0;
     return burst.launches >= DIRECT_LAUNCHES + burst.more_direct &&
            ++burst.candidates > WARM_UP_LAUNCHES;
