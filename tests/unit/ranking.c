@@ -155,7 +155,7 @@ static void the_cost_model_leads_until_a_trial_says_otherwise(void **unused) {
     ranking order = {.ready = 1};
     ranking_start(&order, 5, 1e-3, 1);
     ranking_enter(&order, 1, 1, true);
-    ranking_enter(&order, 2, 0.9, true);
+    ranking_enter(&order, 2, 0.97, true);
     assert_int_equal(order.kept.leader, 1);
     ranking_enter(&order, 3, 0.65, true);
     assert_int_equal(order.kept.leader, 3);

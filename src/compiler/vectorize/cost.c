@@ -136,7 +136,7 @@ static double cost_of_spread_access(const vectorizer *state, LLVMValueRef access
     if (state->wanted.spans_rows ||
         (address.kind == STRIDED && llabs(address.stride) >= GPU_LINE_BYTES))
         return 1;
-    return address.kind == STRIDED ? (1 + state->wanted.width) / 2.0 : 1.5;
+    return address.kind == STRIDED ? state->wanted.width : 1.5;
 }
 
 // A coarsened thread computes once what its work-items share, and joins their adjacent accesses.

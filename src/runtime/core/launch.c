@@ -84,6 +84,8 @@ static bool regroup(const variant *code, launch_header *header, uint32_t group[3
     for (int d = 0; d < 3; d++) {
         sizes[d] = traits->group.size[d] ? traits->group.size[d] : group[d];
         uint64_t count = divide_up(header->size[d], sizes[d] * larger(tile[d], 1));
+        if (traits->is_openmp && traits->mode == MODE_GENERIC)
+            count = header->groups[d]; // its teams may only have fewer threads
         if (count > smaller(code->device->max_groups[d], INT32_MAX))
             return false;
         counts[d] = (uint32_t)count;

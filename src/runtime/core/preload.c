@@ -121,9 +121,8 @@ static void inspect(task *own) {
 }
 
 static bool lacks_candidates(const task *own) {
-    return own->kind == LOAD_RECORDED && own->is_inspected && !own->has_candidates &&
-           own->name.target->info.is_gpu && own->name.source->code && own->compiled &&
-           own->compiled->status == FERRY_OK;
+    return own->kind == LOAD_RECORDED && own->compiled && !own->has_candidates &&
+           own->name.target->info.is_gpu && own->name.source->code;
 }
 
 // The quick steps come before the loads, since they keep the compiler busy.

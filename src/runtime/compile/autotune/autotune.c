@@ -102,17 +102,33 @@ void autotune_observe(variant *stand_in, const jit_image *exact) {
     }
 }
 
-// Each candidate is less urgent than the one before, so that every kernel soon has a good one.
+// While the general image is compiled too, the compiler's description gives its traits. Only an
+// OpenMP launch knows of a loop.
+static autotuner *early_autotuner(const variant *like, const jit_image *compiled) {
+    if (jit_is_ready(compiled))
+        return compiled->status == FERRY_OK ? blank_autotuner(like, compiled) : NULL;
+    const jit_image unfinished = {.image.traits.is_openmp = like->wanted.loop != LOOP_ANY,
+                                  .known = compiled->known,
+                                  .key = compiled->key};
+    autotuner *own = blank_autotuner(like, &unfinished);
+    if (own)
+        own->lacks_traits = true;
+    return own;
+}
+
+// Each candidate is less urgent than the one before, so that every kernel soon has a good one. The
+// last ones seldom lead, and would slow the others down.
 void autotune_compile_ahead(const variant *like, const jit_image *compiled, int niceness,
                             void (*keep)(void *context, jit_image *ordered), void *context) {
-    autotuner *own = settings()->mode == AUTOTUNE_ON ? blank_autotuner(like, compiled) : NULL;
+    enum { LIKELY_LEADERS = 4 };
+    autotuner *own = settings()->mode == AUTOTUNE_ON ? early_autotuner(like, compiled) : NULL;
     if (!own)
         return;
     own->seen.launches = load_records(own);
     if (own->seen.launches)
         make_specialization(own);
     for (const specialization *next = own->specializations; next; next = next->next)
-        for (size_t i = GENERAL + 1; i < MAX_CANDIDATES; i++)
+        for (size_t i = GENERAL + 1; i <= LIKELY_LEADERS; i++)
             if (find_uncompiled(next) >> i & 1)
                 keep(context,
                      order_candidate(own, next, i, FROM_CACHE_OR_COMPILER, niceness + (int)i));

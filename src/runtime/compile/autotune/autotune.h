@@ -20,7 +20,8 @@ ferry_status autotune_open(variant *general, const jit_image *compiled);
 void autotune_observe(variant *stand_in, const jit_image *exact);
 
 // Orders the candidates that earlier runs have had no time to compile. It does not use the device,
-// which may be opening. `keep` must hold each image until it is ready, and then release it.
+// which may be opening, nor wait for `compiled`. `keep` must hold each image until it is ready, and
+// then release it.
 void autotune_compile_ahead(const variant *like, const jit_image *compiled, int niceness,
                             void (*keep)(void *context, jit_image *ordered), void *context);
 

@@ -32,8 +32,8 @@ static void list_for_cpu(survey *found) {
 static void list_candidates(survey *found) {
     const variant *general = &found->own->general;
     bool is_simt = general->device->target_info->is_simt,
-         is_timed = found->items >= min_timed_items || found->seconds >= min_timed_seconds ||
-                    found->own->mode == AUTOTUNE_EAGER;
+         is_timed = (is_simt ? found->launched_items : found->items) >= min_timed_items ||
+                    found->seconds >= min_timed_seconds || found->own->mode == AUTOTUNE_EAGER;
     uint32_t forced = (uint32_t)settings()->width;
     found->count = GENERAL + 1;
     if (general->traits.on_fibers || general->traits.notices_lanes) {
@@ -88,7 +88,7 @@ static bool describe(survey *found, const argument_buffer *args) {
     question.known.width = 1;
     jit_image *answer;
     ferry_status status = jit_obtain(general->source, general->device, question, &answer);
-    if (status == FERRY_OK)
+    if (status == FERRY_OK && !found->own->lacks_traits)
         status = check_arithmetic(&general->traits, &answer->image.traits);
     if (status == FERRY_OK)
         take_description(found, &answer->image, args);
@@ -130,6 +130,8 @@ static bool fill_specialization(autotuner *own, specialization *special) {
     unlock(LOCK_AUTOTUNE);
     if (!describe(&found, &args))
         return false;
+    if (own->lacks_traits)
+        own->general.traits = found.described;
     fix_group(&found);
     list_candidates(&found);
     ranking_start(&special->order, found.count, found.seconds, found.timed_items);

@@ -13,6 +13,9 @@ static const double fewest_groups_per_unit = 2;
 // latencies. Up to the others, each thread may have four times and twice the usual registers.
 static const double busy_threads = 256, few_threads = 512, full_threads = 1024;
 
+// So many fit on each.
+static const double resident_threads = 2048;
+
 // A GPU takes this long to start a group. At most the second's share of a launch is put down to it.
 static const double group_start_seconds = 0.6e-9, most_starting_share = 0.6;
 
@@ -131,6 +134,9 @@ static bool is_possible(const survey *found, const known_values *known) {
         return false;
     if (launch.tile <= 1)
         return true;
+    const image_traits *general = &found->own->general.traits;
+    if (general->is_openmp && general->mode != MODE_SPMD)
+        return false;
     bool is_busy = launch.threads >= (double)MIN_THREADS && launch.groups >= units_of(found) &&
                    launch.groups * launch.threads >= busy_threads * units_of(found);
     return group.size[0] && group.size[0] % known->width == 0 &&
@@ -155,22 +161,41 @@ static void offer_other_registers(survey *found) {
         offer(found, known);
 }
 
+// Small OpenMP teams wait less for each other, and waste fewer threads on a short inner loop. They
+// are made as small as still fills the device. Those of one sub-group are a variant of their own.
+static void offer_smaller_teams(survey *found) {
+    const image_traits *general = &found->own->general.traits;
+    if (!general->takes_small_teams)
+        return;
+    double teams = found->launched_items / general->group.limit;
+    uint32_t threads = 2 * (uint32_t)found->own->general.device->info.subgroup_size;
+    while (threads < general->group.limit && teams * threads < resident_threads * units_of(found))
+        threads *= 2;
+    known_values known = found->known;
+    known.group = (group_bounds){{threads, 1, 1}, threads};
+    known.has_auto_size = false;
+    known.width = 1;
+    if (threads < general->group.limit)
+        add_candidate(found, known, (time_shares){0, worthwhile_estimate});
+}
+
 void list_gpu_forms(survey *found) {
     uint32_t widest = WIDEST_GPU_ACCESS / (uint32_t)larger(found->described.narrowest_access, 1);
     known_values regrouped = apply_form(found, (gpu_form){USUAL_THREADS, 1, 1});
     time_shares shares = shares_of(found, &regrouped);
+    offer_smaller_teams(found);
     if (shares.starting + shares.running < worthwhile_estimate)
         offer(found, regrouped);
     offer_form(found, 0, 1, 1);
     offer_form(found, USUAL_THREADS, widest > 2 ? 4 : 2, 1);
     if (widest > 4)
         offer_form(found, USUAL_THREADS, widest > 8 ? 16 : 8, 1);
-    offer_form(found, USUAL_THREADS, widest > 2 ? 2 : 4, 1);
-    if (found->range[1] > 1)
-        offer_form(found, USUAL_THREADS / 2, 4, 2);
-    offer_other_registers(found);
-    if (found->range[1] > 1)
+    if (found->range[1] > 1) {
         offer_form(found, USUAL_THREADS, 1, 4);
+        offer_form(found, USUAL_THREADS / 2, 4, 2);
+    }
+    offer_form(found, USUAL_THREADS, widest > 2 ? 2 : 4, 1);
+    offer_other_registers(found);
     offer(found, regrouped);
     offer_form(found, USUAL_THREADS / 2, 1, 1);
 }

@@ -25,8 +25,9 @@ static const double bets[ROUND_LAUNCHES] = {0.1, 0.5, 1.2, 2.2}, enough_evidence
 // Times within the first factor of each other are steady, and the second is clearly slower.
 static const double steady_ratio = 1.5, slower_ratio = 1.1;
 
-// Without a trial, a candidate leads only if its estimate is below this share of a plain one's.
-static const double convincing_estimate = 0.8;
+// Without a trial, a candidate leads only if its estimate is below the first share of a plain
+// one's, and the second of the leader's. On an H200, nearly all such candidates were faster.
+static const double convincing_estimate = 0.95, convincing_gain = 0.99;
 
 enum {
     FEWEST_UNWATCHED = 64,
@@ -81,7 +82,7 @@ void ranking_enter(ranking *order, size_t index, double estimate, bool may_lead)
     standings *kept = &order->kept;
     kept->of[index].estimate = estimate;
     if (may_lead && estimate < convincing_estimate && !has_had_trials(kept) &&
-        estimate * slower_ratio < kept->of[kept->leader].estimate)
+        estimate < convincing_gain * kept->of[kept->leader].estimate)
         lead_on_probation(kept, index);
 }
 

@@ -68,7 +68,7 @@ static inline size_t candidate_of(turn own) {
 void ranking_start(ranking *order, size_t count, double seconds, double items);
 bool ranking_is_valid(const standings *kept);
 
-// Gives a candidate its estimate. If it `may_lead` and that is by far the best, it leads at once.
+// Gives a candidate its estimate. If it `may_lead` and that is clearly the best, it leads at once.
 void ranking_enter(ranking *order, size_t index, double estimate, bool may_lead);
 void ranking_drop(ranking *order, size_t index);
 

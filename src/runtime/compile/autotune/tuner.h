@@ -97,6 +97,7 @@ typedef struct autotuner {
     known_values basis; // the known values that its candidates start from
     digest key;         // the cache key of its record
     autotune_mode mode;
+    bool lacks_traits;  // the general image is not ready, so `general` has none yet
     bool only_observes; // for the next run, and makes no specialization
     size_t words, code_bytes;
     specialization *_Atomic specializations; // the newest first
