@@ -7,12 +7,20 @@
 
 // The last letter is PTX's type. Other operations become `cmpxchg` loops, which LLVM gets right.
 static const char *const instructions[] = {
-    [LLVMAtomicRMWBinOpXchg] = "exch.b", [LLVMAtomicRMWBinOpAdd] = "add.u",
-    [LLVMAtomicRMWBinOpAnd] = "and.b",   [LLVMAtomicRMWBinOpOr] = "or.b",
-    [LLVMAtomicRMWBinOpXor] = "xor.b",   [LLVMAtomicRMWBinOpMax] = "max.s",
-    [LLVMAtomicRMWBinOpMin] = "min.s",   [LLVMAtomicRMWBinOpUMax] = "max.u",
-    [LLVMAtomicRMWBinOpUMin] = "min.u",  [LLVMAtomicRMWBinOpFAdd] = "add.f",
+    [LLVMAtomicRMWBinOpXchg] = "exch.b",    [LLVMAtomicRMWBinOpAdd] = "add.u",
+    [LLVMAtomicRMWBinOpAnd] = "and.b",      [LLVMAtomicRMWBinOpOr] = "or.b",
+    [LLVMAtomicRMWBinOpXor] = "xor.b",      [LLVMAtomicRMWBinOpMax] = "max.s",
+    [LLVMAtomicRMWBinOpMin] = "min.s",      [LLVMAtomicRMWBinOpUMax] = "max.u",
+    [LLVMAtomicRMWBinOpUMin] = "min.u",     [LLVMAtomicRMWBinOpFAdd] = "add.f",
+    [LLVMAtomicRMWBinOpUIncWrap] = "inc.u", [LLVMAtomicRMWBinOpUDecWrap] = "dec.u",
 };
+
+static bool has_instruction(LLVMAtomicRMWBinOp operation, unsigned bits) {
+    bool counts =
+        operation == LLVMAtomicRMWBinOpUIncWrap || operation == LLVMAtomicRMWBinOpUDecWrap;
+    return operation < LENGTH(instructions) && instructions[operation] &&
+           (bits == 32 || (bits == 64 && !counts));
+}
 
 static const char *const semantics[] = {
     [LLVMAtomicOrderingMonotonic] = "relaxed",
@@ -82,8 +90,7 @@ void lower_ordered_atomics(compilation *compile) {
         negate_subtraction(code, atomic);
         keep_subnormals(compile, atomic);
         LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
-        if (operation < LENGTH(instructions) && instructions[operation] &&
-            (bits == 32 || bits == 64))
+        if (has_instruction(operation, bits))
             write_in_ptx(code, atomic, instructions[operation], bits);
     }
 }
