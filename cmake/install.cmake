@@ -1,6 +1,7 @@
 # The install has the layout of the build folder. All its parts find each other by relative paths.
 install(TARGETS ferry RUNTIME DESTINATION bin)
-install(FILES ${PROJECT_BINARY_DIR}/bin/ferry-cc ${PROJECT_BINARY_DIR}/bin/ferry-c++ DESTINATION bin)
+install(FILES ${PROJECT_BINARY_DIR}/bin/ferry-cc ${PROJECT_BINARY_DIR}/bin/ferry-c++ ${PROJECT_BINARY_DIR}/bin/ferry-fc
+        DESTINATION bin)
 install(TARGETS runtime LIBRARY DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/lib/libferry.so DESTINATION lib)
 install(TARGETS ferry-explore RUNTIME DESTINATION libexec)
@@ -92,4 +93,5 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "${PROJECT_DESCRIPTION}")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "clang-${FERRY_LLVM_MAJOR}, libomp-${FERRY_LLVM_MAJOR}-dev, lld-${FERRY_LLVM_MAJOR}, binutils, libc6 (>= 2.36), libstdc++6, zlib1g, libzstd1, libmicrohttpd12, libjansson4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "xdg-utils")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${FERRY_LLVM_MAJOR}")
 include(CPack)

@@ -1,5 +1,10 @@
 # Builds programs with the ferry-cc of this build.
 
+find_program(FERRY_HAS_FLANG flang PATHS ${LLVM_BIN} NO_DEFAULT_PATH NO_CACHE)
+if(FERRY_SANITIZE)
+  set(FERRY_HAS_FLANG OFF) # it has no sanitizers
+endif()
+
 # ferry_program(output source flags...). The program finds libraries beside itself and in the lib/
 # of its build folder, wherever that is unpacked.
 function(ferry_program output source)
@@ -17,9 +22,17 @@ function(ferry_program output source)
   file(RELATIVE_PATH to_lib ${folder} ${PROJECT_BINARY_DIR}/lib)
   string(MAKE_C_IDENTIFIER ${output} name)
   set(dependencies ${CMAKE_CURRENT_BINARY_DIR}/${name}.d)
+  set(flags ${sanitizers} -MD -MF ${dependencies})
+  # Flang lists no dependencies, and each program gets a folder for its modules.
+  if(source MATCHES "\\.[fF]90$")
+    set(driver ${PROJECT_BINARY_DIR}/bin/ferry-fc)
+    set(flags -J ${dependencies}.modules)
+    file(MAKE_DIRECTORY ${dependencies}.modules)
+    file(CONFIGURE OUTPUT ${dependencies} CONTENT "${output}:\n")
+  endif()
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${driver} ${source} ${ARGN} ${sanitizers} -MD -MF ${dependencies} -o ${output}
+    COMMAND ${driver} ${source} ${ARGN} ${flags} -o ${output}
             "-Wl,-rpath,$ORIGIN:$ORIGIN/${to_lib}"
     DEPENDS ${source} ferry
     DEPFILE ${dependencies}

@@ -72,7 +72,7 @@ target_link_libraries(ferry PRIVATE tool runtime -l:libjansson.a)
 target_link_options(ferry PRIVATE -no-pie)
 set_target_properties(ferry PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BIN} BUILD_WITH_INSTALL_RPATH ON
                                        INSTALL_RPATH "$ORIGIN/../lib")
-foreach(name ferry-cc ferry-c++)
+foreach(name ferry-cc ferry-c++ ferry-fc)
   add_custom_command(TARGET ferry POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink ferry ${BIN}/${name} VERBATIM)
 endforeach()

@@ -237,6 +237,7 @@ foreach(name groups-O3 random_tangles-O2 sycl_groups-O0 sycl_non_uniform-O0)
 endforeach()
 
 ferry_programs_target(test_programs)
+add_subdirectory(fortran)
 add_subdirectory(vendors)
 add_subdirectory(fuzz)
 

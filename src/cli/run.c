@@ -13,10 +13,10 @@
 
 // Rejects stray arguments, for which the driver's error would mention flags that the user never
 // gave. Returns whether a source is in C++.
-static bool check_words(const list *words, bool as_object) {
+static bool check_words(const list *words, bool as_object, bool is_fortran) {
     bool is_cplusplus = false;
     SCOPED(options) given = {0};
-    options_parse(&given, &(personality){0}, words);
+    options_parse(&given, &(personality){.is_fortran = is_fortran}, words);
     each_item(const argument *, entry, &given.arguments) {
         if (!entry->is_input)
             continue;
@@ -35,13 +35,16 @@ static bool check_words(const list *words, bool as_object) {
 }
 
 const char *build_temporary(const list *words, bool as_object) {
-    bool is_cplusplus = check_words(words, as_object);
+    bool is_fortran = false;
+    each_item(const char *, word, words)
+        is_fortran |= source_type_of(&(argument){.word = word})->is_fortran;
+    bool is_cplusplus = check_words(words, as_object, is_fortran);
     const char *output = scratch_path("program");
     SCOPED(list) command = {0};
     add_words(&command, "-O3", "-fopenmp", is_cplusplus ? "-fsycl" : NULL);
     list_add_all(&command, words);
     add_words(&command, "-o", output, as_object ? "-c" : "-lm", as_object ? "-fno-lto" : NULL);
-    driver_run(&command, &(personality){.is_cplusplus = is_cplusplus});
+    driver_run(&command, &(personality){.is_cplusplus = is_cplusplus, .is_fortran = is_fortran});
     return output;
 }
 

@@ -38,7 +38,7 @@ set(TIER_0 common/*.c libc/fast_math.c)
 set(TIER_1 openmp/loops.c openmp/parallel.c)
 set(TIER_2 groups/*.c operations/*.c openmp/reductions.c)
 set(TIER_3 openmp/api.c)
-set(TIER_4 libc/*.c openmp/*.c)
+set(TIER_4 libc/*.c openmp/*.c fortran/*.c)
 
 foreach(tier ${TIERS})
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${TIER_${tier}})

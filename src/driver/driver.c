@@ -5,6 +5,7 @@
 #include "driver/bundle.h"
 #include "driver/flags.h"
 #include "frontend/compile.h"
+#include "frontend/fortran/flang.h"
 #include "frontend/languages.h"
 #include "support/scratch.h"
 #include "support/words.h"
@@ -89,6 +90,17 @@ static void leave_to_clang(options *given, const argument *only) {
     if (given->output)
         add_words(&command, "-o", given->output);
     run_clang_alone(given, given->input_count == 1 ? last : NULL, &command);
+}
+
+// Flang preprocesses, and answers the questions by which builds identify a compiler.
+static void leave_to_flang(options *given) {
+    list command = flang_command(given, FOR_FLANG | FOR_CLANG_ALONE);
+    each_item(const argument *, entry, &given->arguments)
+        if (entry->is_input)
+            add_input(&command, entry);
+    if (given->output)
+        add_words(&command, "-o", given->output);
+    clang_run(&command);
 }
 
 static void compile_to_file(options *given, const argument *input) {
@@ -221,8 +233,11 @@ void driver_run(const list *words, const personality *compiler) {
         if (entry->is_input && !*unknown_input && is_unknown_text(&given, entry))
             snprintf(unknown_input, sizeof unknown_input, "%s", entry->word);
     bool links_libraries = options_have(&given, "-l* -Wl,*");
-    if (given.goal == GOAL_CLANG_ALONE ||
-        (has_only_headers(&given) && (given.input_count || !links_libraries)))
+    bool needs_no_device = given.goal == GOAL_CLANG_ALONE ||
+                           (has_only_headers(&given) && (given.input_count || !links_libraries));
+    if (needs_no_device && given.is_fortran)
+        leave_to_flang(&given);
+    else if (needs_no_device)
         leave_to_clang(&given, NULL);
     else if (given.goal == GOAL_LINK)
         link_program(&given, compiler);

@@ -1,6 +1,7 @@
 #include "driver/flags.h"
 
 #include "driver/foreign_flags.h"
+#include "driver/fortran_flags.h"
 #include "driver/nvcc_flags.h"
 #include "format/request.h"
 #include "frontend/cuda/toolkit.h"
@@ -251,7 +252,8 @@ static void parse_words(flag_parser *state, const list *words) {
         SCOPED(list) meaning = {0};
         if (word[0] != '-' || !word[1]) {
             add_input_file(state, word);
-        } else if (translate_foreign_flag(&given->memory, words, &i, &meaning)) {
+        } else if ((given->is_fortran && take_fortran_flag(given, words, &i, &meaning)) ||
+                   translate_foreign_flag(&given->memory, words, &i, &meaning)) {
             parse_words(state, &meaning);
         } else {
             i = parse_flag(state, words, i);
@@ -273,6 +275,7 @@ void options_parse(options *given, const personality *compiler, const list *unex
                  words = translate_nvcc_flags(&given->memory, &expanded, is_nvcc);
     flag_parser state = {.given = given, .cplusplus_type = is_nvcc ? NULL : cuda_type};
     given->is_cplusplus = compiler->is_cplusplus;
+    given->is_fortran = compiler->is_fortran;
     parse_text(&state, compiler->implied_flags);
     parse_words(&state, &words);
     if (compiler->optimizes && !state.has_level && !given->has_debug_info)

@@ -21,5 +21,7 @@ bool personality_named(const char *program, personality *found) {
         }
     }
     *found = (personality){.is_cplusplus = strstr(program, "++")};
-    return found->is_cplusplus || strstr(program, "cc");
+    if (strstr(program, "-fc"))
+        *found = (personality){.is_fortran = true, .libraries = "-lflang_rt.runtime -lm"};
+    return found->is_cplusplus || found->is_fortran || strstr(program, "cc");
 }

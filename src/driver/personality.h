@@ -7,7 +7,7 @@
 // The lists are words with spaces between them, or NULL.
 typedef struct personality {
     const char *follows; // the other compiler's release, which builds look for in --version
-    bool is_cplusplus;
+    bool is_cplusplus, is_fortran;
     bool optimizes;            // -O2 is the default, unless -g is given
     const char *implied_flags; // these come before the user's
     const char *libraries;     // a link ends with those of these that it needs

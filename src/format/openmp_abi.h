@@ -28,6 +28,11 @@ enum {
 #define MAP_LOOKUP UINT64_C(0x80000000) // Ferry's own: other items have done the mapping
 #define MAP_KEPT UINT64_C(0x40000000) // Ferry's own: a copy on the heap, which the construct frees
 #define MAP_CLOSURE UINT64_C(0x20000000) // Ferry's own: the name is a closure_layout
+// These two are Ferry's own too. With the first, the base is a fortran_descriptor. With the second,
+// that many of its words after the address follow the kernel's other parameters.
+#define MAP_DESCRIBED UINT64_C(0x10000000)
+#define MAP_WORDS UINT64_C(0xff00000000)
+enum { MAP_WORDS_SHIFT = 32 };
 #define MAP_NON_CONTIGUOUS UINT64_C(0x100000000000)
 #define MAP_MEMBER_OF UINT64_C(0xffff000000000000)
 

@@ -2,11 +2,11 @@
 
 #include "support/words.h"
 
-extern const language c_language, cuda_language, openmp_language, sycl_language;
+extern const language c_language, cuda_language, fortran_language, openmp_language, sycl_language;
 
 // Their flags are added, and their hooks called, in this order.
-const language *const all_languages[] = {&c_language, &cuda_language, &openmp_language,
-                                         &sycl_language, NULL};
+const language *const all_languages[] = {&c_language,      &cuda_language, &fortran_language,
+                                         &openmp_language, &sycl_language, NULL};
 
 static const source_type *find_type(const language *known, const argument *input) {
     for (const source_type *type = known->types; type && type->names; type++)
@@ -47,6 +47,8 @@ static bool has_own_passes(const argument *input) {
 
 // A marked pass would be a second device pass for a source whose own language has one.
 bool language_applies(const language *known, const options *given, const argument *input) {
+    if (input && source_type_of(input)->is_fortran)
+        return find_type(known, input);
     if (input && known->run_marked_pass && has_own_passes(input))
         return false;
     each_item(const argument *, entry, &given->arguments)

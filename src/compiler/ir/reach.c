@@ -1,5 +1,6 @@
 #include "compiler/ir/reach.h"
 
+#include <ctype.h>
 #include <string.h>
 
 // LLVM's C++ ABI library defines this.
@@ -98,10 +99,23 @@ LLVMValueRef reach_find_dynamic_stack(LLVMModuleRef module) {
     return NULL;
 }
 
+// Flang puts a capital letter before each scope and before the name itself, as in _QMgridPstep.
+static const char *fortran_name(ir *code, const char *symbol) {
+    buffer name = {0};
+    for (const char *next = symbol + strlen("_Q"); *next; next++)
+        if (!isupper((unsigned char)*next))
+            buffer_append(&name, next, 1);
+        else if (name.size)
+            buffer_printf(&name, "::");
+    return name.size ? (const char *)arena_keep_buffer(&code->memory, &name).data : symbol;
+}
+
 const char *readable_name(ir *code, const char *symbol) {
     // What follows a dot is a suffix that makes the name of a static symbol unique.
     int length = (int)(symbol[0] ? strcspn(symbol + 1, ".") + 1 : 0);
     const char *bare = arena_printf(&code->memory, "%.*s", length, symbol);
+    if (starts_with(bare, "_Q"))
+        return fortran_name(code, bare);
     char *demangled = starts_with(bare, "_Z") ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
     return demangled ? arena_keep(&code->memory, demangled) : bare;
 }

@@ -58,12 +58,18 @@ LLVMValueRef body_of(LLVMValueRef parallel) {
     return region;
 }
 
+// The loop over a team's chunks may lie around the parallel region, or inside it.
+static LLVMValueRef distribute_of(LLVMValueRef parallel) {
+    LLVMValueRef inside = find_call(body_of(parallel), LIB_OMP_STATIC_DISTRIBUTE);
+    return inside ? inside : find_call(ir_function_of(parallel), LIB_OMP_STATIC_DISTRIBUTE);
+}
+
 bool is_combined_loop(LLVMValueRef parallel) {
-    return find_call(ir_function_of(parallel), LIB_OMP_STATIC_DISTRIBUTE);
+    return distribute_of(parallel);
 }
 
 bool is_plain_combined_loop(LLVMValueRef parallel) {
-    LLVMValueRef distribute = find_call(ir_function_of(parallel), LIB_OMP_STATIC_DISTRIBUTE);
+    LLVMValueRef distribute = distribute_of(parallel);
     return has_schedule(distribute, SCHEDULE_DEFAULT) && takes_all_threads(parallel) &&
            has_unit_chunks(find_call(body_of(parallel), LIB_OMP_STATIC_FOR));
 }
@@ -71,8 +77,7 @@ bool is_plain_combined_loop(LLVMValueRef parallel) {
 bool is_in_counted_loop(ir *code, LLVMValueRef instruction) {
     each_call(parallel, code, MARK_OMP_PARALLEL)
         if (body_of(parallel) == ir_function_of(instruction))
-            return has_schedule(find_call(ir_function_of(parallel), LIB_OMP_STATIC_DISTRIBUTE),
-                                SCHEDULE_COUNTED);
+            return has_schedule(distribute_of(parallel), SCHEDULE_COUNTED);
     return false;
 }
 
@@ -89,6 +94,7 @@ static void schedule_loop(compilation *compile, LLVMValueRef distribute, LLVMVal
     remove_back_edge(code, distribute);
     traits->has_one_iteration =
         is_counted && known->loop == LOOP_MAY_FILL_GRID &&
+        ir_is_constant(LLVMGetOperand(parallel, PARALLEL_IF), 1) &&
         !ir_calls_of(code, LIB_OMP_REDUCE_TEAMS).count &&
         (compile->target->info->prefers_single_iterations || count_loops(region) > 1);
     if (!traits->has_one_iteration)
@@ -101,10 +107,9 @@ static void schedule_loop(compilation *compile, LLVMValueRef distribute, LLVMVal
 
 // Serial code may hold several such constructs, which then keep chunks of the team's size.
 void schedule_loops(compilation *compile) {
-    each_function(function, compile->code.module) {
-        LLVMValueRef distribute = find_call(function, LIB_OMP_STATIC_DISTRIBUTE);
-        LLVMValueRef parallel = distribute ? find_call(function, MARK_OMP_PARALLEL) : NULL;
-        if (parallel && has_schedule(distribute, SCHEDULE_DEFAULT) &&
+    each_call(parallel, &compile->code, MARK_OMP_PARALLEL) {
+        LLVMValueRef distribute = distribute_of(parallel);
+        if (has_schedule(distribute, SCHEDULE_DEFAULT) &&
             compile->result.traits.mode != MODE_GENERIC &&
             ir_calls_of(&compile->code, ir_name(ir_callee(distribute))).count == 1)
             schedule_loop(compile, distribute, parallel);

@@ -90,7 +90,7 @@ static bool selects_one_thread(LLVMValueRef jump) {
         LLVMIsABranchInst(jump) && LLVMIsConditional(jump) ? LLVMGetCondition(jump) : NULL;
     LLVMValueRef flag = LLVMIsAICmpInst(test) ? LLVMGetOperand(test, 0) : NULL;
     if (!LLVMIsALoadInst(flag))
-        return ir_calls(flag, LIB_OMP_SINGLE) || ir_calls(flag, LIB_OMP_REDUCE_THREADS);
+        return ir_calls(flag, LIB_OMP_SINGLE) || ir_calls(flag, OMP_REDUCE_PREFIX);
     each_user(user, ir_address_of(flag))
         if (ir_calls(user, LIB_OMP_STATIC_FOR) || ir_calls(user, LIB_OMP_NEXT_CHUNK))
             return true;

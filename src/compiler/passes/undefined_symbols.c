@@ -10,6 +10,7 @@ static const struct feature {
 } features[] = {
     {UNSUPPORTED_PREFIX "detach", "OpenMP's 'detach'"},
     {UNSUPPORTED_PREFIX "threadprivate", "OpenMP's 'threadprivate'"},
+    {"_FortranAio", "input or output other than 'print'"},
     {"__dynamic_cast", "'dynamic_cast'"},
     {"__cxa_guard", "a static variable that code initializes"},
 };
@@ -20,6 +21,8 @@ static const char *advice_for(LLVMValueRef symbol) {
         return dlsym(RTLD_DEFAULT, ir_name(symbol))
                    ? "Use it outside the kernel."
                    : "Mark its definition FERRY_GLOBAL or 'declare target', and link its file.";
+    if (starts_with(ir_name(symbol), "_FortranA"))
+        return "Flang calls this part of its library for an intrinsic or a statement on that line.";
     if (starts_with(ir_name(symbol), "omp_") || starts_with(ir_name(symbol), "__") ||
         dlsym(RTLD_DEFAULT, ir_name(symbol)))
         return "Call it outside the kernel.";

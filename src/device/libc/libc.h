@@ -11,6 +11,10 @@
 // Ends the kernel. The host reports "`what`: `detail`", and the location if `file` is not empty.
 _Noreturn void __ferry_stop(const char *what, const char *detail, const char *file, unsigned line);
 
+// Returns a negative number if the record is lost. `tag` is NULL unless it is a piece of a line.
+int ferry_write_record(console *out, const line_tag *tag, const char *format,
+                       const void *arguments);
+
 void *malloc(size_t bytes);
 void free(void *block);
 void *aligned_alloc(size_t alignment, size_t bytes);

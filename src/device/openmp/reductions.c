@@ -141,7 +141,8 @@ static inline bool reduce_serially(void **list, record_function *store, record_f
 }
 
 // No group waits for another: the last to arrive combines the results of all. In generic mode this
-// is serial code, which acts as one thread. Otherwise every work-item has copies, and takes part.
+// is usually serial code, which acts as one thread. Otherwise every work-item has copies, and takes
+// part.
 int32_t __ferry_omp_reduce_teams(uint64_t bytes, void **list, shuffle_function *shuffle,
                                  record_function *store, record_function *load,
                                  record_function *combine) {
@@ -149,7 +150,7 @@ int32_t __ferry_omp_reduce_teams(uint64_t bytes, void **list, shuffle_function *
     if (__ferry_serial_record_bytes)
         return reduce_serially(list, store, load, combine);
     void *records = __ferry_header()->scratch->records;
-    bool is_serial = __ferry_execution_mode == MODE_GENERIC;
+    bool is_serial = __ferry_execution_mode == MODE_GENERIC && !self()->level;
     uint32_t item = is_serial ? 0 : local_id(0), size = is_serial ? 1 : local_size(0);
     uint32_t groups = __ferry_header()->groups[0];
     reduce_group(list, size, shuffle);

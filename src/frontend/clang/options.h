@@ -18,6 +18,7 @@ enum {
     FOR_HOST = FOR_HOST_PASS | FOR_CODEGEN | FOR_LINK | FOR_CLANG_ALONE,
     FOR_ALL = FOR_HOST | FOR_DEVICE,
     IF_CPLUSPLUS = 128, // the flag applies only to C++
+    FOR_FLANG = 256,    // every run of flang, which also gets the flags of FOR_PARSE
 };
 
 // The goal is the phase after which the driver stops. Of several, the last in this list wins.
@@ -42,6 +43,7 @@ typedef struct options {
     const char *aot_targets, *shown_targets; // from -fferry-aot and -fferry-show, with commas
     unsigned cuda_architecture;              // the lowest that a flag names, such as 800, or 0
     bool is_cplusplus;                       // the command is ferry-c++
+    bool is_fortran;                         // the command is ferry-fc
     bool optimizes, has_debug_info;
 } options;
 

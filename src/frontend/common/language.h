@@ -11,6 +11,7 @@ typedef struct source_type {
     const char *names; // after -x
     const char *suffixes;
     bool is_cplusplus, is_preprocessed;
+    bool is_fortran;       // flang parses it, so no other language applies to it
     bool is_header;        // clang precompiles it, so it gives no object and no device code
     const char *parsed_as; // the type that clang is told, if that is another
 } source_type;

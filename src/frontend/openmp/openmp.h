@@ -13,6 +13,8 @@
 // The device pass calls this to allocate a globalized variable: one that other threads might see.
 #define ALLOC_SHARED "__kmpc_alloc_shared"
 
+extern const language openmp_language;
+
 pass_bitcode run_openmp_passes(source *file);
 
 typedef struct openmp_facts {

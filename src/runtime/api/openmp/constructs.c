@@ -77,6 +77,12 @@ static void pack_arguments(construct *self, const kernel *source, void **slots) 
         slots[count - 1] =
             is_private_copy(items->types[i]) ? maps_privatize(self, i) : maps_translate(self, i);
     }
+    for (uint32_t i = 0; i < items->count; i++) {
+        size_t words = (items->types[i] & MAP_WORDS) >> MAP_WORDS_SHIFT;
+        if (words && count + words <= wanted)
+            memcpy((void *)(slots + count), (uint64_t *)items->bases[i] + 1, words * sizeof *slots);
+        count += words;
+    }
     if (count != wanted)
         terminate("%s uses other variables on the host than on the device", source->name);
 }

@@ -59,7 +59,7 @@ void maps_fetch_early(const construct *self) {
          result++)
         if (result->on_device)
             thread_copy(self->thread, result->staged, result->on_device,
-                        (size_t)self->items.sizes[result->item]);
+                        item_at(self, result->item).bytes);
 }
 
 // An early result is still good if no other construct has used its mapping since.

@@ -1,5 +1,6 @@
 #include "runtime/api/openmp/items.h"
 
+#include "format/fortran_descriptor.h"
 #include "runtime/api/openmp/sections.h"
 #include "runtime/core/memory.h"
 
@@ -39,6 +40,27 @@ const early_result *find_early(const construct *self, uint32_t index) {
     return NULL;
 }
 
+// Flang takes every array for contiguous. A region maps a strided one with its gaps, which it
+// copies in so that it can copy them back. Between data constructs, the host might change them.
+static item with_strides(const construct *self, uint32_t index, item next) {
+    const fortran_descriptor *array = (const void *)next.base;
+    if (next.type & MAP_WORDS)
+        next.base = (uintptr_t)array->address;
+    if (!next.bytes || array->version != FORTRAN_DESCRIPTOR_VERSION)
+        return next;
+    uintptr_t first;
+    uint64_t bytes = fortran_span(array, &first),
+             own = fortran_element_count(array) * array->element_bytes;
+    if (!own || (bytes == own && first == (uintptr_t)array->address))
+        return next;
+    if (next.bytes != own || (!self->is_region && bytes != own))
+        refuse_item(self, index, next, "it is not contiguous; map the array that it is part of");
+    next.type = (next.type | (next.type & MAP_FROM ? MAP_TO : 0)) & ~(uint64_t)MAP_IMPLICIT;
+    next.begin = first;
+    next.bytes = bytes;
+    return next;
+}
+
 item item_at(const construct *self, uint32_t index) {
     const map_list *items = &self->items;
     item next = {(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
@@ -49,6 +71,8 @@ item item_at(const construct *self, uint32_t index) {
         next.bytes = section_span(items->begins[index]);
         next.begin = ((const section *)items->begins[index])->first;
     }
+    if (next.type & MAP_DESCRIBED)
+        next = with_strides(self, index, next);
     if ((ptrdiff_t)next.bytes < 0)
         refuse_item(self, index, next, "the length is negative");
     if (self->thread->env->device->shares_memory && !(next.type & MAP_PRIVATE))

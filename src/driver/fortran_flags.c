@@ -1,0 +1,64 @@
+#include "driver/fortran_flags.h"
+
+#include "support/words.h"
+
+typedef struct fortran_flag {
+    const char *patterns;  // for match_word()
+    const char *for_flang; // or NULL for nothing; "" passes the flag on as it is
+    const char *meaning;   // a flag of ferry-cc
+    bool takes_value, is_common;
+    const char *refusal; // continues "'FLAG' "
+} fortran_flag;
+
+// The first matching row applies.
+static const fortran_flag fortran_flags[] = {
+    {"-stdpar -stdpar=gpu -fdo-concurrent-to-openmp=device -fopenmp-target-do-concurrent",
+     "-fdo-concurrent-to-openmp=device", .meaning = "-fopenmp"},
+    {"-stdpar=multicore", "-fdo-concurrent-to-openmp=host", .meaning = "-fopenmp"},
+    {"-fopenacc -acc -acc=*", .refusal = "asks for OpenACC, which Ferry does not compile\n"
+                                         "  Use the program's OpenMP version, with -fopenmp."},
+    {"-cuda -Mcuda*", .refusal = "asks for CUDA Fortran, which Ferry does not compile"},
+
+    // These are gfortran's, nvfortran's and ifx's names for what flang has.
+    {"-r8", .for_flang = "-fdefault-real-8"},
+    {"-i8", .for_flang = "-fdefault-integer-8"},
+    {"-fpp -Mpreprocess", .for_flang = "-cpp"},
+    {"-free -Mfree", .for_flang = "-ffree-form"},
+    {"-fixed -Mfixed", .for_flang = "-ffixed-form"},
+    {"-module -module-dir -J", "-module-dir", .takes_value = true},
+    {"-Xflang -mmlir -fintrinsic-modules-path", "", .takes_value = true},
+
+    // Flang needs none of these, or lacks the check or the warning.
+    {"-Wl,*", .is_common = true},
+    {.patterns = "-W* -std=f* -std=gnu -std=legacy -ffree-line-length-* -fallow-* -fbacktrace "
+                 "-fno-range-check -fmax-errors=* -frecursive -fcray-pointer -fcheck=* "
+                 "-fbounds-check -ffpe-summary=*"},
+
+    // Code generation and the link need these too.
+    {"-fopenmp-version=* -fopenmp-force-usm", .for_flang = ""},
+    {"-fferry-* -fopenmp* -fno-openmp -fiopenmp -foffload* -fsyntax-only -fpic -fPIC -fpie -fPIE "
+     "-fno-pic -fno-pie -flto* -fuse-ld=* -ffast-math -fno-fast-math -ffp-contract=* -fp-model* "
+     "-fast -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize -fveclib=* -fprofile-* "
+     "-fomit-frame-pointer -fno-omit-frame-pointer",
+     .is_common = true},
+    {"-f* -cpp -nocpp -J* -module-dir* -pedantic", .for_flang = ""},
+    {"-*", .is_common = true},
+};
+
+bool take_fortran_flag(options *given, const list *words, size_t *index, list *meaning) {
+    const char *word = words->items[*index];
+    const fortran_flag *found = fortran_flags;
+    while (!match_word(word, found->patterns))
+        found++;
+    if (found->refusal)
+        die("'%s' %s", word, found->refusal);
+    const char *value = found->takes_value ? list_at(words, ++*index) : NULL;
+    if (found->takes_value && !value)
+        die("'%s' needs a value after it", word);
+    if (found->for_flang)
+        add_flags(&given->arguments, &given->memory, FOR_FLANG,
+                  *found->for_flang ? found->for_flang : word, value);
+    if (found->meaning)
+        list_add(meaning, found->meaning);
+    return !found->is_common;
+}

@@ -1,0 +1,111 @@
+// Gives a kernel its scalars as integers, and the descriptors of its arrays by value.
+//
+// Flang maps each descriptor anew at every launch, and the kernel loads bounds and strides from it.
+// As arguments they cost no copy, and the autotuner can specialize on them. The array is then an
+// item like one of C's, and the descriptor's other words follow the kernel's other parameters.
+#include "format/abi.h"
+#include "format/fortran_descriptor.h"
+#include "format/openmp_abi.h"
+#include "frontend/fortran/fortran.h"
+
+enum { MAX_DESCRIPTOR_BYTES = sizeof(fortran_descriptor) };
+
+static bool is_descriptor(LLVMValueRef types, unsigned index) {
+    for (unsigned i = FIRST_PART; i <= DESCRIPTOR_ITEMS; i++) {
+        uint64_t type = item_type(types, index + i);
+        if (!(type & MAP_MEMBER_OF) != (i == DESCRIPTOR_ITEMS) ||
+            (i <= SECOND_PART && !(type & MAP_ALWAYS)) ||
+            (i <= ARRAY_PART && !(type & MAP_POINTER_AND_OBJECT) == (i == ARRAY_PART)))
+            return false;
+    }
+    return !(item_type(types, index) & (MAP_LITERAL | MAP_PRIVATE | MAP_RETURN));
+}
+
+static bool is_only_loaded(LLVMValueRef field) {
+    each_user(user, field)
+        if (!LLVMIsALoadInst(user))
+            return false;
+    return true;
+}
+
+// Flang copies all of a descriptor, or addresses a field through its type. Either tells its size.
+static bool is_only_read(const ir *code, LLVMValueRef pointer, uint64_t *bytes) {
+    each_use(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAMemCpyInst(user) && ir_address_of(user) != pointer &&
+            LLVMIsAConstantInt(LLVMGetOperand(user, 2)))
+            *bytes = larger(*bytes, ir_int_at(user, 2));
+        else if (is_member_address(user) && is_only_loaded(user))
+            *bytes = larger(*bytes, ir_size_of(code, LLVMGetGEPSourceElementType(user)));
+        else if (ir_calls(user, MARK_OMP_PARALLEL)
+                     ? !is_only_read(code, parameter_of_use(use), bytes)
+                     : !LLVMIsALoadInst(user))
+            return false;
+    }
+    return true;
+}
+
+// Returns how many words follow the address, or 0 if the descriptor must stay in memory.
+static unsigned words_to_pass(const ir *code, LLVMValueRef parameter, LLVMValueRef types,
+                              unsigned index) {
+    uint64_t bytes = 0;
+    if (!is_descriptor(types, index) || !is_only_read(code, parameter, &bytes) ||
+        bytes < offsetof(fortran_descriptor, dimensions) || bytes > MAX_DESCRIPTOR_BYTES)
+        return 0;
+    return (unsigned)(bytes / sizeof(uint64_t)) - 1;
+}
+
+static void map_only_array(ir *host, LLVMValueRef types, unsigned index, uint64_t words) {
+    uint64_t type =
+        item_type(types, index + ARRAY_PART) & ~(MAP_MEMBER_OF | MAP_POINTER_AND_OBJECT);
+    for (unsigned i = 0; i < ARRAY_PART; i++)
+        set_item(host, types, index + i, ir_i64(host, MAP_LITERAL));
+    set_item(host, types, index + ARRAY_PART,
+             ir_i64(host, type | MAP_PARAMETER | MAP_DESCRIBED | words << MAP_WORDS_SHIFT));
+}
+
+static LLVMValueRef build_descriptor(const ir *code, LLVMValueRef kernel, unsigned address,
+                                     unsigned first, unsigned words) {
+    LLVMValueRef descriptor =
+        ir_entry_alloca(code, kernel, LLVMArrayType2(code->i64, words + 1), sizeof(uint64_t));
+    for (unsigned i = 0; i <= words; i++)
+        ir_store(code, LLVMGetParam(kernel, i ? first + i - 1 : address),
+                 ir_at(code, descriptor, i * sizeof(uint64_t)), sizeof(uint64_t));
+    return descriptor;
+}
+
+static void replace_kernel(ir *code, LLVMValueRef old, const list *types, const unsigned *words) {
+    LLVMValueRef kernel = move_body(code, old, types);
+    for (unsigned i = 0, next = LLVMCountParams(old); i < LLVMCountParams(old); next += words[i++])
+        LLVMReplaceAllUsesWith(
+            LLVMGetParam(old, i),
+            words[i] ? build_descriptor(code, kernel, i, next, words[i])
+            : types->items[i] == code->i64
+                ? LLVMBuildIntToPtr(code->builder, LLVMGetParam(kernel, i), code->pointer, "")
+                : LLVMGetParam(kernel, i));
+    LLVMDeleteFunction(old);
+}
+
+void pass_arguments_by_value(ir *code, LLVMValueRef kernel, ir *host, const map_items *items) {
+    unsigned count = LLVMCountParams(kernel), total = count,
+             *words = arena_allocate(&code->memory, count, sizeof *words);
+    bool may_unpack = drop_null_mappers(host, items->launch);
+    SCOPED(list) types = {0};
+    list_add(&types, code->pointer);
+    for (unsigned i = 0; i < items->count && types.count < count; i++) {
+        uint64_t type = item_type(items->types, i);
+        if (!(type & MAP_PARAMETER))
+            continue;
+        unsigned own =
+            words_to_pass(code, LLVMGetParam(kernel, (unsigned)types.count), items->types, i);
+        if (may_unpack && own && (total + own) * sizeof(uint64_t) <= MAX_ARGUMENT_BYTES) {
+            map_only_array(host, items->types, i, own);
+            total += words[types.count] = own;
+            i += ARRAY_PART;
+        }
+        list_add(&types, type & MAP_LITERAL ? code->i64 : code->pointer);
+    }
+    while (types.count < total)
+        list_add(&types, types.count < count ? code->pointer : code->i64);
+    replace_kernel(code, kernel, &types, words);
+}

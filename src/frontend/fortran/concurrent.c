@@ -1,0 +1,177 @@
+// Corrects the variables of a `do concurrent`, which flang 22.1 turns into a target region.
+//
+// Flang passes each scalar by value, and lets all threads of a team share that copy. So a `reduce`
+// and any other assignment are lost, and a temporary without `local` is a race. Here a scalar that
+// the loop assigns is mapped, and each thread has its own copy, which it stores if it has changed.
+#include "format/openmp_abi.h"
+#include "frontend/fortran/fortran.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BOUND_ITEMS = 3 };
+
+static unsigned long line_of_item(const map_items *items, unsigned index) {
+    const char *text = item_name(items, index);
+    for (int i = 0; i < 2 && text; i++)
+        text = (text = strchr(text, ';')) ? text + 1 : NULL;
+    return text ? strtoul(text, NULL, 10) : 0;
+}
+
+// The first items are the bounds and the step, which are declared on the construct's own line.
+static bool is_concurrent(LLVMValueRef kernel, const map_items *items) {
+    unsigned long line = line_of_region(kernel);
+    for (unsigned i = 0; i < BOUND_ITEMS; i++)
+        if (!(item_type(items->types, i) & MAP_LITERAL) || line_of_item(items, i) != line ||
+            item_size(items->types, i) != sizeof(uint64_t))
+            return false;
+    return true;
+}
+
+typedef struct usage {
+    bool is_assigned, is_reduced;
+} usage;
+
+// A procedure of another file may assign any of its arguments.
+static void note_uses(LLVMValueRef pointer, map *seen, usage *found) {
+    each_use(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMValueRef next = LLVMIsAGetElementPtrInst(user) ? user : parameter_of_use(use);
+        if (next && map_add(seen, next))
+            note_uses(next, seen, found);
+        if (next || LLVMIsALoadInst(user) || ir_calls(user, "llvm.lifetime") ||
+            (LLVMIsAMemCpyInst(user) && ir_address_of(user) != pointer))
+            continue;
+        found->is_assigned = true;
+        found->is_reduced |= is_in_block_named(user, "reduce.switch");
+    }
+}
+
+static LLVMValueRef access_original(const ir *code, LLVMValueRef access) {
+    uint64_t bytes = ir_size_of(code, ir_accessed_type(access));
+    if (bytes <= sizeof(uint64_t) && 8 * bytes == LLVMGetIntTypeWidth(ir_accessed_type(access))) {
+        LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
+        LLVMSetAlignment(access, (unsigned)bytes);
+    }
+    return access;
+}
+
+static void give_copy_to_each_thread(const ir *code, LLVMValueRef original, uint64_t bytes) {
+    LLVMValueRef region = LLVMGetParamParent(original), end = NULL;
+    each_instruction(next, region)
+        end = ir_calls(next, MARK_OMP_LOOP_END) ? next : end;
+    LLVMTypeRef type = ir_integer(code, 8 * bytes);
+    LLVMValueRef copy = ir_entry_alloca(code, region, type, sizeof(long double));
+    LLVMReplaceAllUsesWith(original, copy);
+    place_before(code, LLVMGetNextInstruction(copy));
+    LLVMValueRef first = access_original(code, ir_load(code, type, original, 1));
+    LLVMBuildStore(code->builder, first, copy);
+    place_before(code, end);
+    LLVMValueRef last = LLVMBuildLoad2(code->builder, type, copy, "");
+    LLVMValueRef has_changed = ir_compare(code, LLVMIntNE, first, last);
+    LLVMValueRef store = LLVMBuildStore(code->builder, last, original);
+    LLVMSetAlignment(store, 1);
+    ir_make_conditional(code, has_changed, access_original(code, store), end);
+}
+
+// The host loads the variable, stores that in a word, and loads the word.
+static void map_variable(ir *host, const map_items *items, unsigned index, bool comes_back) {
+    LLVMValueRef bases = store_to(host, LLVMGetOperand(items->launch, LAUNCH_ARGUMENTS),
+                                  offsetof(kernel_arguments, bases));
+    LLVMValueRef base =
+        store_to(host, ir_base_of(LLVMGetOperand(bases, 0)), index * sizeof(void *));
+    LLVMValueRef word = LLVMIsALoadInst(LLVMGetOperand(base, 0));
+    LLVMValueRef cast = word ? store_to(host, ir_address_of(word), 0) : NULL;
+    LLVMValueRef value = cast ? LLVMIsALoadInst(LLVMGetOperand(cast, 0)) : NULL;
+    REQUIRE(value, "a scalar that the host loads");
+    ir_replace(word, ir_address_of(value));
+    LLVMInstructionEraseFromParent(cast);
+    set_item(host, items->types, index,
+             ir_i64(host, MAP_PARAMETER | MAP_ALWAYS | MAP_TO | (comes_back ? MAP_FROM : 0)));
+}
+
+// The kernel stores the value in a variable, and hands that to its parallel region. This returns
+// the region's parameter, or NULL if there is none.
+static LLVMValueRef parameter_in_region(LLVMValueRef variable) {
+    each_use(use, variable)
+        if (ir_calls(LLVMGetUser(use), MARK_OMP_PARALLEL))
+            return parameter_of_use(use);
+    return NULL;
+}
+
+static void fix_scalar(ir *code, LLVMValueRef parameter, ir *host, const map_items *items,
+                       unsigned index) {
+    LLVMUseRef use = LLVMGetFirstUse(parameter);
+    LLVMValueRef store = use ? LLVMIsAStoreInst(LLVMGetUser(use)) : NULL;
+    LLVMValueRef shared = store ? parameter_in_region(ir_address_of(store)) : NULL;
+    usage found = {0};
+    SCOPED(map) seen = {0};
+    if (shared)
+        note_uses(shared, &seen, &found);
+    uint64_t bytes = item_size(items->types, index);
+    if (!shared || (!found.is_assigned && bytes <= sizeof(uint64_t)))
+        return;
+    map_variable(host, items, index, found.is_assigned);
+    LLVMValueRef variable = ir_address_of(store);
+    LLVMInstructionEraseFromParent(store);
+    ir_replace(variable, parameter);
+    if (found.is_assigned && !found.is_reduced)
+        give_copy_to_each_thread(code, shared, bytes);
+}
+
+// Whether the value may differ between iterations. That holds for any variable that a call gets.
+static bool varies(LLVMValueRef value, map *seen) {
+    if (!LLVMIsAInstruction(value) || !map_add(seen, value))
+        return false;
+    if (LLVMIsAAllocaInst(value))
+        each_user(user, value)
+            if (LLVMIsAStoreInst(user) ? varies(LLVMGetOperand(user, 0), seen)
+                                       : !LLVMIsALoadInst(user))
+                return true;
+    each_operand(operand, value)
+        if (varies(operand, seen))
+            return true;
+    return false;
+}
+
+// `array` is the array's address, or its descriptor's.
+static bool accesses(LLVMValueRef instruction, LLVMValueRef array, bool is_described) {
+    if (!ir_is_load_or_store(instruction) && !LLVMIsAMemIntrinsic(instruction))
+        return false;
+    LLVMValueRef base = ir_base_of(ir_address_of(instruction));
+    if (is_described)
+        base = LLVMIsALoadInst(base) ? ir_base_of(ir_address_of(base)) : NULL;
+    return base == array && !is_in_block_named(instruction, "reduce.");
+}
+
+// Without `local`, Fortran lets every iteration use one array for its temporaries.
+static void refuse_common_array(LLVMValueRef array, const map_items *items, unsigned index) {
+    bool is_read = false, is_overwritten = false,
+         is_described = item_type(items->types, index + FIRST_PART) & MAP_MEMBER_OF;
+    each_instruction(next, LLVMGetParamParent(array)) {
+        SCOPED(map) seen = {0};
+        if (accesses(next, array, is_described) && LLVMIsALoadInst(next))
+            is_read = true;
+        else if (accesses(next, array, is_described))
+            is_overwritten |= !varies(ir_address_of(next), &seen);
+    }
+    const char *name = item_name(items, index);
+    if (is_read && is_overwritten)
+        die("the 'do concurrent' on line %lu reads '%.*s', and assigns elements of it that are the "
+            "same in all iterations\n  Name it in 'local', or move that assignment out of the "
+            "loop.",
+            line_of_item(items, 0), (int)strcspn(name, ";"), name);
+}
+
+void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items) {
+    if (!is_concurrent(kernel, items))
+        return;
+    for (unsigned i = 0, count = 0; i < items->count; i++) {
+        uint64_t type = item_type(items->types, i);
+        LLVMValueRef parameter = type & MAP_PARAMETER ? LLVMGetParam(kernel, ++count) : NULL;
+        if (parameter && type & MAP_LITERAL)
+            fix_scalar(code, parameter, host, items, i);
+        else if (parameter && parameter_in_region(parameter))
+            refuse_common_array(parameter_in_region(parameter), items, i);
+    }
+}

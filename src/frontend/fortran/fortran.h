@@ -1,0 +1,85 @@
+// Declares the steps from flang's IR to the form that OpenMP's front end takes from clang.
+#ifndef FERRY_FRONTEND_FORTRAN_FORTRAN_H
+#define FERRY_FRONTEND_FORTRAN_FORTRAN_H
+
+#include "frontend/openmp/openmp.h"
+
+enum { LAUNCH_ARGUMENTS = 5 }; // an operand of __tgt_target_kernel()
+
+// Flang maps a descriptor as a parent, two parts around its address, the address, and the array.
+enum { FIRST_PART = 1, SECOND_PART, ADDRESS_PART, ARRAY_PART, DESCRIPTOR_ITEMS };
+
+// passes.c
+
+pass_bitcode run_flang_passes(source *file);
+
+// device_code.c
+
+// Returns the device pass's bitcode with markers for its constructs, and adapts the launches.
+span adapt_flang_device_code(host_module *host, span bitcode);
+
+// host_code.c
+
+// Returns whether each item of the launch has no mapper. If so, the launch gets no list of them.
+bool drop_null_mappers(ir *host, LLVMValueRef launch);
+void keep_output_in_order(ir *host, LLVMValueRef launch);
+void adapt_flang_host_code(ir *host);
+
+// names.c
+
+void name_map_items(ir *host);
+void locate_launch(ir *host, LLVMValueRef launch, LLVMValueRef kernel);
+unsigned long line_of_region(LLVMValueRef kernel);
+
+// reductions.c
+
+// This needs the functions that flang has outlined, and the names of their blocks.
+void state_reductions(ir *code);
+
+// loops.c
+
+// The first leaves a note in each loop, which the second reads once the loop's body is inlined.
+void expand_loops(ir *code);
+void state_nests(ir *code);
+
+// parallel.c
+
+void state_parallel_regions(ir *code);
+
+// library_calls.c
+
+void adapt_library_calls(ir *code);
+
+// arguments.c
+
+// `items` are those of the kernel's launch. The kernel is replaced.
+void pass_arguments_by_value(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+
+// concurrent.c
+
+void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+
+// editing.c
+
+bool is_in_block_named(LLVMValueRef instruction, const char *prefix);
+
+// Returns the store to this byte offset in a variable, or NULL.
+LLVMValueRef store_to(const ir *code, LLVMValueRef variable, uint64_t offset);
+
+// Like ir_before(), but it gives the function's own line if the instruction has none.
+void place_before(const ir *code, LLVMValueRef instruction);
+
+// Calls a function that the device library defines, or the compiler replaces.
+LLVMValueRef call_convergent(const ir *code, const char *name, LLVMTypeRef result,
+                             LLVMValueRef *arguments, unsigned count);
+LLVMValueRef call_variadic(ir *code, const char *name, LLVMTypeRef result, const list *arguments,
+                           unsigned fixed);
+
+// Moves the body and the name to a function with these parameter types, and places the builder at
+// its start. The caller replaces the old parameters, and deletes the old function.
+LLVMValueRef move_body(ir *code, LLVMValueRef old, const list *types);
+
+// Returns the parameter that a call or a parallel region gets through this use, or NULL.
+LLVMValueRef parameter_of_use(LLVMUseRef use);
+
+#endif

@@ -1,0 +1,32 @@
+// Defines the language Fortran, which flang parses. Its device code is OpenMP's.
+#include "frontend/fortran/fortran.h"
+
+static void extract(host_module *host, span device_bitcode) {
+    name_map_items(&host->code);
+    span device = device_bitcode.size ? adapt_flang_device_code(host, device_bitcode) : (span){0};
+    adapt_flang_host_code(&host->code);
+    openmp_language.extract(host, device);
+}
+
+static const argument added_flags[] = {
+    {"-Wno-pass-failed", .uses = FOR_CODEGEN},
+    {"-lflang_rt.runtime", .uses = FOR_LINK},
+    {"-lm", .uses = FOR_LINK},
+    {0},
+};
+
+static const source_type types[] = {
+    {"f95 f95-cpp-input",
+     ".f .for .ftn .f77 .f90 .f95 .f03 .f08 .f18 .F .FOR .FTN .F77 .F90 .F95 .F03 .F08 .F18 .fpp "
+     ".FPP",
+     .is_fortran = true},
+    {0},
+};
+
+const language fortran_language = {
+    .types = types,
+    .added_flags = added_flags,
+    .dropped_libraries = "-lgfortran",
+    .run_passes = run_flang_passes,
+    .extract = extract,
+};

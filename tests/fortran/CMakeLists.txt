@@ -1,0 +1,20 @@
+# Flang is optional. Without it, one test says that these are skipped.
+add_ferry_test(fortran/driver ${CMAKE_CURRENT_SOURCE_DIR}/driver.sh)
+if(NOT FERRY_HAS_FLANG)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.F90)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  set(program ${PROGRAMS}/fortran_${name}-O1)
+  ferry_program(${program} ${source} -O1 -stdpar)
+  add_ferry_test(fortran/${name} ${program})
+  add_checked_tests(fortran_${name} ${program} 32)
+  add_eager_test(add_slow_test 8 ${program})
+endforeach()
+ferry_programs_target(fortran_programs)
+add_dependencies(test_programs fortran_programs)
+
+add_slow_test(fortran/driver-all ${CMAKE_CURRENT_SOURCE_DIR}/driver.sh all)
+add_slow_test(fortran/random ${CMAKE_CURRENT_SOURCE_DIR}/random.sh 1 60)

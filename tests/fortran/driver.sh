@@ -1,0 +1,145 @@
+#!/usr/bin/env bash
+# ferry-fc as builds use it. With `all`: also other languages, CMake, the tools and the errors.
+# shellcheck source=tests/driver/common.sh disable=SC2016
+source "$(dirname "$0")/../driver/common.sh"
+
+echo end >empty.f90
+fails "Install the package flang-" env FERRY_FLANG=/nonexistent/flang ferry-fc empty.f90
+fails "OpenACC" ferry-fc -fopenacc empty.f90
+ferry-fc --version >/dev/null 2>&1 || needs flang
+
+# Fixed form with the preprocessor, and a module of another file and folder.
+mkdir modules
+cat >tools.f90 <<'END'
+module tools
+contains
+  integer function twice(i)
+    !$omp declare target
+    twice = 2 * i
+  end function
+end module
+END
+cat >main.F <<'END'
+      program main
+      use tools
+      real(8) x
+      x = 1.5d0
+      write(*, '(a)') 'before'
+c$omp target
+      print *, 'twice', twice(VALUE), x, .true.
+      print '(a,2(i3,1x),f6.2/"it''s",es10.2,l2)', 'a', [1, 2], x, x,
+     &   x < 0
+c$omp end target
+      write(*, '(a)') 'after'
+      end
+END
+ferry-fc -fopenmp -Wall -ffree-line-length-none -J modules -c tools.f90
+ferry-fc -fopenmp -DVALUE=21 -Imodules main.F tools.o -o main
+prints $'before\n twice 42 1.5 T\na  1   2   1.50\nit\'s  1.50E+00 F\nafter' ./main
+[[ ${1:-} == all ]] || exit 0
+
+# C and CUDA work on the copy that Fortran has mapped.
+cat >add.c <<'END'
+void add(int *values) {
+#pragma omp target map(present, alloc : values[0 : 4])
+    values[3] += 10;
+}
+END
+cat >scale.cu <<'END'
+__global__ void triple(int *values) { values[threadIdx.x] *= 3; }
+extern "C" void scale(int *values) { triple<<<1, 4>>>(values), cudaDeviceSynchronize(); }
+END
+cat >mixed.f90 <<'END'
+use iso_c_binding
+interface
+  subroutine add(values) bind(c)
+    integer :: values(4)
+  end subroutine
+  subroutine scale(values) bind(c)
+    integer :: values(4)
+  end subroutine
+end interface
+integer, allocatable, target :: a(:)
+integer, pointer :: on_device(:)
+type(c_ptr) :: p
+a = [1, 2, 3, 4]
+!$omp target data map(tofrom: a)
+call add(a)
+!$omp target data use_device_addr(a)
+call scale(a)
+!$omp end target data
+p = c_loc(a)
+!$omp target data use_device_ptr(p)
+call c_f_pointer(p, on_device, [4])
+call scale(on_device)
+!$omp end target data
+!$omp end target data
+print '(4i4)', a
+end
+END
+ferry-cc -fopenmp -c add.c
+ferry-c++ -c scale.cu
+ferry-fc -fopenmp mixed.f90 add.o scale.o -lstdc++ -o mixed
+prints "   9  18  27 126" ./mixed
+
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.25)
+project(example Fortran)
+find_package(OpenMP REQUIRED)
+add_executable(main main.F tools.f90)
+target_compile_definitions(main PRIVATE VALUE=4)
+target_link_libraries(main OpenMP::OpenMP_Fortran)
+END
+prints LLVMFlang env FC=ferry-fc cmake -B built
+prints "" cmake --build built
+prints "twice 8" built/main
+
+# `ferry run`, `ferry show` and `check` know the source's names and lines.
+cat >beyond.f90 <<'END'
+module grid
+contains
+  subroutine fill(cells)
+    real :: cells(:)
+    !$omp target teams distribute parallel do
+    do i = 1, size(cells) + 1
+      cells(i) = i
+    end do
+  end subroutine
+end module
+use grid
+real :: all(8)
+call fill(all)
+end
+END
+prints "the target region in 'grid::fill' (line 5)" ferry show --list beyond.f90
+FERRY_DEVICE=check ferry run beyond.f90 >log 2>&1 || true
+grep -q "beyond.f90:7" log || die "$(cat log)"
+
+# with_region STATEMENTS: writes a program whose target region has them.
+with_region() {
+    printf '%s\n' 'module m' 'integer :: setting = 1' 'contains' 'integer function get()' \
+        '!$omp declare target' 'get = setting' 'end function' 'end module' \
+        'integer :: i, a(4)' '!$omp target' "$@" '!$omp end target' end >region.f90
+}
+with_region '!$omp parallel do ordered' 'do i = 1, 4' '!$omp ordered' 'a(i) = i' '!$omp end ordered' 'end do'
+fails "'ordered'" ferry-fc -fopenmp region.f90
+with_region 'a = 0'
+sed -i '1,8b; s/^integer :: i/use m; &/; s/^a = 0/a = get()/' region.f90
+fails "m::setting" ferry run region.f90
+with_region 'read *, i'
+sed -i 1,8d region.f90
+fails "input or output other than 'print'" ferry run region.f90
+with_region 'error stop "no luck"'
+sed -i 1,8d region.f90
+fails "ERROR STOP: no luck" ferry run region.f90
+
+cat >scratch.f90 <<'END'
+real :: a(99), work(2)
+do concurrent (i = 1:99)
+  work(1) = i
+  work(2) = 2 * i
+  a(i) = work(1 + mod(i, 2))
+end do
+end
+END
+fails "'work'" ferry-fc -stdpar scratch.f90
