@@ -5,6 +5,7 @@
 #include <cub/block/block_scan.cuh>
 #include <cuda/atomic>
 #include <cuda/std/complex>
+#include <hipcub/hipcub.hpp>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
@@ -28,6 +29,8 @@ __global__ void blocks(int *total, int *sums) {
     if (threadIdx.x == 0)
         cuda::atomic_ref<int, cuda::thread_scope_device>(*total) += (int)sum;
 }
+
+static_assert(std::is_same_v<hipcub::NullType, cub::NullType>);
 
 int main() {
     thrust::device_vector<int> total(1), sums(2 * block_size);
