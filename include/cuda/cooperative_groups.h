@@ -2,6 +2,8 @@
 #ifndef FERRY_CUDA_COOPERATIVE_GROUPS_H
 #define FERRY_CUDA_COOPERATIVE_GROUPS_H
 
+#include "../sycl/detail/hide_macros.h"
+
 // Libraries test this name to see whether the header has been included.
 #define _COOPERATIVE_GROUPS_H_
 
@@ -13,27 +15,27 @@ namespace cooperative_groups {
 
 // Any group, whose kind is known only at run time.
 class thread_group {
-    enum kind { LANES, BLOCK, GRID } kind_;
+    enum kind { of_lanes, of_block, of_grid } kind_;
     coalesced_group lanes_;
 
   public:
-    FERRY_DEVICE_ thread_group(const thread_block &) : kind_(BLOCK), lanes_(0) {}
-    FERRY_DEVICE_ thread_group(const grid_group &) : kind_(GRID), lanes_(0) {}
-    FERRY_DEVICE_ thread_group(const coalesced_group &lanes) : kind_(LANES), lanes_(lanes) {}
+    FERRY_DEVICE_ thread_group(const thread_block &) : kind_(of_block), lanes_(0) {}
+    FERRY_DEVICE_ thread_group(const grid_group &) : kind_(of_grid), lanes_(0) {}
+    FERRY_DEVICE_ thread_group(const coalesced_group &lanes) : kind_(of_lanes), lanes_(lanes) {}
     template <unsigned Size, class Parent>
     FERRY_DEVICE_ thread_group(const thread_block_tile<Size, Parent> &tile)
-        : kind_(LANES), lanes_(tile.members()) {}
+        : kind_(of_lanes), lanes_(tile.members()) {}
 
     FERRY_DEVICE_ unsigned long long thread_rank() const {
-        return kind_ == LANES   ? lanes_.thread_rank()
-               : kind_ == BLOCK ? thread_block::thread_rank()
-                                : grid_group::thread_rank();
+        return kind_ == of_lanes   ? lanes_.thread_rank()
+               : kind_ == of_block ? thread_block::thread_rank()
+                                   : grid_group::thread_rank();
     }
 
     FERRY_DEVICE_ unsigned long long num_threads() const {
-        return kind_ == LANES   ? lanes_.num_threads()
-               : kind_ == BLOCK ? thread_block::num_threads()
-                                : grid_group::num_threads();
+        return kind_ == of_lanes   ? lanes_.num_threads()
+               : kind_ == of_block ? thread_block::num_threads()
+                                   : grid_group::num_threads();
     }
 
     FERRY_DEVICE_ unsigned long long size() const {
@@ -41,16 +43,17 @@ class thread_group {
     }
 
     FERRY_DEVICE_ void sync() const {
-        if (kind_ == LANES)
+        if (kind_ == of_lanes)
             lanes_.sync();
-        else if (kind_ == BLOCK)
+        else if (kind_ == of_block)
             thread_block::sync();
         else
             grid_group::sync();
     }
 
     friend FERRY_DEVICE_ thread_group tiled_partition(const thread_group &parent, unsigned size) {
-        return tiled_partition(parent.kind_ == LANES ? parent.lanes_ : coalesced_group(~0U), size);
+        return tiled_partition(parent.kind_ == of_lanes ? parent.lanes_ : coalesced_group(~0U),
+                               size);
     }
 };
 
@@ -95,5 +98,7 @@ FERRY_DEVICE_ auto invoke_one_broadcast(const Group &group, Function &&function,
 
 } // namespace cooperative_groups
 #endif
+
+#include "../sycl/detail/restore_macros.h"
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef FERRY_CUDA_BF16_H
 #define FERRY_CUDA_BF16_H
 
+#include "../sycl/detail/hide_macros.h"
+
 // Libraries test these names to see whether the header has been included.
 #define __CUDA_BF16_H__
 #define __CUDA_BF16_TYPES_EXIST__
@@ -39,5 +41,7 @@ typedef __nv_bfloat162 nv_bfloat162;
 #define CUDART_INF_BF16 __ushort_as_bfloat16(0x7f80)
 #define CUDART_NAN_BF16 __ushort_as_bfloat16(0x7fff)
 #endif
+
+#include "../sycl/detail/restore_macros.h"
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef FERRY_CUDA_FP16_H
 #define FERRY_CUDA_FP16_H
 
+#include "../sycl/detail/hide_macros.h"
+
 // Libraries test these names to see whether the header has been included.
 #define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__
@@ -45,5 +47,7 @@ typedef __half2 half2;
 #define CUDART_INF_FP16 __ushort_as_half(0x7c00)
 #define CUDART_NAN_FP16 __ushort_as_half(0x7fff)
 #endif
+
+#include "../sycl/detail/restore_macros.h"
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef FERRY_CUDA_FP8_H
 #define FERRY_CUDA_FP8_H
 
+#include "../sycl/detail/hide_macros.h"
+
 // Libraries test these names to see whether the header has been included.
 #define __CUDA_FP8_H__
 #define __CUDA_FP8_TYPES_EXIST__
@@ -162,5 +164,7 @@ FERRY_FP8_TYPES_(e5m2, __NV_E5M2)
 #undef FERRY_FP8_TYPES_
 // clang-format on
 #endif
+
+#include "../sycl/detail/restore_macros.h"
 
 #endif

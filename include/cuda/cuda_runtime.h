@@ -3,6 +3,8 @@
 #ifndef FERRY_CUDA_RUNTIME_H
 #define FERRY_CUDA_RUNTIME_H
 
+#include "../sycl/detail/hide_macros.h"
+
 // Programs and libraries test this name to see whether the header has been included.
 #define __CUDA_RUNTIME_H__
 
@@ -36,5 +38,7 @@ template <class _Type> union __ferry_unconstructed {
 #include <time.h>
 #include <utility>
 #endif
+
+#include "../sycl/detail/restore_macros.h"
 
 #endif

@@ -5,6 +5,8 @@
 #ifndef FERRY_CUDA_MMA_H
 #define FERRY_CUDA_MMA_H
 
+#include "../sycl/detail/hide_macros.h"
+
 #include "cuda_bf16.h"
 
 #ifdef __CUDACC__
@@ -144,5 +146,7 @@ FERRY_DEVICE_ void mma_sync(fragment<accumulator, M, N, K, D> &d,
 } // namespace wmma
 } // namespace nvcuda
 #endif
+
+#include "../sycl/detail/restore_macros.h"
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef FERRY_HIP_VECTOR_TYPES_H
 #define FERRY_HIP_VECTOR_TYPES_H
 
+#include "../sycl/detail/hide_macros.h"
+
 #include "../cuda/vector_types.h"
 
 #ifdef __cplusplus
@@ -71,5 +73,7 @@ FERRY_FOR_VECTORS_ bool operator==(const V &a, const V &b) { return !(a != b); }
 #undef FERRY_SCALAR_
 #undef FERRY_OPERATOR_
 #endif
+
+#include "../sycl/detail/restore_macros.h"
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef FERRY_CUDA_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 #define FERRY_CUDA_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 
+#include "../../sycl/detail/hide_macros.h"
+
 #include "../cooperative_groups.h"
 
 #ifdef __CUDACC__
@@ -44,5 +46,7 @@ template <unsigned Stages, class Group> FERRY_DEVICE_ void wait_prior(const Grou
 
 } // namespace cooperative_groups
 #endif
+
+#include "../../sycl/detail/restore_macros.h"
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef FERRY_CUDA_COOPERATIVE_GROUPS_REDUCE_H
 #define FERRY_CUDA_COOPERATIVE_GROUPS_REDUCE_H
 
+#include "../../sycl/detail/hide_macros.h"
+
 #include "scan.h"
 
 #ifdef __CUDACC__
@@ -26,5 +28,7 @@ FERRY_DEVICE_ T reduce(const coalesced_group &group, T value, Operation combine)
 
 } // namespace cooperative_groups
 #endif
+
+#include "../../sycl/detail/restore_macros.h"
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef FERRY_CUDA_COOPERATIVE_GROUPS_SCAN_H
 #define FERRY_CUDA_COOPERATIVE_GROUPS_SCAN_H
 
+#include "../../sycl/detail/hide_macros.h"
+
 #include "../cooperative_groups.h"
 
 #ifdef __CUDACC__
@@ -63,5 +65,7 @@ FERRY_COMBINER_(greater, __reduce_max_sync, a < b ? b : a)  FERRY_COMBINER_(bit_
 
 } // namespace cooperative_groups
 #endif
+
+#include "../../sycl/detail/restore_macros.h"
 
 #endif

@@ -7,10 +7,11 @@
 
 // Without lines of their own, these functions take their caller's in messages.
 #ifdef __clang__
-#define FERRY_LEAN_ inline __attribute__((always_inline, nodebug))
+#define FERRY_NO_LINES_ __attribute__((nodebug))
 #else
-#define FERRY_LEAN_ inline
+#define FERRY_NO_LINES_
 #endif
+#define FERRY_LEAN_ inline __attribute__((always_inline)) FERRY_NO_LINES_
 #define FERRY_DEVICE_ __device__ FERRY_LEAN_
 #define FERRY_BOTH_ __host__ __device__ FERRY_LEAN_
 
@@ -19,7 +20,7 @@
 #define FERRY_YIELDING_ template <class = void>
 
 // A portable definition, which the compiler knows by its name and may replace. See library.h.
-#define FERRY_OPERATION_ extern "C" inline __attribute__((nodebug))
+#define FERRY_OPERATION_ extern "C" inline FERRY_NO_LINES_
 
 #ifdef __CUDACC__
 #pragma clang force_cuda_host_device begin

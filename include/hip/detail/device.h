@@ -2,6 +2,8 @@
 #ifndef FERRY_HIP_DETAIL_DEVICE_H
 #define FERRY_HIP_DETAIL_DEVICE_H
 
+#include "../../sycl/detail/hide_macros.h"
+
 #include "../../cuda/device_functions.h"
 
 #define hipThreadIdx_x threadIdx.x
@@ -56,5 +58,7 @@ FERRY_IN_SCOPE_(_system, FERRY_SCOPE_SYSTEM)
 #undef FERRY_REAL_ATOMICS_
 #undef FERRY_IN_SCOPE_
 // clang-format on
+
+#include "../../sycl/detail/restore_macros.h"
 
 #endif

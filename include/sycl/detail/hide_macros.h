@@ -9,10 +9,14 @@
 #undef C
 #pragma push_macro("D")
 #undef D
+#pragma push_macro("E")
+#undef E
 #pragma push_macro("F")
 #undef F
 #pragma push_macro("I")
 #undef I
+#pragma push_macro("K")
+#undef K
 #pragma push_macro("M")
 #undef M
 #pragma push_macro("N")

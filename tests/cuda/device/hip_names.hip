@@ -2,6 +2,7 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_complex.h>
 #include <hip/hip_cooperative_groups.h>
+#include <hip/hip_fp8.h>
 #include <hip/hip_runtime.h>
 
 // A program may have its own version of an operator or a function.
@@ -23,7 +24,7 @@ __global__ void kernel(float *results) {
     double own = 1;
     if (sum == 496 && odd == 0xaaaaaaaa && mixed.w == 2 * lane - 1 && square == float2{-0.5F, 0} &&
         atomicAdd(&own, 2.0) == 2)
-        unsafeAtomicAdd(&results[0], (float)__hip_bfloat16(0.5F));
+        unsafeAtomicAdd(&results[0], (float)__hip_fp8_e4m3(__hip_bfloat16(0.51F)));
     atomicMax(&results[1], lane + 0.5F);
 }
 

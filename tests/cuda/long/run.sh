@@ -30,3 +30,8 @@ END
 fails "uses the inline PTX '%smid'" ferry show --target gfx942 --kernel needs refused.cu
 prints "%smid" ferry show --target sm_90 --kernel needs refused.cu
 prints "s_endpgm" ferry show --target gfx942 --kernel avoids refused.cu
+
+# Short names are the program's to define.
+printf '#include <%s>\n' cuda_fp8.h mma.h cooperative_groups/{reduce,memcpy_async}.h hip/hip_runtime.h >macros.hip
+echo 'static_assert(N + K + T == 3, "");' >>macros.hip
+ferry-c++ -fsyntax-only -D{A,B,C,D,E,K,M,N,P,T,V,X,BLOCK,GRID}=1 macros.hip
