@@ -3,6 +3,7 @@
 #include "compiler/ir/rebuild.h"
 #include "compiler/libc/libc.h"
 #include "compiler/passes/passes.h"
+#include "format/launch_policy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -151,6 +152,14 @@ static void infer_spaces_except_stack(compilation *compile) {
             ir_replace(next, LLVMGetOperand(next, 0));
 }
 
+// Accesses to an array on the stack join only if that is aligned.
+static void align_private_arrays(const ir *code) {
+    each_in_module(next, code->module)
+        if (LLVMIsAAllocaInst(next) && LLVMIsAConstantInt(LLVMGetOperand(next, 0)) &&
+            ir_allocated_bytes(code, next) >= WIDEST_GPU_ACCESS)
+            LLVMSetAlignment(next, (unsigned)larger(LLVMGetAlignment(next), WIDEST_GPU_ACCESS));
+}
+
 static void lower(compilation *compile) {
     // The approximate instructions need several more to handle subnormals, so those are flushed.
     if (compile->is_all_fast)
@@ -169,6 +178,7 @@ static void lower(compilation *compile) {
         ir_set_option("-unroll-partial-threshold=800");
         ir_set_option("-unroll-max-count=32");
     }
+    align_private_arrays(&compile->code);
     infer_spaces_except_stack(compile);
 }
 
@@ -187,6 +197,7 @@ static void sync_before_lane_operations(ir *code) {
 }
 
 static void finalize(compilation *compile) {
+    flatten_switches(compile);
     lower_saturating_casts(&compile->code);
     skip_subnormal_tests(&compile->code);
     sync_before_lane_operations(&compile->code);

@@ -10,6 +10,7 @@
 void use_instructions(compilation *compile);
 
 // These are parts of finalize(), and each has a file of its own.
+void flatten_switches(compilation *compile);
 void lower_saturating_casts(ir *code);
 void skip_subnormal_tests(ir *code);
 void mark_read_only_loads(compilation *compile);

@@ -71,13 +71,14 @@ void autotune_close(autotuner *own) {
 }
 
 // What an earlier run has left undone starts early, since a program may submit all its launches in
-// one burst, and its cores are most often idle at its start.
+// one burst, and its cores are most often idle at its start. For a GPU, the background's thread
+// starts here in any case, since that takes as long as tens of launches.
 static void attach(variant *general, autotuner *own) {
     general->autotuner = own;
-    if (!own || !own->specializations)
+    if (!own || (!own->specializations && !general->device->info.is_gpu))
         return;
     lock(LOCK_AUTOTUNE);
-    if (may_need_code(own))
+    if (general->device->info.is_gpu || may_need_code(own))
         schedule(own, true);
     unlock(LOCK_AUTOTUNE);
 }
