@@ -1,5 +1,5 @@
 ! Each kind of array and of data that a target region can use.
-#include "check.h"
+#include "check.inc"
 
 module grids
   implicit none
@@ -32,6 +32,7 @@ program arrays
   use grids
   implicit none
   integer, allocatable, target :: a(:, :)
+  integer, allocatable :: cube(:, :, :)
   integer, pointer :: row(:)
   integer :: expected(6, -1:3), i, j
   type(grid) :: g
@@ -52,6 +53,17 @@ program arrays
   !$omp end target data
   expected(2, :) = expected(2, 3:-1:-1) + sum(expected(1, :))
   CHECK(all(a == expected))
+
+  ! These directives are rewritten, and the checks keep their lines.
+  allocate(cube(3, 4, 5), source=1)
+  !$omp target enter data map(to: cube) depend(out: cube) nowait
+  !$omp target depend(inout: cube)
+  cube = 2
+  !$omp end target
+  !$omp target update from(cube(:, max(1, 2), & ! a comment
+  !$omp& 3), cube(2, 4, 5)) depend(in: cube)
+  CHECK(all(cube(:, 2, 3) == 2) .and. cube(2, 4, 5) == 2 .and. count(cube == 2) == 4)
+  CHECK(__LINE__ == 66)
 
   table = [1, 2, 3, 4]
   factors(2) = 5

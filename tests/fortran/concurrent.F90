@@ -1,5 +1,5 @@
 ! `do concurrent`, with each locality of its variables.
-#include "check.h"
+#include "check.inc"
 
 program concurrent
   use omp_lib
@@ -32,4 +32,10 @@ program concurrent
     most = max(most, i)
   end do
   CHECK(total == 1 + sum(a(5::2, 2)) .and. most == n - 1)
+
+  most = 7
+  do concurrent (i = 1:n)
+    if (i > 100) most = most + i - 1
+  end do
+  CHECK(most == 7 + sum([(i, i = 100, n - 1)]))
 end program

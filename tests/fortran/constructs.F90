@@ -1,5 +1,5 @@
 ! OpenMP's constructs in target regions.
-#include "check.h"
+#include "check.inc"
 
 program constructs
   use omp_lib

@@ -22,10 +22,11 @@ END
 cat >main.F <<'END'
       program main
       use tools
-      real(8) x
+      real(8) x, table(2, 3, 4)
       x = 1.5d0
       write(*, '(a)') 'before'
-c$omp target
+c$omp target map(alloc: table(:, 2, 3))
+c$omp& firstprivate(x)
       print *, 'twice', twice(VALUE), x, .true.
       print '(a,2(i3,1x),f6.2/"it''s",es10.2,l2)', 'a', [1, 2], x, x,
      &   x < 0
@@ -143,3 +144,5 @@ end do
 end
 END
 fails "'work'" ferry-fc -stdpar scratch.f90
+sed -i 's/  work(.) = .*/  most = max(most, i)/' scratch.f90
+fails "reads 'most' before it assigns it" ferry-fc -stdpar scratch.f90

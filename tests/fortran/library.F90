@@ -1,5 +1,5 @@
 ! The intrinsic functions and assignments for which flang calls a library.
-#include "check.h"
+#include "check.inc"
 
 module formulas
   implicit none

@@ -56,14 +56,26 @@ static LLVMValueRef access_original(const ir *code, LLVMValueRef access) {
     return access;
 }
 
-static void give_copy_to_each_thread(const ir *code, LLVMValueRef original, uint64_t bytes) {
-    LLVMValueRef region = LLVMGetParamParent(original), end = NULL;
+static LLVMValueRef end_of_loop(LLVMValueRef region) {
     each_instruction(next, region)
-        end = ir_calls(next, MARK_OMP_LOOP_END) ? next : end;
-    LLVMTypeRef type = ir_integer(code, 8 * bytes);
-    LLVMValueRef copy = ir_entry_alloca(code, region, type, sizeof(long double));
+        if (ir_calls(next, MARK_OMP_LOOP_END))
+            return next;
+    return NULL;
+}
+
+// The builder ends where the copy can be initialized.
+static LLVMValueRef replace_by_copy(const ir *code, LLVMValueRef original, LLVMTypeRef type) {
+    LLVMValueRef copy =
+        ir_entry_alloca(code, LLVMGetParamParent(original), type, sizeof(long double));
     LLVMReplaceAllUsesWith(original, copy);
     place_before(code, LLVMGetNextInstruction(copy));
+    return copy;
+}
+
+static void give_copy_to_each_thread(const ir *code, LLVMValueRef original, uint64_t bytes) {
+    LLVMTypeRef type = ir_integer(code, 8 * bytes);
+    LLVMValueRef copy = replace_by_copy(code, original, type),
+                 end = end_of_loop(LLVMGetParamParent(original));
     LLVMValueRef first = access_original(code, ir_load(code, type, original, 1));
     LLVMBuildStore(code->builder, first, copy);
     place_before(code, end);
@@ -72,6 +84,66 @@ static void give_copy_to_each_thread(const ir *code, LLVMValueRef original, uint
     LLVMValueRef store = LLVMBuildStore(code->builder, last, original);
     LLVMSetAlignment(store, 1);
     ir_make_conditional(code, has_changed, access_original(code, store), end);
+}
+
+// Returns the load with which the loop's body starts to use a variable that it also stores to.
+static LLVMValueRef read_before_assignment(LLVMValueRef variable) {
+    LLVMValueRef first = NULL;
+    bool is_stored = false;
+    each_instruction(next, LLVMGetParamParent(variable))
+        each_operand(operand, next) {
+            first = first || operand != variable ? first : next;
+            is_stored |= operand == variable && LLVMIsAStoreInst(next);
+        }
+    return is_stored ? LLVMIsALoadInst(first) : NULL;
+}
+
+// Whether the value only has terms added to it, and is then stored in the variable.
+static bool is_added_to(LLVMValueRef value, LLVMValueRef variable) {
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    if (!use || LLVMGetNextUse(use))
+        return false;
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsAStoreInst(user))
+        return ir_address_of(user) == variable;
+    bool subtracts = ir_has_opcode(user, LLVMSub) || ir_has_opcode(user, LLVMFSub);
+    return (ir_has_opcode(user, LLVMAdd) || ir_has_opcode(user, LLVMFAdd) ||
+            (subtracts && LLVMGetOperand(user, 0) == value)) &&
+           is_added_to(user, variable);
+}
+
+static bool is_sum(LLVMValueRef variable) {
+    int unmatched = 0;
+    each_user(user, variable) {
+        if (LLVMIsALoadInst(user) ? !is_added_to(user, variable) : !LLVMIsAStoreInst(user))
+            return false;
+        unmatched += LLVMIsALoadInst(user) ? 1 : -1;
+    }
+    return unmatched == 0;
+}
+
+// Without `reduce` a sum breaks the standard, but programs rely on nvfortran, which infers it.
+static void add_up(const ir *code, LLVMValueRef original, LLVMTypeRef type) {
+    LLVMValueRef copy = replace_by_copy(code, original, type);
+    LLVMBuildStore(code->builder, LLVMConstNull(type), copy);
+    place_before(code, end_of_loop(LLVMGetParamParent(original)));
+    LLVMBuildAtomicRMW(code->builder, ir_is_fp(type) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd,
+                       original, LLVMBuildLoad2(code->builder, type, copy, ""),
+                       LLVMAtomicOrderingMonotonic, false);
+}
+
+static void privatize(const ir *code, LLVMValueRef variable, const map_items *items,
+                      unsigned index, uint64_t bytes) {
+    LLVMValueRef read = read_before_assignment(variable);
+    const char *name = item_name(items, index);
+    if (!read)
+        give_copy_to_each_thread(code, variable, bytes);
+    else if (is_sum(variable))
+        add_up(code, variable, LLVMTypeOf(read));
+    else
+        die("the 'do concurrent' on line %lu reads '%.*s' before it assigns it, so its iterations "
+            "depend on each other\n  Name it in 'reduce' or 'local_init'.",
+            line_of_item(items, 0), (int)strcspn(name, ";"), name);
 }
 
 // The host loads the variable, stores that in a word, and loads the word.
@@ -116,7 +188,7 @@ static void fix_scalar(ir *code, LLVMValueRef parameter, ir *host, const map_ite
     LLVMInstructionEraseFromParent(store);
     ir_replace(variable, parameter);
     if (found.is_assigned && !found.is_reduced)
-        give_copy_to_each_thread(code, shared, bytes);
+        privatize(code, shared, items, index, bytes);
 }
 
 // Whether the value may differ between iterations. That holds for any variable that a call gets.

@@ -4,6 +4,8 @@
 
 #include "frontend/openmp/openmp.h"
 
+#define FIXED_FORM_SUFFIXES ".f .for .ftn .f77 .fpp .F .FOR .FTN .F77 .FPP"
+
 enum { LAUNCH_ARGUMENTS = 5 }; // an operand of __tgt_target_kernel()
 
 // Flang maps a descriptor as a parent, two parts around its address, the address, and the array.

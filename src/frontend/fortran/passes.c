@@ -2,9 +2,11 @@
 //
 // The device pass is for the host's triple too. So both agree on every layout, and flang has the
 // calling conventions for complex numbers that it lacks for NVPTX.
+#include "frontend/fortran/directives.h"
 #include "frontend/fortran/flang.h"
 #include "frontend/fortran/fortran.h"
 #include "support/scratch.h"
+#include "support/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +15,11 @@
 // The limit of 0 leaves LLVM's passes out, while flang's own run at the level that -O asks for.
 static list pass_command(const source *file) {
     list command = flang_command(file->given, FOR_FLANG | FOR_PARSE);
-    add_input(&command, &file->input);
+    argument input = file->input;
+    if (file->rewritten[false])
+        input.word = file->rewritten[false];
+    select_flags(&file->flags, FOR_FLANG, &command);
+    add_input(&command, &input);
     add_words(&command, "-c", "-emit-llvm", "-mllvm", "-opt-bisect-limit=0", "-mllvm",
               "-opt-bisect-verbose=false", "-o", "-");
     // Without this, flang refuses `private` and `firstprivate` on `target`.
@@ -47,7 +53,7 @@ static bool may_have_device_code(const source *file, span bitcode) {
     unsigned count;
     ir_named_metadata(&code, INFO_METADATA, &count);
     ir_close(&code);
-    const char *text = (const char *)arena_read_file(&file->given->memory, file->input.word).data;
+    const char *text = (const char *)file->text.data;
     return count || (text && (strcasestr(text, "target") || strcasestr(text, "include")));
 }
 
@@ -62,10 +68,33 @@ static span run_device_pass(const source *file, span host) {
     return finish_pass(file, clang_try(memory, &command), false);
 }
 
+static bool has_fixed_form(const source *file) {
+    return options_have(file->given, "-ffixed-form") ||
+           (!options_have(file->given, "-ffree-form") &&
+            match_word(file_suffix(file->input.word), FIXED_FORM_SUFFIXES));
+}
+
+// Flang looks for included files and modules beside the source, which the copy is not.
+static void rewrite_source(source *file) {
+    arena *memory = &file->given->memory;
+    const char *path = file->input.word, *slash = strrchr(path, '/');
+    file->text = without_byte_order_mark(arena_read_file(memory, path));
+    span text = file->text.size ? rewrite_fortran_directives(memory, (const char *)file->text.data,
+                                                             path, has_fixed_form(file))
+                                : file->text;
+    if (!text.size)
+        return;
+    file->rewritten[false] = write_scratch_file(basename(path), text);
+    add_flags(&file->flags, memory, FOR_FLANG, "-I",
+              slash ? arena_printf(memory, "%.*s", (int)(slash - path) + 1, path) : ".");
+}
+
 pass_bitcode run_flang_passes(source *file) {
     bool offloads = has_openmp(file->given);
     if (!offloads && options_have(file->given, "-fdo-concurrent-to-openmp=device"))
         die("-stdpar needs OpenMP, so it cannot be combined with -fno-openmp");
+    if (offloads)
+        rewrite_source(file);
     list command = pass_command(file);
     if (offloads)
         add_words(&command, "-Xflang", "--offload-targets=x86_64-pc-linux-gnu");
