@@ -44,8 +44,4 @@ static inline uint64_t fortran_span(const fortran_descriptor *array, uintptr_t *
 // The front end gives each output statement of device code this much room for its state.
 enum { FORTRAN_OUTPUT_BYTES = 256 };
 
-#define LIB_FORTRAN_ALLOCATE "__ferry_fortran_allocate"
-#define LIB_FORTRAN_COMPLEX_POWER "__ferry_fortran_complex_power"
-#define LIB_FORTRAN_BEGIN_OUTPUT "__ferry_fortran_begin_output"
-
 #endif

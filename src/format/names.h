@@ -262,4 +262,9 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define CONSTANT_LACKS_SHUFFLES "__ferry_lacks_shuffles"
 #define CONSTANT_SERIAL_RECORD_BYTES "__ferry_serial_record_bytes"
 
+// Fortran's front end calls these.
+#define LIB_FORTRAN_ALLOCATE "__ferry_fortran_allocate"
+#define LIB_FORTRAN_COMPLEX_POWER "__ferry_fortran_complex_power"
+#define LIB_FORTRAN_BEGIN_OUTPUT "__ferry_fortran_begin_output"
+
 #endif

@@ -28,10 +28,23 @@ static list pass_command(const source *file) {
     return command;
 }
 
+// A module of gfortran's is compressed, and flang would report each of its bytes.
+static void refuse_foreign_module(const source *file, const char *errors) {
+    static const char before_name[] = "Cannot parse module file for module ";
+    const char *name = strstr(errors, before_name);
+    if (!name || !strstr(name, "bad character (0x1f)"))
+        return;
+    name += strlen(before_name);
+    die("'%s' uses the module %.*s, which gfortran has compiled and flang cannot read\n"
+        "  Build its library with ferry-fc or flang.",
+        file->input.word, (int)strcspn(name, ":"), name);
+}
+
 // Flang warns on every run that its OpenMP is incomplete, and dumps its stack where it is.
 static span finish_pass(const source *file, clang_result result, bool shows_warnings) {
     char *rest = arena_printf(&file->given->memory, "%s",
                               result.errors.size ? (const char *)result.errors.data : "");
+    refuse_foreign_module(file, rest);
     bool has_crashed = false;
     for (char *line; (result.status || shows_warnings) && (line = strsep(&rest, "\n"));) {
         has_crashed |= starts_with(line, "PLEASE submit") || starts_with(line, "LLVM ERROR: abort");
