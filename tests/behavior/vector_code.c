@@ -1,4 +1,5 @@
-// What the CPU's vector code does in a way of its own gives the results of one work-item at a time.
+// What a device's vector code does in a way of its own gives the results of one work-item at a
+// time.
 #include "check.h"
 
 #include <math.h>
@@ -164,6 +165,96 @@ static void check_rows(ferry_queue *queue) {
     }
 }
 
+enum { SWITCHES = 4, SWITCHED_ITEMS = 256 };
+
+// The chain of comparisons becomes a switch, and each arm changes one of several values.
+static unsigned count_kinds(unsigned kinds) {
+    unsigned first = 0, second = 1, third = 2;
+    for (; kinds; kinds >>= 2) {
+        unsigned kind = kinds & 3;
+        if (kind == 0)
+            first += kinds;
+        else if (kind == 1)
+            second *= 3;
+        else if (kind == 2)
+            third ^= first;
+    }
+    return first + 100 * second + 10000 * third;
+}
+
+// Two cases share an arm, and one has none. The shift would be undefined for the other kinds.
+static unsigned share_arms(unsigned kind, unsigned value) {
+    switch (kind) {
+    case 1:
+    case 7:
+        return value * 5 + 1;
+    case 4:
+        return value;
+    case 12:
+        return value << (kind * 40 - value % 8 - 470);
+    default:
+        return value ^ 0x55;
+    }
+}
+
+static unsigned choose_address(unsigned kind, unsigned step, const unsigned *values) {
+    switch (kind) {
+    case 2:
+        values += step;
+        break;
+    case 5:
+        values += 3;
+        break;
+    case 9:
+        values += 7;
+        break;
+    default:
+        break;
+    }
+    return *values;
+}
+
+// The divisor is zero in another arm.
+static unsigned divide_in_arm(unsigned kind, unsigned value) {
+    switch (kind) {
+    case 3:
+        return value + 9;
+    case 6:
+    case 11:
+        return value / (kind - 3);
+    default:
+        return value;
+    }
+}
+
+static void run_switches(unsigned i, const unsigned *values, unsigned *results) {
+    unsigned kind = values[i] % 16;
+    results[0] = count_kinds(values[i]);
+    results[1] = share_arms(kind, values[i]);
+    results[2] = choose_address(kind, i % 4, values + i / 2);
+    results[3] = divide_in_arm(kind, values[i]);
+}
+
+FERRY_KERNEL void take_arms(const unsigned *values, unsigned (*results)[SWITCHES]) {
+    unsigned i = (unsigned)ferry_global_id(0);
+    run_switches(i, values, results[i]);
+}
+
+// A GPU computes all the arms of a small switch, and selects among their results.
+static void check_switches(ferry_queue *queue) {
+    unsigned *values = zeroed_pinned(queue, SWITCHED_ITEMS * sizeof *values);
+    unsigned (*results)[SWITCHES] = zeroed_pinned(queue, SWITCHED_ITEMS * sizeof *results);
+    for (unsigned i = 0; i < SWITCHED_ITEMS; i++)
+        values[i] = i * 37 % SWITCHED_ITEMS;
+    ferry_launch(queue, ferry_range(SWITCHED_ITEMS), take_arms, values, results);
+    CHECK_OK(ferry_wait(queue));
+    for (unsigned i = 0; i < SWITCHED_ITEMS; i++) {
+        unsigned expected[SWITCHES];
+        run_switches(i, values, expected);
+        CHECK(memcmp(results[i], expected, sizeof expected) == 0);
+    }
+}
+
 int main(void) {
     ferry_queue *queue = open_queue();
     if (is_built_in(queue)) // not every device has atomics on pinned memory
@@ -173,4 +264,5 @@ int main(void) {
     if (runs_on(queue, "cpu"))
         check_rows(queue);
     check_divisions(queue);
+    check_switches(queue);
 }

@@ -5,6 +5,9 @@
 ; CHECK: select
 ; CHECK-LABEL: @divides(
 ; CHECK: switch
+; CHECK-LABEL: @covers(
+; CHECK-NOT: switch
+; CHECK: select
 define void @entry(ptr %block) {
 start:
   %kind = load volatile i32, ptr %block
@@ -35,5 +38,23 @@ less:
   br label %join
 join:
   %result = phi i32 [ %count, %start ], [ %plus, %more ], [ %share, %less ]
+  ret i32 %result
+}
+
+define i32 @covers(i32 %kind, i32 %count) {
+start:
+  switch i32 %kind, label %never [ i32 0, label %more
+                                   i32 1, label %less
+                                   i32 2, label %join ]
+never:
+  unreachable
+more:
+  %plus = add i32 %count, 5
+  br label %join
+less:
+  %times = mul i32 %count, 7
+  br label %join
+join:
+  %result = phi i32 [ %count, %start ], [ %plus, %more ], [ %times, %less ]
   ret i32 %result
 }

@@ -10,6 +10,12 @@ static LLVMBasicBlockRef next_block(LLVMBasicBlockRef block) {
     return LLVMIsABranchInst(end) && !LLVMIsConditional(end) ? LLVMGetSuccessor(end, 0) : NULL;
 }
 
+// Where the cases cover every value, the default is `unreachable` and does not count as an arm.
+static unsigned first_arm(LLVMValueRef choice) {
+    return LLVMIsAUnreachableInst(LLVMGetFirstInstruction(LLVMGetSuccessor(choice, 0))) &&
+           LLVMGetNumSuccessors(choice) > 1;
+}
+
 static bool is_cheap(LLVMValueRef instruction) {
     return is_pure(instruction) && !LLVMIsACallInst(instruction) && !ir_is_division(instruction) &&
            !ir_has_opcode(instruction, LLVMFDiv) && !ir_has_opcode(instruction, LLVMFRem);
@@ -27,9 +33,11 @@ static bool can_hoist(LLVMValueRef choice, LLVMBasicBlockRef arm, size_t *count)
 
 static bool meets_at(LLVMValueRef choice, LLVMBasicBlockRef join) {
     size_t count = 0;
-    each_successor(arm, LLVMGetInstructionParent(choice))
+    for (unsigned i = first_arm(choice); i < LLVMGetNumSuccessors(choice); i++) {
+        LLVMBasicBlockRef arm = LLVMGetSuccessor(choice, i);
         if (arm != join && (!join || next_block(arm) != join || !can_hoist(choice, arm, &count)))
             return false;
+    }
     return join != LLVMGetInstructionParent(choice);
 }
 
@@ -44,15 +52,15 @@ static unsigned edge_of(LLVMValueRef choice, unsigned successor, LLVMValueRef ph
 }
 
 static void select_incoming(const ir *code, LLVMValueRef choice, LLVMValueRef phi) {
-    unsigned arms = LLVMGetNumSuccessors(choice);
-    LLVMValueRef chosen = LLVMGetIncomingValue(phi, edge_of(choice, 0, phi));
-    for (unsigned i = 1; i < arms; i++)
+    unsigned first = first_arm(choice), arms = LLVMGetNumSuccessors(choice);
+    LLVMValueRef chosen = LLVMGetIncomingValue(phi, edge_of(choice, first, phi));
+    for (unsigned i = first + 1; i < arms; i++)
         chosen = ir_select(code,
                            ir_compare(code, LLVMIntEQ, LLVMGetOperand(choice, 0),
                                       LLVMGetSwitchCaseValue(choice, i)),
                            LLVMGetIncomingValue(phi, edge_of(choice, i, phi)), chosen);
     for (unsigned edge = 0; edge < LLVMCountIncoming(phi); edge++)
-        for (unsigned i = 0; i < arms; i++)
+        for (unsigned i = first; i < arms; i++)
             if (LLVMGetIncomingBlock(phi, edge) ==
                 LLVMGetIncomingBlock(phi, edge_of(choice, i, phi)))
                 LLVMSetOperand(phi, edge, chosen);
@@ -74,11 +82,13 @@ static void flatten(const ir *code, LLVMValueRef choice, LLVMBasicBlockRef join)
 }
 
 void flatten_switches(compilation *compile) {
+    SCOPED(list) choices = {0};
+    each_in_module(next, compile->code.module)
+        if (LLVMIsASwitchInst(next) && LLVMGetNumSuccessors(next) <= MAX_ARMS)
+            list_add(&choices, next);
     bool has_changed = false;
-    each_in_module(choice, compile->code.module) {
-        if (!LLVMIsASwitchInst(choice) || LLVMGetNumSuccessors(choice) > MAX_ARMS)
-            continue;
-        LLVMBasicBlockRef first = LLVMGetSuccessor(choice, 0),
+    each_item(LLVMValueRef, choice, &choices) {
+        LLVMBasicBlockRef first = LLVMGetSuccessor(choice, first_arm(choice)),
                           join = meets_at(choice, first) ? first : next_block(first);
         if (meets_at(choice, join)) {
             flatten(&compile->code, choice, join);
