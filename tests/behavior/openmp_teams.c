@@ -1,5 +1,5 @@
 // Teams with serial code around their parallel regions: it takes effect once, and threads share its
-// variables. Each kernel asks for thread numbers, so that the CPU too runs it with many threads.
+// variables. Most kernels ask for thread numbers, so that the CPU too runs them with many threads.
 #include "check.h"
 
 #include <omp.h>
@@ -158,6 +158,24 @@ static void check_many_rows(int rows, int limit) {
     free(sums);
 }
 
+// On a GPU, these teams get only the threads that their longer loop can use.
+static void check_short_loops(void) {
+    int sums[TEAMS];
+#pragma omp target teams distribute map(from : sums)
+    for (int team = 0; team < TEAMS; team++) {
+        int cells[COLUMNS], sum = 0;
+#pragma omp parallel for
+        for (int i = 0; i < COLUMNS; i++)
+            cells[i] = team + i;
+#pragma omp parallel for reduction(+ : sum)
+        for (int i = 1; i <= ROWS; i++)
+            sum += cells[COLUMNS - i] + i;
+        sums[team] = sum;
+    }
+    for (int team = 0; team < TEAMS; team++)
+        CHECK(sums[team] == ROWS * (team + COLUMNS));
+}
+
 // One region finds out how many threads another may have.
 static void check_asking_ahead(void) {
     int most = 0, limit = 0, threads = 0;
@@ -179,6 +197,7 @@ int main(void) {
     check_effects_happen_once();
     check_team_arrays();
     check_row_sums();
+    check_short_loops();
     check_many_rows(!is_built_in(open_queue()) ? 20001 : 301, 0);
     check_many_rows(101, 32);
     check_one_team(77);

@@ -41,6 +41,31 @@ size_t count_loops(LLVMValueRef region) {
     return count;
 }
 
+// Returns the constant that one of a loop's bounds starts with, or NULL.
+static LLVMValueRef constant_bound(LLVMValueRef loop, unsigned operand) {
+    for (LLVMValueRef next = loop; next; next = LLVMGetPreviousInstruction(next))
+        if (LLVMIsAStoreInst(next) && ir_address_of(next) == LLVMGetOperand(loop, operand))
+            return LLVMIsAConstantInt(LLVMGetOperand(next, 0));
+    return NULL;
+}
+
+static uint64_t iterations_of(LLVMValueRef loop) {
+    LLVMValueRef lower = constant_bound(loop, LOOP_LOWER), upper = constant_bound(loop, LOOP_UPPER);
+    return lower && upper ? LLVMConstIntGetZExtValue(upper) - LLVMConstIntGetZExtValue(lower) + 1
+                          : UINT64_MAX;
+}
+
+uint64_t most_shared_iterations(const ir *code) {
+    uint64_t most = 0;
+    each_in_module(next, code->module) {
+        if (ir_calls(next, LIB_OMP_DYNAMIC_FOR))
+            return UINT64_MAX;
+        if (ir_calls(next, LIB_OMP_STATIC_FOR))
+            most = larger(most, iterations_of(next));
+    }
+    return most;
+}
+
 static bool has_schedule(LLVMValueRef loop, loop_schedule schedule) {
     return loop && ir_is_constant(LLVMGetOperand(loop, LOOP_SCHEDULE), schedule);
 }

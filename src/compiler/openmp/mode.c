@@ -6,6 +6,7 @@ enum {
     TEAMS_PER_GROUP = 128,            // in single-thread mode
     MAX_TEAM_VARIABLE_BYTES = 40000,  // fits every GPU's local memory, beside Ferry's own data
     MAX_SMALL_TEAM_BYTES = 2048,      // small enough not to limit occupancy
+    GPU_THREAD_MULTIPLE = 64,         // whole sub-groups on every GPU
     CPU_TEAM_THREADS = 2 * MAX_WIDTH, // within one vector, a missing barrier would not show
     FEWEST_VECTORIZED_THREADS = 16,
     VECTORIZED_THREADS = 2 * MAX_WIDTH,
@@ -111,6 +112,14 @@ static void give_whole_team(const ir *code, LLVMValueRef parallel, bool may_want
     LLVMSetOperand(parallel, PARALLEL_THREADS, LLVMConstAllOnes(code->i32));
 }
 
+// Threads that never get an iteration would only keep other teams off the GPU. Returns 0 if a team
+// of the usual size has none.
+static uint32_t threads_for_short_loops(const compilation *compile) {
+    uint64_t most = smaller(most_shared_iterations(&compile->code), USUAL_GROUP_SIZE);
+    uint32_t threads = (uint32_t)round_up(most, GPU_THREAD_MULTIPLE);
+    return threads < USUAL_GROUP_SIZE ? threads : 0;
+}
+
 // If the kernel is one parallel region, the host has sized the group by its `num_threads`. The host
 // does not see a clause that has serial code around it. If the program cannot observe its number of
 // threads, the clause is only a hint, and every region gets the whole team.
@@ -125,6 +134,8 @@ static void choose_thread_count(compilation *compile, const kernel_facts *facts)
         wanted = most_sections(code);
     if (!wanted && facts->needs_threads && team_variables_fit(code))
         wanted = CPU_TEAM_THREADS;
+    if (!wanted && !observes && !facts->is_spmd && compile->target->info->is_simt)
+        wanted = threads_for_short_loops(compile);
     if (wanted && has_auto_size && (observes || compile->target->info->is_simt))
         *group = (group_bounds){{wanted, 1, 1}, wanted};
     if (facts->is_spmd ? !has_auto_size || (!observes && !wanted) : !observes)

@@ -36,6 +36,9 @@ bool asks_for_threads(const reach *found);
 void schedule_loops(compilation *compile);
 size_t count_loops(LLVMValueRef region);
 
+// The largest trip count of any worksharing loop, or UINT64_MAX unless all are constants.
+uint64_t most_shared_iterations(const ir *code);
+
 // Returns the region's function, or the outlined function to which that forwards its arguments.
 LLVMValueRef body_of(LLVMValueRef parallel);
 
