@@ -39,6 +39,7 @@ leads "16 x 1 x 1 groups of 128" strided 2048 1024
 
 # 300 teams still fill the device with a quarter of the threads.
 cat >teams.c <<'END'
+int columns = 50;
 int main(void) {
     static int cells[300][50];
 #pragma omp target data map(cells)
@@ -46,7 +47,7 @@ int main(void) {
 #pragma omp target teams distribute num_teams(300)
         for (int row = 0; row < 300; row++) {
 #pragma omp parallel for
-            for (int column = 0; column < 50; column++)
+            for (int column = 0; column < columns; column++)
                 cells[row][column]++;
         }
 #pragma omp target update from(cells[0][0])
