@@ -96,11 +96,44 @@ static void check_product(ferry_queue *queue) {
     }
 }
 
+// No barrier follows the broadcasts. That is a race, which `check` reports but no GPU loses.
+FERRY_KERNEL void reuse_broadcast(int *out, int chosen) {
+    FERRY_LOCAL int cells[64];
+    int me = (int)ferry_local_id(0), *dynamic = ferry_local_memory();
+    cells[me] = me;
+    dynamic[me] = 1;
+    ferry_barrier();
+    for (int half = (int)ferry_local_size(0) / 2; half; half /= 2) {
+        if (me < half)
+            dynamic[me] += dynamic[me + half];
+        ferry_barrier();
+    }
+    int sum = cells[chosen];
+    if (me % 2)
+        sum += dynamic[0];
+    cells[me] = dynamic[me] = ferry_shuffle_xor(ferry_sub_group(), sum, 0);
+    ferry_barrier();
+    out[ferry_global_id(0)] = cells[me] + dynamic[me];
+}
+
+static void check_broadcast(ferry_queue *queue, int *out) {
+    enum { SIZE = 64 };
+    ferry_shape range = ferry_with_groups(ferry_range(SIZE), SIZE);
+    ferry_launch(queue, ferry_with_local_memory(range, SIZE * sizeof(int)), reuse_broadcast, out,
+                 SIZE / 4);
+    CHECK_OK(ferry_wait(queue));
+    for (int i = 0; i < SIZE; i++)
+        CHECK(out[i] == 2 * (SIZE / 4 + i % 2 * SIZE));
+}
+
 int main(void) {
     ferry_queue *queue = open_queue();
     check_product(queue);
     int *out = zeroed_pinned(queue, ITEMS * sizeof *out);
     ferry_shape range = ferry_with_groups(ferry_range(ITEMS), GROUP);
+
+    if (runs_on(queue, "cpu"))
+        check_broadcast(queue, out);
 
     // The later sizes share one variant, which knows none of them.
     static const int sizes[] = {GROUP, 1, 2, 3, 5, 8, 16, 32, 40, 48, 60, 80};

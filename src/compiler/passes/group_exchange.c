@@ -1,6 +1,8 @@
 // Allocates the two areas of local memory through which group operations exchange values. Once the
 // library's branches have been folded, they need be only as large as the largest use that is left.
-#include "compiler/core/pass.h"
+#include "compiler/passes/passes.h"
+
+#include <inttypes.h>
 
 enum { EXCHANGE_ALIGNMENT = 16 };
 
@@ -22,5 +24,10 @@ DEFINE_PASS(lower_group_exchange) {
         ir_before(code, call);
         ir_replace(call, LLVMBuildInBoundsGEP2(code->builder, area, areas, &which, 1, ""));
     }
+    uint64_t before = compile->result.traits.local_bytes;
     compile->target->place_local_variables(compile, &(list){(void *[]){areas, NULL}, 1, 1});
+    if (compile->target->info->runs_as_loops)
+        ir_add_text_attribute(
+            code, compile->entry, EXCHANGE_BYTES_ATTRIBUTE,
+            arena_printf(&code->memory, "%" PRIu64, compile->result.traits.local_bytes - before));
 }

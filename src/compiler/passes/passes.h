@@ -12,6 +12,10 @@ void add_context_parameters(compilation *compile);
 void keep_address_taken_functions(compilation *compile);
 bool lower_function_pointers(compilation *compile);
 
+// group_exchange.c: on the CPU, this attribute of the entry gives the size of the exchange's areas.
+// They come last among the local variables.
+#define EXCHANGE_BYTES_ATTRIBUTE "ferry-exchange-bytes"
+
 // hide_constants.c: adds guards before arguments become constants, and resolves them afterwards.
 void guard_constants(compilation *compile);
 void hide_constants(compilation *compile);

@@ -48,7 +48,7 @@ typedef struct splitter {
     list barriers;
     map barrier_before; // from the block after a barrier
     flow_graph flow;
-    map varying;
+    map varying, broadcasts;
     map costs; // instructions needed to rematerialize a value, plus one
     map spill_slots;
     list spilled;
@@ -153,8 +153,10 @@ static const spill_slot *spill_slot_of(splitter *state, LLVMValueRef value) {
     ir *code = state->code;
     uint64_t bytes = ir_size_of(code, LLVMTypeOf(value));
     place = arena_allocate(&code->memory, 1, sizeof *place);
-    place->is_uniform = !map_get(&state->varying, value) && bytes <= SLOT_BYTES &&
-                        state->uniform_slots < MAX_UNIFORM_SLOTS;
+    place->is_uniform =
+        bytes <= SLOT_BYTES &&
+        (map_get(&state->broadcasts, value) ||
+         (!map_get(&state->varying, value) && state->uniform_slots < MAX_UNIFORM_SLOTS));
     place->offset =
         place->is_uniform
             ? ir_i64(code, (uint64_t)SLOT_BYTES * state->uniform_slots++)
@@ -370,13 +372,14 @@ static void forget_inferred_attributes(LLVMValueRef function) {
 
 step_shape split_at_barriers(compilation *compile) {
     ir *code = &compile->code;
-    list calls = ir_calls_of(code, LIB_BARRIER);
-    if (!calls.count)
+    if (!ir_calls_of(code, LIB_BARRIER).count)
         return (step_shape){.regions = 1};
     each_instruction(slot, compile->entry)
         if (LLVMIsAAllocaInst(slot) && !LLVMIsAConstantInt(LLVMGetOperand(slot, 0)))
             return (step_shape){0};
     splitter state = {.compile = compile, .code = code, .function = compile->entry};
+    state.broadcasts = protect_broadcasts(compile);
+    list calls = ir_calls_of(code, LIB_BARRIER);
     forget_inferred_attributes(state.function);
     isolate_barriers(&state, &calls);
     build_prologue(&state);
@@ -401,6 +404,7 @@ step_shape split_at_barriers(compilation *compile) {
     flow_graph_free(&state.flow);
     map_free(&state.barrier_before);
     map_free(&state.varying);
+    map_free(&state.broadcasts);
     map_free(&state.costs);
     map_free(&state.spill_slots);
     return (step_shape){(unsigned)calls.count + 1, state.uniform_slots, returns_early};

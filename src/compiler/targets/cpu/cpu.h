@@ -61,6 +61,9 @@ step_shape split_at_barriers(compilation *compile);
 // Returns a variable's alignment, and fails if a group's page-aligned memory cannot provide it.
 unsigned checked_alignment(compilation *compile, LLVMValueRef variable, LLVMTypeRef type);
 
+// broadcasts.c: adds barriers to the entry. Returns the loads that they follow, which are uniform.
+map protect_broadcasts(compilation *compile);
+
 // atomics.c: the first works on the step function, and the second comes last.
 void mark_local_updates(compilation *compile);
 void unlock_local_updates(compilation *compile);

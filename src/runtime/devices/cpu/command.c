@@ -115,9 +115,10 @@ bool commands_adopt_thread(void) {
     return true;
 }
 
+// An image may read the page in which a launch's local memory starts, even if it has none.
 size_t command_workspace_bytes(const command *work, const cpu_module *module) {
     const image_traits *traits = &module->traits;
-    return round_up(larger(traits->item_bytes + traits->local_bytes + work->kernel.local_bytes, 1),
+    return round_up(traits->item_bytes + traits->local_bytes + work->kernel.local_bytes + 1,
                     WORKSPACE_ALIGNMENT);
 }
 
