@@ -173,6 +173,45 @@ static void check_own_polling(void) {
     CHECK(baton == 8);
 }
 
+static void go_round_until_set(int *flags, int start) {
+    for (int i = start; __sync_val_compare_and_swap(&flags[i], 1, 1) != 1;)
+        i = (i + 1) % TEAMS;
+}
+
+// The first team searches while it holds a lock, for a flag that only the last sets. Then a thread
+// searches for a flag that another sets after it has had to wait for a lock.
+static void check_searches_beside_locks(void) {
+    enum { MANY_TEAMS = 200 };
+    int flags[TEAMS] = {0}, count = 0;
+#pragma omp target teams num_teams(MANY_TEAMS) map(flags, count)
+    {
+        if (omp_get_team_num() == MANY_TEAMS - 1)
+            __sync_lock_test_and_set(&flags[1], 1);
+#pragma omp parallel num_threads(1)
+#pragma omp critical
+        {
+            go_round_until_set(flags, count % TEAMS);
+            count++;
+        }
+    }
+    CHECK(count == MANY_TEAMS);
+
+    flags[1] = 0;
+#pragma omp target map(flags, count)
+    {
+        omp_lock_t lock;
+        omp_init_lock(&lock);
+        omp_set_lock(&lock);
+#pragma omp parallel num_threads(2)
+        if (omp_get_thread_num() == 0)
+            go_round_until_set(flags, count % TEAMS);
+        else if (!omp_test_lock(&lock))
+            __sync_lock_test_and_set(&flags[1], 1);
+        omp_unset_lock(&lock);
+    }
+    CHECK(flags[1] == 1);
+}
+
 #pragma clang diagnostic ignored "-Watomic-alignment"
 
 static void check_wide_atomics(void) {
@@ -204,5 +243,8 @@ int main(void) {
         check_partial_regions(wanted);
     check_threads_are_as_asked();
     check_own_polling();
+    // A GPU need not run all teams at once.
+    if (runs_on(open_queue(), "cpu"))
+        check_searches_beside_locks();
     check_wide_atomics();
 }

@@ -63,6 +63,26 @@ static void look_back(int *cells, int start) {
         i -= read_flag(&cells[i]);
 }
 
+static void probe_by_turns(int *cells, int start) {
+    for (int i = start, j = 0; !read_flag(&cells[i * 8 % GROUP + j]);) {
+        j = (j + 1) % 8;
+        i = j ? i : (i + 1) % GROUP;
+    }
+}
+
+static void probe_for_own_number(int *cells, int start) {
+    for (int i = start; read_flag(&cells[GROUP - 1 - i]) <= i;)
+        i = (i + 1) % GROUP;
+}
+
+// The nodes count from the last cell, which is a root until it is set.
+static void climb_again(int *cells, int start) {
+    for (int root = 0; root == 0;)
+        for (int parent = start / GROUP;
+             root = parent, (parent = read_flag(&cells[GROUP - 1 - root])) > root;)
+            continue;
+}
+
 // A sub-group searches as a whole, so the last one must not.
 static void probe_together(int *cells, int start) {
     ferry_group lanes = ferry_sub_group();
@@ -90,6 +110,16 @@ SEARCH(by_probe_of_lanes, probe_together, ferry_barrier())
 SEARCH(by_count_in_lanes, probe_by_count, (void)ferry_lane_count())
 SEARCH(by_links_in_lanes, follow_links, (void)ferry_lane_count())
 SEARCH(by_look_back_in_lanes, look_back, (void)ferry_lane_count())
+SEARCH(by_turns_in_lanes, probe_by_turns, (void)ferry_lane_count())
+SEARCH(by_own_number_in_lanes, probe_for_own_number, (void)ferry_lane_count())
+SEARCH(by_climbs_in_lanes, climb_again, (void)ferry_lane_count())
+
+FERRY_KERNEL void by_alias_in_lanes(int *cells, int *same) {
+    if (left() * ferry_lane_count())
+        probe(&cells[ferry_group_id(0) * GROUP], (int)ferry_local_id(0));
+    ferry_atomic_store(&same[ferry_global_id(0)], left() + 1, FERRY_RELEASE,
+                       FERRY_SCOPE_WORK_GROUP);
+}
 
 // The lock is free again before the lanes wait for each other.
 FERRY_KERNEL void count_then_tangle(int *lock, int *total, int *members) {
@@ -292,6 +322,11 @@ int main(void) {
     RUN_SEARCH(by_count_in_lanes);
     RUN_SEARCH(by_links_in_lanes);
     RUN_SEARCH(by_look_back_in_lanes);
+    RUN_SEARCH(by_turns_in_lanes);
+    RUN_SEARCH(by_own_number_in_lanes);
+    RUN_SEARCH(by_climbs_in_lanes);
+    ferry_launch(queue, range, by_alias_in_lanes, cells, cells);
+    check_chain();
 #define COUNT(kernel)                                                             \
     (ferry_launch(queue, range, kernel, cells + ITEMS, cells + ITEMS + 1, cells), \
      check_count(ITEMS))

@@ -17,6 +17,13 @@ FERRY_KERNEL void update(atomic_int *next, atomic_int *product, atomic_int *tabl
             slot = (slot + 1) % count;
         for (int node = task, parent; (parent = parents[node]) != node;)
             node = parent;
+        for (int low = 0, high = count; low < high; old += low) {
+            int middle = (low + high) / 2;
+            if (parents[middle] < task)
+                low = middle + 1;
+            else
+                high = middle;
+        }
         parents[task] = ferry_reduce(ferry_sub_group(), old, FERRY_MIN);
     }
 }

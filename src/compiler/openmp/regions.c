@@ -1,5 +1,6 @@
 // Turns each parallel region into a plain call, made by the work-items that are its threads.
 #include "compiler/openmp/openmp.h"
+#include "format/fibers.h"
 #include "format/item_state.h"
 
 static void call_convergent(const ir *code, const char *name, LLVMValueRef argument) {
@@ -12,11 +13,25 @@ static void mark_region(const compilation *compile, const char *marker) {
         call_convergent(&compile->code, marker, NULL);
 }
 
-static void suspend_at_polls(ir *code) {
+static void suspend_before(const ir *code, LLVMValueRef poll) {
+    ir_before(code, poll);
+    call_convergent(code, BUILTIN_OMP_SUSPEND, ir_i32(code, SUSPEND_POLLING));
+}
+
+// A suspended thread goes on only when all others have suspended. So where any may, a thread that
+// polls with a read-modify-write must do more than yield.
+static void suspend_at_polls(compilation *compile) {
+    ir *code = &compile->code;
     list polls = find_polls(code);
-    each_item(LLVMValueRef, poll, &polls) {
-        ir_before(code, poll);
-        call_convergent(code, BUILTIN_OMP_SUSPEND, ir_i32(code, SUSPEND_POLLING));
+    each_item(LLVMValueRef, poll, &polls)
+        suspend_before(code, poll);
+    SCOPED(reach) found = reach_of(compile->kernel);
+    if (!may_block(&found))
+        return;
+    each_call(hook, code, HOOK_POLL) {
+        LLVMValueRef poll = LLVMGetNextInstruction(hook);
+        if (LLVMIsAAtomicRMWInst(poll) || LLVMIsAAtomicCmpXchgInst(poll))
+            suspend_before(code, poll);
     }
 }
 
@@ -124,7 +139,7 @@ void lower_regions(compilation *compile) {
     ir *code = &compile->code;
     if (compile->result.traits.mode != MODE_SINGLE_THREAD &&
         !compile->target->info->has_independent_lanes)
-        suspend_at_polls(code);
+        suspend_at_polls(compile);
     lower_copyprivate(compile);
     lower_shared_variables(compile);
     list calls = ir_calls_of(code, MARK_OMP_PARALLEL);

@@ -2,6 +2,7 @@
 #include "compiler/core/machine.h"
 #include "compiler/libc/libc.h"
 #include "compiler/passes/passes.h"
+#include "format/fibers.h"
 #include "format/symbols.h"
 
 #include <inttypes.h>
@@ -150,8 +151,12 @@ DEFINE_PASS(link_device_library) {
                     LLVMConstInt(code->i8, compile->whole_groups, false));
     define_constant(compile, CONSTANT_LANE_COUNT, ir_i32(code, compile->lanes));
     define_constant(compile, CONSTANT_PROCESSOR, ir_i64(code, processor_word(compile)));
+    // The library's waits for locks need to yield only if the kernel's own polls do.
+    bool yields = ir_calls_of(code, HOOK_POLL).count;
     library_link(code, compile->target->info);
     compile->has_library = true;
+    if (!yields)
+        ir_replace_calls(code, HOOK_POLL, NULL);
     if (compile->result.traits.items_per_thread <= 1)
         ir_replace_calls(code, BUILTIN_ITEM_IN_THREAD, ir_i32(code, 0));
     if (compile->result.traits.rows_per_thread <= 1)

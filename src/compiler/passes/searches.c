@@ -90,9 +90,11 @@ typedef struct cursor {
     LLVMValueRef phi; // one of them
     unsigned count;
     bool wraps;
+    bool is_loaded; // it also depends on what the loop reads
 } cursor;
 
-static cursor cursor_of(const loop *self, LLVMValueRef address) {
+// Adds the variables to `phis`, unless that is NULL.
+static cursor cursor_of(const loop *self, LLVMValueRef address, list *phis) {
     cursor found = {0};
     SCOPED(worklist) values = {0};
     worklist_add(&values, address);
@@ -100,10 +102,14 @@ static cursor cursor_of(const loop *self, LLVMValueRef address) {
         if (!contains(self, value))
             continue;
         if (LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == self->header) {
-            found = (cursor){value, found.count + 1, found.wraps};
+            found.phi = value;
+            found.count++;
+            if (phis)
+                list_add(phis, value);
             continue;
         }
         found.wraps |= wraps(self, value);
+        found.is_loaded |= !is_pure(value) && !LLVMIsAPHINode(value);
         each_operand(operand, value)
             worklist_add(&values, operand);
     }
@@ -142,11 +148,48 @@ static bool may_come_back(const loop *self, cursor at) {
     return false;
 }
 
+static bool is_chosen(LLVMValueRef bound) {
+    return LLVMIsASelectInst(bound) || LLVMIsAPHINode(bound);
+}
+
+// A bisection ends when its two bounds meet. Each new bound is chosen by what the loop has read.
+static bool is_bisection(const loop *self) {
+    each_item(const flow_node *, node, &self->nodes.items)
+        each_in_block(test, node->block) {
+            if (!LLVMIsAICmpInst(test) || !is_exit_test(self, test))
+                continue;
+            cursor compared = cursor_of(self, test, NULL);
+            if (compared.count > 1 && (!compared.is_loaded || (is_chosen(LLVMGetOperand(test, 0)) &&
+                                                               is_chosen(LLVMGetOperand(test, 1)))))
+                return true;
+        }
+    return false;
+}
+
+// The loop comes back to an address only if each of the address's variables can.
+static bool may_be_endless(const loop *self, LLVMValueRef address) {
+    SCOPED(list) phis = {0};
+    cursor at = cursor_of(self, address, &phis);
+    each_item(LLVMValueRef, phi, &phis)
+        if (!may_come_back(self, (cursor){phi, .wraps = at.wraps}))
+            return false;
+    return at.count < 2 || !is_bisection(self);
+}
+
+static bool takes_steps(const loop *self, LLVMValueRef phi) {
+    each_operand(next, phi)
+        if (is_step_from(phi, next) || (contains(self, next) && wraps(self, next)))
+            return true;
+    return false;
+}
+
 // A climb to a node that is its own parent compares each node with the next, and waits for nothing.
-static bool climbs_to_root(const loop *self, cursor at) {
-    LLVMValueRef bound = at.count == 1 ? bound_of(self, at.phi) : NULL;
+static bool climbs_to_root(const loop *self, LLVMValueRef address) {
+    cursor at = cursor_of(self, address, NULL);
+    LLVMValueRef bound =
+        at.count == 1 && !takes_steps(self, at.phi) ? bound_of(self, at.phi) : NULL;
     return bound && contains(self, bound) && !is_pure(bound) &&
-           (LLVMIsAPHINode(bound) || cursor_of(self, bound).phi == at.phi);
+           (LLVMIsAPHINode(bound) || cursor_of(self, bound, NULL).phi == at.phi);
 }
 
 // An array that the kernel knows by name: a variable, an argument or a member of one.
@@ -173,43 +216,70 @@ static array_name name_of(LLVMValueRef access) {
     return (array_name){offset >= 0 ? whole : NULL, offset};
 }
 
-static bool may_release(LLVMValueRef write, array_name polled) {
-    bool is_visible = LLVMIsAStoreInst(write)
-                          ? LLVMIsAtomic(write) || LLVMGetVolatile(write)
-                          : LLVMIsAAtomicRMWInst(write) || LLVMIsAAtomicCmpXchgInst(write);
+static bool is_update(LLVMValueRef instruction) {
+    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
+}
+
+static bool has_update(const loop *self) {
+    each_item(const flow_node *, node, &self->nodes.items)
+        each_in_block(next, node->block)
+            if (is_update(next))
+                return true;
+    return false;
+}
+
+static bool may_alias(array_name name) {
+    return LLVMIsAArgument(name.symbol) ||
+           (LLVMIsAGlobalVariable(name.symbol) && !ir_is_local_variable(name.symbol));
+}
+
+static bool overwrites(LLVMValueRef write) {
+    return LLVMIsAStoreInst(write) ||
+           (LLVMIsAAtomicRMWInst(write) && LLVMGetAtomicRMWBinOp(write) == LLVMAtomicRMWBinOpXchg);
+}
+
+// Two arguments may point to one array. But a table's keys and values are no such pair, nor are a
+// table and a counter. So this counts only where a loop that just reads meets a store or exchange.
+static bool may_release(LLVMValueRef write, array_name polled, bool only_reads) {
+    bool is_visible =
+        LLVMIsAStoreInst(write) ? LLVMIsAtomic(write) || LLVMGetVolatile(write) : is_update(write);
     if (!is_visible)
         return is_fence(write);
     array_name written = name_of(write);
     return !polled.symbol || !written.symbol ||
-           (polled.symbol == written.symbol && polled.offset == written.offset);
+           (polled.symbol == written.symbol && polled.offset == written.offset) ||
+           (only_reads && overwrites(write) && may_alias(polled) && may_alias(written) &&
+            (LLVMIsAArgument(polled.symbol) || LLVMIsAArgument(written.symbol)));
 }
 
 // All lanes meet at a barrier, so none can be ahead of a loop that has one.
 static bool may_be_released_outside(const loop *self, LLVMValueRef poll) {
     array_name polled = name_of(poll);
-    bool is_released = false;
+    bool is_released = false, only_reads = !has_update(self);
     each_in_module(next, LLVMGetGlobalParent(ir_function_of(poll))) {
         if (!contains(self, next))
-            is_released |= may_release(next, polled);
+            is_released |= may_release(next, polled, only_reads);
         else if (ir_calls(next, LIB_WORK_GROUP_BARRIER))
             return false;
     }
     return is_released;
 }
 
+// A loop that repeats a climb waits for the root to change, unless it joins trees itself.
 bool search_may_await_lanes(const flow_graph *flow, LLVMValueRef poll, const list *dependents) {
     SCOPED(flow_graph) reversed = flow_of(ir_function_of(poll), FLOW_REVERSED);
+    bool has_climbed = false;
     for (const flow_node *header = map_get(&reversed.by_block, LLVMGetInstructionParent(poll));
          header; header = dominator_of(header)) {
         SCOPED(loop) around = loop_at(&reversed, header);
         if (!contains(&around, poll) || !is_ended_by(&around, flow, dependents))
             continue;
-        cursor at = cursor_of(&around, ir_address_of(poll));
-        if (climbs_to_root(&around, at))
+        if (has_climbed && has_update(&around))
             return false;
-        // A bisection has two variables, and always ends.
-        bool may_be_endless = at.count == 1 ? may_come_back(&around, at) : at.count == 0;
-        if (may_be_endless && may_be_released_outside(&around, poll))
+        if (!has_climbed && climbs_to_root(&around, ir_address_of(poll)))
+            has_climbed = true;
+        else if (may_be_endless(&around, ir_address_of(poll)) &&
+                 may_be_released_outside(&around, poll))
             return true;
     }
     return false;

@@ -174,12 +174,11 @@ static void choose_cpu_form(compilation *compile, bool notices_lanes, bool may_w
 }
 
 // OpenMP promises no lanes in step. Its threads wait for each other as coroutines, unless they make
-// groups, which coroutines cannot. A search must not yield if it may be holding one of OpenMP's
-// locks, since the waits for those never do.
+// groups, which coroutines cannot.
 static void plan_for_openmp(compilation *compile, const reach *found, bool uses_lanes) {
     if (!compile->target->info->runs_as_loops)
         return;
-    SCOPED(spin_polls) spins = find_spin_polls(compile, may_block(found) ? AMONG_GROUPS : SEARCH);
+    SCOPED(spin_polls) spins = find_spin_polls(compile, SEARCH);
     if (uses_lanes)
         choose_cpu_form(compile, true, spins.worst >= GROUP_LOCK || may_block(found));
     if (compile->target->info->runs_as_loops)

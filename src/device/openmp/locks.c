@@ -12,10 +12,12 @@ static inline bool is_my_poll(uint32_t tries) {
 }
 
 __attribute__((weak)) void __ferry_end_if_faulted(void) {}
+__attribute__((weak)) void __ferry_yield_to_holder(void) {}
 
 // A holder that has faulted never gives its lock back.
 static inline void wait_for_holder(void) {
     __ferry_end_if_faulted();
+    __ferry_yield_to_holder();
     yield_while_polling();
 }
 

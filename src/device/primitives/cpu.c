@@ -94,6 +94,14 @@ void __ferry_end_if_faulted(void) {
         __builtin_trap();
 }
 
+void __ferry_hook_poll(uint32_t polls, uint32_t polls_per_turn);
+
+// A lock's holder may be another fiber of this thread, which has yielded at a poll of its own.
+void __ferry_yield_to_holder(void) {
+    enum { TRIES_PER_TURN = 1024 };
+    __ferry_hook_poll(1, TRIES_PER_TURN);
+}
+
 // This is true if the range is always a multiple of the group size.
 extern const bool __ferry_whole_groups;
 
