@@ -59,7 +59,7 @@ static const char *add_task(list *tasks, span *unread) {
     const char *problem = added->bytes.failed ? "out of memory" : order_read(&own, &added->given);
     if (problem)
         die("cannot read the request: %s", problem);
-    added->state = added->given.is_repeat ? TASK_HELD : TASK_DUE;
+    added->state = added->given.purpose == ORDER_FIRST ? TASK_DUE : TASK_HELD;
     added->work =
         (job){&added->given.wanted, buffer_span(&added->bytes), .niceness = added->given.niceness};
     list_add(tasks, added);
@@ -120,10 +120,27 @@ static task_state review_held(task *held, const task *rival) {
     return starves ? TASK_DUE : TASK_HELD;
 }
 
+// Replies to an order, and ends all that work on it.
+static void conclude(const list *tasks, const reply *answer) {
+    SCOPED(buffer) bytes = {0};
+    reply_write(answer, &bytes);
+    if (bytes.failed || !write_all(STDOUT_FILENO, buffer_span(&bytes)))
+        die("cannot write the output: %s", strerror(errno));
+    each_item(task *, other, tasks) {
+        if (other->given.number != answer->number)
+            continue;
+        if (other->work.worker)
+            job_cancel(&workers, &other->work);
+        other->state = TASK_OVER;
+    }
+}
+
 // A task stays due while the system has no process or file to spare.
 static void start_tasks(const list *tasks) {
     bool has_process = false, is_stuck = false;
     each_item(task *, next, tasks) {
+        if (next->state == TASK_HELD && next->given.purpose == ORDER_WITHDRAWAL)
+            conclude(tasks, &(reply){next->given.number, .has_failed = true});
         if (next->state == TASK_HELD)
             next->state = review_held(next, find_rival(tasks, next));
         if (next->state == TASK_DUE && job_start(&workers, &next->work))
@@ -140,19 +157,8 @@ static void start_tasks(const list *tasks) {
 static void finish(const list *tasks, task *ended) {
     job *work = &ended->work;
     job_collect(&workers, work);
-    SCOPED(buffer) bytes = {0};
-    reply_write(&(reply){ended->given.number, work->has_failed,
-                         buffer_span(work->has_failed ? &work->messages : &work->output)},
-                &bytes);
-    if (bytes.failed || !write_all(STDOUT_FILENO, buffer_span(&bytes)))
-        die("cannot write the output: %s", strerror(errno));
-    each_item(task *, other, tasks) {
-        if (other->given.number != ended->given.number)
-            continue;
-        if (other != ended && other->state == TASK_RUNNING)
-            job_cancel(&workers, &other->work);
-        other->state = TASK_OVER;
-    }
+    conclude(tasks, &(reply){ended->given.number, work->has_failed,
+                             buffer_span(work->has_failed ? &work->messages : &work->output)});
 }
 
 static void remove_ended(list *tasks) {

@@ -10,7 +10,7 @@ void order_write(const order *given, buffer *bytes) {
     put_string(bytes, ferry_build_id);
     put_number(bytes, given->number);
     put_span(bytes, SPAN_OF(given->niceness));
-    put_number(bytes, given->is_repeat);
+    put_number(bytes, given->purpose);
     put_request_options(bytes, &given->wanted);
     put_string(bytes, given->wanted.name);
     put_number(bytes, given->wanted.module_count);
@@ -30,7 +30,7 @@ const char *order_read(span *bytes, order *given) {
         return "libferry and the ferry executable come from different builds";
     given->number = take_number(&from);
     take_object(&from, &given->niceness, sizeof given->niceness);
-    given->is_repeat = take_number(&from) != 0;
+    given->purpose = (order_purpose)take_number(&from);
     request *wanted = &given->wanted;
     *wanted = take_request_options(&from);
     wanted->name = take_string(&from);

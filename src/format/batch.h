@@ -10,10 +10,17 @@ typedef struct batch {
     size_t count;
 } batch;
 
+// All orders with one number get a single reply, unless a withdrawal crosses it.
+typedef enum order_purpose {
+    ORDER_FIRST,
+    ORDER_REPEAT,     // it was sent before with more niceness
+    ORDER_WITHDRAWAL, // nobody wants it any more, so the reply is a failure
+} order_purpose;
+
 typedef struct order {
     uint64_t number;
-    int niceness;   // of the process that compiles it
-    bool is_repeat; // it was sent before with more niceness, and gets only one reply
+    int niceness; // of the process that compiles it
+    order_purpose purpose;
     request wanted;
 } order;
 

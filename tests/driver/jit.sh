@@ -155,6 +155,14 @@ finish 2
 start ./launches 'cpu/up/1/1!' cpu/up/1/2
 finish 1
 
+# A guess that the launches have made needless is stopped.
+mkdir stall
+FERRY_COMPILE_AHEAD=on start ./launches musa/up/1/0 held musa/up/1/1 musa/down/1/1 stopped
+eventually logged 1 "finished musa/down"
+eventually has_ended worker
+mv held stopped
+wait "$program" || die "the program failed: $(cat log)"
+
 # A forked child does not wait for its parent's compile, and neither does exit.
 mkdir hold
 start ./launches "cpu/up/1/1&" held cpu/up/1/2+ exit

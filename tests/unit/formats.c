@@ -112,8 +112,9 @@ static void check_format(buffer *bytes, bool (*copy)(span, buffer *), unsigned *
 static void check_order_and_reply(request wanted, unsigned *seed) {
     buffer bytes = {0};
     wanted.bindings = wanted.modules[1];
-    order_write(&(order){below(seed, 9), (int)below(seed, 40) - 20, below(seed, 2), wanted},
-                &bytes);
+    order_write(
+        &(order){below(seed, 9), (int)below(seed, 40) - 20, (order_purpose)below(seed, 3), wanted},
+        &bytes);
     check_format(&bytes, copy_order, seed);
     reply_write(&(reply){below(seed, 9), below(seed, 2), *wanted.modules}, &bytes);
     check_format(&bytes, copy_reply, seed);

@@ -63,7 +63,7 @@ static bool has_processor(const jit_image *job) {
 static jit_image *choose_job(void) {
     jit_image *best = NULL;
     for (jit_image *job = dispatcher.jobs; job; job = job->next_job) {
-        if (job->order_number ? job->niceness < job->order_niceness : job->references == 1)
+        if (job->references == 1 || (job->order_number && job->niceness < job->order_niceness))
             return job;
         if (job->order_number || job->deferred_in == dispatcher.passes)
             continue;
@@ -75,12 +75,22 @@ static jit_image *choose_job(void) {
     return best && has_processor(best) ? best : NULL;
 }
 
-// Returns the next job to send or to send again, after dropping those that nobody wants.
-static jit_image *take_job(void) {
-    for (;;) {
+// If this finds no memory, the compile goes on and its reply is ignored.
+static void write_withdrawal(const jit_image *job, buffer *bytes) {
+    LOG("%s for %s: no longer wanted", job->wanted.name, job->wanted.target);
+    order_write(&(order){job->order_number, job->order_niceness, ORDER_WITHDRAWAL, job->wanted},
+                bytes);
+    if (bytes->failed)
+        buffer_free(bytes);
+}
+
+// Returns the next job to send or to send again, after dropping those that nobody wants. Returns
+// NULL if there is none, or if it has written the withdrawal of one that had been sent.
+static jit_image *take_job(buffer *bytes) {
+    while (!bytes->size) {
         lock(LOCK_JIT);
         jit_image *job = choose_job();
-        bool is_dropped = job && !job->order_number && job->references == 1;
+        bool is_dropped = job && job->references == 1;
         if (is_dropped)
             future_unshare(job);
         else if (job)
@@ -88,8 +98,11 @@ static jit_image *take_job(void) {
         unlock(LOCK_JIT);
         if (!is_dropped)
             return job;
+        if (job->order_number)
+            write_withdrawal(job, bytes);
         finish(job, FERRY_ERROR_SKIPPED);
     }
+    return NULL;
 }
 
 // Nothing that has a claim waits for another, so two processes cannot deadlock.
@@ -108,7 +121,9 @@ static void write_job(jit_image *job, buffer *bytes) {
         job->start = seconds_now();
         unlock(LOCK_JIT);
     }
-    order_write(&(order){job->order_number, job->order_niceness, is_repeat, job->wanted}, bytes);
+    order_write(&(order){job->order_number, job->order_niceness,
+                         is_repeat ? ORDER_REPEAT : ORDER_FIRST, job->wanted},
+                bytes);
     if (!bytes->failed)
         return;
     buffer_free(bytes);
@@ -119,7 +134,7 @@ static void write_job(jit_image *job, buffer *bytes) {
 // The process that had the claim before may have stored the image.
 static void write_order(buffer *bytes) {
     dispatcher.passes++;
-    for (jit_image *job; !bytes->size && (job = take_job());) {
+    for (jit_image *job; (job = take_job(bytes));) {
         if (!claim(job))
             job->deferred_in = dispatcher.passes;
         else if (!job->order_number && future_load_from_cache(job))

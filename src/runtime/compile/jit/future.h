@@ -38,7 +38,7 @@ static inline bool jit_is_ready(const jit_image *future) {
     return !future || future->is_ready;
 }
 
-// NULL is ignored. A compile that nobody wants any more is not started.
+// NULL is ignored. A compile that nobody wants any more is not started, or else is stopped.
 void jit_release(jit_image *future);
 
 // Only the service uses the rest.
