@@ -48,7 +48,7 @@ program arrays
   row => a(2, :)
   !$omp target data map(tofrom: a)
   !$omp target
-  row = row(5:1:-1) + sum(a(1, :))
+  if (associated(row, a(2, :))) row = row(5:1:-1) + sum(a(1, :))
   !$omp end target
   !$omp end target data
   expected(2, :) = expected(2, 3:-1:-1) + sum(expected(1, :))

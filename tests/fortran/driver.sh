@@ -124,6 +124,10 @@ with_region() {
 }
 with_region '!$omp parallel do ordered' 'do i = 1, 4' '!$omp ordered' 'a(i) = i' '!$omp end ordered' 'end do'
 fails "'ordered'" ferry-fc -fopenmp region.f90
+with_region '!$omp taskloop' 'do i = 1, 4' 'a(i) = i' 'end do'
+fails "'taskloop'" ferry-fc -fopenmp region.f90
+with_region '!$omp end target' '!$omp target update from(a(1:4:2))' '!$omp target'
+fails "(1:4:2), whose stride" ferry-fc -fopenmp region.f90
 with_region 'a = 0'
 sed -i '1,8b; s/^integer :: i/use m; &/; s/^a = 0/a = get()/' region.f90
 fails "m::setting" ferry run region.f90

@@ -107,6 +107,18 @@ bool _FortranAIsContiguous(const fortran_descriptor *array) {
     return is_contiguous || bytes == 0;
 }
 
+bool _FortranAPointerIsAssociatedWith(const fortran_descriptor *pointer,
+                                      const fortran_descriptor *target) {
+    if (!target)
+        return pointer->address;
+    bool is_same = target->address && pointer->address == target->address &&
+                   fortran_element_count(target) > 0 && !has_other_shape(pointer, target);
+    for (unsigned d = 0; is_same && d < target->rank; d++)
+        is_same = pointer->dimensions[d].stride == target->dimensions[d].stride ||
+                  target->dimensions[d].extent == 1;
+    return is_same;
+}
+
 void _FortranAAllocatableSetBounds(fortran_descriptor *array, int dimension, int64_t lower,
                                    int64_t upper) {
     array->dimensions[dimension].lower = upper < lower ? 1 : lower;

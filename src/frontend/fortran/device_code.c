@@ -16,10 +16,12 @@ static _Noreturn void refuse(LLVMValueRef instruction, const char *feature) {
 }
 
 static void refuse_miscompiled_constructs(ir *code) {
-    each_call(call, code, "__kmpc_ordered")
-        refuse(call, "'ordered'");
-    each_call(call, code, "__kmpc_doacross_wait")
-        refuse(call, "'ordered'");
+    static const char *const constructs[][2] = {{"__kmpc_ordered", "'ordered'"},
+                                                {"__kmpc_doacross_wait", "'ordered'"},
+                                                {"__kmpc_taskloop", "'taskloop'"}};
+    for (size_t i = 0; i < LENGTH(constructs); i++)
+        each_call(call, code, constructs[i][0])
+            refuse(call, constructs[i][1]);
 }
 
 // A type's description points to its procedures, which devices need not have. Only the descriptors

@@ -49,11 +49,26 @@ static const char *find_outside(const char *text, const char *wanted) {
     return text;
 }
 
+// Flang ignores the stride, and would move other elements.
+static void refuse_stride(const char *open, const char *close) {
+    for (const char *next = open + 1; next < close; next = find_outside(next, ",)") + 1) {
+        const char *colon = find_outside(next, ":,)");
+        colon = *colon == ':' ? find_outside(colon + 1, ":,)") : colon;
+        const char *after_one = *colon == ':' ? after_words(colon + 1, "1") : ")";
+        if (!after_one || !strchr(",)", *after_one))
+            die("a 'target' directive has the section %.*s), whose stride flang ignores\n"
+                "  Name a contiguous section.",
+                (int)(close - open), open);
+    }
+}
+
 // For a single subscript, flang takes the dimension's extent to be 1, and so maps a(:, j, k) at the
 // wrong address. It is right for a(:, j:j, k). This takes and returns the position of a parenthesis.
 static const char *write_subscripts(const char *open, buffer *out) {
     const char *close = find_outside(open + 1, ")");
     bool is_last_part = *close && strchr(",)", close[1 + strspn(close + 1, " \t")]);
+    if (is_last_part)
+        refuse_stride(open, close);
     const char *next = open;
     for (const char *end; is_last_part && *(end = find_outside(next + 1, ",)")) == ','; next = end) {
         buffer_append(out, next, (size_t)(end - next));

@@ -45,13 +45,16 @@ static span finish_pass(const source *file, clang_result result, bool shows_warn
     char *rest = arena_printf(&file->given->memory, "%s",
                               result.errors.size ? (const char *)result.errors.data : "");
     refuse_foreign_module(file, rest);
-    bool has_crashed = false;
+    bool has_crashed = false, lacks_constant = strstr(rest, "value defined outside the region");
     for (char *line; (result.status || shows_warnings) && (line = strsep(&rest, "\n"));) {
         has_crashed |= starts_with(line, "PLEASE submit") || starts_with(line, "LLVM ERROR: abort");
         if (*line && !has_crashed && !strstr(line, "in flang is still incomplete") &&
             !strstr(line, "to OpenMP is still experimental"))
             fprintf(stderr, "%s\n", line);
     }
+    if (lacks_constant)
+        die("flang " FERRY_LLVM_MAJOR " cannot compile that line of a target region\n"
+            "  If it uses an array that is a 'parameter', name that in 'firstprivate'.");
     if (has_crashed)
         die("flang " FERRY_LLVM_MAJOR " cannot compile '%s'%s", file->input.word,
             shows_warnings ? "" : " for devices");
