@@ -21,6 +21,11 @@ typedef struct fortran_descriptor {
     fortran_dimension dimensions[MAX_FORTRAN_RANK];
 } fortran_descriptor;
 
+// In device code, the address of this follows the dimensions of a derived type's descriptor.
+typedef struct fortran_type {
+    uint8_t needs_no_initialization, needs_no_destruction;
+} fortran_type;
+
 static inline uint64_t fortran_element_count(const fortran_descriptor *array) {
     uint64_t count = 1;
     for (unsigned d = 0; d < array->rank; d++)

@@ -13,6 +13,11 @@ for program in "${programs[@]}"; do
     prints "$expected" ferry run -Wall -Werror "$program"
 done
 
+if ferry-fc --version >/dev/null 2>&1; then
+    sed -n '/^```fortran$/,/^```$/{/^```/!p}' "$checkout/docs/fortran.md" >first.f90
+    prints "$(sed -n 's|^! Prints: ||p' first.f90)" ferry run first.f90
+fi
+
 # Each link to a file leads to one.
 for page in "$checkout"/README.md "$checkout"/docs/*.md; do
     while read -r link; do

@@ -7,6 +7,9 @@ module grids
     integer :: size
     real, allocatable :: cells(:)
   end type
+  type pair
+    integer :: first, second
+  end type
   integer :: factors(2) = [2, 3]
   real, allocatable :: table(:)
   !$omp declare target(factors, table)
@@ -17,12 +20,14 @@ contains
     scaled = factors(2) * table(i)
   end function
 
-  subroutine add_indices(a)
+  subroutine add_indices(a, more)
     integer :: a(0:, :), i, j
+    integer, optional :: more(:)
     !$omp target teams distribute parallel do collapse(2)
     do j = 1, size(a, 2)
       do i = 0, ubound(a, 1)
         a(i, j) = a(i, j) + i + 10 * j
+        if (present(more)) a(i, j) = a(i, j) + more(1)
       end do
     end do
   end subroutine
@@ -36,13 +41,15 @@ program arrays
   integer, pointer :: row(:)
   integer :: expected(6, -1:3), i, j
   type(grid) :: g
+  type(pair) :: pairs(4)
+  integer, parameter :: signs(2) = [1, -1]
 
   allocate(a(6, -1:3), source=1)
   expected = 1
   call add_indices(a)
-  call add_indices(a(6:1:-2, 0::3))
+  call add_indices(a(6:1:-2, 0::3), [1])
   expected = expected + reshape([((i + 10 * j, i = 0, 5), j = 1, 5)], [6, 5])
-  expected(6:1:-2, 0::3) = expected(6:1:-2, 0::3) + reshape([((i + 10 * j, i = 0, 2), j = 1, 2)], [3, 2])
+  expected(6:1:-2, 0::3) = expected(6:1:-2, 0::3) + reshape([((i + 10 * j + 1, i = 0, 2), j = 1, 2)], [3, 2])
   CHECK(all(a == expected))
 
   row => a(2, :)
@@ -63,7 +70,7 @@ program arrays
   !$omp target update from(cube(:, max(1, 2), & ! a comment
   !$omp& 3), cube(2, 4, 5)) depend(in: cube)
   CHECK(all(cube(:, 2, 3) == 2) .and. cube(2, 4, 5) == 2 .and. count(cube == 2) == 4)
-  CHECK(__LINE__ == 66)
+  CHECK(__LINE__ == 73)
 
   table = [1, 2, 3, 4]
   factors(2) = 5
@@ -71,9 +78,10 @@ program arrays
   allocate(g%cells(4))
   !$omp target enter data map(always, to: table)
   !$omp target update to(factors)
-  !$omp target teams loop map(to: g%size) map(from: g%cells)
+  !$omp target teams loop firstprivate(signs) map(to: g%size) map(from: g%cells)
   do i = 1, 4
     g%cells(i) = scaled(i) + g%size
+    pairs(i) = pair(i, signs(1 + min(i, 1)) * i)
   end do
-  CHECK(all(g%cells == [9, 14, 19, 24]))
+  CHECK(all(g%cells == [9, 14, 19, 24]) .and. all(pairs%second == [-1, -2, -3, -4]))
 end program

@@ -36,7 +36,7 @@ program library
   complex(8) :: z = (0.5d0, -1.25d0), c(6), host_c(6)
   character(8) :: word = 'ferry'
   integer :: k = 3
-  !$omp target map(to: word)
+  !$omp target
   call evaluate(x, z, k, word, r, c)
   !$omp end target
   call evaluate(x, z, k, word, host_r, host_c)

@@ -99,6 +99,24 @@ void _FortranACopyOutAssign(const fortran_descriptor *array, fortran_descriptor 
     free(copy->address);
 }
 
+static const fortran_type *type_of(const fortran_descriptor *variable) {
+    return *(const fortran_type *const *)&variable->dimensions[variable->rank];
+}
+
+// Flang calls these two for the temporaries of any derived type.
+void _FortranAInitialize(const fortran_descriptor *variable, const char *file, int line) {
+    if (!type_of(variable)->needs_no_initialization)
+        __ferry_stop("devices cannot make a variable of this derived type",
+                     "it has default values, or allocatable or pointer components", file,
+                     (unsigned)line);
+}
+
+void _FortranADestroy(const fortran_descriptor *variable) {
+    if (!type_of(variable)->needs_no_destruction)
+        __ferry_stop("devices cannot destroy a variable of this derived type",
+                     "it has allocatable components or a final procedure", "", 0);
+}
+
 bool _FortranAIsContiguous(const fortran_descriptor *array) {
     int64_t bytes = (int64_t)array->element_bytes;
     bool is_contiguous = true;

@@ -21,6 +21,23 @@ static bool is_descriptor(LLVMValueRef types, unsigned index) {
     return !(item_type(types, index) & (MAP_LITERAL | MAP_PRIVATE | MAP_RETURN));
 }
 
+// For an absent optional array, flang maps an empty descriptor, and `present` tests that for null.
+static void fix_presence_tests(const ir *code, LLVMValueRef pointer) {
+    each_use(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMUseRef test = LLVMIsAPtrToIntInst(user) ? LLVMGetFirstUse(user) : NULL;
+        if (ir_calls(user, MARK_OMP_PARALLEL))
+            fix_presence_tests(code, parameter_of_use(use));
+        if (!test || !LLVMIsAICmpInst(LLVMGetUser(test)))
+            continue;
+        ir_before(code, user);
+        LLVMValueRef attribute =
+            ir_load_at(code, code->i8, pointer, offsetof(fortran_descriptor, attribute));
+        ir_replace(user, ir_apply(code, LLVMOr, ir_load_at(code, code->i64, pointer, 0),
+                                  ir_resize(code, attribute, code->i64, false)));
+    }
+}
+
 static bool is_only_loaded(LLVMValueRef field) {
     each_user(user, field)
         if (!LLVMIsALoadInst(user))
@@ -96,6 +113,8 @@ void pass_arguments_by_value(ir *code, LLVMValueRef kernel, ir *host, const map_
         uint64_t type = item_type(items->types, i);
         if (!(type & MAP_PARAMETER))
             continue;
+        if (is_descriptor(items->types, i))
+            fix_presence_tests(code, LLVMGetParam(kernel, (unsigned)types.count));
         unsigned own =
             words_to_pass(code, LLVMGetParam(kernel, (unsigned)types.count), items->types, i);
         if (may_unpack && own && (total + own) * sizeof(uint64_t) <= MAX_ARGUMENT_BYTES) {

@@ -19,7 +19,7 @@ static unsigned long line_of_item(const map_items *items, unsigned index) {
 }
 
 // The first items are the bounds and the step, which are declared on the construct's own line.
-static bool is_concurrent(LLVMValueRef kernel, const map_items *items) {
+bool is_concurrent(LLVMValueRef kernel, const map_items *items) {
     unsigned long line = line_of_region(kernel);
     for (unsigned i = 0; i < BOUND_ITEMS; i++)
         if (!(item_type(items->types, i) & MAP_LITERAL) || line_of_item(items, i) != line ||
@@ -146,22 +146,6 @@ static void privatize(const ir *code, LLVMValueRef variable, const map_items *it
             line_of_item(items, 0), (int)strcspn(name, ";"), name);
 }
 
-// The host loads the variable, stores that in a word, and loads the word.
-static void map_variable(ir *host, const map_items *items, unsigned index, bool comes_back) {
-    LLVMValueRef bases = store_to(host, LLVMGetOperand(items->launch, LAUNCH_ARGUMENTS),
-                                  offsetof(kernel_arguments, bases));
-    LLVMValueRef base =
-        store_to(host, ir_base_of(LLVMGetOperand(bases, 0)), index * sizeof(void *));
-    LLVMValueRef word = LLVMIsALoadInst(LLVMGetOperand(base, 0));
-    LLVMValueRef cast = word ? store_to(host, ir_address_of(word), 0) : NULL;
-    LLVMValueRef value = cast ? LLVMIsALoadInst(LLVMGetOperand(cast, 0)) : NULL;
-    REQUIRE(value, "a scalar that the host loads");
-    ir_replace(word, ir_address_of(value));
-    LLVMInstructionEraseFromParent(cast);
-    set_item(host, items->types, index,
-             ir_i64(host, MAP_PARAMETER | MAP_ALWAYS | MAP_TO | (comes_back ? MAP_FROM : 0)));
-}
-
 // The kernel stores the value in a variable, and hands that to its parallel region. This returns
 // the region's parameter, or NULL if there is none.
 static LLVMValueRef parameter_in_region(LLVMValueRef variable) {
@@ -173,20 +157,16 @@ static LLVMValueRef parameter_in_region(LLVMValueRef variable) {
 
 static void fix_scalar(ir *code, LLVMValueRef parameter, ir *host, const map_items *items,
                        unsigned index) {
-    LLVMUseRef use = LLVMGetFirstUse(parameter);
-    LLVMValueRef store = use ? LLVMIsAStoreInst(LLVMGetUser(use)) : NULL;
-    LLVMValueRef shared = store ? parameter_in_region(ir_address_of(store)) : NULL;
+    LLVMValueRef slot = slot_of(parameter), shared = slot ? parameter_in_region(slot) : NULL;
     usage found = {0};
     SCOPED(map) seen = {0};
     if (shared)
         note_uses(shared, &seen, &found);
     uint64_t bytes = item_size(items->types, index);
-    if (!shared || (!found.is_assigned && bytes <= sizeof(uint64_t)))
+    if (!shared || (!found.is_assigned && !is_truncated(host, items, index)))
         return;
-    map_variable(host, items, index, found.is_assigned);
-    LLVMValueRef variable = ir_address_of(store);
-    LLVMInstructionEraseFromParent(store);
-    ir_replace(variable, parameter);
+    pass_by_reference(parameter, host, items, index,
+                      MAP_ALWAYS | MAP_TO | (found.is_assigned ? MAP_FROM : 0));
     if (found.is_assigned && !found.is_reduced)
         privatize(code, shared, items, index, bytes);
 }

@@ -24,16 +24,23 @@ static void refuse_miscompiled_constructs(ir *code) {
             refuse(call, constructs[i][1]);
 }
 
-// A type's description points to its procedures, which devices need not have. Only the descriptors
-// that the host fills could lead to it, and those hold the host's address.
-static void empty_type_description(LLVMValueRef global) {
+// A type's description points to its procedures, which devices need not have. So it becomes a
+// fortran_type. Descriptors that the host fills have the host's address, which compares unequal.
+static void shorten_type_description(const ir *code, LLVMValueRef global) {
+    enum { NEEDS_NO_INITIALIZATION = 11, NEEDS_NO_DESTRUCTION };
     each_user(user, global)
         each_user(test, user)
             if (LLVMIsAICmpInst(test) || LLVMIsAICmpInst(user))
                 refuse(LLVMIsAICmpInst(test) ? test : user, "'select type'");
-    LLVMSetInitializer(global, LLVMConstNull(LLVMGlobalGetValueType(global)));
-    LLVMSetGlobalConstant(global, true);
-    ir_internalize(global);
+    LLVMValueRef fields[2];
+    bool is_known = strstr(ir_name(global), "EXdtX") && !LLVMIsDeclaration(global);
+    for (unsigned i = 0; i < LENGTH(fields); i++)
+        fields[i] = is_known ? LLVMGetAggregateElement(LLVMGetInitializer(global),
+                                                       NEEDS_NO_INITIALIZATION + i)
+                             : LLVMConstNull(code->i8);
+    LLVMReplaceAllUsesWith(global,
+                           ir_add_global(code, "", ir_struct(code, fields, LENGTH(fields)), true));
+    LLVMDeleteGlobal(global);
 }
 
 static bool is_declared_target(ir *code, LLVMValueRef global) {
@@ -55,7 +62,7 @@ static void drop_host_variables(ir *code) {
         if (starts_with(name, ".offloading.entry")) {
             ir_internalize(global);
         } else if (starts_with(name, "_Q") && strstr(name, "EX")) {
-            empty_type_description(global);
+            shorten_type_description(code, global);
         } else if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
                    !ir_is_internal(global) && !is_declared_target(code, global) &&
                    !match_word(name, REGION_PREFIX "* __omp* .gomp_* llvm.*")) {
@@ -132,6 +139,14 @@ static void state_kernel(const ir *code, LLVMValueRef start) {
     ir_replace(start, LLVMConstAllOnes(code->i32));
 }
 
+static void fix_scalars(const ir *code, ir *host) {
+    each_definition(kernel, code->module) {
+        map_items items = is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
+        if (items.launch && !is_concurrent(kernel, &items))
+            pass_whole_scalars(kernel, host, &items);
+    }
+}
+
 static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host) {
     map_items items = items_of_region(host, ir_name(kernel));
     if (!items.launch)
@@ -148,6 +163,7 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
     ir code = ir_read(bitcode);
     refuse_miscompiled_constructs(&code);
     drop_host_variables(&code);
+    fix_scalars(&code, &host->code);
     state_reductions(&code);
     // Inlining would merge the blocks of a loop that has been expanded.
     inline_outlined_functions(&code);

@@ -57,8 +57,19 @@ void adapt_library_calls(ir *code);
 // `items` are those of the kernel's launch. The kernel is replaced.
 void pass_arguments_by_value(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
 
+// scalars.c. A kernel stores each parameter that is a value in a variable, its slot.
+
+LLVMValueRef slot_of(LLVMValueRef parameter);
+bool is_truncated(const ir *host, const map_items *items, unsigned index);
+void pass_by_reference(LLVMValueRef parameter, ir *host, const map_items *items, unsigned index,
+                       uint64_t type);
+
+// This needs the kernel's variables in memory.
+void pass_whole_scalars(LLVMValueRef kernel, ir *host, const map_items *items);
+
 // concurrent.c
 
+bool is_concurrent(LLVMValueRef kernel, const map_items *items);
 void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
 
 // editing.c

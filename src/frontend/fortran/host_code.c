@@ -136,6 +136,23 @@ static void fix_device_addresses(const ir *host, LLVMValueRef begin) {
     }
 }
 
+// Flang maps a copy of a dummy argument's descriptor, which it leaves undefined if that is absent.
+static void clear_mapped_copy(const ir *host, LLVMValueRef copy) {
+    enum { DESCRIPTOR_FIELDS = 7 };
+    LLVMTypeRef type = LLVMGetAllocatedType(copy);
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMIsLiteralStruct(type) ||
+        LLVMCountStructElementTypes(type) < DESCRIPTOR_FIELDS)
+        return;
+    each_user(user, copy) {
+        if (!LLVMIsAStoreInst(user) ||
+            !starts_with(ir_name(ir_base_of(ir_address_of(user))), ".offload_baseptrs"))
+            continue;
+        ir_before(host, LLVMGetNextInstruction(copy));
+        LLVMBuildStore(host->builder, LLVMConstNull(type), copy);
+        return;
+    }
+}
+
 static void mark_described_arrays(ir *host, LLVMValueRef types) {
     for (unsigned i = 0; i < LLVMGetArrayLength2(LLVMGlobalGetValueType(types)); i++)
         if (item_type(types, i) & MAP_POINTER_AND_OBJECT && item_type(types, i) & MAP_MEMBER_OF)
@@ -148,6 +165,9 @@ void adapt_flang_host_code(ir *host) {
         fix_device_addresses(host, begin);
     each_call(allocation, host, "__kmpc_omp_target_task_alloc")
         undefer(host, allocation);
+    each_in_module(next, host->module)
+        if (LLVMIsAAllocaInst(next))
+            clear_mapped_copy(host, next);
     each_global(global, host->module)
         if (starts_with(ir_name(global), ".offload_maptypes"))
             mark_described_arrays(host, global);

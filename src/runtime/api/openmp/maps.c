@@ -51,7 +51,8 @@ static int find_in_executable(struct dl_phdr_info *object, size_t size, void *ad
 }
 
 // Padding keeps the base fully aligned, since code may rely on a struct's alignment for a member.
-// OpenMP maps a constant array implicitly both ways, although it cannot be copied back.
+// OpenMP maps a constant array implicitly both ways, and flang does so for `firstprivate`, although
+// it cannot be copied back.
 static mapping *create(const construct *self, uint32_t index, item next) {
     if (!next.begin)
         refuse_item(self, index, next, "the pointer is NULL");
@@ -74,7 +75,7 @@ static mapping *create(const construct *self, uint32_t index, item next) {
                       .on_device = (uint8_t *)memory + padding,
                       .allocation = memory,
                       .created_by = self->number,
-                      .is_read_only = next.type & MAP_IMPLICIT &&
+                      .is_read_only = next.type & (MAP_IMPLICIT | MAP_DESCRIBED) &&
                                       dl_iterate_phdr(find_read_only, (void *)next.begin),
                   });
     if (!created) {
