@@ -14,6 +14,7 @@ for program in "${programs[@]}"; do
 done
 
 if ferry-fc --version >/dev/null 2>&1; then
+    # shellcheck disable=SC2016
     sed -n '/^```fortran$/,/^```$/{/^```/!p}' "$checkout/docs/fortran.md" >first.f90
     prints "$(sed -n 's|^! Prints: ||p' first.f90)" ferry run first.f90
 fi

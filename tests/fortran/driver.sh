@@ -124,8 +124,9 @@ with_region() {
 }
 with_region '!$omp parallel do ordered' 'do i = 1, 4' '!$omp ordered' 'a(i) = i' '!$omp end ordered' 'end do'
 fails "'ordered'" ferry-fc -fopenmp region.f90
-with_region '!$omp taskloop' 'do i = 1, 4' 'a(i) = i' 'end do'
-fails "'taskloop'" ferry-fc -fopenmp region.f90
+with_region 'a = 0' '!$omp taskloop shared(a)' 'do i = 4, 1, -2' 'a(i) = i' 'end do' "print '(4i2)', a"
+sed -i 1,8d region.f90
+prints " 0 2 0 4" ferry run region.f90
 with_region '!$omp end target' '!$omp target update from(a(1:4:2))' '!$omp target'
 fails "(1:4:2), whose stride" ferry-fc -fopenmp region.f90
 with_region 'a = 0'

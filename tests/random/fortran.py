@@ -41,18 +41,20 @@ def directives(pick: random.Random, clauses: str) -> tuple[list[str], list[str],
     sizes = pick.choice(["", "", "num_teams(3)", "thread_limit(5)", "num_teams(2) thread_limit(9)"])
     threads = pick.choice(["", "", "num_threads(3)", "schedule(static, 2)", "if(parallel: k > 2)"])
     both = f"private(t, w) firstprivate(table) {clauses}"
+    loop = "distribute" if "bins" in clauses else "loop"  # flang refuses an array there
     target = "target map(tofrom: s, bins)"
-    return pick.choice([
+    forms: list[tuple[list[str], list[str], list[str]]] = [
         ([f"target teams distribute parallel do collapse(2) {sizes} {threads} {both}"], [], []),
         ([f"target teams distribute parallel do {sizes} {threads} {both}"], [], []),
         ([f"target teams distribute collapse(2) {sizes} {both}"], [], []),
         ([f"target teams distribute {sizes} {clauses}"], [f"parallel do {threads} {both}"], []),
-        ([f"target teams loop collapse(2) private(t, w) {clauses}"], [], []),
+        ([f"target teams {loop} collapse(2) private(t, w) {clauses}"], [], []),
         ([f"target parallel do collapse(2) {threads} {both}"], [], []),
         ([target], [f"parallel do {threads} {both}"], ["end target"]),
         ([target, f"teams {sizes} {clauses}", f"distribute parallel do {both}"], [],
          ["end teams", "end target"]),
-    ])
+    ]
+    return pick.choice(forms)
 
 
 def loops(pick: random.Random) -> list[str]:

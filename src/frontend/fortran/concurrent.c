@@ -127,13 +127,13 @@ static void add_up(const ir *code, LLVMValueRef original, LLVMTypeRef type) {
     LLVMValueRef copy = replace_by_copy(code, original, type);
     LLVMBuildStore(code->builder, LLVMConstNull(type), copy);
     place_before(code, end_of_loop(LLVMGetParamParent(original)));
-    LLVMBuildAtomicRMW(code->builder, ir_is_fp(type) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd,
-                       original, LLVMBuildLoad2(code->builder, type, copy, ""),
-                       LLVMAtomicOrderingMonotonic, false);
+    LLVMBuildAtomicRMW(
+        code->builder, ir_is_fp(type) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd, original,
+        LLVMBuildLoad2(code->builder, type, copy, ""), LLVMAtomicOrderingMonotonic, false);
 }
 
-static void privatize(const ir *code, LLVMValueRef variable, const map_items *items,
-                      unsigned index, uint64_t bytes) {
+static void privatize(const ir *code, LLVMValueRef variable, const map_items *items, unsigned index,
+                      uint64_t bytes) {
     LLVMValueRef read = read_before_assignment(variable);
     const char *name = item_name(items, index);
     if (!read)

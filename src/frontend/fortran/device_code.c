@@ -15,13 +15,22 @@ static _Noreturn void refuse(LLVMValueRef instruction, const char *feature) {
         (int)length, length ? file : "", LLVMGetDebugLocLine(instruction), feature);
 }
 
-static void refuse_miscompiled_constructs(ir *code) {
-    static const char *const constructs[][2] = {{"__kmpc_ordered", "'ordered'"},
-                                                {"__kmpc_doacross_wait", "'ordered'"},
-                                                {"__kmpc_taskloop", "'taskloop'"}};
-    for (size_t i = 0; i < LENGTH(constructs); i++)
-        each_call(call, code, constructs[i][0])
-            refuse(call, constructs[i][1]);
+static void refuse_ordered_loops(ir *code) {
+    each_call(call, code, "__kmpc_ordered")
+        refuse(call, "'ordered'");
+    each_call(call, code, "__kmpc_doacross_wait")
+        refuse(call, "'ordered'");
+}
+
+// Flang keeps a taskloop's bounds elsewhere than clang. Its pattern is a task for all iterations.
+static void run_taskloops_as_one_task(ir *code) {
+    each_call(call, code, "__kmpc_taskloop") {
+        LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                                   LLVMGetOperand(call, 2)};
+        ir_before(code, call);
+        ir_call_named(code, "__kmpc_omp_task", code->i32, operands, LENGTH(operands));
+        LLVMInstructionEraseFromParent(call);
+    }
 }
 
 // A type's description points to its procedures, which devices need not have. So it becomes a
@@ -141,7 +150,8 @@ static void state_kernel(const ir *code, LLVMValueRef start) {
 
 static void fix_scalars(const ir *code, ir *host) {
     each_definition(kernel, code->module) {
-        map_items items = is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
+        map_items items =
+            is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
         if (items.launch && !is_concurrent(kernel, &items))
             pass_whole_scalars(kernel, host, &items);
     }
@@ -161,7 +171,8 @@ static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host) {
 
 span adapt_flang_device_code(host_module *host, span bitcode) {
     ir code = ir_read(bitcode);
-    refuse_miscompiled_constructs(&code);
+    refuse_ordered_loops(&code);
+    run_taskloops_as_one_task(&code);
     drop_host_variables(&code);
     fix_scalars(&code, &host->code);
     state_reductions(&code);

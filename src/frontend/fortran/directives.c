@@ -17,10 +17,10 @@ static const char *after_sentinel(const char *line, bool is_fixed) {
 }
 
 // Joins the lines of the directive at `first`, and returns the index after them. It returns `first`
-// if something else lies between them.
+// if there is none, or if something else lies between its lines.
 static size_t join_lines(const list *lines, size_t first, bool is_fixed, buffer *joined) {
-    for (size_t i = first;;) {
-        const char *text = after_sentinel(lines->items[i], is_fixed);
+    const char *text = after_sentinel(lines->items[first], is_fixed);
+    for (size_t i = first; text;) {
         if (i > first)
             text += is_fixed ? 1 : text[strspn(text, " \t")] == '&' ? strspn(text, " \t") + 1 : 0;
         size_t length = strcspn(text, is_fixed ? "!\r" : "!&\r");
@@ -29,9 +29,9 @@ static size_t join_lines(const list *lines, size_t first, bool is_fixed, buffer 
         const char *next = ++i < lines->count ? after_sentinel(lines->items[i], is_fixed) : NULL;
         if (is_fixed ? !next || strchr(" 0\t", *next) : !is_continued)
             return i;
-        if (!next)
-            return first;
+        text = next;
     }
+    return first;
 }
 
 // Returns what follows these words, with any blanks between their letters, or NULL.
@@ -63,14 +63,16 @@ static void refuse_stride(const char *open, const char *close) {
 }
 
 // For a single subscript, flang takes the dimension's extent to be 1, and so maps a(:, j, k) at the
-// wrong address. It is right for a(:, j:j, k). This takes and returns the position of a parenthesis.
+// wrong address. It is right for a(:, j:j, k). This takes and returns the position of a
+// parenthesis.
 static const char *write_subscripts(const char *open, buffer *out) {
     const char *close = find_outside(open + 1, ")");
     bool is_last_part = *close && strchr(",)", close[1 + strspn(close + 1, " \t")]);
     if (is_last_part)
         refuse_stride(open, close);
     const char *next = open;
-    for (const char *end; is_last_part && *(end = find_outside(next + 1, ",)")) == ','; next = end) {
+    for (const char *end; is_last_part && *(end = find_outside(next + 1, ",)")) == ',';
+         next = end) {
         buffer_append(out, next, (size_t)(end - next));
         if (find_outside(next + 1, ":,") == end)
             buffer_printf(out, ":%.*s", (int)(end - next - 1), next + 1);
@@ -163,9 +165,7 @@ span rewrite_fortran_directives(arena *memory, const char *text, const char *pat
     buffer_printf(&out, "%s", line_marker(memory, 0, path));
     for (size_t i = 0; i < lines.count;) {
         SCOPED(buffer) directive = {0};
-        size_t end = after_sentinel(lines.items[i], is_fixed)
-                         ? join_lines(&lines, i, is_fixed, &directive)
-                         : i;
+        size_t end = join_lines(&lines, i, is_fixed, &directive);
         if (end > i &&
             rewrite(buffer_text(&directive), line_marker(memory, i, path), is_fixed, &out)) {
             buffer_printf(&out, "%s", line_marker(memory, i = end, path));

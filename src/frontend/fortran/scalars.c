@@ -12,7 +12,8 @@ static LLVMValueRef word_of(const ir *host, const map_items *items, unsigned ind
                                   offsetof(kernel_arguments, bases));
     LLVMValueRef array = LLVMIsAAllocaInst(ir_base_of(LLVMGetOperand(bases, 0)));
     LLVMValueRef base = array ? store_to(host, array, index * sizeof(void *)) : NULL;
-    return base ? LLVMIsALoadInst(LLVMGetOperand(base, 0)) : NULL;
+    LLVMValueRef word = base ? LLVMIsALoadInst(LLVMGetOperand(base, 0)) : NULL;
+    return word && starts_with(ir_name(ir_address_of(word)), ".casted") ? word : NULL;
 }
 
 bool is_truncated(const ir *host, const map_items *items, unsigned index) {
