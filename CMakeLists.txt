@@ -44,6 +44,7 @@ elseif(FERRY_SANITIZE)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(src/heap)
 
 include(cmake/programs.cmake)
 add_subdirectory(src/selftest)

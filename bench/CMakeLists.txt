@@ -9,6 +9,8 @@ foreach(name loops_sycl overlap)
 endforeach()
 ferry_program(${PROJECT_BINARY_DIR}/bench/programs/cuda_api ${CMAKE_CURRENT_SOURCE_DIR}/cuda_api.cu -O3 -Wall -Wextra -Werror)
 ferry_program(${PROJECT_BINARY_DIR}/bench/programs/cuda_textures ${CMAKE_CURRENT_SOURCE_DIR}/cuda_textures.cu -O3 -Wall -Wextra -Werror)
+ferry_program(${PROJECT_BINARY_DIR}/bench/programs/algorithms ${CMAKE_CURRENT_SOURCE_DIR}/algorithms.cpp -O3 -stdpar -Wall -Wextra
+              -Werror)
 # Linked statically to its references, for a machine that lacks them.
 set(accuracy ${PROJECT_BINARY_DIR}/bench/programs/accuracy)
 ferry_program(${accuracy} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.c -O2 -D_GNU_SOURCE -Wall -Wextra -Werror

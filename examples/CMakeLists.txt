@@ -10,6 +10,8 @@ ferry_program(${PROJECT_BINARY_DIR}/examples/dot ${CMAKE_CURRENT_SOURCE_DIR}/dot
 add_ferry_test(examples/dot ${PROJECT_BINARY_DIR}/examples/dot)
 ferry_program(${PROJECT_BINARY_DIR}/examples/saxpy_cuda ${CMAKE_CURRENT_SOURCE_DIR}/saxpy.cu -O3 -Wall -Wextra -Werror)
 add_ferry_test(examples/saxpy_cuda ${PROJECT_BINARY_DIR}/examples/saxpy_cuda)
+ferry_program(${PROJECT_BINARY_DIR}/examples/norm ${CMAKE_CURRENT_SOURCE_DIR}/norm.cpp -O3 -stdpar -Wall -Wextra -Werror)
+add_ferry_test(examples/norm ${PROJECT_BINARY_DIR}/examples/norm)
 if(FERRY_HAS_FLANG)
   ferry_program(${PROJECT_BINARY_DIR}/examples/jacobi ${CMAKE_CURRENT_SOURCE_DIR}/jacobi.f90 -O3 -fopenmp)
   add_ferry_test(examples/jacobi ${PROJECT_BINARY_DIR}/examples/jacobi)

@@ -14,6 +14,7 @@ Include = tuple[PurePath, PurePath]
 BELOW: dict[str, list[str]] = {
     "cli": ["driver", "runtime/core"],
     "explore": ["format"],
+    "heap": ["format"],
     "selftest": [],
     "driver": ["frontend"],
     "frontend": ["compiler"],

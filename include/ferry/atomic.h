@@ -77,9 +77,11 @@ void ferry_atomic_fence(ferry_order order, ferry_scope scope);
 
 // The rest serves the macros above.
 
-// In C++, clang does not see that a statement which starts with __typeof_unqual__ declares.
+// In C++, clang does not see that a statement which starts with __typeof_unqual__ declares, and it
+// crashes on __remove_cv(__typeof__()) in a template.
 #ifdef __cplusplus
-#define FERRY_POINTEE_(pointer) __remove_cv(__typeof__(*(pointer)))
+extern "C++" template <class Value> Value ferry_pointee_(const volatile Value *pointer);
+#define FERRY_POINTEE_(pointer) __decltype(ferry_pointee_(pointer))
 #else
 #define FERRY_POINTEE_(pointer) __typeof_unqual__(*(pointer))
 #endif

@@ -83,9 +83,10 @@ static const foreign_flag foreign_flags[] = {
      .refusal = "is for FPGAs, which Ferry does not support"},
 
     // AdaptiveCpp's acpp, also under its earlier names.
-    {"--acpp-stdpar --hipsycl-stdpar --opensycl-stdpar -fsycl-pstl-offload*",
-     .refusal = "asks to offload the C++ library's parallel algorithms, which Ferry cannot do\n"
-                "  Without the flag, they run on the host."},
+    {"--acpp-stdpar --hipsycl-stdpar --opensycl-stdpar -fsycl-pstl-offload -fsycl-pstl-offload=gpu "
+     "-fsycl-pstl-offload=cpu "
+     "--hipstdpar",
+     .meaning = "-stdpar"},
     {"--acpp-pcuda*", .refusal = "asks for a language that Ferry does not compile"},
     {"--acpp-version --hipsycl-version --opensycl-version --acpp-info", .meaning = "--version"},
     {"--acpp-dryrun --hipsycl-dryrun --opensycl-dryrun", .meaning = "-###"},

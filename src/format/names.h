@@ -202,6 +202,12 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define RUNTIME_KEEP_VALUE "ferry_keep_value_"
 #define RUNTIME_START_REGION "ferry_start_region_"
 #define RUNTIME_FINISH_REGIONS "ferry_finish_regions_"
+#define RUNTIME_HEAP_ALLOCATE "ferry_heap_allocate_"
+#define RUNTIME_HEAP_NEW "ferry_heap_new_"
+#define RUNTIME_HEAP_CALLOC "ferry_heap_calloc_"
+#define RUNTIME_HEAP_REALLOC "ferry_heap_realloc_"
+#define RUNTIME_HEAP_POSIX_MEMALIGN "ferry_heap_posix_memalign_"
+#define RUNTIME_STDPAR_WAIT "ferry_stdpar_wait_"
 
 // OpenMP's markers, which openmp_markers.h describes. A loop marker's name ends in a type.
 #define OMP_PREFIX "__ferry_omp_"

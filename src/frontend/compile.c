@@ -92,13 +92,20 @@ static void add_marked_code(const source *file, host_module *host, span bitcode)
     }
 }
 
+static bool must_be_adapted(const source *file) {
+    each_language(known)
+        if (known->adapts_all_code && language_applies(known, file->given, &file->input))
+            return true;
+    return false;
+}
+
 // Returns the host's bitcode, with the device code embedded.
 static span translate(source *file) {
     options *given = file->given;
     const language *parser = find_parser(file);
     pass_bitcode parsed;
     span marked = run_all_passes(file, &parsed);
-    if (!parser && !marked.size && !host_uses_ferry(parsed.host))
+    if (!parser && !marked.size && !must_be_adapted(file) && !host_uses_ferry(parsed.host))
         return parsed.host;
     host_module host = {ir_read(parsed.host),
                         {file->is_cplusplus, given->has_debug_info, given->math_level},

@@ -2,11 +2,17 @@
 
 #include "support/words.h"
 
-extern const language c_language, cuda_language, fortran_language, openmp_language, sycl_language;
+extern const language c_language, cuda_language, fortran_language, openmp_language, stdpar_language,
+    sycl_language;
 
 // Their flags are added, and their hooks called, in this order.
-const language *const all_languages[] = {&c_language,      &cuda_language, &fortran_language,
-                                         &openmp_language, &sycl_language, NULL};
+const language *const all_languages[] = {&c_language,
+                                         &cuda_language,
+                                         &fortran_language,
+                                         &openmp_language,
+                                         &sycl_language,
+                                         &stdpar_language,
+                                         NULL};
 
 static const source_type *find_type(const language *known, const argument *input) {
     for (const source_type *type = known->types; type && type->names; type++)

@@ -33,7 +33,6 @@ passes "-O1 -fopenmp-simd -ltbb" icx -O1 -qopenmp-simd -Xspirv-translator=spir64
 passes "-O1" acpp -O1 '--acpp-targets=omp;cuda:sm_80' --hipsycl-platform=cpu
 passes "-Xlinker -fast" acpp -Xlinker -fast
 prints "warning: '-qmkl=sequential' has no effect" icpx -qmkl=sequential -E empty.c
-fails "parallel algorithms" acpp --acpp-stdpar empty.c
 fails "needs a value" icx empty.c -fp-model
 
 # Each name has its compiler's defaults.

@@ -33,6 +33,8 @@ list clang_command(options *given) {
     const char *headers = installed_path(&given->memory, "include");
     if (strcmp(headers, "/usr/include") != 0)
         add_words(&command, "-isystem", headers);
+    // This has an <execution> that comes before the C++ library's, and adds to it under -stdpar.
+    add_words(&command, "-isystem", installed_path(&given->memory, "include/stdpar/library"));
     // Host code may include CUDA's headers. It gets Ferry's, unless a toolkit's are on its path.
     add_words(&command, "-idirafter", installed_path(&given->memory, "include/cuda"));
     return command;

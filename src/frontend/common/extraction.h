@@ -75,6 +75,9 @@ void mark_loop_ends(ir *code);
 
 // host_only.c
 
+// Names what only the host's processor could do of an instruction, or returns NULL.
+const char *host_only_feature(const extraction *device, LLVMValueRef instruction);
+
 // Fails the build if device code reaches something that only the host can run.
 void refuse_host_only_code(extraction *device);
 

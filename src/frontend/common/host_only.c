@@ -13,7 +13,7 @@ static bool has_assembly(LLVMValueRef instruction) {
     return code && (length > 0 || LLVMGetNumArgOperands(instruction) > 0);
 }
 
-static const char *host_only_feature(const extraction *device, LLVMValueRef instruction) {
+const char *host_only_feature(const extraction *device, LLVMValueRef instruction) {
     if (has_assembly(instruction) && !device->has_ptx)
         return "inline assembly";
     if (ir_calls(instruction, "llvm.x86."))

@@ -55,6 +55,7 @@ typedef struct language {
 
     // Embeds what its own device pass gave, which may be nothing, and adapts the host's IR.
     void (*extract)(host_module *host, span device_bitcode);
+    bool adapts_all_code; // `extract` runs even for a source without device code
 
     // These interpret the annotations that its headers leave in the host's IR. They need no flag.
     const role *roles;

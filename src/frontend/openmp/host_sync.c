@@ -6,6 +6,7 @@
 #include "compiler/ir/flow.h"
 #include "compiler/ir/rebuild.h"
 #include "compiler/libc/libc.h"
+#include "frontend/common/waits.h"
 #include "frontend/openmp/openmp.h"
 
 #include <string.h>
@@ -116,10 +117,7 @@ static bool is_unobservable(planner *plan, LLVMValueRef instruction, unsigned de
     if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
         return !LLVMIsAtomic(instruction) && !LLVMGetVolatile(instruction) &&
                is_private(plan, ir_address_of(instruction));
-    return LLVMIsAAllocaInst(instruction) || LLVMIsAPHINode(instruction) ||
-           LLVMIsAInsertValueInst(instruction) || LLVMIsABranchInst(instruction) ||
-           LLVMIsASwitchInst(instruction) || LLVMIsALandingPadInst(instruction) ||
-           LLVMIsAUnreachableInst(instruction);
+    return only_steers(instruction);
 }
 
 // Nothing can follow a `musttail` call.
@@ -130,71 +128,22 @@ static bool launches(const planner *plan, LLVMValueRef instruction) {
              LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail);
 }
 
-// Finds the headers of loops that launch nothing, whose wait belongs before the loop. This relies
-// on clang laying out basic blocks in source order.
-static map find_host_loops(const planner *plan, LLVMValueRef function) {
-    map heads = {0};
-    SCOPED(map) launches_before = {0};
-    uintptr_t count = 1;
-    each_block(block, function) {
-        map_put(&launches_before, block, (void *)count);
-        each_in_block(next, block)
-            count += launches(plan, next);
-        each_successor(successor, block) {
-            uintptr_t before = (uintptr_t)map_get(&launches_before, successor);
-            if (before)
-                map_put(&heads, successor, before == count ? &yes : &no);
-        }
-    }
-    return heads;
+static bool is_launch(void *plan, LLVMValueRef instruction) {
+    return launches(plan, instruction);
 }
 
-static bool enters_host_loop(LLVMValueRef instruction, const map *heads) {
-    for (unsigned i = 0; LLVMIsABranchInst(instruction) && i < LLVMGetNumSuccessors(instruction);
-         i++)
-        if (map_get(heads, LLVMGetSuccessor(instruction, i)) == &yes)
-            return true;
-    return false;
+static bool may_overlap(void *plan, LLVMValueRef instruction) {
+    return is_unobservable(plan, instruction, 0);
 }
 
-static void add_successors(LLVMValueRef instruction, worklist *successors) {
-    if (!LLVMIsATerminatorInst(instruction))
-        worklist_add(successors, LLVMGetNextInstruction(instruction));
-    else
-        each_successor(next, LLVMGetInstructionParent(instruction))
-            worklist_add(successors, LLVMGetFirstInstruction(next));
-}
-
-static void wait_before(const ir *code, LLVMValueRef instruction) {
-    ir_before(code, instruction);
-    ir_call_named(code, RUNTIME_FINISH_REGIONS, code->void_type, NULL, 0);
-}
-
-// A region may be running when a split-off body starts, and its caller waits after it returns.
-static void place_waits(planner *plan, LLVMValueRef function, bool is_body) {
-    SCOPED(worklist) running = {0};
-    SCOPED(list) calls = {0}, observers = {0};
-    SCOPED(map) heads = find_host_loops(plan, function);
-    if (is_body)
-        worklist_add(&running, ir_first_instruction(function));
-    each_instruction(next, function)
-        if (launches(plan, next)) {
-            list_add(&calls, next);
-            add_successors(next, &running);
-        }
-    each_item(LLVMValueRef, next, &running.items) {
-        if (launches(plan, next) || (is_body && LLVMIsAReturnInst(next)))
-            continue;
-        if (is_unobservable(plan, next, 0) && !enters_host_loop(next, &heads))
-            add_successors(next, &running);
-        else
-            list_add(&observers, next);
-    }
-    each_item(LLVMValueRef, next, &observers)
-        wait_before(plan->code, next);
-    each_item(LLVMValueRef, call, &calls)
-        LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1,
-                       map_get(&plan->bodies, ir_callee(call)));
+// Each launch then calls a body, which may return without waiting.
+static void defer_waits(planner *plan, LLVMValueRef function, bool is_body) {
+    place_waits(&(wait_rules){plan->code, RUNTIME_FINISH_REGIONS, is_launch, may_overlap, plan},
+                function, is_body);
+    each_instruction(call, function)
+        if (launches(plan, call))
+            LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1,
+                           map_get(&plan->bodies, ir_callee(call)));
 }
 
 static bool may_change(LLVMValueRef function) {
@@ -232,12 +181,13 @@ void sink_host_sync(ir *code) {
     for (size_t i = 1; i < launchers.count; i++) {
         LLVMValueRef wrapper = launchers.items[i];
         map_put(&plan.bodies, wrapper, split_off_body(code, wrapper));
-        wait_before(code, LLVMGetLastInstruction(LLVMGetEntryBasicBlock(wrapper)));
+        wait_before(code, RUNTIME_FINISH_REGIONS,
+                    LLVMGetLastInstruction(LLVMGetEntryBasicBlock(wrapper)));
     }
     for (size_t i = 1; i < launchers.count; i++)
-        place_waits(&plan, map_get(&plan.bodies, launchers.items[i]), true);
+        defer_waits(&plan, map_get(&plan.bodies, launchers.items[i]), true);
     each_item(LLVMValueRef, caller, &callers)
-        place_waits(&plan, caller, false);
+        defer_waits(&plan, caller, false);
     map_free(&plan.bodies);
     map_free(&plan.answers);
 }
