@@ -25,6 +25,7 @@ uint32_t shuffle(uint32_t value, uint32_t lane, uint32_t segments,
 uint64_t cycles(void) INTRINSIC("read.ptx.sreg.clock64");
 
 static volatile LOCAL_VARIABLE uint32_t offers[MAX_GROUP_SIZE]; // what each lane publishes
+static volatile LOCAL_VARIABLE uint32_t tallies[MAX_GROUP_SIZE / NARROW_WARP]; // a bit for each
 
 uint32_t __ferry_group_id(unsigned dimension) {
     return __ferry_block_id(dimension) + groups_before(dimension);
@@ -38,38 +39,40 @@ void __ferry_sync_lanes(lane_mask members) {
     warp_sync();
 }
 
-// Publishes each lane's value, and returns the warp's values. They last until its next barrier.
-static inline volatile LOCAL uint32_t *publish(uint32_t value) {
-    offers[item_number()] = value;
+// Only the lanes that make the call count, so each of them clears the whole tally.
+static inline lane_mask tally(bool predicate) {
+    uint32_t lane = item_number() % __ferry_lane_count, count = __ferry_lane_count / NARROW_WARP;
+    volatile LOCAL uint32_t *words = &tallies[(item_number() - lane) / NARROW_WARP];
     warp_sync();
-    return &offers[item_number() - item_number() % __ferry_lane_count];
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = 0;
+    warp_sync();
+    __scoped_atomic_fetch_or(&words[lane / NARROW_WARP], (uint32_t)predicate << lane % NARROW_WARP,
+                             __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+    warp_sync();
+    if (count == 1)
+        return words[0];
+    uint64_t low = (uint64_t)words[1] << 32 | words[0], high = (uint64_t)words[3] << 32 | words[2];
+    return (lane_mask)high << 64 | low;
 }
 
 lane_mask __ferry_ballot(lane_mask members, bool predicate) {
-    if (__ferry_lane_count == NARROW_WARP)
-        return vote(predicate) & members;
-    volatile LOCAL uint32_t *values = publish(predicate);
-    uint64_t low = 0, high = 0;
-#pragma nounroll
-    for (uint32_t lane = 0; lane < 64; lane++) {
-        low |= (uint64_t)(values[lane] & 1) << lane;
-        high |= (uint64_t)(values[lane + 64] & 1) << lane;
-    }
-    warp_sync();
-    return ((lane_mask)high << 64 | low) & members;
+    return (__ferry_lane_count == NARROW_WARP ? vote(predicate) : tally(predicate)) & members;
 }
 
 uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
     if (__ferry_lane_count == NARROW_WARP)
         return shuffle(value, source_lane(how, operand), WHOLE_NARROW_WARP, 0);
-    value = publish(value)[source_lane(how, operand)];
+    offers[item_number()] = value;
+    warp_sync();
+    value = offers[item_number() - item_number() % __ferry_lane_count + source_lane(how, operand)];
     warp_sync();
     return value;
 }
 
-// No instruction is known that gives the active lanes, so this returns only the caller's.
+// No instruction is known that gives the active lanes.
 lane_mask __ferry_active_lanes(void) {
-    return (lane_mask)1 << item_number() % __ferry_lane_count;
+    return tally(true);
 }
 
 // The cycle counter does not run at a constant rate.
