@@ -12,9 +12,9 @@
 #endif
 
 #define FERRY_VECTOR_(name, type, alignment, members, parameters)                                  \
-    typedef struct __attribute__((aligned(alignment))) name {                                      \
+    typedef struct __attribute__((aligned(alignment))) FERRY_LIST_(name) {                         \
         type FERRY_LIST_ members;                                                                  \
-    } name;                                                                                        \
+    } FERRY_LIST_(name);                                                                           \
     static __inline__ __attribute__((always_inline)) FERRY_ANYWHERE_ name make_##name parameters { \
         name made = {FERRY_LIST_ members};                                                         \
         return made;                                                                               \

@@ -10,13 +10,15 @@ __device__ int vprintf(const char *, const char *);
 __device__ void *malloc(size_t) noexcept;
 __device__ void free(void *) noexcept;
 __device__ __attribute__((noreturn)) void __ferry_assert_fail(const char *, const char *, unsigned,
-                                                              const char *) noexcept __asm__("__assert_fail");
+                                                              const char *) noexcept
+    __asm__("__assert_fail");
 }
 
 // The type of the line differs from the host's. With NDEBUG, CCCL declares that one for both sides,
 // which clang does not let an equal function overload.
 static __device__ __forceinline__ __attribute__((noreturn)) void
-__assert_fail(const char *__text, const char *__file, long __line, const char *__function) noexcept {
+__assert_fail(const char *__text, const char *__file, long __line,
+              const char *__function) noexcept {
     __ferry_assert_fail(__text, __file, (unsigned)__line, __function);
 }
 

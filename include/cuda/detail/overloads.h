@@ -3,6 +3,8 @@
 #ifndef FERRY_CUDA_DETAIL_OVERLOADS_H
 #define FERRY_CUDA_DETAIL_OVERLOADS_H
 
+#include "../../sycl/detail/hide_macros.h"
+
 #define FERRY_OVERLOAD_ template <class T> static inline cudaError_t
 
 // Pointers of any type
@@ -227,5 +229,7 @@ static inline cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph,
                                                       size_t count) {
     return ::cudaGraphRemoveDependencies(graph, from, to, count);
 }
+
+#include "../../sycl/detail/restore_macros.h"
 
 #endif

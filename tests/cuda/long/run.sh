@@ -35,3 +35,5 @@ prints "s_endpgm" ferry show --target gfx942 --kernel avoids refused.cu
 printf '#include <%s>\n' cuda_fp8.h mma.h cooperative_groups/{reduce,memcpy_async}.h hip/hip_runtime.h >macros.hip
 echo 'static_assert(N + K + T == 3, "");' >>macros.hip
 ferry-c++ -fsyntax-only -D{A,B,C,D,E,K,M,N,P,T,V,X,BLOCK,GRID}=1 macros.hip
+printf '#include <cuda_runtime_api.h>\nT value;\n' >host.cpp
+ferry-c++ -fsyntax-only -I"$checkout/include/cuda" -DT=float host.cpp
