@@ -42,7 +42,8 @@ prints "calls 'fopen', which does not exist on devices
   called from log_step" ./late
 
 echo 'int unmarked(void) { return 1; } int plain_variable;' >other.c
-refused "Mark its definition FERRY_EXTERNAL" 'int unmarked(void); FERRY_KERNEL void k(int *p) { *p = unmarked(); }' other.c
+refused "Mark its definition FERRY_EXTERNAL or 'declare target', and link its file.
+  In CUDA or HIP, mark it __device__ and compile both files with -dc." 'int unmarked(void); FERRY_KERNEL void k(int *p) { *p = unmarked(); }' other.c
 refused "uses 'plain_variable'" 'extern int plain_variable; FERRY_KERNEL void k(int *p) { *p = plain_variable; }' other.c
 refused "uses 'count', which is a variable of the host" 'static int count; FERRY_KERNEL void k(void) { count++; }'
 echo '#include <ferry.h>

@@ -4,6 +4,8 @@
 
 #include <dlfcn.h>
 
+#define SEPARATE_CUDA "\n  In CUDA or HIP, mark it __device__ and compile both files with -dc."
+
 // Maps the prefixes of the functions that clang calls to the source features that need them.
 static const struct feature {
     const char *prefix, *name;
@@ -20,13 +22,15 @@ static const char *advice_for(LLVMValueRef symbol) {
     if (!LLVMIsAFunction(symbol))
         return dlsym(RTLD_DEFAULT, ir_name(symbol))
                    ? "Use it outside the kernel."
-                   : "Mark its definition FERRY_GLOBAL or 'declare target', and link its file.";
+                   : "Mark its definition FERRY_GLOBAL or 'declare target', and link its "
+                     "file." SEPARATE_CUDA;
     if (starts_with(ir_name(symbol), "_FortranA"))
         return "Flang calls this part of its library for an intrinsic or a statement on that line.";
     if (starts_with(ir_name(symbol), "omp_") || starts_with(ir_name(symbol), "__") ||
         dlsym(RTLD_DEFAULT, ir_name(symbol)))
         return "Call it outside the kernel.";
-    return "Mark its definition FERRY_EXTERNAL or 'declare target', and link its file.";
+    return "Mark its definition FERRY_EXTERNAL or 'declare target', and link its "
+           "file." SEPARATE_CUDA;
 }
 
 static const char *explain_missing(ir *code, const reach *found, LLVMValueRef symbol) {
