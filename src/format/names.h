@@ -47,6 +47,7 @@
 #define KERNEL_LINES_ATTRIBUTE "ferry-lines"    // its file was built with -g
 #define REFUSAL_ATTRIBUTE "ferry-refusal"       // why no device can run the kernel
 #define KERNEL_GRID_ATTRIBUTE "ferry-grid"      // its launches count groups, so none is partial
+#define KERNEL_RESIDENT_ATTRIBUTE "ferry-fits"  // how many groups must fit on a compute unit
 #define LEVEL_ATTRIBUTE "ferry-math"            // the -fferry-math of a function or a call
 #define POINTER_NAME_ATTRIBUTE "ferry-pointer"  // what a function's id is made from
 #define OUTLINED_ATTRIBUTE "ferry-outlined"     // a construct's body, never called in a loop
@@ -117,6 +118,8 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define LIB_SYSTEM_FENCE "__ferry_system_fence"
 #define LIB_LAUNCH_LOCAL_MEMORY "__ferry_launch_local_memory"
 #define LIB_IN_RANGE "__ferry_in_range"
+#define LIB_START_MEETINGS "__ferry_start_meetings"
+#define LIB_CHECK_MEETING "__ferry_check_meeting"
 #define LIB_TANGLE_ENTER "__ferry_tangle_enter"
 #define LIB_TANGLE_SELECT "__ferry_tangle_select"
 #define LIB_TANGLE_ANY "__ferry_tangle_any"

@@ -2,7 +2,8 @@
 //
 //     if (lane % 2) a = __shfl_xor_sync(all, a, 1); else b = __shfl_xor_sync(all, b, 1);
 //
-// A vector runs one side after the other, so such a kernel needs fibers.
+// Lanes that run in step take one side after the other. So such a kernel needs fibers on the CPU,
+// and on a GPU whose lanes are not independent it checks its calls as it runs.
 #include "compiler/core/inlined_copy.h"
 #include "compiler/ir/flow.h"
 #include "compiler/passes/passes.h"
@@ -11,9 +12,18 @@
 
 enum { WARP_SIZE = 32, WARP_BITS = 5, MOST_OFFSETS = 4 };
 
+// Tells whether lanes that take this side of a branch may meet lanes that take another.
+typedef bool side_test(const flow_node *branch, size_t side, const map *callees);
+
 // All but the query of the active lanes take a mask first.
 static bool is_meeting(LLVMValueRef instruction) {
     return ir_calls(instruction, WARP_PREFIX) && LLVMGetNumArgOperands(instruction) > 0;
+}
+
+static void add_successors(worklist *nodes) {
+    each_item(const flow_node *, node, &nodes->items)
+        each_item(const flow_node *, next, &node->successors)
+            worklist_add(nodes, next);
 }
 
 static worklist blocks_of_side(const flow_node *branch, size_t side) {
@@ -22,9 +32,7 @@ static worklist blocks_of_side(const flow_node *branch, size_t side) {
     if (branch->post_dominator)
         map_add(&nodes.set, branch->post_dominator);
     worklist_add(&nodes, branch->successors.items[side]);
-    each_item(const flow_node *, node, &nodes.items)
-        each_item(const flow_node *, next, &node->successors)
-            worklist_add(&nodes, next);
+    add_successors(&nodes);
     return nodes;
 }
 
@@ -40,28 +48,60 @@ static list calls_of_side(const worklist *own, const worklist *other, const map 
 }
 
 // A call that has not been inlined may meet any other.
+static bool is_same_kind(LLVMValueRef a, LLVMValueRef b) {
+    return !is_meeting(a) || !is_meeting(b) || ir_callee(a) == ir_callee(b);
+}
+
 static bool may_meet(LLVMValueRef a, LLVMValueRef b) {
     return !is_meeting(a) || !is_meeting(b) ||
            (ir_callee(a) == ir_callee(b) && LLVMGetOperand(a, 0) == LLVMGetOperand(b, 0));
+}
+
+static bool has_pair(const list *firsts, const list *seconds,
+                     bool (*matches)(LLVMValueRef, LLVMValueRef)) {
+    each_item(LLVMValueRef, a, firsts)
+        each_item(LLVMValueRef, b, seconds)
+            if (matches(a, b))
+                return true;
+    return false;
 }
 
 static bool sides_may_meet(const flow_node *branch, size_t side, const map *callees) {
     SCOPED(worklist) first = blocks_of_side(branch, 0), second = blocks_of_side(branch, side);
     SCOPED(list) firsts = calls_of_side(&first, &second, callees),
                  seconds = calls_of_side(&second, &first, callees);
-    each_item(LLVMValueRef, a, &firsts)
-        each_item(LLVMValueRef, b, &seconds)
-            if (may_meet(a, b))
-                return true;
-    return false;
+    return has_pair(&firsts, &seconds, may_meet);
+}
+
+static worklist blocks_from(flow_node *first) {
+    worklist nodes = {0};
+    worklist_add(&nodes, first);
+    add_successors(&nodes);
+    return nodes;
+}
+
+// Whether lanes on the `other` side skip a call, and may come to one of its kind at any later time.
+static bool skips_call(const flow_node *branch, size_t side, size_t other, const map *callees) {
+    SCOPED(worklist) own = blocks_of_side(branch, side), beside = blocks_of_side(branch, other);
+    SCOPED(list) skipped = calls_of_side(&own, &beside, callees);
+    if (!skipped.count)
+        return false;
+    SCOPED(worklist) onward = blocks_from(branch->successors.items[other]);
+    SCOPED(list) later = calls_of_side(&onward, &(worklist){0}, callees);
+    return has_pair(&skipped, &later, is_same_kind);
+}
+
+static bool may_miss_meeting(const flow_node *branch, size_t side, const map *callees) {
+    return skips_call(branch, side, 0, callees) || skips_call(branch, 0, side, callees);
 }
 
 // Without a set of varying values, every branch counts.
-static bool has_split(const flow_graph *flow, const map *callees, const map *varying) {
+static bool has_split(const flow_graph *flow, side_test *test, const map *callees,
+                      const map *varying) {
     each_item(const flow_node *, node, &flow->nodes)
         for (size_t side = 1; side < node->successors.count; side++)
             if ((!varying || map_get(varying, LLVMGetBasicBlockTerminator(node->block))) &&
-                sides_may_meet(node, side, callees))
+                test(node, side, callees))
                 return true;
     return false;
 }
@@ -141,20 +181,20 @@ static worklist find_meeting_functions(const ir *code) {
 }
 
 // This is a quick test, which spares most kernels an inlined copy.
-static bool meets_on_two_sides(const ir *code) {
+static bool meets_on_two_sides(const ir *code, side_test *test) {
     SCOPED(worklist) functions = find_meeting_functions(code);
     each_item(LLVMValueRef, function, &functions.items) {
         if (!LLVMIsAFunction(function) || LLVMIsDeclaration(function))
             continue;
         SCOPED(flow_graph) flow = flow_of(function, FLOW_FORWARD);
-        if (has_split(&flow, &functions.set, NULL))
+        if (has_split(&flow, test, &functions.set, NULL))
             return true;
     }
     return false;
 }
 
-bool may_split_warps(compilation *compile) {
-    if (!meets_on_two_sides(&compile->code))
+static bool has_varying_split(compilation *compile, side_test *test) {
+    if (!meets_on_two_sides(&compile->code, test))
         return false;
     SCOPED(inlined_copy) copy = inlined_copy_of(compile);
     SCOPED(worklist) functions = find_meeting_functions(&copy.code);
@@ -165,5 +205,27 @@ bool may_split_warps(compilation *compile) {
     SCOPED(flow_graph) flow = flow_of(copy.root, FLOW_FORWARD);
     SCOPED(worklist) callees = find_meeting_functions(&copy.code),
                      varying = find_varying(compile, &flow, copy.root);
-    return has_split(&flow, &callees.set, &varying.set);
+    return has_split(&flow, test, &callees.set, &varying.set);
+}
+
+bool may_split_warps(compilation *compile) {
+    return has_varying_split(compile, sides_may_meet);
+}
+
+// A check costs far less than fibers do, so this suspects more kernels than may_split_warps().
+DEFINE_PASS(check_warp_meetings) {
+    ir *code = &compile->code;
+    const target_info *info = compile->target->info;
+    if (!info->is_simt || info->has_independent_lanes ||
+        !has_varying_split(compile, may_miss_meeting))
+        return;
+    each_in_module(next, code->module) {
+        if (!is_meeting(next))
+            continue;
+        ir_before(code, next);
+        ir_call_named(code, LIB_CHECK_MEETING, code->void_type,
+                      &(LLVMValueRef){LLVMGetOperand(next, 0)}, 1);
+    }
+    ir_before(code, ir_first_instruction(compile->kernel));
+    ir_call_named(code, LIB_START_MEETINGS, code->void_type, NULL, 0);
 }

@@ -1,5 +1,6 @@
 // Implements warps of 32 lanes. A wider sub-group holds several, each of which sees only its own.
 #include "device/groups/group.h"
+#include "device/libc/libc.h"
 
 #include <cuda/detail/library.h>
 
@@ -21,6 +22,32 @@ INLINE lane_mask lanes_of(uint32_t members) {
 
 unsigned ferry_warp_active_(void) {
     return (uint32_t)(__ferry_active_lanes() >> warp_start());
+}
+
+// For each warp, these are the lanes that a call has named in its mask and gone on without.
+static LOCAL_VARIABLE uint32_t missed_lanes[MAX_GROUP_SIZE / WARP_SIZE];
+
+INLINE volatile LOCAL uint32_t *own_missed_lanes(void) {
+    return &missed_lanes[item_number() / WARP_SIZE];
+}
+
+// Where lanes run in step, passes/split_warps.c calls this at the start of a kernel, and the next
+// before each operation with a mask.
+void __ferry_start_meetings(void) {
+    *own_missed_lanes() = 0;
+}
+
+// A lane that is absent has usually returned or is about to, which no hardware tells. But if it
+// comes to another call, and there misses a lane that went on without it, the two should have met.
+void __ferry_check_meeting(unsigned members) {
+    uint32_t absent = (uint32_t)(lanes_of(members) >> warp_start()) & ~ferry_warp_active_();
+    if (!absent)
+        return;
+    uint32_t missed = *own_missed_lanes();
+    if (absent & ~missed && missed >> ferry_op_lane_() & 1)
+        __ferry_stop("the lanes of a warp function's mask reach it on different sides of a branch",
+                     "this device runs them in step, so move the call out of the branch", "", 0);
+    __scoped_atomic_fetch_or(own_missed_lanes(), absent, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
 }
 
 void ferry_warp_sync_(unsigned members) {

@@ -1,4 +1,5 @@
-// Replaces CUDA's built-in variables, dynamic shared memory and address spaces by neutral IR.
+// Replaces CUDA's built-in variables, dynamic shared memory, address spaces and launch bounds by
+// neutral IR.
 #include "compiler/ir/rebuild.h"
 #include "frontend/cuda/cuda.h"
 
@@ -75,7 +76,17 @@ static void remove_address_spaces(ir *code) {
         replace_variables(code, &dynamic, build_dynamic_shared, NULL);
 }
 
+// This is the second argument of __launch_bounds__.
+static void keep_resident_blocks(ir *code) {
+    each_definition(function, code->module) {
+        const char *blocks = ir_text_attribute(code, function, "nvvm.minctasm");
+        if (blocks)
+            ir_add_text_attribute(code, function, KERNEL_RESIDENT_ATTRIBUTE, blocks);
+    }
+}
+
 void adapt_cuda_code(ir *code) {
+    keep_resident_blocks(code);
     remove_address_spaces(code);
     for (size_t i = 0; i < LENGTH(built_ins); i++) {
         LLVMValueRef variable = LLVMGetNamedGlobal(code->module, built_ins[i].variable);

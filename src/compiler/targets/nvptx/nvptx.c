@@ -44,6 +44,15 @@ static void initialize(compilation *compile) {
                                         LLVMCodeGenLevelAggressive));
 }
 
+// Returns how many groups must fit on a multiprocessor at once, which limits a thread's registers,
+// or NULL. The kernel's own number would mean another limit for groups of another size.
+static const char *resident_groups(compilation *compile) {
+    const char *own = ir_text_attribute(&compile->code, compile->kernel, KERNEL_RESIDENT_ATTRIBUTE);
+    if (own && fixed_group_size(compile) && !compile->program_group[0])
+        return own;
+    return compile->request->known.spends_registers ? "1" : NULL;
+}
+
 static void declare_entry(compilation *compile) {
     ir *code = &compile->code;
     add_entry(compile, code->void_type, &code->pointer, 1);
@@ -51,8 +60,9 @@ static void declare_entry(compilation *compile) {
     LLVMTypeRef block = LLVMArrayType2(code->i8, compile->block_bytes);
     describe_parameter(compile, 0, "byval", block, _Alignof(launch_header));
 
-    if (compile->request->known.spends_registers)
-        ir_add_text_attribute(code, compile->entry, "nvvm.minctasm", "1");
+    const char *resident = resident_groups(compile);
+    if (resident)
+        ir_add_text_attribute(code, compile->entry, "nvvm.minctasm", resident);
 
     // The bound lets ptxas use all the registers that such a group leaves to each thread.
     const group_bounds *group = &compile->result.traits.group;
