@@ -182,6 +182,8 @@ static void lower(compilation *compile) {
         ir_set_option("-unroll-threshold=2000");
         ir_set_option("-instcombine-code-sinking=false");
         ir_set_option("-disable-machine-sink");
+        // By default, no element stays in a register through a loop of over 250 accesses.
+        ir_set_option("-licm-mssa-max-acc-promotion=1000");
     }
     // With few threads, only the loads of one thread can overlap.
     if (compile->request->known.spends_registers == REGISTERS_MOST) {
