@@ -38,7 +38,7 @@ static const field request_fields[] = {
     KNOWN(has_whole_groups, NUMBER), KNOWN(has_auto_size, NUMBER), KNOWN(separate, NUMBER),
     KNOWN(width, NUMBER), KNOWN(spends_registers, NUMBER), KNOWN(fastest_dimension, NUMBER),
     KNOWN(keeps_loops, NUMBER), KNOWN(height, NUMBER), KNOWN(regrouped, TRIPLE),
-    KNOWN(streamed_bytes, NUMBER), {0},
+    KNOWN(streamed_bytes, NUMBER), KNOWN(is_draft, NUMBER), {0},
 }, compile_fields[] = {
     COMPILE(name, TEXT), COMPILE(symbol, TEXT), COMPILE(kernel, FUNCTION), COMPILE(entry, FUNCTION),
     COMPILE(block_bytes, NUMBER), COMPILE(whole_groups, NUMBER), COMPILE(most_groups, TRIPLE),

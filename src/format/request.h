@@ -53,9 +53,10 @@ typedef struct known_values {
     uint64_t separate;         // a bit for each argument word that is a noalias pointer
     uint32_t width;      // the vectorization or coarsening factor, or 0 to let the compiler choose
     uint16_t size_class; // a launch_size_class
-    uint16_t spends_registers; // a register_budget
-    uint32_t regrouped[3];     // if not zeros, the threads of each of the hardware's groups
-    uint32_t height;           // the coarsening factor along dimension 1, or 0
+    uint8_t spends_registers; // a register_budget
+    uint8_t is_draft;         // it is optimized less, so as to be ready sooner
+    uint32_t regrouped[3];    // if not zeros, the threads of each of the hardware's groups
+    uint32_t height;          // the coarsening factor along dimension 1, or 0
     uint64_t
         streamed_bytes; // if not 0, stores of elements of this size or more bypass a CPU's caches
 } known_values;

@@ -258,6 +258,81 @@ finish
 expect 3 "compiled in"
 expect 1 "groups of 32 x"
 
+# So do regions with fewer teams than iterations, or with teams of one warp.
+cat >teams.c <<'END'
+#include <omp.h>
+#include <unistd.h>
+int main(void) {
+    int *x = omp_target_alloc(4096 * sizeof *x, 0);
+    alarm(100);
+    while (access("go", F_OK) != 0)
+        usleep(1000);
+#pragma omp target teams distribute num_teams(8) is_device_ptr(x)
+    for (int i = 0; i < 4096; i++)
+        x[i] = i;
+#pragma omp target teams num_teams(8) thread_limit(32) is_device_ptr(x)
+#pragma omp parallel
+    x[omp_get_thread_num()] = 1;
+}
+END
+ferry-cc -O1 -fopenmp teams.c -o teams
+FERRY_DEVICE=cuda TEST_DRIVER_TARGET=sm_80 cold ./teams
+eventually logged 4 "loaded in the background"
+finish
+expect 2 "stands in"
+expect 1 "8 x 1 x 1 groups of 32 x"
+
+# Idle processors compile a draft, and the variant for the usual group. The program is shown eight
+# processors, and this ptxas holds up every kernel whose loop has been unrolled.
+cat >eight.c <<'END'
+#include <string.h>
+int sched_getaffinity(int process, size_t bytes, char *set) {
+    *(char *)memset(set, 0, bytes) = -1;
+    return 0;
+}
+END
+cat >sum.c <<'END'
+#include <ferry.h>
+FERRY_KERNEL void sum(int *cells, int count) {
+    int total = 0;
+    for (int i = 0; i < count; i++)
+        total += cells[i];
+    cells[count] = total;
+}
+void launch(ferry_queue *q, int count, ferry_shape range, int *cell) {
+    ferry_launch(q, range, sum, cell, count);
+}
+END
+cat >sdk/bin/ptxas <<'END'
+#!/bin/sh
+text=$(cat)
+while [ "$(echo "$text" | grep -c ld.global)" -gt 1 ] && [ -e stall ]; do sleep 0.05; done
+printf '\177ELF%s' "$text"
+END
+ferry-cc -O2 sum.c steps.o -o sum
+gcc -shared -fPIC eight.c -o eight.so
+with_eight=(env LD_PRELOAD=./eight.so "CUDA_HOME=$PWD/sdk" FERRY_ASSEMBLER=on
+    FERRY_SPECIALIZE=on TEST_DRIVER_TARGET=sm_80)
+# A quota may leave fewer.
+if "${with_eight[@]}" ferry devices | grep "target cpu, 8 compute units" >/dev/null; then
+    : >stall
+    cold "${with_eight[@]}" ./sum +cuda @ready 0/256 @go 0/256
+    eventually logged 1 "loaded in the background"
+    : >ready
+    eventually logged 1 "done 0/256"
+    expect 1 "a draft stands in"
+    expect 1 "compiled in"
+    rm stall
+    eventually logged 1 "takes over"
+    finish
+
+    cold "${with_eight[@]}" ./sum +cuda @go 0/256
+    eventually logged 3 "loaded in the background"
+    finish
+    expect 3 "compiled in"
+    expect 0 "stands in"
+fi
+
 # A stand-in runs only so much work. Then a launch waits for the exact variant.
 cat >busy.c <<'END'
 #include <ferry.h>

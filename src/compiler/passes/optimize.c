@@ -9,13 +9,22 @@ DEFINE_PASS(promote_allocas) {
     ir_run_passes(compile->code.module, "function(sroa,early-cse)", NULL);
 }
 
+// Most of a compile's time, and of an assembler's, goes into the copies that unrolling makes. A
+// draft keeps only full unrolling, without which arrays would not stay in registers.
+static const char *prepare_draft(void) {
+    ir_set_option("-unroll-runtime=false");
+    ir_set_option("-unroll-allow-partial=false");
+    return "default<O1>";
+}
+
 // LLVM's loop passes are quadratic in the number of loops, and fibers gain little by them.
 // Sub-groups have been optimized before they became vectors, and need only tidying.
 DEFINE_PASS(optimize) {
     enum { MAX_FIBER_LOOPS = 256 };
     REQUIRE(compile->machine || strcmp(LLVMGetTarget(compile->code.module), DEFAULT_TRIPLE) == 0,
             "the machine that lower-for-target makes for this target");
-    const char *own = compile->target->optimization;
+    const char *own =
+        compile->request->known.is_draft ? prepare_draft() : compile->target->optimization;
     if (compile->result.traits.on_fibers && count_back_edges(compile->entry) > MAX_FIBER_LOOPS)
         own = "always-inline,function(sroa,early-cse,simplifycfg,adce),globaldce";
     if (compile->has_vector_subgroups)

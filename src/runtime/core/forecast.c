@@ -66,15 +66,17 @@ static known_values for_large_range(const device_model *model, uint32_t group) {
                             (uint32_t[3]){group, group != 0, group != 0});
 }
 
+static known_values for_long_loop(const device_model *model, uint32_t thread_limit) {
+    return policy_for_region(model, (region_clauses){0, HUGE_LAUNCH_ITEMS, thread_limit, true});
+}
+
 // A GPU's variant for any group is nearly as fast as the exact one. On a CPU it may not be.
-size_t forecast_guesses(const kernel *source, const device *target,
-                        known_values guesses[MAX_GUESSES]) {
+static size_t list_general(const kernel *source, const device *target, known_values *guesses) {
     device_model model = model_of(target);
     bool is_openmp = is_region(source), is_simt = target->target_info->is_simt;
     size_t count = 0;
     if (is_openmp)
-        guesses[count++] = policy_for_region(
-            &model, (region_clauses){.trip_count = HUGE_LAUNCH_ITEMS, .trusts_count = true});
+        guesses[count++] = for_long_loop(&model, 0);
     else if (!is_simt)
         guesses[count++] = for_large_range(&model, 0);
     guesses[count++] = policy_for_any_group(is_openmp ? LOOP_SHORT : LOOP_ANY);
@@ -82,6 +84,23 @@ size_t forecast_guesses(const kernel *source, const device *target,
         guesses[count++] = for_large_range(&model, USUAL_GROUP_SIZE);
     for (size_t i = 0; i < count; i++)
         guesses[i].size_class = is_simt || !autotune_may_vectorize() ? LAUNCH_SMALL : LAUNCH_HUGE;
+    return count;
+}
+
+// Further guesses pay only where a load takes no compile. A draft also needs the autotuner, which
+// keeps a program from queuing many launches of it.
+size_t forecast_guesses(const kernel *source, const device *target, guess_kinds kinds,
+                        known_values guesses[MAX_GUESSES]) {
+    device_model model = model_of(target);
+    size_t count = 0;
+    if (kinds & GUESS_USUAL_GROUP && target->assembler)
+        guesses[count++] =
+            (is_region(source) ? for_long_loop : for_large_range)(&model, USUAL_GROUP_SIZE);
+    if (kinds & GUESS_GENERAL)
+        count += list_general(source, target, guesses + count);
+    if (kinds & GUESS_DRAFT && target->assembler && autotune_may_vectorize())
+        for (size_t left = list_general(source, target, guesses + count); left; left--)
+            guesses[count++].is_draft = true;
     return count;
 }
 
@@ -110,13 +129,34 @@ static void guess(forecast *own, size_t number, bool follows_launch, forecast_ta
         return;
     own->marks[number] = likely ? FORESEEN : GUESSED;
     known_values guesses[MAX_GUESSES];
-    size_t count = likely ? 1 : forecast_guesses(source, own->target, guesses);
+    size_t count = likely ? 1 : forecast_guesses(source, own->target, GUESS_GENERAL, guesses);
     for (size_t i = 0; i < count; i++)
         take(own, source, likely ? *likely : guesses[i], likely ? BASIS_LATEST : BASIS_NONE);
 }
 
 static size_t most_depth(void) {
     return smaller((size_t)DEPTH_PER_PROCESSOR * threads_processor_count(), MAX_DEPTH);
+}
+
+// Returns how many of the processors are left.
+static size_t guess_while_room(forecast *own, guess_kinds kind, size_t room, forecast_taker *take) {
+    for (size_t number = 0; room && number < own->owner->kernel_count; number++) {
+        kernel *source = kernel_numbered(own->owner, number);
+        known_values guesses[MAX_GUESSES];
+        size_t count = smaller(forecast_guesses(source, own->target, kind, guesses), room);
+        for (size_t i = 0; kind != GUESS_GENERAL && own->marks[number] == GUESSED && i < count; i++)
+            take(own, source, guesses[i], BASIS_NONE);
+        room -= count;
+    }
+    return room;
+}
+
+// Compiles slow each other down, so a quarter of the processors gets none of these.
+static void guess_further(forecast *own, forecast_taker *take) {
+    static const guess_kinds by_urgency[] = {GUESS_GENERAL, GUESS_DRAFT, GUESS_USUAL_GROUP};
+    size_t room = (size_t)threads_processor_count() * 3 / 4;
+    for (size_t i = 0; i < LENGTH(by_urgency); i++)
+        room = guess_while_room(own, by_urgency[i], room, take);
 }
 
 static void guess_first(forecast *own, forecast_taker *take) {
@@ -126,6 +166,8 @@ static void guess_first(forecast *own, forecast_taker *take) {
         own->owner->kernel_count > SMALL_PROGRAM_KERNELS ? FIRST_KERNELS_OF_LARGE : most_depth();
     for (size_t i = 0; i < count; i++)
         guess(own, i, false, take);
+    if (own->owner->kernel_count <= SMALL_PROGRAM_KERNELS)
+        guess_further(own, take);
 }
 
 // Takes in the new launches, and returns the latest if the record has not foretold its kernel.

@@ -8,7 +8,7 @@
 
 #include "runtime/core/programs.h"
 
-enum { MAX_GUESSES = 3 };
+enum { MAX_GUESSES = 5 };
 
 // The caller fills in the first two members.
 typedef struct forecast {
@@ -31,8 +31,17 @@ typedef struct forecast {
     bool is_repeated; // the two latest kernels were launched alike
 } forecast;
 
-// Lists the variants that are worth compiling for a kernel of whose launches nothing is known.
-size_t forecast_guesses(const kernel *source, const device *target,
+// Only the general guesses are always compiled. The others take processors that would be idle.
+typedef enum guess_kinds {
+    GUESS_USUAL_GROUP = 1 << 0,
+    GUESS_GENERAL = 1 << 1,
+    GUESS_DRAFT = 1 << 2, // of each general one
+    GUESS_ALL = GUESS_USUAL_GROUP | GUESS_GENERAL | GUESS_DRAFT,
+} guess_kinds;
+
+// Lists the variants that are worth compiling for a kernel of whose launches nothing is known, from
+// the fastest to the slowest.
+size_t forecast_guesses(const kernel *source, const device *target, guess_kinds kinds,
                         known_values guesses[MAX_GUESSES]);
 
 // This is slow, and may run beside forecast_note(). The caller then sets `is_read`.

@@ -8,6 +8,7 @@
 #include "runtime/core/forecast.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 enum {
@@ -324,14 +325,18 @@ static void watch_devices(void) {
 }
 LIFECYCLE_HOOK(AT_LOAD, watch_devices);
 
-// A launch has shown which variant its kernel needs, and what the others are likely to need.
-static void drop_guesses(const forecast *own, const kernel *launched) {
+// A launch has shown which variant its kernel needs, and what the others are likely to need. A
+// right guess goes on if a stand-in waits for it.
+static void drop_guesses(const forecast *own, const variant_name *launched) {
+    bool has_stand_in = variants_stand_in(launched);
     for (task *next = preloader.tasks; next; next = next->next)
         if (next->kind <= LOAD_LIKELY && next->owner == own->owner &&
             next->name.target == own->target)
             next->is_dropped |=
-                next->name.source == launched ||
-                (next->kind == LOAD_GUESS && !forecast_favors(own, next->name.known));
+                next->name.source == launched->source
+                    ? !has_stand_in ||
+                          memcmp(&next->name.known, &launched->known, sizeof launched->known) != 0
+                    : next->kind == LOAD_GUESS && !forecast_favors(own, next->name.known);
 }
 
 void preload_note(const variant_name *wanted, known_values got, bool must_load) {
@@ -343,7 +348,7 @@ void preload_note(const variant_name *wanted, known_values got, bool must_load) 
         preloader.has_launched = true;
         preloader.own_loads += must_load;
         forecast_note(own, wanted->source, wanted->known, got);
-        drop_guesses(own, wanted->source);
+        drop_guesses(own, wanted);
         forecast_advance(own, add_load);
         announce();
     }

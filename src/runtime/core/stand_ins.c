@@ -43,12 +43,16 @@ bool stand_in_accepts(const variant *stand_in, uint64_t items) {
 }
 
 // Code for a larger launch is right for a smaller one. A guess that is no more general than the
-// launch is left out, so that keys are always taken in one order.
+// launch is left out, so that keys are always taken in one order. No launch wants a draft. One that
+// may fill the grid counts as more general than a short loop, until its traits tell otherwise.
 static bool is_more_general(known_values guess, known_values wanted) {
     if (guess.size_class < wanted.size_class || wanted.width)
         return false;
+    bool is_shortened = guess.loop == LOOP_MAY_FILL_GRID && wanted.loop == LOOP_SHORT;
     guess.size_class = wanted.size_class;
-    return aot_serves(guess, wanted) && !aot_serves(wanted, guess);
+    guess.loop = is_shortened ? LOOP_SHORT : guess.loop;
+    return aot_serves(guess, wanted) &&
+           (guess.is_draft || is_shortened || !aot_serves(wanted, guess));
 }
 
 // These decide how an OpenMP loop is divided, and so the order in which a reduction is rounded. On
@@ -57,6 +61,8 @@ static bool gives_same_answers(const variant_name *name, known_values guess,
                                const image_traits *traits) {
     if (!traits->is_openmp)
         return name->target->target_info->is_simt || !(traits->cooperative || traits->on_fibers);
+    if (traits->has_one_iteration && name->known.loop != LOOP_MAY_FILL_GRID)
+        return false;
     bool has_same_teams =
         guess.group.size[0] || (name->known.group.limit > 1 &&
                                 (name->target->target_info->is_simt || !traits->reduction_bytes));
@@ -71,7 +77,8 @@ static bool is_worth_loading(const device *target, uint64_t items) {
            (target->info.is_gpu && items <= allowance_on(target) / FEWEST_LAUNCHES);
 }
 
-// If the guess is being loaded, this waits for that.
+// If the guess is being loaded, this waits for that. A draft may have kept a recursion that the
+// exact variant loses, and would make the driver reserve stacks.
 static const variant *try_guess(const variant_name *name, const jit_image *exact, jit_options guess,
                                 uint64_t items) {
     jit_image *compiled = jit_order(name->source, name->target, guess, 0);
@@ -79,6 +86,7 @@ static const variant *try_guess(const variant_name *name, const jit_image *exact
     if (is_eager)
         (void)jit_wait(compiled, name->target);
     bool is_fit = compiled && compiled->status == FERRY_OK &&
+                  !(guess.known.is_draft && compiled->image.traits.has_dynamic_stack) &&
                   gives_same_answers(name, guess.known, &compiled->image.traits);
     bool may_load = is_eager || is_worth_loading(name->target, items);
     const variant_name guessed = {name->source, name->target, guess.known};
@@ -91,16 +99,27 @@ static const variant *try_guess(const variant_name *name, const jit_image *exact
     return added;
 }
 
-// Teams of one sub-group may be Ferry's own choice, which a variant for any group would not follow.
+// Teams of one sub-group are Ferry's own choice if the kernel's first variant takes those.
+static bool has_chosen_small_teams(const variant_name *name) {
+    const variant *known = name->source->variants;
+    while (known && (known->device != name->target || !known->traits.takes_small_teams))
+        known = known->next;
+    return known && !name->known.has_auto_size &&
+           name->known.group.limit == name->target->info.subgroup_size;
+}
+
+// Lists the guesses that may stand in. A variant for any group would not follow Ferry's choice of
+// small teams.
 static size_t list_guesses(const variant_name *name, known_values guesses[MAX_GUESSES]) {
-    size_t count = forecast_guesses(name->source, name->target, guesses);
-    bool is_region = guesses[0].loop != LOOP_ANY;
-    if (!is_region || name->known.has_auto_size ||
-        name->known.group.limit != name->target->info.subgroup_size)
-        return count;
     device_model model = model_of(name->target);
-    guesses[0] = policy_for_small_teams(&model, guesses[0]);
-    return 1;
+    bool is_small = has_chosen_small_teams(name);
+    size_t count = forecast_guesses(name->source, name->target, GUESS_ALL, guesses), kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        known_values guess = is_small ? policy_for_small_teams(&model, guesses[i]) : guesses[i];
+        if ((!is_small || guesses[i].has_auto_size) && is_more_general(guess, name->known))
+            guesses[kept++] = guess;
+    }
+    return kept;
 }
 
 const variant *stand_in_create(const variant_name *name, const jit_image *exact, uint64_t items) {
@@ -112,11 +131,22 @@ const variant *stand_in_create(const variant_name *name, const jit_image *exact,
     known_values guesses[MAX_GUESSES];
     const variant *added = NULL;
     for (size_t i = 0, count = list_guesses(name, guesses); i < count && !added; i++)
-        if (is_more_general(guesses[i], name->known))
-            added = try_guess(name, exact, (jit_options){source, .known = guesses[i]}, items);
+        added = try_guess(name, exact, (jit_options){source, .known = guesses[i]}, items);
     if (added)
         preload_successor(name);
     return added;
+}
+
+// Releases the images that are ready, and returns how many are left.
+static size_t keep_pending(jit_image **images, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (jit_is_ready(images[i]))
+            jit_release(images[i]);
+        else
+            images[kept++] = images[i];
+    }
+    return kept;
 }
 
 // A CPU's processors are better spent on the exact variant.
@@ -124,17 +154,19 @@ const variant *stand_in_await(const variant_name *name, const jit_image *exact, 
     if (!name->target->info.is_gpu || !preload_is_on(name->target) || variants_stand_in(name))
         return NULL;
     known_values guesses[MAX_GUESSES];
+    jit_image *pending[MAX_GUESSES];
+    size_t count = list_guesses(name, guesses);
+    for (size_t i = 0; i < count; i++)
+        pending[i] = jit_order(name->source, name->target,
+                               (jit_options){FROM_QUEUE, .known = guesses[i]}, 0);
     const variant *added = NULL;
-    for (size_t i = 0, count = list_guesses(name, guesses); i < count && !added; i++) {
-        if (jit_is_ready(exact) || !is_more_general(guesses[i], name->known))
-            continue;
-        jit_image *guess = jit_order(name->source, name->target,
-                                     (jit_options){FROM_QUEUE, .known = guesses[i]}, 0);
-        if (!jit_is_ready(guess))
-            jit_await_either(exact, guess);
-        if (guess && !jit_is_ready(exact) && guess->status == FERRY_OK)
-            added = stand_in_create(name, exact, items);
-        jit_release(guess);
+    while (count && !added && !jit_is_ready(exact)) {
+        count = keep_pending(pending, count);
+        added = stand_in_create(name, exact, items);
+        if (count && !added)
+            jit_await_any(exact, pending, count);
     }
+    while (count)
+        jit_release(pending[--count]);
     return added;
 }

@@ -65,6 +65,7 @@ ferry_status variants_load(const variant_name *name, const jit_image *compiled, 
     if (stand_in) {
         LOG("%s on %s: the exact variant takes over", name->source->name, name->target->id);
         variants_use(*loaded);
+        autotune_note_draft(stand_in->autotuner, false);
     }
     return FERRY_OK;
 }
@@ -98,7 +99,9 @@ const variant *variants_add_stand_in(const variant_name *name, const jit_image *
         autotune_observe(added, &borrowed);
     else
         (void)autotune_open(added, &borrowed);
-    LOG("%s on %s: a general variant stands in", name->source->name, name->target->id);
+    autotune_note_draft(added->autotuner, general->wanted.is_draft);
+    LOG("%s on %s: a %s stands in", name->source->name, name->target->id,
+        general->wanted.is_draft ? "draft" : "general variant");
     return variants_use(keep(name->source, added));
 }
 

@@ -51,6 +51,9 @@ void autotune_time(const device *target, void *stream, sample *timed);
 // NULL is ignored.
 void autotune_pace(struct autotuner *own, void *stream);
 
+// Says whether a draft stands in for the general variant. NULL is ignored.
+void autotune_note_draft(struct autotuner *own, bool runs_draft);
+
 // Returns false if the kernel's launches are known to be shorter than that, or are never timed.
 bool autotune_may_be_long(const variant *general, double seconds);
 

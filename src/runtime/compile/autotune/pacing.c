@@ -55,7 +55,7 @@ static bool awaits_verdict(const autotuner *own) {
 static bool expects_better(const autotuner *own, double seconds) {
     if (seconds > 0 && seconds < shortest_launch_seconds)
         return false;
-    return own->is_providing || may_need_code(own) || awaits_verdict(own) ||
+    return own->pace.runs_draft || own->is_providing || may_need_code(own) || awaits_verdict(own) ||
            (seconds <= 0 && own->samples_ended < own->samples_begun &&
             own->pace.waited < patience_for_time);
 }
@@ -108,6 +108,11 @@ static void end_stride(autotuner *own, void *stream) {
     else if (own->general.device->back_end->record_event(stream, &own->pace.event) != FERRY_OK)
         own->pace.event = NULL;
     pthread_setcancelstate(cancel_state, NULL);
+}
+
+void autotune_note_draft(autotuner *own, bool runs_draft) {
+    if (own)
+        own->pace.runs_draft = runs_draft;
 }
 
 void autotune_pace(autotuner *own, void *stream) {

@@ -87,7 +87,8 @@ typedef struct usage {
 // The launching thread that sets `is_taken` owns the members after that.
 typedef struct pacer {
     _Atomic bool is_on, is_taken;
-    void *event; // the back end's, after the previous stride of launches, or NULL
+    _Atomic bool runs_draft; // the exact variant is on its way
+    void *event;             // the back end's, after the previous stride of launches, or NULL
     uint64_t launches_left;
     double waited;
 } pacer;

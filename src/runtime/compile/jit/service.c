@@ -103,14 +103,20 @@ static jit_image *answer(jit_image *future, jit_source source) {
                                                                : compile_or_share(future);
 }
 
-void jit_await_either(const jit_image *wanted, const jit_image *other) {
+static bool is_any_ready(jit_image *const *futures, size_t count) {
+    while (count && !futures[count - 1]->is_ready)
+        count--;
+    return count;
+}
+
+void jit_await_any(const jit_image *wanted, jit_image *const *others, size_t count) {
     jit_image *future = (jit_image *)(uintptr_t)wanted;
     int niceness = own_niceness();
     lock(LOCK_JIT);
     future->niceness = niceness < future->niceness ? niceness : future->niceness;
     future->is_awaited = true;
     dispatcher_wake();
-    while (!future->is_ready && !other->is_ready)
+    while (!future->is_ready && !is_any_ready(others, count))
         wait_unlocked(&jit_progress, LOCK_JIT);
     unlock(LOCK_JIT);
 }
@@ -119,7 +125,7 @@ ferry_status jit_wait(const jit_image *future, const device *target) {
     if (!future)
         return out_of_host_memory();
     if (!future->is_ready)
-        jit_await_either(future, future);
+        jit_await_any(future, NULL, 0);
     if (future->status == FERRY_OK)
         return FERRY_OK;
     if (future->status == FERRY_ERROR_SKIPPED)

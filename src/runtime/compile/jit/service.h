@@ -33,8 +33,8 @@ typedef struct jit_options {
 jit_image *jit_order(const kernel *source, const device *target, jit_options options, int niceness);
 ferry_status jit_wait(const jit_image *future, const device *target);
 
-// Waits until either is ready. Only the first gets the thread's priority.
-void jit_await_either(const jit_image *wanted, const jit_image *other);
+// Waits until one of these images is ready. Only `wanted` gets the thread's priority.
+void jit_await_any(const jit_image *wanted, jit_image *const *others, size_t count);
 
 // Does jit_order() and jit_wait(). Call jit_release() whether or not it succeeds.
 ferry_status jit_obtain(const kernel *source, const device *target, jit_options options,
