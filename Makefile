@@ -33,6 +33,7 @@ test:
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc) --label-exclude slow
 
 test-all: test
+	cmake --build $(BUILD) --target slow_programs
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc) --label-regex slow
 
 test-sanitized: packages
@@ -49,7 +50,7 @@ bench: all
 
 pack: all
 	@scripts/packages test
-	cmake --build $(BUILD) --target test_programs bench_programs examples
+	cmake --build $(BUILD) --target test_programs slow_programs bench_programs examples
 	scripts/pack $(BUILD)
 
 lint: configure

@@ -236,11 +236,14 @@ foreach(name groups-O3 random_tangles-O2 sycl_groups-O0 sycl_non_uniform-O0)
   add_eager_test(add_slow_test 16 ${PROGRAMS}/${name} FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=16)
 endforeach()
 
-# These have one level each. The second has some sixty kernels.
 ferry_program(${PROGRAMS}/stdpar_reach-O2 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/reach.cpp -stdpar -Wall -Wextra -Werror
               -I${CMAKE_CURRENT_SOURCE_DIR} -O2)
 add_ferry_test(stdpar/reach ${PROGRAMS}/stdpar_reach-O2)
 add_checked_tests(stdpar_reach ${PROGRAMS}/stdpar_reach-O2 32)
+
+ferry_programs_target(test_programs)
+
+# Only `make test-all` and `make pack` build this, since it has some sixty kernels.
 ferry_program(${PROGRAMS}/stdpar_algorithms-O0 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/algorithms.cpp -stdpar -std=c++20
               -Wall -Wextra -Werror -I${CMAKE_CURRENT_SOURCE_DIR} -O0)
 add_slow_test(stdpar/algorithms ${PROGRAMS}/stdpar_algorithms-O0)
@@ -249,8 +252,8 @@ foreach(width 32 64)
   add_slow_test(check-${width}/stdpar_algorithms env FERRY_DEVICE=check FERRY_SUBGROUP_SIZE=${width}
                 ${PROGRAMS}/stdpar_algorithms-O0)
 endforeach()
+add_custom_target(slow_programs DEPENDS ${PROGRAMS}/stdpar_algorithms-O0)
 
-ferry_programs_target(test_programs)
 add_subdirectory(fortran)
 add_subdirectory(vendors)
 add_subdirectory(fuzz)

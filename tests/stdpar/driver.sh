@@ -55,4 +55,9 @@ prints "launch kernel 'for_each' (main.cpp:12)" env FERRY_LOG=1 ./program <<<""
 prints "(main.cpp:22) runs unchecked on the host" ./program <<<""
 prints "(main.cpp:22): it " ferry profile ./program <<<""
 prints "x45" env FERRY_DEVICE=cpu ./program <<<""
+
+ferry-c++ -stdpar -fopenmp -fsycl -g -O1 -Wall -Wextra -Werror -I"$checkout/tests" "$checkout/tests/stdpar/types.cpp" -o types
+prints "calls 'pthread_mutex_lock'" ./types
+FERRY_DEVICE=cpu ./types
+
 fails "nothing" env FERRY_DEVICE=nothing ./program <<<""
