@@ -25,6 +25,7 @@ typedef enum yield_reason {
     YIELD_POLL,   // the same, before a volatile load in a spin loop
     YIELD_WROTE,  // the same, after a volatile store or a fence
     YIELD_SPIN,   // it has polled an atomic for a while, so no lane may wait for it to catch up
+    YIELD_ACTIVE, // a step, after which it asks which lanes have taken that together
 } yield_reason;
 
 enum { REDUCE_SIGNED = 1 << 8, POLLS_PER_YIELD = 16 };
@@ -63,7 +64,7 @@ typedef struct fiber_place {
 
 // A work-item fills in its request here before it yields, and finds the answer here afterwards.
 typedef struct fiber_item {
-    lane_bits members; // also receives the result of YIELD_BALLOT and YIELD_GATHER
+    lane_bits members; // also receives the result of YIELD_BALLOT, YIELD_GATHER and steps
     const fiber_place *group;
     const site *where;
     uint8_t *arrays; // on `cpu`: the memory of its large private arrays

@@ -37,9 +37,14 @@ static bool is_volatile_or_fence(LLVMValueRef instruction) {
            ir_calls(instruction, LIB_ATOMIC_FENCE);
 }
 
+// The warp functions that take no mask expect the lanes on a path to arrive together.
+static bool asks_for_active_lanes(LLVMValueRef instruction) {
+    return ir_calls(instruction, WARP_PREFIX "active_");
+}
+
 bool relies_on_lockstep(const ir *code) {
     each_in_module(next, code->module)
-        if (is_shared_volatile(next))
+        if (is_shared_volatile(next) || asks_for_active_lanes(next))
             return true;
     return false;
 }
@@ -135,7 +140,9 @@ static void add_steps_around(stepper *state, LLVMValueRef instruction) {
     bool is_access = state->needs_step(instruction), is_poll = map_get(state->spins, instruction);
     bool is_call = !is_access && (ir_is_indirect_call(instruction) ||
                                   (callee && map_get(state->stepping, callee)));
-    if (is_access || is_call)
+    if (asks_for_active_lanes(instruction))
+        step_before(state, instruction, YIELD_ACTIVE);
+    else if (is_access || is_call)
         step_before(state, instruction, is_poll ? YIELD_POLL : YIELD_STEP);
     state->is_in_step &= !is_access && !may_share(instruction);
     if (is_access)
@@ -165,6 +172,9 @@ void keep_fibers_in_step(ir *code, const map *spins, bool steps_at_fences) {
     stepper state = {code, steps_at_fences ? is_volatile_or_fence : is_shared_volatile,
                      .spins = spins};
     SCOPED(worklist) stepping = reach_find_functions(code->module, state.needs_step);
+    SCOPED(worklist) asking = reach_find_functions(code->module, asks_for_active_lanes);
+    each_item(LLVMValueRef, function, &asking.items)
+        worklist_add(&stepping, function);
     state.stepping = &stepping.set;
     each_item(LLVMValueRef, function, &stepping.items)
         add_steps(&state, function);

@@ -80,8 +80,14 @@ bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation op
     return true;
 }
 
+// A warp's active lanes are all that have taken the same path. An opportunistic group may have
+// fewer.
 lane_mask __ferry_active_lanes(void) {
-    return synchronize(YIELD_GATHER, 0, 0)->members;
+    fiber_item *self = __ferry_item();
+    if (self->reason != YIELD_ACTIVE)
+        return synchronize(YIELD_GATHER, 0, 0)->members;
+    self->reason = YIELD_STEP;
+    return self->members;
 }
 
 // passes/lockstep.c adds the calls of these three. They take no site, and so need not be inlined.

@@ -62,6 +62,21 @@ __global__ void some_lanes(int *fault) {
     EXPECT(__syncthreads_and(id < 70) && !__syncthreads_or(id > 70));
 }
 
+// Lanes that have parted are active together again afterwards.
+__global__ void active_lanes(int *fault) {
+    int lane = threadIdx.x % 32;
+    unsigned present = threadIdx.x < 32 ? everyone : 0xff;
+    EXPECT(__activemask() == present);
+    for (int i = 0; i < 2; i++) {
+        if (lane % 3 == 0) {
+            unsigned chosen = __activemask();
+            EXPECT(chosen == (thirds & present));
+            atomicOr(fault, 0);
+        }
+        EXPECT(__activemask() == present);
+    }
+}
+
 // Lanes meet at calls of one kind and mask, even on the two sides of a branch.
 __global__ void split_warp(int *fault) {
     __shared__ int cells[32];
@@ -243,6 +258,7 @@ int main() {
     void *arguments[] = {&fault, &cells};
     // The other vendors' lanes run in step, and their blocks may not all run at once.
     if (runs_on("cuda") || runs_on("cpu") || runs_on("check")) {
+        active_lanes<<<2, 40>>>(fault);
         split_warp<<<1, 32>>>(fault);
         CHECK(cudaLaunchCooperativeKernel((void *)whole_grid, 2, 64, arguments) == cudaSuccess);
     }

@@ -135,7 +135,8 @@ bool collective_join(fiber *arrived) {
         steps_note_turn(arrived);
         return false;
     }
-    bool is_step = reason == YIELD_STEP || reason == YIELD_POLL || reason == YIELD_WROTE;
+    bool is_step = reason == YIELD_STEP || reason == YIELD_POLL || reason == YIELD_WROTE ||
+                   reason == YIELD_ACTIVE;
     arrived->sub_group->running--;
     if (is_step) {
         arrived->state = FIBER_STEPPING;

@@ -35,6 +35,7 @@ static yield_reason wake_earliest(fiber *lanes) {
     own->running += (uint32_t)__builtin_popcountg(woken);
     for (lane_bits rest = woken; rest;) {
         int last = MAX_LANES - 1 - __builtin_clzg(rest);
+        lanes[last].item.members = woken;
         fibers_wake_first(&lanes[last]);
         rest ^= (lane_bits)1 << last;
     }
