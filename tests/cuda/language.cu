@@ -1,6 +1,8 @@
 // What CUDA adds to C++: launches, the built-in variables, and the kinds of device variables.
 #include "check.h"
 
+#include <climits>
+
 __managed__ int results[64];
 __device__ __managed__ struct {
     char letter;
@@ -152,6 +154,22 @@ template <int... N> static void test_many_kernels(std::integer_sequence<int, N..
     CHECK(results[39] == results[0] + 2);
 }
 
+// Conversions and shifts are clamped, as on NVIDIA's GPUs.
+__global__ void out_of_range(float huge, float negative, float not_a_number, int width) {
+    results[0] = (int)huge == INT_MAX && (int)-huge == INT_MIN && (int)not_a_number == 0;
+    results[1] = (unsigned)huge == UINT_MAX && (unsigned)negative == 0 && (int)negative == -3;
+    results[2] = (long long)huge == LLONG_MAX && (unsigned long long)not_a_number == 0;
+    results[3] = (unsigned char)negative == 0 && (short)negative == -3;
+    results[4] = (1U << width) - 1 == UINT_MAX && 6U >> (width + 1) == 0 && -5 >> width == -1;
+}
+
+static void test_clamping() {
+    out_of_range<<<1, 1>>>(1e30F, -3.5F, NAN, 32);
+    finish();
+    for (int i = 0; i < 5; i++)
+        CHECK(results[i] == 1);
+}
+
 __global__ void complain(int value) {
     printf("%s %d %.1f\n", "thread", threadIdx.x, 0.5F);
     assert(value == 0);
@@ -171,6 +189,7 @@ int main(int argc, char **argv) {
     finish();
     CHECK(results[0] == 63 && results[63] == 0x3f800000);
     test_calls_and_contraction();
+    test_clamping();
     test_many_kernels(std::make_integer_sequence<int, 40>());
     CHECK(strstr(expect_child("complain", NULL, 3, "thread 0 0.5"), "value == 0"));
 }

@@ -4,6 +4,7 @@
 // operands are constants, and a vector instruction may differ from a scalar one. So all variants of
 // a kernel get the same formula, which is the hardware's where that is cheapest.
 #include "compiler/libc/libc.h"
+#include "format/cuda_abi.h"
 
 #include <math.h>
 
@@ -38,32 +39,41 @@ static LLVMValueRef clamped_shift(const ir *code, LLVMOpcode opcode, LLVMValueRe
     return ir_select(code, fits, ir_apply(code, opcode, value, amount), ir_const_int(value, 0));
 }
 
-static void define_shift(compilation *compile, LLVMValueRef shift) {
+static void define_shift(compilation *compile, LLVMValueRef shift, bool clamps) {
     const ir *code = &compile->code;
     LLVMValueRef amount = LLVMGetOperand(shift, 1);
     unsigned bits = element_bits(shift);
     if (LLVMIsAConstantInt(amount) && LLVMConstIntGetZExtValue(amount) < bits)
         return;
-    if (compile->target->info->clamps_shifts || bits & (bits - 1))
+    if (clamps || compile->target->info->clamps_shifts || bits & (bits - 1))
         ir_replace(shift, clamped_shift(code, LLVMGetInstructionOpcode(shift),
                                         LLVMGetOperand(shift, 0), amount));
     else
         LLVMSetOperand(shift, 1, ir_apply_const(code, LLVMAnd, amount, bits - 1));
 }
 
+// Returns the limit that is nearer to a value which is out of range, or zero for a NaN.
+static LLVMValueRef nearer_limit(const ir *code, LLVMValueRef value, LLVMValueRef least) {
+    return ir_select(code, ir_compare_fp_const(code, LLVMRealOGT, value, 0), LLVMConstNot(least),
+                     ir_select(code, ir_compare_fp_const(code, LLVMRealOLT, value, 0), least,
+                               ir_const_int(least, 0)));
+}
+
 // For a value that is out of range, x86 gives the minimum signed or the maximum unsigned integer.
-static LLVMValueRef convert_as_x86(const ir *code, LLVMValueRef value, LLVMTypeRef type,
-                                   bool is_signed) {
+static LLVMValueRef convert_checking(const ir *code, LLVMValueRef value, LLVMTypeRef type,
+                                     bool is_signed, bool clamps) {
     LLVMValueRef result =
         LLVMBuildCast(code->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, value, type, "");
     LLVMValueRef size = is_signed ? ir_call_intrinsic(code, "llvm.fabs", &value, 1) : value,
                  ones = LLVMConstAllOnes(type);
     unsigned bits = element_bits(ones) - is_signed;
     LLVMValueRef fits = ir_compare_fp_const(code, LLVMRealOLT, size, ldexp(1, (int)bits));
-    if (is_signed)
-        return ir_select(code, fits, result, ir_apply_const(code, LLVMShl, ones, bits));
-    fits = ir_apply(code, LLVMAnd, fits, ir_compare_fp_const(code, LLVMRealOGT, value, -1));
-    return ir_select(code, fits, result, ones);
+    if (!is_signed)
+        fits = ir_apply(code, LLVMAnd, fits, ir_compare_fp_const(code, LLVMRealOGT, value, -1));
+    LLVMValueRef least =
+                     is_signed ? ir_apply_const(code, LLVMShl, ones, bits) : LLVMConstNull(type),
+                 of_x86 = is_signed ? least : ones;
+    return ir_select(code, fits, result, clamps ? nearer_limit(code, value, least) : of_x86);
 }
 
 static LLVMValueRef convert_saturating(const ir *code, LLVMValueRef value, LLVMTypeRef type,
@@ -74,18 +84,19 @@ static LLVMValueRef convert_saturating(const ir *code, LLVMValueRef value, LLVMT
                    &value, 1);
 }
 
-// As on the host, a conversion to a narrow integer truncates one to `int`. No GPU has a conversion
-// instruction for more than 64 bits.
-static void define_conversion(compilation *compile, LLVMValueRef conversion) {
+// As on the host, a conversion to a narrow integer truncates one to `int`. One that clamps keeps
+// its signedness. No GPU has a conversion instruction for more than 64 bits.
+static void define_conversion(compilation *compile, LLVMValueRef conversion, bool clamps) {
     const ir *code = &compile->code;
     bool is_narrow = element_bits(conversion) < WORD_BITS,
          saturates =
              !compile->target->info->lacks_saturation && element_bits(conversion) <= 2 * WORD_BITS;
-    LLVMTypeRef type = LLVMTypeOf(conversion);
-    LLVMValueRef result = (saturates ? convert_saturating : convert_as_x86)(
-        code, LLVMGetOperand(conversion, 0),
-        is_narrow ? integers_like(code, conversion, WORD_BITS) : type,
-        is_narrow || LLVMIsAFPToSIInst(conversion));
+    bool is_signed = (is_narrow && !clamps) || LLVMIsAFPToSIInst(conversion);
+    LLVMTypeRef type = LLVMTypeOf(conversion),
+                wide = is_narrow ? integers_like(code, conversion, WORD_BITS) : type;
+    LLVMValueRef value = LLVMGetOperand(conversion, 0),
+                 result = saturates ? convert_saturating(code, value, wide, is_signed)
+                                    : convert_checking(code, value, wide, is_signed, clamps);
     ir_replace(conversion, ir_resize(code, result, type, false));
 }
 
@@ -118,13 +129,13 @@ static void define_phi(LLVMValueRef phi) {
             LLVMSetOperand(phi, i, LLVMConstNull(LLVMTypeOf(phi)));
 }
 
-static void define(compilation *compile, LLVMValueRef instruction) {
+static void define(compilation *compile, LLVMValueRef instruction, bool clamps) {
     ir *code = &compile->code;
     ir_before(code, instruction);
     if (is_shift(instruction))
-        define_shift(compile, instruction);
+        define_shift(compile, instruction, clamps);
     else if (LLVMIsAFPToSIInst(instruction) || LLVMIsAFPToUIInst(instruction))
-        define_conversion(compile, instruction);
+        define_conversion(compile, instruction, clamps);
     else if (ir_is_division(instruction) && !compile->target->info->division_traps)
         define_division(code, instruction);
     else if (LLVMIsAExtractElementInst(instruction))
@@ -136,11 +147,13 @@ static void define(compilation *compile, LLVMValueRef instruction) {
 }
 
 DEFINE_PASS(lower_undefined_ops) {
+    bool clamps =
+        compile->kernel && ir_has_text_attribute(compile->kernel, KERNEL_CLAMPS_ATTRIBUTE);
     each_in_module(next, compile->code.module) {
         if (LLVMIsAPHINode(next))
             define_phi(next);
         else
-            define(compile, next);
+            define(compile, next, clamps);
     }
 }
 
@@ -148,5 +161,5 @@ DEFINE_PASS(lower_library_undefined_ops) {
     each_function(function, compile->code.module)
         if (ir_has_text_attribute(function, LIBRARY_ATTRIBUTE))
             each_instruction(next, function)
-                define(compile, next);
+                define(compile, next, false);
 }

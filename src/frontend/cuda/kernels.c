@@ -2,6 +2,7 @@
 // says.
 #include "compiler/ir/arguments.h"
 #include "compiler/ir/reach.h"
+#include "format/cuda_abi.h"
 #include "frontend/common/debug_types.h"
 #include "frontend/cuda/cuda.h"
 
@@ -63,6 +64,7 @@ list add_cuda_kernels(extraction *device, const list *registered) {
         list_add(&kernels, arena_copy(memory, SPAN_OF(added)));
         extraction_add_kernel(device, function, name, source_name(code, function));
         ir_add_text_attribute(code, function, KERNEL_GRID_ATTRIBUTE, "");
+        ir_add_text_attribute(code, function, KERNEL_CLAMPS_ATTRIBUTE, "");
     }
     return arena_keep_list(memory, kernels);
 }
