@@ -43,6 +43,12 @@ foreach(name cuda cudadevrt cudart_static)
   file(WRITE ${env}/lib64/lib${name}.a "INPUT(libferry.so.0)\n")
 endforeach()
 
+# An object from `nvcc -Xcompiler -fopenmp` needs libomp, also if g++ links it. That serves g++'s
+# objects too, and a program with both libraries would get wrong thread numbers.
+foreach(folder lib lib64)
+  file(WRITE ${env}/${folder}/libgomp.so "INPUT(-l:libomp.so.5)\n")
+endforeach()
+
 # The version is that of the package whose interface it has. A file's name in lower case
 # answers every spelling of the package's.
 function(add_env_package name source version)

@@ -40,10 +40,12 @@ cat >main.cu <<'END'
 #include "parts.cuh"
 __constant__ int factor = 5;
 __managed__ int total = 100;
-static __device__ int own = 1000;
+static __device__ int own;
 __global__ void add(int value) { total += scaled(value) + own++; }
 extern "C" int count_devices();
 int main() {
+    int start = 1000;
+    cudaMemcpyToSymbol(own, &start, sizeof start);
     add << <1, 1>> > (4);
     cudaDeviceSynchronize();
     printf("total %d %d\n", total, count_devices() > 0);
@@ -65,6 +67,18 @@ fails "calls 'scaled(int)'" nvcc main.o count.o
 g++ main.o scale.o count.o -L"$CUDA_HOME/lib64" -lcudart -o by-gcc
 prints "total 1121 1" ./by-gcc
 gcc -I"$CUDA_HOME/include" -c count.c
+cat >threads.cu <<'END'
+#include <omp.h>
+int main() {
+    int sum = 0;
+#pragma omp parallel num_threads(4) reduction(+ : sum)
+    sum += omp_get_thread_num();
+    printf("sum %d\n", sum);
+}
+END
+nvcc -Xcompiler -fopenmp -c threads.cu
+g++ -fopenmp threads.o -L"$CUDA_HOME/lib64" -lcudart -o threads
+prints "sum 6" ./threads
 sed -i 's/^__constant__.*//' main.cu
 echo '__constant__ int factor = 5;' >>scale.cu
 nvcc -rdc=true -shared -Xcompiler -fPIC scale.cu -o libshared.so
@@ -80,6 +94,9 @@ echo '#error the toolkit was used' >toolkit/cuda_runtime.h
 printf '#include <cuda_runtime.h>\n#include <library.h>\n' | tee uses.cpp >uses.cu
 ferry-c++ -Itoolkit -c uses.cu
 nvcc -I toolkit -c uses.cpp
+mkdir installed
+mv toolkit installed/include
+CUDA_HOME=$PWD/installed nvcc -c uses.cu
 
 # Without -rdc, each file has device symbols of its own.
 for name in one two; do
@@ -120,6 +137,7 @@ refuses "'y' of 's' has another offset" 'take<<<1, 1>>>(s{})' 'struct s { HOST(i
 refuses "'s' has another size" 'take<<<1, 1>>>(s{})' 'struct s { int x; DEVICE(int y;) };'
 refuses "another size" 'cudaMemcpyToSymbol(v, &a, 4)' '__device__ int v[1 DEVICE(+ 1)];'
 refuses "known only at run time" '' '__managed__ int m; int *p = &m;'
+refuses "cannot overload __host__ function 'twice'" '' $'void twice(int);\n__global__ void twice(int) {}'
 refuses "'fopen'" '' '__global__ void k() { fopen("", ""); }'
 
 # One program has kernels of four languages, on the same memory.
@@ -193,8 +211,13 @@ add_executable(app main.cu count.c)
 target_link_libraries(app scale CUDA::cudart)
 set_target_properties(scale app PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES "80;90")
 add_executable(both one.cu two.cu both.cpp)
+find_package(OpenMP REQUIRED)
+add_executable(threads threads.cu count.c)
+target_compile_options(threads PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
+target_link_libraries(threads OpenMP::OpenMP_CXX CUDA::cudart)
 END
 CC=gcc CXX=g++ cmake -S . -B built -G Ninja -DCMAKE_BUILD_TYPE=Release >log 2>&1 || die "$(cat log)"
 cmake --build built >log 2>&1 || die "$(cat log)"
 prints "total 1121 1" env -u LD_LIBRARY_PATH built/app
 prints "one 9" env -u LD_LIBRARY_PATH built/both
+prints "sum 6" env -u LD_LIBRARY_PATH built/threads

@@ -2,6 +2,8 @@
 // clang-format off
 #include "check.h"
 
+#include <builtin_types.h>
+
 __managed__ float results[4];
 
 struct number {
@@ -40,7 +42,7 @@ __global__ void exchange() {
 }
 
 int main() {
-    exchange << <1, 2>> > ();
+    exchange << <{1, 1}, {2}>> > ();
     CHECK(cudaDeviceSynchronize() == cudaSuccess && only_on_host() == getpid());
     CHECK(results[0] == 38 && results[1] == 24 && results[2] == 35 && results[3] == 22);
 }

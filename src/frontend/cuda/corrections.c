@@ -112,6 +112,7 @@ static const struct correction {
     {"cannot be 'extern'", drop_extern},
     {"initialization is not supported for __shared__", skip_constructor},
     {"out-of-line definition of", add_device},
+    {"__global__ function '", NULL}, // a kernel has no other execution space
     {"cannot overload __host__", add_both_spaces},
     {"cannot overload __device__", add_both_spaces},
 };
@@ -136,7 +137,8 @@ bool correct_errors(span source, const char *path, const list *diagnostics, buff
         const struct correction *known = corrections;
         while (known < corrections + LENGTH(corrections) && !strstr(error->message, known->message))
             known++;
-        bool applies = known < corrections + LENGTH(corrections) && strcmp(error->path, path) == 0;
+        bool applies = known < corrections + LENGTH(corrections) && known->apply &&
+                       strcmp(error->path, path) == 0;
         size_t index = applies ? find_token(&all, source, error) : 0;
         if (index && map_add(&seen, &all.at[index]))
             known->apply(&all, index);

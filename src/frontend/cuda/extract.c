@@ -5,12 +5,27 @@
 #include <string.h>
 
 // For relocatable code, clang exports the static symbols that the host uses, under these suffixes.
-static bool is_static(LLVMValueRef symbol) {
-    return strstr(ir_name(symbol), "__static__") || strstr(ir_name(symbol), "__intern__");
+static const char *static_suffix(LLVMValueRef symbol) {
+    const char *suffix = strstr(ir_name(symbol), "__static__");
+    return suffix ? suffix : strstr(ir_name(symbol), "__intern__");
 }
 
 static bool is_kernel(LLVMValueRef symbol) {
     return LLVMIsAFunction(symbol) && LLVMGetFunctionCallConv(symbol) == LLVMPTXKernelCallConv;
+}
+
+// Clang 22.1 adds the suffix once the host has named a variable, and leaves the uses that it has
+// already compiled with the plain name.
+static void unite_static_variables(ir *code) {
+    each_global(variable, code->module) {
+        const char *name = ir_name(variable), *suffix = static_suffix(variable);
+        if (!suffix)
+            continue;
+        LLVMValueRef plain =
+            LLVMGetNamedGlobalWithLength(code->module, name, (size_t)(suffix - name));
+        if (plain && LLVMIsDeclaration(plain))
+            LLVMReplaceAllUsesWith(plain, variable);
+    }
 }
 
 // A variable of an inline function or a template must still exist only once.
@@ -18,7 +33,7 @@ static void decide_linkage(ir *code, bool is_exported) {
     each_symbol(symbol, code, code->module) {
         if (LLVMIsDeclaration(symbol) || starts_with(ir_name(symbol), "llvm."))
             continue;
-        if (!is_exported || is_static(symbol) || is_kernel(symbol))
+        if (!is_exported || static_suffix(symbol) || is_kernel(symbol))
             ir_internalize(symbol);
         else if (LLVMIsAFunction(symbol))
             export_symbol(symbol);
@@ -59,6 +74,7 @@ void extract_cuda(host_module *host, span device_bitcode) {
     ir *code = &device.code;
     device.has_ptx = true;
     ir_delete_global(code, "llvm.global.annotations");
+    unite_static_variables(code);
     decide_linkage(code, is_relocatable(host->given));
     list kernels = add_cuda_kernels(&device, &registered.kernels);
     if (!host->flags.has_debug_info)

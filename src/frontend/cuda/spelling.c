@@ -16,12 +16,20 @@ static void join_chevrons(tokens *all, size_t index, const char *joined) {
     tokens_add_before(all, index, "%s", joined);
 }
 
+// nvcc takes `<<<{1, 2}, {3, 4}>>>` for sizes.
+static void name_braced_sizes(tokens *all, size_t first, size_t end) {
+    for (size_t i = first; i < end; i = tokens_skip(all, i))
+        if (token_is(&all->at[i], "{") && (i == first || token_is(&all->at[i - 1], ",")))
+            tokens_add_before(all, i, "dim3");
+}
+
 // Visual Studio's editor writes a launch as `kernel << <1, 2>> > ()`.
 static void correct_launch(tokens *all, size_t opening) {
     for (size_t i = opening + 3; i < all->count && !token_is(&all->at[i], ";"); i++) {
         if (has_chevrons(all, i, ">") && token_is(&all->at[i + 3], "(")) {
             join_chevrons(all, opening, "<<<");
             join_chevrons(all, i, ">>>");
+            name_braced_sizes(all, opening + 3, i);
             return;
         }
     }

@@ -16,6 +16,14 @@ static void add_cccl(arena *memory, const char *headers, list *flags) {
         add_flags(flags, memory, FOR_ALL, "-idirafter", arena_printf(memory, "%s/cccl", headers));
 }
 
+// nvcc finds the headers of its toolkit's libraries unasked, such as cuBLAS's.
+static void add_installed_toolkit(arena *memory, const char *top, list *flags) {
+    const char *headers = arena_printf(memory, "%s/include", top);
+    add_cccl(memory, headers, flags);
+    if (is_toolkit_folder(memory, headers))
+        add_flags(flags, memory, FOR_ALL, "-idirafter", headers);
+}
+
 // Clang searches a folder that both -I and -idirafter name only in the later place.
 void prefer_own_headers(options *given, list *flags) {
     arena *memory = &given->memory;
@@ -33,7 +41,7 @@ void prefer_own_headers(options *given, list *flags) {
     const char *const toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
     for (size_t i = 0; i < LENGTH(toolkits); i++)
         if (toolkits[i])
-            add_cccl(memory, arena_printf(memory, "%s/include", toolkits[i]), flags);
+            add_installed_toolkit(memory, toolkits[i], flags);
 }
 
 void replace_toolkit(options *given) {

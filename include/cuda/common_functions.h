@@ -1,0 +1,2 @@
+// What this declares in the CUDA toolkit is part of <cuda_runtime.h>.
+#include "cuda_runtime.h"
