@@ -45,9 +45,7 @@ endforeach()
 
 # An object from `nvcc -Xcompiler -fopenmp` needs libomp, also if g++ links it. That serves g++'s
 # objects too, and a program with both libraries would get wrong thread numbers.
-foreach(folder lib lib64)
-  file(WRITE ${env}/${folder}/libgomp.so "INPUT(-l:libomp.so.5)\n")
-endforeach()
+file(WRITE ${env}/lib64/libgomp.so "INPUT(-l:libomp.so.5)\n")
 
 # The version is that of the package whose interface it has. A file's name in lower case
 # answers every spelling of the package's.

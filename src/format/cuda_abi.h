@@ -4,9 +4,6 @@
 
 #include "format/abi.h"
 
-// A kernel with this attribute clamps its shifts and its conversions to integers on every device.
-#define KERNEL_CLAMPS_ATTRIBUTE "ferry-clamps"
-
 // This says where one parameter of the source lies among the arguments of a launch.
 typedef struct cuda_parameter {
     uint32_t offset, size;

@@ -48,6 +48,7 @@
 #define REFUSAL_ATTRIBUTE "ferry-refusal"       // why no device can run the kernel
 #define KERNEL_GRID_ATTRIBUTE "ferry-grid"      // its launches count groups, so none is partial
 #define KERNEL_RESIDENT_ATTRIBUTE "ferry-fits"  // how many groups must fit on a compute unit
+#define KERNEL_CLAMPS_ATTRIBUTE "ferry-clamps"  // its shifts and conversions clamp on every device
 #define LEVEL_ATTRIBUTE "ferry-math"            // the -fferry-math of a function or a call
 #define POINTER_NAME_ATTRIBUTE "ferry-pointer"  // what a function's id is made from
 #define OUTLINED_ATTRIBUTE "ferry-outlined"     // a construct's body, never called in a loop

@@ -79,6 +79,8 @@ END
 nvcc -Xcompiler -fopenmp -c threads.cu
 g++ -fopenmp threads.o -L"$CUDA_HOME/lib64" -lcudart -o threads
 prints "sum 6" ./threads
+nvcc threads.o -lgomp -o threads
+prints "sum 6" ./threads
 sed -i 's/^__constant__.*//' main.cu
 echo '__constant__ int factor = 5;' >>scale.cu
 nvcc -rdc=true -shared -Xcompiler -fPIC scale.cu -o libshared.so
@@ -212,7 +214,7 @@ target_link_libraries(app scale CUDA::cudart)
 set_target_properties(scale app PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES "80;90")
 add_executable(both one.cu two.cu both.cpp)
 find_package(OpenMP REQUIRED)
-add_executable(threads threads.cu count.c)
+add_executable(threads threads.cu)
 target_compile_options(threads PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
 target_link_libraries(threads OpenMP::OpenMP_CXX CUDA::cudart)
 END

@@ -4,7 +4,6 @@
 // operands are constants, and a vector instruction may differ from a scalar one. So all variants of
 // a kernel get the same formula, which is the hardware's where that is cheapest.
 #include "compiler/libc/libc.h"
-#include "format/cuda_abi.h"
 
 #include <math.h>
 

@@ -2,7 +2,6 @@
 // says.
 #include "compiler/ir/arguments.h"
 #include "compiler/ir/reach.h"
-#include "format/cuda_abi.h"
 #include "frontend/common/debug_types.h"
 #include "frontend/cuda/cuda.h"
 

@@ -44,12 +44,22 @@ void prefer_own_headers(options *given, list *flags) {
             add_installed_toolkit(memory, toolkits[i], flags);
 }
 
+// A build for nvcc names GCC's OpenMP library, and CMake does so by its path. Clang's objects need
+// libomp, and would get wrong thread numbers from the other.
+static bool is_libgomp(const argument *entry) {
+    return entry->is_input ? match_word(basename(entry->word), "libgomp.so* libgomp.a")
+                           : match_word(entry->word, "-lgomp");
+}
+
 void replace_toolkit(options *given) {
     list arguments = {0};
     prefer_own_headers(given, &arguments);
-    each_item(const argument *, entry, &given->arguments)
-        if (entry->is_input || !match_word(entry->word, TOOLKIT_LIBRARIES))
+    each_item(const argument *, entry, &given->arguments) {
+        if (is_libgomp(entry))
+            add_flags(&arguments, &given->memory, FOR_LINK, "-l:libomp.so.5");
+        else if (entry->is_input || !match_word(entry->word, TOOLKIT_LIBRARIES))
             list_add(&arguments, entry);
+    }
     list_free(&given->arguments);
     given->arguments = arguments;
 }
