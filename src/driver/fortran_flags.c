@@ -17,7 +17,6 @@ static const fortran_flag fortran_flags[] = {
     {"-stdpar=multicore", "-fdo-concurrent-to-openmp=host", .meaning = "-fopenmp"},
     {"-fopenacc -acc -acc=*", .refusal = "asks for OpenACC, which Ferry does not compile\n"
                                          "  Use the program's OpenMP version, with -fopenmp."},
-    {"-cuda -Mcuda*", .refusal = "asks for CUDA Fortran, which Ferry does not compile"},
 
     // These are gfortran's, nvfortran's and ifx's names for what flang has.
     {"-r8", .for_flang = "-fdefault-real-8"},
@@ -25,6 +24,7 @@ static const fortran_flag fortran_flags[] = {
     {"-fpp -Mpreprocess", .for_flang = "-cpp"},
     {"-free -Mfree", .for_flang = "-ffree-form"},
     {"-fixed -Mfixed", .for_flang = "-ffixed-form"},
+    {"-s", .meaning = "-Wl,-s"},
     {"-module -module-dir -J", "-module-dir", .takes_value = true},
     {"-Xflang -mmlir -fintrinsic-modules-path", "", .takes_value = true},
 
@@ -32,7 +32,7 @@ static const fortran_flag fortran_flags[] = {
     {"-Wl,*", .is_common = true},
     {.patterns = "-W* -std=f* -std=gnu -std=legacy -ffree-line-length-* -fallow-* -fbacktrace "
                  "-fno-range-check -fmax-errors=* -frecursive -fcray-pointer -fcheck=* "
-                 "-fbounds-check -ffpe-summary=*"},
+                 "-fbounds-check -pipe -ffpe-summary=*"},
 
     // Code generation and the link need these too.
     {"-fopenmp-version=* -fopenmp-force-usm", .for_flang = ""},

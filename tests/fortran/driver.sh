@@ -116,6 +116,19 @@ prints "the target region in 'grid::fill' (line 5)" ferry show --list beyond.f90
 FERRY_DEVICE=check ferry run beyond.f90 >log 2>&1 || true
 grep -q "beyond.f90:7" log || die "$(cat log)"
 
+# The descriptor of an allocatable array is among the arguments, so the kernel loads only elements.
+cat >scale.f90 <<'END'
+subroutine double(a)
+  real(8), allocatable :: a(:, :)
+  !$omp target teams distribute parallel do simd
+  do i = 1, 1000
+    a(i, 2) = 2 * a(i, 2)
+  end do
+end
+END
+ferry show --target sm_90 scale.f90 >code
+(($(grep -c 'ld.global\|bar.sync' code) == 1)) || die "$(cat code)"
+
 # with_region STATEMENTS: writes a program whose target region has them.
 with_region() {
     printf '%s\n' 'module m' 'integer :: setting = 1' 'contains' 'integer function get()' \

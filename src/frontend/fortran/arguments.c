@@ -38,38 +38,37 @@ static void fix_presence_tests(const ir *code, LLVMValueRef pointer) {
     }
 }
 
-static bool is_only_loaded(LLVMValueRef field) {
-    each_user(user, field)
-        if (!LLVMIsALoadInst(user))
-            return false;
-    return true;
-}
-
-// Flang copies all of a descriptor, or addresses a field through its type. Either tells its size.
-static bool is_only_read(const ir *code, LLVMValueRef pointer, uint64_t *bytes) {
+// Raises `bytes` to the end of all that is read through a pointer at this offset in a descriptor.
+static bool is_only_read(const ir *code, LLVMValueRef pointer, uint64_t offset, uint64_t *bytes) {
     each_use(use, pointer) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsAMemCpyInst(user) && ir_address_of(user) != pointer &&
-            LLVMIsAConstantInt(LLVMGetOperand(user, 2)))
-            *bytes = larger(*bytes, ir_int_at(user, 2));
-        else if (is_member_address(user) && is_only_loaded(user))
-            *bytes = larger(*bytes, ir_size_of(code, LLVMGetGEPSourceElementType(user)));
-        else if (ir_calls(user, MARK_OMP_PARALLEL)
-                     ? !is_only_read(code, parameter_of_use(use), bytes)
-                     : !LLVMIsALoadInst(user))
+        LLVMValueRef user = LLVMGetUser(use), next = NULL;
+        int64_t step = 0;
+        if (LLVMIsALoadInst(user))
+            *bytes = larger(*bytes, offset + ir_size_of(code, LLVMTypeOf(user)));
+        else if (LLVMIsAMemCpyInst(user) && ir_address_of(user) != pointer &&
+                 LLVMIsAConstantInt(LLVMGetOperand(user, 2)))
+            *bytes = larger(*bytes, offset + ir_int_at(user, 2));
+        else if (LLVMIsAGetElementPtrInst(user) && constant_offset(code, user, pointer, &step))
+            next = user;
+        else if (ir_calls(user, MARK_OMP_PARALLEL))
+            next = parameter_of_use(use);
+        else
+            return false;
+        if (step < 0 || (next && !is_only_read(code, next, offset + (uint64_t)step, bytes)))
             return false;
     }
     return true;
 }
 
-// Returns how many words follow the address, or 0 if the descriptor must stay in memory.
+// Returns how many words follow the address, or 0 if the descriptor must stay in memory. A string
+// is mapped like a descriptor, with one word for its length.
 static unsigned words_to_pass(const ir *code, LLVMValueRef parameter, LLVMValueRef types,
                               unsigned index) {
     uint64_t bytes = 0;
-    if (!is_descriptor(types, index) || !is_only_read(code, parameter, &bytes) ||
-        bytes < offsetof(fortran_descriptor, dimensions) || bytes > MAX_DESCRIPTOR_BYTES)
+    if (!is_descriptor(types, index) || !is_only_read(code, parameter, 0, &bytes) || !bytes ||
+        bytes > MAX_DESCRIPTOR_BYTES)
         return 0;
-    return (unsigned)(bytes / sizeof(uint64_t)) - 1;
+    return (unsigned)larger(divide_up(bytes, sizeof(uint64_t)) - 1, 1);
 }
 
 static void map_only_array(ir *host, LLVMValueRef types, unsigned index, uint64_t words) {

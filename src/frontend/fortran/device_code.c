@@ -99,6 +99,13 @@ static void hoist_variables(const ir *code, LLVMValueRef function) {
     }
 }
 
+// Flang copies descriptors, and nothing else, with a size of 32 bits. It gives no alignment.
+static void align_descriptor_copies(ir *code) {
+    each_call(copy, code, "llvm.memcpy.p0.p0.i32")
+        for (unsigned operand = 1; operand <= 2; operand++)
+            LLVMSetInstrParamAlignment(copy, operand, sizeof(uint64_t));
+}
+
 static void promote_variables(const ir *code) {
     ir_run_passes(code->module, "function(sroa<preserve-cfg>)", NULL);
 }
@@ -175,6 +182,7 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
     run_taskloops_as_one_task(&code);
     drop_host_variables(&code);
     fix_scalars(&code, &host->code);
+    align_descriptor_copies(&code);
     state_reductions(&code);
     // Inlining would merge the blocks of a loop that has been expanded.
     inline_outlined_functions(&code);
@@ -190,6 +198,7 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
     each_symbol(symbol, &code, code.module)
         if (LLVMIsAFunction(symbol) && is_kernel(symbol))
             adapt_launch(&code, symbol, &host->code);
+    drop_unread_team_stores(&code);
     ir_verify(code.module, "Fortran's front end");
     span adapted = ir_bitcode(&host->code.memory, code.module);
     ir_close(&code);

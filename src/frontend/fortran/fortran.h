@@ -47,6 +47,7 @@ void state_nests(ir *code);
 // parallel.c
 
 void state_parallel_regions(ir *code);
+void drop_unread_team_stores(ir *code);
 
 // library_calls.c
 

@@ -27,13 +27,15 @@ static const char *line_of(ir *host, source_lines *known, const char *path, size
 
 // An item without a name has the place of its declaration, or else of a statement.
 static const char *declared_name(ir *host, const char *line, size_t column) {
-    if (!line || column > strlen(line) || column <= strspn(line, " \t") + 1)
+    if (!line || column - 1 >= strlen(line))
         return "unknown";
     const char *name = line + column - 1;
     int length = 0;
     while (isalnum((unsigned char)name[length]) || name[length] == '_')
         length++;
-    return length ? arena_printf(&host->memory, "%.*s", length, name) : "unknown";
+    bool is_keyword =
+        name == line + strspn(line, " \t") && name[length + strspn(name + length, " ")] != '=';
+    return length && !is_keyword ? arena_printf(&host->memory, "%.*s", length, name) : "unknown";
 }
 
 // Flang writes ";file;name;line;column;;", and clang has the name first.

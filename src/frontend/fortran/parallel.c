@@ -62,3 +62,31 @@ void state_parallel_regions(ir *code) {
     each_call(fork, code, "__kmpc_parallel_60")
         state_region(code, fork);
 }
+
+static bool is_only_stored_to(LLVMValueRef pointer, LLVMValueRef parallel) {
+    each_user(user, pointer)
+        if (user != parallel && (!LLVMIsAStoreInst(user) || LLVMGetOperand(user, 0) == pointer))
+            return false;
+    return true;
+}
+
+// For `simd`, flang stores the index's last value in the team's copy, which nothing may read. That
+// store would make the team share the variable, and so cost it SPMD mode.
+static void drop_unread_stores(LLVMValueRef parallel) {
+    LLVMValueRef region = LLVMGetOperand(parallel, PARALLEL_REGION);
+    for (unsigned i = 0; i < LLVMCountParams(region); i++) {
+        LLVMValueRef variable = LLVMIsAAllocaInst(LLVMGetOperand(parallel, PARALLEL_ARGUMENTS + i));
+        unsigned uses = 0;
+        each_operand(operand, parallel)
+            uses += operand == variable;
+        if (uses == 1 && is_only_stored_to(variable, parallel) &&
+            is_only_stored_to(LLVMGetParam(region, i), NULL))
+            each_user(store, LLVMGetParam(region, i))
+                LLVMInstructionEraseFromParent(store);
+    }
+}
+
+void drop_unread_team_stores(ir *code) {
+    each_call(parallel, code, MARK_OMP_PARALLEL)
+        drop_unread_stores(parallel);
+}
