@@ -167,6 +167,27 @@ finish
 expect 1 "'k21'.* compiled in"
 expect 0 "'k21'.* stands in"
 
+# CUDA source always gives its groups, so no guess leaves them to Ferry.
+cat >grid.cu <<'END'
+#include <unistd.h>
+__global__ void number(int *cells) { cells[blockIdx.x * 256 + threadIdx.x] = 1; }
+int main() {
+    int *cells;
+    alarm(100);
+    cudaMalloc(&cells, 64 * 256 * sizeof *cells);
+    while (access("go", F_OK) != 0)
+        usleep(1000);
+    number<<<64, 256>>>(cells);
+    return cudaDeviceSynchronize();
+}
+END
+ferry-c++ grid.cu -o grid
+FERRY_DEVICE=cpu cold ./grid
+eventually logged 2 "loaded in the background"
+finish
+expect 2 "compiled in"
+expect 0 "stands in"
+
 # Neither a device variable nor the kernel that uses it is loaded before a launch.
 cold ./one dlopen +cuda @go
 eventually logged 3 "compiled in"

@@ -77,7 +77,7 @@ static size_t list_general(const kernel *source, const device *target, known_val
     size_t count = 0;
     if (is_openmp)
         guesses[count++] = for_long_loop(&model, 0);
-    else if (!is_simt)
+    else if (!is_simt && !source->program->gives_groups)
         guesses[count++] = for_large_range(&model, 0);
     guesses[count++] = policy_for_any_group(is_openmp ? LOOP_SHORT : LOOP_ANY);
     if (!is_openmp && !is_simt)

@@ -39,9 +39,10 @@ struct program {
     bool is_read;
     const char *problem; // why it could not be read, or NULL
     _Atomic bool is_closed;
-    bool is_wanted;    // it is open or in use, or such a program imports from it
-    bool is_abandoned; // it was once not wanted, so those that it imports from may be gone
-    bool is_finishing; // its exit handlers have been run
+    _Atomic bool gives_groups; // its language has no launch that leaves the groups to Ferry
+    bool is_wanted;            // it is open or in use, or such a program imports from it
+    bool is_abandoned;         // it was once not wanted, so those that it imports from may be gone
+    bool is_finishing;         // its exit handlers have been run
     struct program_state *_Atomic states[MAX_DEVICES];
 };
 

@@ -15,6 +15,9 @@ static address_map states;
 EXPORT void ferry_register_cuda_(cuda_table *table) {
     lock(LOCK_PROGRAMS);
     LIST_PUSH(tables, table, next);
+    program *owner = table->count ? table->kernels->handle->owner->program : NULL;
+    if (owner)
+        owner->gives_groups = true;
     unlock(LOCK_PROGRAMS);
 }
 
