@@ -30,12 +30,13 @@ static const char *declared_name(ir *host, const char *line, size_t column) {
     if (!line || column - 1 >= strlen(line))
         return "unknown";
     const char *name = line + column - 1;
-    int length = 0;
+    size_t length = 0;
     while (isalnum((unsigned char)name[length]) || name[length] == '_')
         length++;
     bool is_keyword =
         name == line + strspn(line, " \t") && name[length + strspn(name + length, " ")] != '=';
-    return length && !is_keyword ? arena_printf(&host->memory, "%.*s", length, name) : "unknown";
+    return length && !is_keyword ? arena_printf(&host->memory, "%.*s", (int)length, name)
+                                 : "unknown";
 }
 
 // Flang writes ";file;name;line;column;;", and clang has the name first.
