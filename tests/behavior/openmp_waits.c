@@ -212,6 +212,20 @@ static void check_searches_beside_locks(void) {
     CHECK(flags[1] == 1);
 }
 
+// Threads that race would otherwise be the lanes of one vector.
+static void check_own_lock(void) {
+    int lock = 0, count = 0, threads = 0;
+#pragma omp target parallel map(lock, count, threads)
+    {
+        while (__sync_val_compare_and_swap(&lock, 0, 1))
+            continue;
+        count++;
+        threads = omp_get_num_threads();
+        __sync_lock_release(&lock);
+    }
+    CHECK(count == threads);
+}
+
 #pragma clang diagnostic ignored "-Watomic-alignment"
 
 static void check_wide_atomics(void) {
@@ -243,8 +257,10 @@ int main(void) {
         check_partial_regions(wanted);
     check_threads_are_as_asked();
     check_own_polling();
-    // A GPU need not run all teams at once.
-    if (runs_on(open_queue(), "cpu"))
+    // A GPU need not run all teams at once, and its lanes may run in step.
+    if (runs_on(open_queue(), "cpu")) {
         check_searches_beside_locks();
+        check_own_lock();
+    }
     check_wide_atomics();
 }

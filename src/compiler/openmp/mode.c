@@ -1,6 +1,7 @@
 // Chooses an OpenMP kernel's execution mode, and the number of threads in a team.
 #include "compiler/libc/libc.h"
 #include "compiler/openmp/openmp.h"
+#include "format/fibers.h"
 
 enum {
     TEAMS_PER_GROUP = 128,            // in single-thread mode
@@ -198,11 +199,12 @@ static void pack_teams(compilation *compile, const kernel_facts *facts) {
 }
 
 // Threads that run one after the other lose no update, and stride through memory badly. So they run
-// as the lanes of a vector if they race, or if Ferry has chosen their number. Coroutines cannot.
+// as the lanes of a vector if they race, or if Ferry has chosen their number. Coroutines cannot,
+// and nor can threads that may wait for each other.
 static bool runs_in_step(compilation *compile, const kernel_facts *facts) {
     if (!compile->target->info->runs_as_loops || compile->lanes != MAX_WIDTH ||
         compile->result.traits.mode == MODE_SINGLE_THREAD || facts->has_polls ||
-        may_block(&facts->found))
+        may_block(&facts->found) || reach_has(&facts->found, HOOK_POLL))
         return false;
     each_item(LLVMValueRef, parallel, &facts->regions)
         if (may_be_coroutine(compile, parallel))
