@@ -87,6 +87,13 @@ static bool is_dropped(const specialization *special, size_t index) {
     return is_out;
 }
 
+static jit_image *take_image(const autotuner *own, specialization *special, size_t index,
+                             jit_source source) {
+    jit_image *kept = special->candidates[index].unloaded;
+    special->candidates[index].unloaded = NULL;
+    return kept ? kept : order_candidate(own, special, index, source, 1);
+}
+
 // The requests come after those of launches. The record is stored after each compile, since the
 // program may end at any time.
 void load_candidates(autotuner *own, specialization *special, uint32_t set, jit_source source,
@@ -94,14 +101,19 @@ void load_candidates(autotuner *own, specialization *special, uint32_t set, jit_
     jit_image *compiled[MAX_CANDIDATES] = {0};
     for (size_t i = GENERAL + 1; i < MAX_CANDIDATES; i++)
         if (set >> i & 1)
-            compiled[i] = order_candidate(own, special, i, source, 1);
+            compiled[i] = take_image(own, special, i, source);
     ferry_status status = FERRY_OK;
     for (size_t i = GENERAL + 1; i < MAX_CANDIDATES && status != FERRY_ERROR_NO_DEVICE; i++) {
         if (!(set >> i & 1) || is_dropped(special, i))
             continue;
         status = finish_candidate(own, special, i, compiled[i], load);
-        if (source != FROM_CACHE)
-            store_records(own);
+        if (source == FROM_CACHE)
+            continue;
+        store_records(own);
+        if (status == FERRY_OK && !special->candidates[i].code) {
+            special->candidates[i].unloaded = compiled[i];
+            compiled[i] = NULL;
+        }
     }
     for (size_t i = 0; i < MAX_CANDIDATES; i++)
         jit_release(compiled[i]);
@@ -182,7 +194,9 @@ ferry_status load_general(autotuner *own, variant_loader *load) {
 void unload_candidates(autotuner *own) {
     variant_unload((variant *)(uintptr_t)own->fallback);
     for (const specialization *next = own->specializations; next; next = next->next)
-        for (size_t i = 0; i < MAX_CANDIDATES; i++)
+        for (size_t i = 0; i < MAX_CANDIDATES; i++) {
             variant_unload((variant *)(uintptr_t)next->candidates[i].code);
+            jit_release(next->candidates[i].unloaded);
+        }
     free_copy(own->deferred);
 }

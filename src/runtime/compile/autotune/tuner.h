@@ -33,6 +33,7 @@ typedef struct candidate {
     time_shares shares;
     bool is_compiled;    // by this run or an earlier one, so it is probably in the cache
     const variant *code; // NULL until it is loaded, and always for the general variant
+    jit_image *unloaded; // its image from this run's compile, which the cache may not have kept
 } candidate;
 
 // A specialization is a guard, and the variants that are valid for every launch that passes it.
