@@ -131,6 +131,7 @@ static known_values known_values_of(unsigned round) {
                           round % 33,
                           round % 2,
                           round % 3 == 0,
+                          round % 4 == 0,
                           {round % 7, 2, 1},
                           round % 5,
                           round % 9};
