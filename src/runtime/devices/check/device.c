@@ -127,5 +127,6 @@ const back_end check_back_end = {
     .wait_event = checked_wait_event,
     .time_events = checked_time_events,
     .destroy_event = checked_destroy_event,
+    .read_property = host_read_property,
     .extras = &(const back_end_extras){.call_host = call_host, .pin = pin, .unpin = unpin},
 };
