@@ -61,9 +61,10 @@ target_compile_definitions(
               FERRY_LLVM_MAJOR="${FERRY_LLVM_MAJOR}" FERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tool PUBLIC common ${LLVM_LIBRARIES} z zstd stdc++ m)
 target_link_options(tool PUBLIC -fuse-ld=lld LINKER:--gc-sections)
+file(GLOB embedding_sources compiler/core/library.c compiler/targets/*/instructions.c)
 set_source_files_properties(
-  compiler/core/library.c PROPERTIES OBJECT_DEPENDS "${DEVICE_LIBRARIES}"
-                                COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}/device")
+  ${embedding_sources} PROPERTIES OBJECT_DEPENDS "${DEVICE_LIBRARIES}"
+                                  COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}/device")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(ferry ${cli_sources})

@@ -9,7 +9,7 @@ cd src
 # What other files may say of a target, each as ID:PATH.
 exceptions=(
     # The neutral IR is what clang makes for NVPTX, and the driver accepts nvcc's flags.
-    nvptx:{frontend/,compiler/core/machine.,device/CMakeLists.txt,driver/flags.c}
+    nvptx:{frontend/,compiler/core/machine.,device/CMakeLists.txt,driver/flags.c,driver/nvcc_flags.c}
     # The drivers of several vendors have CUDA's interface.
     "nvptx:runtime/devices/(cuda_family$(sed -n 's/^CUDA_FAMILY_BACK_END(\(\w*\),.*/|\1/p' format/targets.def | tr -d '\n'))/"
     # Defaults and examples, which need not list every target.
@@ -20,6 +20,14 @@ exceptions=(
     # The fibers take over from the CPU's loops.
     fibers:compiler/targets/cpu/
 )
+
+# CUDA and HIP are also languages, which run on every target. The files that implement them may use
+# those two words, though not to name a back end.
+language_files='frontend/cuda/|runtime/api/cuda/|format/cuda_abi\.h|driver/(aliases\.def|nvcc_)'
+
+# Other files may have only these phrases: the languages' names, and other tools' flags.
+phrases='<cuda/detail/library\.h>|\bLOCK_CUDA\b|\bcuda_type\b|In CUDA or HIP|SEPARATE_CUDA'
+phrases+='|RUNTIME_\w*CUDA\w* "\w+"|"(cu cuda|\.cu) \.?hip"|_ONEDPL_DETECT_SPIRV_COMPILATION|--amdgpu-target'
 
 # Prints a line for each target: its id, the start of its processors' names, and its back ends.
 read_rows() {
@@ -32,7 +40,9 @@ read_rows() {
 # Prints each line of code, outside its own files, that names a target.
 find_strays() {
     local id words word pattern own
-    grep -rn '' --exclude=targets.def . | sed -E 's/^\.\///; s,(^[^:]*:[0-9]+:|\s)//.*,\1,; /^[^:]*\.txt:[0-9]+:#/d' >"$work/code"
+    grep -rn '' --exclude=targets.def . | sed -E 's/^\.\///; s,(^[^:]*:[0-9]+:|\s)//.*,\1,; /^[^:]*\.txt:[0-9]+:#/d' |
+        sed -E "\\,^($language_files),{ /_(back_end|vendor)\b/! { :next; s/(:.*)(cuda|hip)/\1/I; t next } }
+            s,(.)($phrases),\1,g" >"$work/code"
     while read -r id words; do
         pattern="\b${id}_(target|back_end)"
         own="compiler/targets/$id/|device/primitives/$id\.c|format/$id\.h"
@@ -56,4 +66,6 @@ strays=$(find_strays)
 
 planted=('starts_with(name, "mp_3")' 'owner == &level_zero_back_end' '"HIP"' 'target == &cpu_target' '"gfx942"')
 printf '%s\n' "${planted[@]}" '// MUSA' >runtime/core/planted.c
-(($(find_strays | wc -l) == ${#planted[@]})) || die "of the planted lines, the search finds: $(find_strays)"
+planted_in_language=('owner == &cuda_back_end' '"sm_90"' '"gfx942"')
+printf '%s\n' "${planted_in_language[@]}" 'hipMalloc' >runtime/api/cuda/planted.c
+(($(find_strays | wc -l) == ${#planted[@]} + ${#planted_in_language[@]})) || die "of the planted lines, the search finds: $(find_strays)"

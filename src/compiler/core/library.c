@@ -3,11 +3,6 @@
 #include <llvm-c/Linker.h>
 #include <string.h>
 
-// .incbin finds the file on the include path. .ifndef lets several targets share one library.
-#define EMBED(name, suffix)                                                                \
-    __asm__(".ifndef " #name "_start\n.pushsection .rodata\n.balign 8\n" #name "_start:\n" \
-            ".incbin \"" #name suffix "\"\n" #name "_end:\n.popsection\n.endif");          \
-    extern const uint8_t name##_start[], name##_end[];
 #define BOUNDS(name, suffix) {name##_start, name##_end},
 
 // src/device/CMakeLists.txt says what each tier holds. The last is the whole library.
@@ -16,7 +11,6 @@
     X(name##_1, suffix) X(name##_2, suffix) X(name##_3, suffix) X(name##_4, suffix)
 
 EMBED(library_math, ".bc")
-EMBED(instructions_nvptx_c_32, ".bc")
 EACH_TIER(EMBED, symbols, ".txt")
 #define TARGET(id, primitives, ...) EACH_TIER(EMBED, library_##primitives, ".bc")
 #include "format/targets.def"
@@ -114,9 +108,4 @@ void library_link(ir *code, const target_info *target) {
 void library_link_math(ir *code, LLVMModuleRef math) {
     span own = contents_of((embedded_file){library_math_start, library_math_end});
     library_link_module(code, math ? math : ir_parse_lazily(code, own), false);
-}
-
-LLVMModuleRef library_open_nvptx_instructions(const ir *code) {
-    return ir_parse_lazily(code, contents_of((embedded_file){instructions_nvptx_c_32_start,
-                                                             instructions_nvptx_c_32_end}));
 }

@@ -19,6 +19,10 @@ void library_link_math(ir *code, LLVMModuleRef math);
 // The same for any module of library code.
 void library_link_module(ir *code, LLVMModuleRef module, bool inlines);
 
-LLVMModuleRef library_open_nvptx_instructions(const ir *code);
+// .incbin finds the file on the include path. .ifndef lets several targets share one library.
+#define EMBED(name, suffix)                                                                \
+    __asm__(".ifndef " #name "_start\n.pushsection .rodata\n.balign 8\n" #name "_start:\n" \
+            ".incbin \"" #name suffix "\"\n" #name "_end:\n.popsection\n.endif");          \
+    extern const uint8_t name##_start[], name##_end[];
 
 #endif

@@ -86,7 +86,7 @@ void give_both(translator *state, LLVMValueRef first, LLVMValueRef second);
 #define OPERATION(name) OPERATION_PREFIX name "_"
 #define WARP(name) WARP_PREFIX name "_"
 
-// threads.c: returns the value of a special register such as %tid.x, or NULL.
+// special_registers.c: returns the value of a special register such as %tid.x, or NULL.
 LLVMValueRef read_special_register(translator *state, const char *name);
 
 #endif

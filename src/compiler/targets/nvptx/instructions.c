@@ -3,6 +3,14 @@
 
 #include <string.h>
 
+EMBED(instructions_nvptx_c_32, ".bc")
+
+static LLVMModuleRef open_instructions(const ir *code) {
+    const uint8_t *start = instructions_nvptx_c_32_start;
+    return ir_parse_lazily(
+        code, (span){start, (uintptr_t)instructions_nvptx_c_32_end - (uintptr_t)start});
+}
+
 // Linking adds a number to the name of a header's function if several files have a copy.
 static const char *source_name(ir *code, LLVMValueRef function) {
     const char *name = ir_name(function);
@@ -34,7 +42,7 @@ static void link_instructions(compilation *compile) {
     each_function(function, code->module) {
         if (!is_operation(function))
             continue;
-        instructions = instructions ? instructions : library_open_nvptx_instructions(code);
+        instructions = instructions ? instructions : open_instructions(code);
         const char *name = source_name(code, function);
         if (!LLVMIsDeclaration(function) && LLVMGetNamedFunction(instructions, name) &&
             may_replace(compile, name))

@@ -15,6 +15,10 @@ struct cudaArray {
 // Fails unless the texel has 1, 2 or 4 channels of one size that its kind can have.
 cudaError_t texel_size(const cudaChannelFormatDesc *texel, size_t *bytes);
 
+static inline bool fits(size_t first, size_t count, size_t size) {
+    return first <= size && count <= size - first;
+}
+
 // Restates a copy without its arrays, so that all its places and its extent count bytes.
 cudaError_t arrays_resolve(cudaMemcpy3DParms *copy);
 

@@ -191,6 +191,14 @@ void free_samples(autotuner *own);
 double seconds_used(const autotuner *own);
 void restart_usage(autotuner *own);
 
+// heat.c
+
+circumstances circumstances_of(const autotuner *own, double free_cores);
+bool is_hot(const autotuner *own, circumstances now, uint64_t launches);
+
+// Returns whether the observed launches deserve a specialization, in this run or the next.
+bool is_left_undone(const autotuner *own);
+
 // What the launches had in common when the kernel became hot, and what the compiler says of it.
 typedef struct survey {
     const autotuner *own;
@@ -248,9 +256,6 @@ ferry_status load_general(autotuner *own, variant_loader *load);
 void unload_candidates(autotuner *own);
 
 // planning.c
-
-// Returns whether the observed launches deserve a specialization, in this run or the next.
-bool is_left_undone(const autotuner *own);
 
 // Returns whether there would be anything to compile or load if the program left its cores idle.
 bool may_need_code(const autotuner *own);

@@ -160,8 +160,8 @@ typedef struct back_end_extras {
     // Copies in the default stream, and waits as much as cudaMemcpy() does.
     ferry_status (*copy_blocking)(device *self, void *to, const void *from, size_t bytes);
 
-    // record_again() moves such an event to the end of a stream.
-    ferry_status (*create_event)(device *self, unsigned cuda_flags, void **event);
+    // The flags are those of CUDA's events. record_again() moves the event to the end of a stream.
+    ferry_status (*create_event)(device *self, unsigned flags, void **event);
     ferry_status (*record_again)(void *stream, void *event);
 
     // Takes a cudaDeviceAttr. Returns false if the driver has no such attribute.

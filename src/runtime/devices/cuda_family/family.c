@@ -8,8 +8,6 @@
 
 enum { DEFAULT_STACK_BYTES = 8 * 1024 };
 
-_Thread_local unsigned cuda_scope_depth;
-
 // CUDA's runtime API wraps each stream that it has just created, which is no sign of other
 // libraries.
 static _Thread_local const void *own_handle;

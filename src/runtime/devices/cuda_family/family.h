@@ -108,6 +108,18 @@ typedef struct cuda_module {
     _Atomic uint64_t accepted_shape; // the groups and local memory of its latest launch
 } cuda_module;
 
+// scopes.c
+
+// This counts the contexts that libferry has made current on the thread.
+extern _Thread_local unsigned cuda_scope_depth;
+
+// Set this on a sign that the program calls the driver by another way than libferry.
+extern _Atomic bool replay_has_seen_others;
+
+// A launch that fails after it was held back has nobody to tell. So all later calls for its device
+// fail with this error of the driver's, as they do after a fault.
+extern _Atomic int replay_errors[MAX_DEVICES];
+
 // pollers.c
 
 // These bracket the call that puts a poller into the stream.
@@ -123,13 +135,6 @@ bool pollers_may_run(void);
 void pollers_hold_back(bool is_held);
 
 // replay.c
-
-// Set this on a sign that the program calls the driver by another way than libferry.
-extern _Atomic bool replay_has_seen_others;
-
-// A launch that fails after it was held back has nobody to tell. So all later calls for its device
-// fail with this error of the driver's, as they do after a fault.
-extern _Atomic int replay_errors[MAX_DEVICES];
 
 // The first returns whether it holds the launch back. Otherwise the caller submits what is held and
 // its own launch, and then calls the second.
@@ -153,9 +158,6 @@ typedef struct context_scope {
     const cuda_driver *driver; // NULL if nothing has changed
     void *earlier;
 } context_scope;
-
-// This counts the contexts that libferry has made current on the thread.
-extern _Thread_local unsigned cuda_scope_depth;
 
 static inline ferry_status enter(const device *self, context_scope *own) {
     TRY(require_driver(self));

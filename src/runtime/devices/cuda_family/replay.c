@@ -47,8 +47,6 @@ static struct {
 } replay;
 
 static _Atomic bool replay_is_holding;
-_Atomic bool replay_has_seen_others;
-_Atomic int replay_errors[MAX_DEVICES];
 
 static _Thread_local struct {
     const cuda_stream *stream,
