@@ -1,5 +1,7 @@
-// Lanes that return can meet no others, so these shuffles need no check, which would use local
-// memory. SHOW: --target gfx942 CHECK: ds_bpermute CHECK: .group_segment_fixed_size: 0
+// Lanes that return can meet no others, so these shuffles need no check and no local memory.
+// SHOW: --target gfx942
+// CHECK: ds_bpermute
+// CHECK: .group_segment_fixed_size: 0
 __global__ void sum(float *values, unsigned count) {
     if (threadIdx.x >= count)
         return;
