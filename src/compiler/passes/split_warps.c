@@ -1,4 +1,5 @@
-// Finds out whether the lanes of a warp may meet at calls on the two sides of a branch:
+// Finds out whether the lanes of a warp may meet at different calls, as under two `if`s in a row
+// or on the two sides of a branch:
 //
 //     if (lane % 2) a = __shfl_xor_sync(all, a, 1); else b = __shfl_xor_sync(all, b, 1);
 //
@@ -12,12 +13,16 @@
 
 enum { WARP_SIZE = 32, WARP_BITS = 5, MOST_OFFSETS = 4 };
 
-// Tells whether lanes that take this side of a branch may meet lanes that take another.
-typedef bool side_test(const flow_node *branch, size_t side, const map *callees);
+// Tells whether lanes at a call may meet lanes that have skipped it and come to the later one.
+typedef bool call_test(LLVMValueRef skipped, LLVMValueRef later);
 
 // All but the query of the active lanes take a mask first.
 static bool is_meeting(LLVMValueRef instruction) {
     return ir_calls(instruction, WARP_PREFIX) && LLVMGetNumArgOperands(instruction) > 0;
+}
+
+static bool is_shuffle(LLVMValueRef call) {
+    return ir_calls(call, WARP_PREFIX "shuffle_");
 }
 
 static void add_successors(worklist *nodes) {
@@ -52,13 +57,22 @@ static bool is_same_kind(LLVMValueRef a, LLVMValueRef b) {
     return !is_meeting(a) || !is_meeting(b) || ir_callee(a) == ir_callee(b);
 }
 
-static bool may_meet(LLVMValueRef a, LLVMValueRef b) {
-    return !is_meeting(a) || !is_meeting(b) ||
-           (ir_callee(a) == ir_callee(b) && LLVMGetOperand(a, 0) == LLVMGetOperand(b, 0));
+// Whether the mask comes from a ballot, a match or the query of the active lanes.
+static bool is_vote(LLVMValueRef mask) {
+    return LLVMIsACastInst(mask) ? is_vote(LLVMGetOperand(mask, 0))
+                                 : ir_calls(mask, WARP_PREFIX) && !is_shuffle(mask);
 }
 
-static bool has_pair(const list *firsts, const list *seconds,
-                     bool (*matches)(LLVMValueRef, LLVMValueRef)) {
+// The mask from a vote names the lanes of one round of a loop, which meet none of a later round.
+static bool may_meet(LLVMValueRef a, LLVMValueRef b) {
+    if (!is_meeting(a) || !is_meeting(b))
+        return true;
+    LLVMValueRef mask = LLVMGetOperand(a, 0);
+    return ir_callee(a) == ir_callee(b) && mask == LLVMGetOperand(b, 0) &&
+           (a != b || !is_vote(mask));
+}
+
+static bool has_pair(const list *firsts, const list *seconds, call_test *matches) {
     each_item(LLVMValueRef, a, firsts)
         each_item(LLVMValueRef, b, seconds)
             if (matches(a, b))
@@ -66,42 +80,52 @@ static bool has_pair(const list *firsts, const list *seconds,
     return false;
 }
 
-static bool sides_may_meet(const flow_node *branch, size_t side, const map *callees) {
-    SCOPED(worklist) first = blocks_of_side(branch, 0), second = blocks_of_side(branch, side);
-    SCOPED(list) firsts = calls_of_side(&first, &second, callees),
-                 seconds = calls_of_side(&second, &first, callees);
-    return has_pair(&firsts, &seconds, may_meet);
+// Returns whether the block has no barrier.
+static bool add_calls_before_barrier(list *calls, LLVMBasicBlockRef block, const map *callees) {
+    each_in_block(next, block) {
+        if (ir_calls(next, LIB_WORK_GROUP_BARRIER))
+            return false;
+        if (ir_callee(next) && map_get(callees, ir_callee(next)))
+            list_add(calls, next);
+    }
+    return true;
 }
 
-static worklist blocks_from(flow_node *first) {
-    worklist nodes = {0};
+// No lane gets past a barrier while another waits in a call.
+static list calls_from(flow_node *first, const map *callees) {
+    list calls = {0};
+    SCOPED(worklist) nodes = {0};
     worklist_add(&nodes, first);
-    add_successors(&nodes);
-    return nodes;
+    each_item(const flow_node *, node, &nodes.items)
+        if (node->block && add_calls_before_barrier(&calls, node->block, callees))
+            each_item(const flow_node *, next, &node->successors)
+                worklist_add(&nodes, next);
+    return calls;
 }
 
-// Whether lanes on the `other` side skip a call, and may come to one of its kind at any later time.
-static bool skips_call(const flow_node *branch, size_t side, size_t other, const map *callees) {
+// Whether lanes on the `other` side skip a call, and may come to one that matches it later.
+static bool skips_call(const flow_node *branch, size_t side, size_t other, call_test *test,
+                       const map *callees) {
     SCOPED(worklist) own = blocks_of_side(branch, side), beside = blocks_of_side(branch, other);
     SCOPED(list) skipped = calls_of_side(&own, &beside, callees);
     if (!skipped.count)
         return false;
-    SCOPED(worklist) onward = blocks_from(branch->successors.items[other]);
-    SCOPED(list) later = calls_of_side(&onward, &(worklist){0}, callees);
-    return has_pair(&skipped, &later, is_same_kind);
+    SCOPED(list) later = calls_from(branch->successors.items[other], callees);
+    return has_pair(&skipped, &later, test);
 }
 
-static bool may_miss_meeting(const flow_node *branch, size_t side, const map *callees) {
-    return skips_call(branch, side, 0, callees) || skips_call(branch, 0, side, callees);
+static bool may_miss_meeting(const flow_node *branch, size_t side, call_test *test,
+                             const map *callees) {
+    return skips_call(branch, side, 0, test, callees) || skips_call(branch, 0, side, test, callees);
 }
 
 // Without a set of varying values, every branch counts.
-static bool has_split(const flow_graph *flow, side_test *test, const map *callees,
+static bool has_split(const flow_graph *flow, call_test *test, const map *callees,
                       const map *varying) {
     each_item(const flow_node *, node, &flow->nodes)
         for (size_t side = 1; side < node->successors.count; side++)
             if ((!varying || map_get(varying, LLVMGetBasicBlockTerminator(node->block))) &&
-                test(node, side, callees))
+                may_miss_meeting(node, side, test, callees))
                 return true;
     return false;
 }
@@ -129,10 +153,6 @@ static bool names_warp(LLVMValueRef user) {
            (ir_has_opcode(user, LLVMUDiv) || ir_has_opcode(user, LLVMSDiv) ||
             ir_has_opcode(user, LLVMAnd) || test == LLVMIntULT || test == LLVMIntSLT ||
             test == LLVMIntUGE || test == LLVMIntSGE);
-}
-
-static bool is_shuffle(LLVMValueRef call) {
-    return ir_calls(call, WARP_PREFIX "shuffle_");
 }
 
 static bool differs_by_lane(const compilation *compile, LLVMValueRef instruction) {
@@ -181,7 +201,7 @@ static worklist find_meeting_functions(const ir *code) {
 }
 
 // This is a quick test, which spares most kernels an inlined copy.
-static bool meets_on_two_sides(const ir *code, side_test *test) {
+static bool meets_on_two_sides(const ir *code, call_test *test) {
     SCOPED(worklist) functions = find_meeting_functions(code);
     each_item(LLVMValueRef, function, &functions.items) {
         if (!LLVMIsAFunction(function) || LLVMIsDeclaration(function))
@@ -193,7 +213,7 @@ static bool meets_on_two_sides(const ir *code, side_test *test) {
     return false;
 }
 
-static bool has_varying_split(compilation *compile, side_test *test) {
+static bool has_varying_split(compilation *compile, call_test *test) {
     if (!meets_on_two_sides(&compile->code, test))
         return false;
     SCOPED(inlined_copy) copy = inlined_copy_of(compile);
@@ -209,15 +229,14 @@ static bool has_varying_split(compilation *compile, side_test *test) {
 }
 
 bool may_split_warps(compilation *compile) {
-    return has_varying_split(compile, sides_may_meet);
+    return has_varying_split(compile, may_meet);
 }
 
 // A check costs far less than fibers do, so this suspects more kernels than may_split_warps().
 DEFINE_PASS(check_warp_meetings) {
     ir *code = &compile->code;
     const target_info *info = compile->target->info;
-    if (!info->is_simt || info->has_independent_lanes ||
-        !has_varying_split(compile, may_miss_meeting))
+    if (!info->is_simt || info->has_independent_lanes || !has_varying_split(compile, is_same_kind))
         return;
     each_in_module(next, code->module) {
         if (!is_meeting(next))

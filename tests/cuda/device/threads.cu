@@ -92,6 +92,16 @@ __global__ void split_warp(int *fault) {
     }
 }
 
+// They also meet under two `if` statements in a row.
+__global__ void in_turn(int *fault) {
+    unsigned lane = threadIdx.x, votes = 0;
+    if (lane % 2)
+        votes = __ballot_sync(everyone, 1);
+    if (votes == 0)
+        votes = __ballot_sync(everyone, lane > 5);
+    EXPECT(votes == 0xffffffea);
+}
+
 // Older programs rely on a warp to run in step at volatile accesses.
 __global__ void in_step(int *fault) {
     __shared__ volatile int cells[64];
@@ -260,6 +270,7 @@ int main() {
     if (runs_on("cuda") || runs_on("cpu") || runs_on("check")) {
         active_lanes<<<2, 40>>>(fault);
         split_warp<<<1, 32>>>(fault);
+        in_turn<<<1, 32>>>(fault);
         CHECK(cudaLaunchCooperativeKernel((void *)whole_grid, 2, 64, arguments) == cudaSuccess);
     }
     if (runs_on("cpu"))
