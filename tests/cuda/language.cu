@@ -154,6 +154,13 @@ template <int... N> static void test_many_kernels(std::integer_sequence<int, N..
     CHECK(results[39] == results[0] + 2);
 }
 
+// The `exit` has this function inlined early.
+__device__ bool empties_mask(int width) {
+    if (width < 0)
+        asm volatile("exit;");
+    return ~0U >> width == 0;
+}
+
 // Conversions and shifts are clamped, as on NVIDIA's GPUs.
 __global__ void out_of_range(float huge, float negative, float not_a_number, int width) {
     results[0] = (int)huge == INT_MAX && (int)-huge == INT_MIN && (int)not_a_number == 0;
@@ -161,12 +168,15 @@ __global__ void out_of_range(float huge, float negative, float not_a_number, int
     results[2] = (long long)huge == LLONG_MAX && (unsigned long long)not_a_number == 0;
     results[3] = (unsigned char)negative == 0 && (short)negative == -3;
     results[4] = (1U << width) - 1 == UINT_MAX && 6U >> (width + 1) == 0 && -5 >> width == -1;
+    results[5] = empties_mask(width);
+    int largest = INT_MAX - 32 + width;
+    results[6] = ~0U >> width == 0 && !(largest + 1 > largest);
 }
 
 static void test_clamping() {
     out_of_range<<<1, 1>>>(1e30F, -3.5F, NAN, 32);
     finish();
-    for (int i = 0; i < 5; i++)
+    for (int i = 0; i < 7; i++)
         CHECK(results[i] == 1);
 }
 

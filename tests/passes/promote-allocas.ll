@@ -14,3 +14,12 @@ define i32 @locals(i32 %x) {
 }
 
 declare void @use(ptr)
+
+; A shift by 32 has no meaning yet, so nothing follows from it.
+; CHECK-LABEL: @folds_nothing(
+; CHECK: ret i1 %is_empty
+define i1 @folds_nothing(i32 %n) {
+  %mask = lshr i32 -1, %n
+  %is_empty = icmp eq i32 %mask, 0
+  ret i1 %is_empty
+}

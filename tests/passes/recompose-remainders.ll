@@ -22,3 +22,14 @@ define i64 @other_factor(i64 %i, i64 %n, i64 %m) {
   %rest = sub i64 %i, %product
   ret i64 %rest
 }
+
+; CHECK-LABEL: @guarded(
+; CHECK: srem i64 %i, %divisor
+define i64 @guarded(i64 %i, i64 %n) {
+  %is_zero = icmp eq i64 %n, 0
+  %divisor = select i1 %is_zero, i64 1, i64 %n
+  %quotient = sdiv i64 %i, %divisor
+  %product = mul i64 %quotient, %n
+  %rest = sub i64 %i, %product
+  ret i64 %rest
+}

@@ -97,6 +97,29 @@ static void add_sources(worklist *indices, LLVMValueRef index) {
         add_returned(indices, ir_callee(index));
 }
 
+static void hide_result(const ir *code, LLVMValueRef operation, unsigned marker) {
+    ir_before(code, LLVMGetNextInstruction(operation));
+    LLVMValueRef hidden = LLVMBuildFreeze(code->builder, operation, "");
+    LLVMReplaceAllUsesWith(operation, hidden);
+    LLVMSetOperand(hidden, 0, operation);
+    LLVMSetMetadata(hidden, marker, LLVMMDNodeInContext(code->context, NULL, 0));
+}
+
+// Equal sums must be one before drop-nsw, or an index would lose its flag to a twin that is none.
+// Meanwhile a `freeze` keeps their users, as in `x + 1 > x`, from concluding anything from it.
+DEFINE_PASS(merge_common_values) {
+    static const char name[] = "ferry.hides_nsw";
+    ir *code = &compile->code;
+    unsigned marker = LLVMGetMDKindIDInContext(code->context, name, sizeof name - 1);
+    each_in_module(next, code->module)
+        if (is_linear(next) && LLVMGetNSW(next))
+            hide_result(code, next, marker);
+    ir_run_passes(code->module, "function(early-cse)", NULL);
+    each_in_module(next, code->module)
+        if (LLVMIsAFreezeInst(next) && LLVMGetMetadata(next, marker))
+            ir_replace(next, LLVMGetOperand(next, 0));
+}
+
 DEFINE_PASS(drop_nsw) {
     SCOPED(worklist) indices = {0};
     each_in_module(next, compile->code.module)

@@ -4,6 +4,7 @@
 // each parallel_for_work_item() is a region. Where that cannot work, the image stays in
 // single-thread mode, and libferry launches it with groups of one work-item.
 #include "compiler/openmp/openmp.h"
+#include "compiler/passes/passes.h"
 
 #include <string.h>
 
@@ -204,6 +205,7 @@ DEFINE_PASS(lower_hierarchy) {
     ir *code = &compile->code;
     if (!LLVMGetNamedFunction(code->module, MARK_IS_PARALLEL))
         return;
+    lower_undefined_ops(compile);
     SCOPED(worklist) forking = reach_callers_of(code, MARK_BEGIN_ITEMS);
     bool is_parallel = may_be_parallel(compile, &forking.set);
     if (is_parallel)

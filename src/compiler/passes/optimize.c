@@ -6,7 +6,7 @@
 #include <string.h>
 
 DEFINE_PASS(promote_allocas) {
-    ir_run_passes(compile->code.module, "function(sroa,early-cse)", NULL);
+    ir_run_passes(compile->code.module, "function(sroa)", NULL);
 }
 
 // Most of a compile's time, and of an assembler's, goes into the copies that unrolling makes. A

@@ -39,6 +39,9 @@ typedef struct spin_polls {
     spin_kind worst;
 } spin_polls;
 
+// undefined_ops.c: an earlier pass must run this one before it lets LLVM inline or simplify code.
+void lower_undefined_ops(compilation *compile);
+
 // split_warps.c: this takes unoptimized code.
 bool may_split_warps(compilation *compile);
 

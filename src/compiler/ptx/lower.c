@@ -1,5 +1,6 @@
 // Replaces inline PTX by neutral IR, on the targets that cannot run it. Each assembly statement
 // becomes a function. One that has no translation is an error, unless it turns out to be dead code.
+#include "compiler/passes/passes.h"
 #include "compiler/ptx/translator.h"
 
 #include <ctype.h>
@@ -203,6 +204,7 @@ static void call_instead(ir *code, LLVMValueRef call, LLVMValueRef function) {
 
 static void inline_into_kernel(compilation *compile, const char *marker) {
     ir *code = &compile->code;
+    lower_undefined_ops(compile);
     SCOPED(worklist) callers = reach_callers_of(code, marker);
     each_item(LLVMValueRef, function, &callers.items)
         if (!LLVMIsDeclaration(function) && function != compile->kernel)
