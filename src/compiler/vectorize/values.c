@@ -142,7 +142,7 @@ static vector_value extend_and_test(const vectorizer *state, LLVMValueRef extens
                                     LLVMValueRef first) {
     const ir *code = state->code;
     bool is_signed = LLVMIsASExtInst(extension);
-    uint64_t highest = UINT64_MAX >> (64 - ir_width(first) + is_signed),
+    uint64_t highest = UINT64_MAX >> (64 - larger(ir_width(first), 1)) >> is_signed,
              distance = (uint64_t)shape_of(state, extension).stride * (state->wanted.width - 1);
     LLVMValueRef holds =
         ir_compare_const(code, is_signed ? LLVMIntSLE : LLVMIntULE, first, highest - distance);

@@ -33,8 +33,8 @@ bool device_may_be_polling(device *target);
 // FERRY_ERROR_NO_DEVICE.
 void variant_make_loads_optional(void);
 
-// A driver may call dlopen() under a lock of its own, which a constructor that uses the device would
-// wait for. So a thread of the background calls this before a load, and waits while one runs.
+// A driver may call dlopen() under a lock of its own, which a constructor that uses the device
+// would wait for. So a thread of the background calls this before a load, and waits while one runs.
 void await_constructors(void);
 
 // NULL is ignored.
