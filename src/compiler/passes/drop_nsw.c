@@ -108,7 +108,7 @@ static void hide_result(const ir *code, LLVMValueRef operation, unsigned marker)
 // Equal sums must be one before drop-nsw, or an index would lose its flag to a twin that is none.
 // Meanwhile a `freeze` keeps their users, as in `x + 1 > x`, from concluding anything from it.
 DEFINE_PASS(merge_common_values) {
-    static const char name[] = "ferry.hides_nsw";
+    static const char name[] = GENERATED_PREFIX "hides_nsw";
     ir *code = &compile->code;
     unsigned marker = LLVMGetMDKindIDInContext(code->context, name, sizeof name - 1);
     each_in_module(next, code->module)
