@@ -164,3 +164,44 @@ END
 fails "'work'" ferry-fc -stdpar scratch.f90
 sed -i 's/  work(.) = .*/  most = max(most, i)/' scratch.f90
 fails "reads 'most' before it assigns it" ferry-fc -stdpar scratch.f90
+
+# with_callee DECLARATION SUBSCRIPT: writes a loop that assigns an array only through a procedure.
+with_callee() {
+    printf '%s\n' 'module callee' contains 'pure subroutine fill(w, i)' '!$omp declare target' \
+        "real, intent(inout) :: $1" 'integer, intent(in) :: i' "w($2) = i" end 'end module' \
+        'use callee' 'real :: a(99)' 'real, allocatable :: work(:)' 'allocate(work(99))' \
+        'do concurrent (i = 1:99)' 'call fill(work, i)' "a(i) = work($2)" 'end do' 'print *, nint(sum(a))' end >scratch.f90
+}
+for declaration in 'w(99)' 'w(:)'; do
+    with_callee "$declaration" 1
+    fails "'work'" ferry-fc -stdpar scratch.f90
+done
+with_callee 'w(:)' i
+ferry-fc -stdpar scratch.f90 -o scratch
+prints 4950 ./scratch
+
+# An included directive in fixed form, with an old version's `thread_limit`.
+cat >region.h <<'END'
+c$omp target teams distribute parallel do thread_limit(3)
+c$omp& map(tofrom: a(:, 2, 3)) schedule(static) num_teams(1)
+END
+cat >included.F <<'END'
+      use omp_lib
+      integer a(2, 3, 4)
+      a = 0
+      include 'region.h'
+      do i = 1, 2
+        a(i, 2, 3) = omp_get_num_threads()
+      end do
+      print '(2i2,i7)', a(:, 2, 3), _OPENMP
+      end
+END
+ferry-fc -fopenmp -fopenmp-version=50 -ffixed-line-length-132 included.F -o included
+prints " 3 3 201811" ./included
+
+# Flang loses the final value of an index that several threads share out.
+with_region '!$omp parallel' '!$omp loop collapse(2)' 'do j = 1, 2' 'do i = 1, 4' 'a(i) = i' \
+    'end do' 'end do' '!$omp end parallel' 'a(1) = i'
+fails "reads 'i' after a 'loop'" ferry-fc -fopenmp -c region.f90
+sed -i 's/^a(1) = i/print *, "j", (a(i), i = 1, 4)/' region.f90
+ferry-fc -fopenmp -c region.f90

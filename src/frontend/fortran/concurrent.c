@@ -223,7 +223,14 @@ void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map
         LLVMValueRef parameter = type & MAP_PARAMETER ? LLVMGetParam(kernel, ++count) : NULL;
         if (parameter && type & MAP_LITERAL)
             fix_scalar(code, parameter, host, items, i);
-        else if (parameter && parameter_in_region(parameter))
+    }
+}
+
+void refuse_common_arrays(LLVMValueRef kernel, const map_items *items) {
+    for (unsigned i = 0, count = 0; i < items->count; i++) {
+        uint64_t type = item_type(items->types, i);
+        LLVMValueRef parameter = type & MAP_PARAMETER ? LLVMGetParam(kernel, ++count) : NULL;
+        if (parameter && !(type & MAP_LITERAL) && parameter_in_region(parameter))
             refuse_common_array(parameter_in_region(parameter), items, i);
     }
 }

@@ -164,6 +164,29 @@ static void fix_scalars(const ir *code, ir *host) {
     }
 }
 
+static LLVMModuleRef copy_with_procedures_inlined(const ir *code) {
+    LLVMModuleRef copy = LLVMCloneModule(code->module);
+    each_definition(function, copy)
+        if (!starts_with(ir_name(function), REGION_PREFIX))
+            ir_force_inline(code, function);
+    ir_run_passes(copy, "always-inline,function(sroa<preserve-cfg>,instsimplify)", NULL);
+    return copy;
+}
+
+static void check_concurrent_loops(const ir *code, ir *host) {
+    LLVMModuleRef copy = NULL;
+    each_definition(kernel, code->module) {
+        map_items items =
+            is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
+        if (!items.launch || !is_concurrent(kernel, &items))
+            continue;
+        copy = copy ? copy : copy_with_procedures_inlined(code);
+        refuse_common_arrays(LLVMGetNamedFunction(copy, ir_name(kernel)), &items);
+    }
+    if (copy)
+        LLVMDisposeModule(copy);
+}
+
 static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host) {
     map_items items = items_of_region(host, ir_name(kernel));
     if (!items.launch)
@@ -195,6 +218,7 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
         state_kernel(&code, start);
     adapt_library_calls(&code);
     ir_run_passes(code.module, "function(dce)", NULL);
+    check_concurrent_loops(&code, &host->code);
     each_symbol(symbol, &code, code.module)
         if (LLVMIsAFunction(symbol) && is_kernel(symbol))
             adapt_launch(&code, symbol, &host->code);

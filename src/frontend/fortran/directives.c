@@ -1,6 +1,7 @@
 #include "frontend/fortran/directives.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -23,7 +24,7 @@ static size_t join_lines(const list *lines, size_t first, bool is_fixed, buffer 
     for (size_t i = first; text;) {
         if (i > first)
             text += is_fixed ? 1 : text[strspn(text, " \t")] == '&' ? strspn(text, " \t") + 1 : 0;
-        size_t length = strcspn(text, is_fixed ? "!\r" : "!&\r");
+        size_t length = strcspn(text, "!&\r");
         bool is_continued = text[length] == '&';
         buffer_append(joined, text, length);
         const char *next = ++i < lines->count ? after_sentinel(lines->items[i], is_fixed) : NULL;
@@ -102,19 +103,49 @@ static const char *last_word(const char *start, const char *end) {
     return end;
 }
 
-// Flang refuses `depend` on the directives that only move data. Returns whether one was dropped.
-static bool write_clauses(const char *text, bool drops_dependences, buffer *out) {
+// Any assignment of its chunks to threads satisfies a dynamic, guided or auto schedule.
+static void write_schedule(const char *name, const char *open, const char *close, buffer *out) {
+    const char *colon = find_outside(open + 1, ":)"), *kind = *colon == ':' ? colon + 1 : open + 1;
+    const char *comma = find_outside(kind, ",)");
+    schedule_tag tag = is_clause(name, "dist_schedule") ? TAG_TEAMS
+                       : after_words(kind, "runtime")   ? TAG_RUNTIME
+                                                        : TAG_THREADS;
+    buffer_printf(out, "static,ftell(-%d)+(", tag);
+    if (*comma == ',')
+        buffer_printf(out, "%.*s))", (int)(close - comma - 1), comma + 1);
+    else
+        buffer_printf(out, "%d))", !after_words(kind, "static"));
+}
+
+typedef struct clause_edits {
+    const char *dropped[2];
+    bool corrects_items, notes_schedules;
+} clause_edits;
+
+static bool is_dropped(const char *name, const clause_edits *edits) {
+    for (size_t i = 0; i < LENGTH(edits->dropped); i++)
+        if (edits->dropped[i] && is_clause(name, edits->dropped[i]))
+            return true;
+    return false;
+}
+
+// Returns whether a clause was dropped.
+static bool write_clauses(const char *text, const clause_edits *edits, buffer *out) {
     bool has_dropped = false;
     for (const char *open; (open = strchr(text, '('));) {
         const char *name = last_word(text, open), *close = find_outside(open + 1, ")");
-        bool is_dropped = drops_dependences && is_clause(name, "depend");
-        buffer_append(out, text, (size_t)((is_dropped ? name : open + 1) - text));
-        has_dropped |= is_dropped;
+        bool drops = is_dropped(name, edits);
+        buffer_append(out, text, (size_t)((drops ? name : open + 1) - text));
+        has_dropped |= drops;
         text = close + (*close != 0);
-        if (is_dropped)
+        if (drops)
             text += strspn(text, " \t,");
-        else if (is_clause(name, "map") || is_clause(name, "to") || is_clause(name, "from"))
+        else if (edits->corrects_items &&
+                 (is_clause(name, "map") || is_clause(name, "to") || is_clause(name, "from")))
             write_items(open + 1, text, out);
+        else if (edits->notes_schedules &&
+                 (is_clause(name, "schedule") || is_clause(name, "dist_schedule")))
+            write_schedule(name, open, close, out);
         else
             buffer_append(out, open + 1, (size_t)(text - open - 1));
     }
@@ -135,45 +166,155 @@ static void write_directive(const char *text, bool is_fixed, buffer *out) {
     buffer_printf(out, "\n");
 }
 
-// Returns false if the directive can stay. Since target tasks run at once, a wait for all earlier
-// tasks does what the dependences would.
-static bool rewrite(const char *directive, const char *place, bool is_fixed, buffer *out) {
+typedef struct rewriter {
+    arena *memory;
+    const fortran_text *input;
+    bool for_device;
+    const char *path; // of the current line
+    size_t line;
+    bool is_after_simd; // the latest `loop` has become a `simd`
+    buffer out, changes;
+} rewriter;
+
+static void write_line_marker(rewriter *state) {
+    buffer_printf(&state->out, "#line %zu \"%s\"\n", state->line, state->path);
+}
+
+// A line marker has a number, and perhaps a path. Flang's preprocessor writes the path first.
+static void copy_line(rewriter *state, const char *line) {
+    buffer_printf(&state->out, "%s\n", line);
+    state->line++;
+    const char *rest =
+        after_words(line, "#line") ? after_words(line, "#line") : after_words(line, "#");
+    if (!rest || (*rest != '"' && !isdigit((unsigned char)*rest)))
+        return;
+    const char *open = strchr(rest, '"'), *close = strrchr(rest, '"');
+    state->line = strtoul(open == rest ? close + 1 : rest, NULL, 10);
+    if (open != close)
+        state->path = arena_printf(state->memory, "%.*s", (int)(close - open - 1), open + 1);
+}
+
+// Returns the text after each place where the notes name the current line.
+static list notes_on_line(const rewriter *state) {
+    const char *place =
+        arena_printf(state->memory, "%s\":%zu:", basename(state->path), state->line);
+    list found = {0};
+    for (const char *next = state->input->notes; next && (next = strstr(next, place)); next++)
+        if (next > state->input->notes && strchr("/\"", next[-1]))
+            list_add(&found, next + strlen(place) + strcspn(next + strlen(place), " \n"));
+    return found;
+}
+
+static bool is_bound_to_thread(const rewriter *state) {
+    SCOPED(list) notes = notes_on_line(state);
+    each_item(const char *, note, &notes)
+        if (starts_with(note, " " THREAD_LOOP_WARNING))
+            return true;
+    return false;
+}
+
+static bool lists_name(const char *open, const char *name) {
+    for (const char *next = open; *next && *next != ')'; next = find_outside(next + 1, ",)")) {
+        const char *rest = after_words(next + 1, name);
+        if (rest && strchr(",)", *rest))
+            return true;
+    }
+    return false;
+}
+
+static bool makes_private(const char *text, const char *name) {
+    for (const char *open; (open = strchr(text, '(')); text = find_outside(open + 1, ")")) {
+        const char *clause = last_word(text, open), *rest = after_words(open + 1, "firstprivate");
+        if (is_clause(clause, "defaultmap") && rest && !after_words(rest, ":scalar"))
+            return true;
+        if ((is_clause(clause, "firstprivate") || is_clause(clause, "private")) &&
+            lists_name(open, name))
+            return true;
+    }
+    return false;
+}
+
+// OpenMP does not count a string as a scalar, but flang does, and makes it `firstprivate`. The
+// modifier tells adapt_flang_host_code() that the item is implicit.
+static void map_strings(const rewriter *state, const char *directive, buffer *out) {
+    SCOPED(list) notes = notes_on_line(state);
+    each_item(const char *, note, &notes) {
+        if (!starts_with(note, " " STRING_NOTE))
+            continue;
+        note += strlen(" " STRING_NOTE);
+        const char *name = arena_printf(state->memory, "%.*s", (int)strcspn(note, "\n"), note);
+        if (!makes_private(directive, name))
+            buffer_printf(out, " map(close,tofrom:%s)", name);
+    }
+}
+
+// Flang turns a `loop` that one thread runs into a `simd` whose index is private. For one that the
+// source has, the index gets its final value.
+static const char *loop_as_simd(rewriter *state, const char *directive, clause_edits *edits) {
+    if (state->is_after_simd && after_words(directive, "endloop"))
+        return "end simd";
+    const char *clauses = after_words(directive, "loop");
+    if (clauses || after_words(directive, "endsimd"))
+        state->is_after_simd = clauses && is_bound_to_thread(state);
+    if (!clauses || !state->is_after_simd)
+        return directive;
+    *edits = (clause_edits){.dropped = {"bind", "order"}};
+    return arena_printf(state->memory, "simd %s", clauses);
+}
+
+static void note_change(rewriter *state, const char *directive) {
+    for (; *directive; directive++)
+        if (!isblank((unsigned char)*directive))
+            buffer_printf(&state->changes, "%c", tolower((unsigned char)*directive));
+}
+
+// Returns false if the directive can stay. Flang refuses `depend` on the directives that only move
+// data. Since target tasks run at once, a wait for all earlier tasks does what it would.
+static bool rewrite(rewriter *state, const char *directive) {
     const char *rest = after_words(directive, "target");
-    if (!rest)
-        return false;
-    bool moves_data = after_words(rest, "update") || after_words(rest, "enterdata") ||
-                      after_words(rest, "exitdata");
+    bool moves_data = rest && (after_words(rest, "update") || after_words(rest, "enterdata") ||
+                               after_words(rest, "exitdata"));
+    clause_edits edits = {{moves_data ? "depend" : NULL}, rest, state->for_device};
     SCOPED(buffer) changed = {0};
-    if (write_clauses(directive, moves_data, &changed))
-        buffer_printf(out, "!$omp taskwait\n%s", place);
-    if (strcmp(buffer_text(&changed), directive) == 0)
+    if (write_clauses(loop_as_simd(state, directive, &edits), &edits, &changed) && moves_data) {
+        buffer_printf(&state->out, "!$omp taskwait\n");
+        write_line_marker(state);
+    }
+    if (rest)
+        map_strings(state, directive, &changed);
+    const char *text = buffer_text(&changed);
+    if (strcmp(text, directive) == 0)
         return false;
-    write_directive(buffer_text(&changed) + strspn(directive, " \t"), is_fixed, out);
+    note_change(state, text);
+    write_directive(text + strspn(text, " \t"), state->input->is_fixed, &state->out);
     return true;
 }
 
-static const char *line_marker(arena *memory, size_t index, const char *path) {
-    return arena_printf(memory, "#line %zu \"%s\"\n", index + 1, path);
+// Returns the index after the line or the directive at `first`.
+static size_t rewrite_lines(rewriter *state, const list *lines, size_t first) {
+    SCOPED(buffer) directive = {0};
+    size_t end = join_lines(lines, first, state->input->is_fixed, &directive);
+    if (end > first && rewrite(state, buffer_text(&directive))) {
+        state->line += end - first;
+        write_line_marker(state);
+        return end;
+    }
+    for (end = larger(end, first + 1); first < end; first++)
+        copy_line(state, lines->items[first]);
+    return end;
 }
 
-span rewrite_fortran_directives(arena *memory, const char *text, const char *path, bool is_fixed) {
+rewriting rewrite_fortran_directives(arena *memory, const fortran_text *input, bool for_device) {
     SCOPED(list) lines = {0};
-    for (char *rest = arena_printf(memory, "%s", text), *line; (line = strsep(&rest, "\n"));)
+    for (char *rest = arena_printf(memory, "%s", input->text), *line; (line = strsep(&rest, "\n"));)
         list_add(&lines, line);
-    SCOPED(buffer) out = {0};
-    bool has_changed = false;
-    buffer_printf(&out, "%s", line_marker(memory, 0, path));
-    for (size_t i = 0; i < lines.count;) {
-        SCOPED(buffer) directive = {0};
-        size_t end = join_lines(&lines, i, is_fixed, &directive);
-        if (end > i &&
-            rewrite(buffer_text(&directive), line_marker(memory, i, path), is_fixed, &out)) {
-            buffer_printf(&out, "%s", line_marker(memory, i = end, path));
-            has_changed = true;
-        } else {
-            for (end = larger(end, i + 1); i < end; i++)
-                buffer_printf(&out, "%s\n", (const char *)lines.items[i]);
-        }
-    }
-    return has_changed ? text_span(arena_printf(memory, "%s", buffer_text(&out))) : (span){0};
+    rewriter state = {memory, input, for_device, input->path, .line = 1};
+    write_line_marker(&state);
+    for (size_t i = 0; i < lines.count;)
+        i = rewrite_lines(&state, &lines, i);
+    const char *changes = arena_printf(memory, "%s", buffer_text(&state.changes));
+    buffer_free(&state.changes);
+    span text = text_span(arena_printf(memory, "%s", buffer_text(&state.out)));
+    buffer_free(&state.out);
+    return (rewriting){*changes ? text : (span){0}, changes};
 }

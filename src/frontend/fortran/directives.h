@@ -4,7 +4,29 @@
 
 #include "support/tool.h"
 
-// Returns an empty span if nothing needs to change. Every line keeps its number and its `path`.
-span rewrite_fortran_directives(arena *memory, const char *text, const char *path, bool is_fixed);
+// Flang's device code evaluates a schedule's chunk size, and then drops the clause. So the device
+// pass reads `ftell(-TAG) + (chunk)` for that size: an intrinsic that flang cannot fold and that
+// devices lack. A chunk of 0 stands for none.
+#define SCHEDULE_NOTE "_FortranAFtell"
+typedef enum schedule_tag { TAG_THREADS = 1, TAG_RUNTIME, TAG_TEAMS, TAG_END } schedule_tag;
+
+// Each line of the notes has a place, as `"path":line:column`, a blank, and perhaps one of these.
+// The first is flang's warning, and the second precedes a string that flang has made
+// `firstprivate`.
+#define THREAD_LOOP_WARNING "Detected standalone OpenMP `loop` directive with thread binding"
+#define STRING_NOTE "string "
+
+typedef struct fortran_text {
+    const char *text, *path;
+    bool is_fixed;
+    const char *notes; // from an earlier host pass, or NULL
+} fortran_text;
+
+typedef struct rewriting {
+    span text;           // empty if nothing needs to change; every line keeps its number and path
+    const char *changes; // the new directives, without blanks
+} rewriting;
+
+rewriting rewrite_fortran_directives(arena *memory, const fortran_text *input, bool for_device);
 
 #endif

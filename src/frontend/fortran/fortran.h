@@ -68,10 +68,26 @@ void pass_by_reference(LLVMValueRef parameter, ir *host, const map_items *items,
 // This needs the kernel's variables in memory.
 void pass_whole_scalars(LLVMValueRef kernel, ir *host, const map_items *items);
 
+// strings.c
+
+// This tells from the host's bitcode whether the HLFIR is worth asking for.
+bool may_privatize_strings(span bitcode);
+
+// Adds notes for rewrite_fortran_directives(). The HLFIR must have its locations in line.
+void note_private_strings(const char *hlfir, buffer *notes);
+
+// indices.c
+
+// The text is the output of flang's preprocessor, with its directives rewritten.
+void refuse_lost_indices(arena *memory, const char *text, const char *path);
+
 // concurrent.c
 
 bool is_concurrent(LLVMValueRef kernel, const map_items *items);
 void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+
+// This sees only the procedures that have been inlined in the loop.
+void refuse_common_arrays(LLVMValueRef kernel, const map_items *items);
 
 // editing.c
 

@@ -159,6 +159,15 @@ static void mark_described_arrays(ir *host, LLVMValueRef types) {
             add_item_flag(host, types, i, MAP_DESCRIBED);
 }
 
+// The rewritten directives give `close`, which libferry ignores, to a string that had no clause. As
+// an implicit item it may be a constant, which is not copied back.
+static void mark_implicit_strings(ir *host, LLVMValueRef types) {
+    enum { MAP_CLOSE = 0x400 };
+    for (unsigned i = 0; i < LLVMGetArrayLength2(LLVMGlobalGetValueType(types)); i++)
+        if (item_type(types, i) & MAP_CLOSE)
+            add_item_flag(host, types, i, MAP_IMPLICIT);
+}
+
 // The host's copy of a region takes other parameters than its kernel, so it must not be matched.
 void adapt_flang_host_code(ir *host) {
     each_call(begin, host, "__tgt_target_data_begin_mapper")
@@ -169,8 +178,10 @@ void adapt_flang_host_code(ir *host) {
         if (LLVMIsAAllocaInst(next))
             clear_mapped_copy(host, next);
     each_global(global, host->module)
-        if (starts_with(ir_name(global), ".offload_maptypes"))
+        if (starts_with(ir_name(global), ".offload_maptypes")) {
             mark_described_arrays(host, global);
+            mark_implicit_strings(host, global);
+        }
     each_definition(function, host->module)
         if (starts_with(ir_name(function), REGION_PREFIX))
             ir_rename(function, arena_printf(&host->memory, "%s.host", ir_name(function)));

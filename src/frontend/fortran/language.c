@@ -16,8 +16,7 @@ static const argument added_flags[] = {
 };
 
 static const source_type types[] = {
-    {"f95 f95-cpp-input",
-     FIXED_FORM_SUFFIXES " .f90 .f95 .f03 .f08 .f18 .F90 .F95 .F03 .F08 .F18",
+    {"f95 f95-cpp-input", FIXED_FORM_SUFFIXES " .f90 .f95 .f03 .f08 .f18 .F90 .F95 .F03 .F08 .F18",
      .is_fortran = true},
     {0},
 };

@@ -27,7 +27,8 @@ static const char *line_of(ir *host, source_lines *known, const char *path, size
 
 // An item without a name has the place of its declaration, or else of a statement.
 static const char *declared_name(ir *host, const char *line, size_t column) {
-    if (!line || column - 1 >= strlen(line))
+    if (!line || column - 1 >= strlen(line) ||
+        (column > 1 && (isalnum((unsigned char)line[column - 2]) || line[column - 2] == '_')))
         return "unknown";
     const char *name = line + column - 1;
     size_t length = 0;

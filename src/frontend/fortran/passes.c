@@ -12,14 +12,42 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct passes {
+    source *file;
+    fortran_text input;   // has no text if nothing in it can need rewriting
+    bool is_preprocessed; // flang must read that text, even if nothing in it changes
+    bool raises_version;
+    const char *expanded; // preprocessed and rewritten, or NULL
+} passes;
+
+// Flang looks for included files and modules beside the source, which a copy is not.
+static void add_text(const passes *state, bool for_device, list *command) {
+    arena *memory = &state->file->given->memory;
+    argument input = state->file->input;
+    const char *path = input.word, *slash = strrchr(path, '/');
+    span text = {0};
+    if (state->input.text)
+        text = rewrite_fortran_directives(memory, &state->input, for_device).text;
+    if (state->is_preprocessed) {
+        text = text.size ? text : text_span(state->input.text);
+        add_words(command, "-nocpp", "-ffixed-line-length=72");
+    }
+    if (text.size) {
+        input.word = write_scratch_file(basename(path), text);
+        add_words(command, "-I",
+                  slash ? arena_printf(memory, "%.*s", (int)(slash - path) + 1, path) : ".");
+    }
+    add_input(command, &input);
+}
+
 // The limit of 0 leaves LLVM's passes out, while flang's own run at the level that -O asks for.
-static list pass_command(const source *file) {
+static list pass_command(const passes *state, bool for_device) {
+    const source *file = state->file;
     list command = flang_command(file->given, FOR_FLANG | FOR_PARSE);
-    argument input = file->input;
-    if (file->rewritten[false])
-        input.word = file->rewritten[false];
     select_flags(&file->flags, FOR_FLANG, &command);
-    add_input(&command, &input);
+    if (state->raises_version)
+        add_words(&command, "-fopenmp-version=51");
+    add_text(state, for_device, &command);
     add_words(&command, "-c", "-emit-llvm", "-mllvm", "-opt-bisect-limit=0", "-mllvm",
               "-opt-bisect-verbose=false", "-o", "-");
     // Without this, flang refuses `private` and `firstprivate` on `target`.
@@ -74,10 +102,11 @@ static bool may_have_device_code(const source *file, span bitcode) {
 }
 
 // Only at -O2 does flang expand array assignments and intrinsics, which otherwise call its library.
-static span run_device_pass(const source *file, span host) {
+static span run_device_pass(const passes *state, span host) {
+    const source *file = state->file;
     arena *memory = &file->given->memory;
     const char *regions = write_scratch_file(derived_name(memory, file->input.word, ".bc"), host);
-    list command = pass_command(file);
+    list command = pass_command(state, true);
     add_words(&command, "-O2", "-gline-tables-only", "-fno-version-loops-for-stride", "-Xflang",
               "-fopenmp-is-target-device", "-Xflang", "-fopenmp-host-ir-file-path", "-Xflang",
               regions);
@@ -90,31 +119,103 @@ static bool has_fixed_form(const source *file) {
             match_word(file_suffix(file->input.word), FIXED_FORM_SUFFIXES));
 }
 
-// Flang looks for included files and modules beside the source, which the copy is not.
-static void rewrite_source(source *file) {
+static const char *text_of(arena *memory, span bytes) {
+    return bytes.size ? arena_printf(memory, "%.*s", (int)bytes.size, (const char *)bytes.data)
+                      : "";
+}
+
+// Returns NULL if that fails, which the host pass will report.
+static const char *expanded_text(const source *file) {
     arena *memory = &file->given->memory;
-    const char *path = file->input.word, *slash = strrchr(path, '/');
-    file->text = without_byte_order_mark(arena_read_file(memory, path));
-    span text = file->text.size ? rewrite_fortran_directives(memory, (const char *)file->text.data,
-                                                             path, has_fixed_form(file))
-                                : file->text;
-    if (!text.size)
-        return;
-    file->rewritten[false] = write_scratch_file(basename(path), text);
-    add_flags(&file->flags, memory, FOR_FLANG, "-I",
-              slash ? arena_printf(memory, "%.*s", (int)(slash - path) + 1, path) : ".");
+    list command = flang_command(file->given, FOR_FLANG | FOR_PARSE);
+    select_flags(&file->flags, FOR_FLANG, &command);
+    add_input(&command, &file->input);
+    add_words(&command, "-E", "-Xflang", "-fpreprocess-include-lines", "-o", "-");
+    clang_result result = clang_try(memory, &command);
+    return result.status ? NULL : text_of(memory, result.output);
+}
+
+// Before OpenMP 5.1, flang drops the `thread_limit` of a combined `target teams`.
+static bool drops_thread_limit(const source *file, const char *text) {
+    enum { OPENMP_5_1 = 51 };
+    SCOPED(list) command = flang_command(file->given, FOR_FLANG | FOR_PARSE);
+    const char *version = "";
+    each_item(const char *, word, &command)
+        version = match_word(word, "-fopenmp-version=*") ? strchr(word, '=') + 1 : version;
+    return strtoul(version, NULL, 10) < OPENMP_5_1 && strcasestr(text, "thread_limit");
+}
+
+// Preprocessing moves the columns that messages refer to. So flang reads its result only if the
+// source's own text would miss a change, as in an included file or a macro, or a value of _OPENMP.
+static void choose_text(passes *state, const char *expanded, const char *notes) {
+    arena *memory = &state->file->given->memory;
+    fortran_text own = {(const char *)state->file->text.data, state->file->input.word,
+                        has_fixed_form(state->file), notes},
+                 whole = own;
+    whole.text = expanded;
+    state->raises_version = drops_thread_limit(state->file, expanded);
+    rewriting rewritten = rewrite_fortran_directives(memory, &whole, true);
+    state->is_preprocessed =
+        state->raises_version ||
+        strcmp(rewritten.changes, rewrite_fortran_directives(memory, &own, true).changes) != 0;
+    state->input = state->is_preprocessed ? whole : own;
+    state->expanded = rewritten.text.size ? (const char *)rewritten.text.data : expanded;
+}
+
+static clang_result try_host_pass(const passes *state) {
+    list command = pass_command(state, false);
+    if (has_openmp(state->file->given))
+        add_words(&command, "-Xflang", "--offload-targets=x86_64-pc-linux-gnu");
+    return clang_try(&state->file->given->memory, &command);
+}
+
+// Flang's driver cannot ask for HLFIR, so this edits the command that it would run.
+static const char *hlfir_of(const passes *state) {
+    arena *memory = &state->file->given->memory;
+    list command = pass_command(state, false), inner = {0};
+    add_words(&command, "-mmlir", "--mlir-print-debuginfo", "-mmlir", "--mlir-print-local-scope",
+              "-###");
+    const char *job = strstr(text_of(memory, clang_try(memory, &command).errors), "\n \"");
+    REQUIRE(job, "the command of flang's front end");
+    split_words(memory, text_span(job), &inner);
+    for (size_t i = 0; i < inner.count; i++)
+        if (strcmp(inner.items[i], "-emit-llvm-bc") == 0)
+            inner.items[i] = arena_printf(memory, "-emit-hlfir");
+    return text_of(memory, finish_pass(state->file, clang_try(memory, &inner), false));
+}
+
+// Only flang knows a variable's type, and to which threads a `loop` binds.
+static clang_result try_rewritten_host_pass(passes *state) {
+    source *file = state->file;
+    arena *memory = &file->given->memory;
+    file->text = without_byte_order_mark(arena_read_file(memory, file->input.word));
+    const char *text = file->text.size ? (const char *)file->text.data : "";
+    const char *expanded =
+        strcasestr(text, "$omp") || strcasestr(text, "include") ? expanded_text(file) : NULL;
+    if (expanded)
+        choose_text(state, expanded, NULL);
+    clang_result result = try_host_pass(state);
+    if (!expanded || result.status)
+        return result;
+    SCOPED(buffer) notes = {0};
+    if (may_privatize_strings(result.output))
+        note_private_strings(hlfir_of(state), &notes);
+    const char *warnings = text_of(memory, result.errors);
+    if (!notes.size && !strstr(warnings, THREAD_LOOP_WARNING))
+        return result;
+    choose_text(state, expanded, arena_printf(memory, "%s%s", buffer_text(&notes), warnings));
+    return try_host_pass(state);
 }
 
 pass_bitcode run_flang_passes(source *file) {
     bool offloads = has_openmp(file->given);
     if (!offloads && options_have(file->given, "-fdo-concurrent-to-openmp=device"))
         die("-stdpar needs OpenMP, so it cannot be combined with -fno-openmp");
-    if (offloads)
-        rewrite_source(file);
-    list command = pass_command(file);
-    if (offloads)
-        add_words(&command, "-Xflang", "--offload-targets=x86_64-pc-linux-gnu");
-    span host = finish_pass(file, clang_try(&file->given->memory, &command), true);
+    passes state = {.file = file};
+    span host =
+        finish_pass(file, offloads ? try_rewritten_host_pass(&state) : try_host_pass(&state), true);
+    if (state.expanded)
+        refuse_lost_indices(&file->given->memory, state.expanded, file->input.word);
     bool has_device_pass = offloads && may_have_device_code(file, host);
-    return (pass_bitcode){host, has_device_pass ? run_device_pass(file, host) : (span){0}};
+    return (pass_bitcode){host, has_device_pass ? run_device_pass(&state, host) : (span){0}};
 }

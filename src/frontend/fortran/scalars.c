@@ -46,20 +46,46 @@ void pass_by_reference(LLVMValueRef parameter, ir *host, const map_items *items,
     ir_replace(slot, parameter);
 }
 
-static bool is_copied_as_text(LLVMValueRef slot) {
-    each_user(user, slot)
-        if (LLVMIsAMemMoveInst(user))
+// The host passes an array of one character, or else the first of several.
+static bool is_passed_as_text(const ir *host, LLVMValueRef word, uint64_t bytes) {
+    LLVMValueRef cast = store_to(host, ir_address_of(word), 0);
+    LLVMValueRef value = cast ? LLVMGetOperand(cast, 0) : NULL;
+    return value && (ir_is_kind(value, LLVMArrayTypeKind) ||
+                     (ir_width(value) && ir_size_of(host, LLVMTypeOf(value)) != bytes));
+}
+
+// Without the host's side, this finds the strings that it would be wrong to pass by value.
+static bool is_used_as_text(LLVMValueRef slot, uint64_t bytes) {
+    each_user(user, slot) {
+        LLVMTypeRef type = LLVMIsAGetElementPtrInst(user) ? LLVMGetGEPSourceElementType(user)
+                           : LLVMIsAStoreInst(user)       ? ir_accessed_type(user)
+                                                          : LLVMTypeOf(user);
+        if (LLVMGetTypeKind(type) == LLVMArrayTypeKind && (bytes != 1 || !LLVMIsALoadInst(user)))
             return true;
+        if (bytes != 1 && (LLVMIsAMemMoveInst(user) || ir_calls(user, "_FortranACharacter")))
+            return true;
+    }
     return false;
+}
+
+// OpenMP maps a string that has no clause to and from. An item that is not implicit is private.
+static void pass_whole_scalar(LLVMValueRef parameter, ir *host, const map_items *items,
+                              unsigned index) {
+    LLVMValueRef word = word_of(host, items, index);
+    uint64_t bytes = item_size(items->types, index);
+    bool is_text =
+        word ? is_passed_as_text(host, word, bytes) : is_used_as_text(slot_of(parameter), bytes);
+    if (is_text && item_type(items->types, index) & MAP_IMPLICIT)
+        pass_by_reference(parameter, host, items, index, MAP_IMPLICIT | MAP_TO | MAP_FROM);
+    else if ((is_text && bytes != 1) || (word && is_truncated(host, items, index)))
+        pass_by_reference(parameter, host, items, index, MAP_PRIVATE | MAP_TO);
 }
 
 void pass_whole_scalars(LLVMValueRef kernel, ir *host, const map_items *items) {
     for (unsigned i = 0, count = 0; i < items->count; i++) {
         uint64_t type = item_type(items->types, i);
         LLVMValueRef parameter = type & MAP_PARAMETER ? LLVMGetParam(kernel, ++count) : NULL;
-        LLVMValueRef slot = parameter && type & MAP_LITERAL ? slot_of(parameter) : NULL;
-        bool is_text = slot && is_copied_as_text(slot) && item_size(items->types, i) > 1;
-        if (is_text || (slot && word_of(host, items, i) && is_truncated(host, items, i)))
-            pass_by_reference(parameter, host, items, i, MAP_PRIVATE | MAP_TO);
+        if (parameter && type & MAP_LITERAL && slot_of(parameter))
+            pass_whole_scalar(parameter, host, items, i);
     }
 }
