@@ -92,15 +92,24 @@ digest() {
     sed -n 's/^  \(%[^ ]* = \)\?\([a-z]\+\).*/\2/p' "$1" | sort | uniq -c
 }
 
+# Nor does the order of a value's uses, on which O3's arithmetic depends. So from there on, only the
+# accesses and calls are compared.
 same_pass_by_pass() {
     ferry show "$@" --after link-modules kernels.o >stepped.ll
     for pass in $(ferry show --passes | tail -n +2); do
         ferry opt --pass "$pass" stepped.ll >next.ll
         mv next.ll stepped.ll
+        [[ $pass != lower-for-target ]] || same_so_far . "$@"
     done
-    ferry show "$@" --after "$pass" kernels.o >whole.ll
-    diff <(digest whole.ll) <(digest stepped.ll) || die "the passes differ when run alone: $*"
+    same_so_far 'state\|load\|store\|atomic\|call\|tail' "$@"
 }
+
+same_so_far() {
+    ferry show "${@:2}" --after "$pass" kernels.o >whole.ll
+    diff <(digest whole.ll | grep "$1") <(digest stepped.ll | grep "$1") ||
+        die "the passes up to $pass differ when run alone: ${*:2}"
+}
+
 same_pass_by_pass --target sm_90 --kernel sum --known range=1024
 same_pass_by_pass --target cpu --kernel lanes
 same_pass_by_pass --target check --kernel lanes

@@ -8,7 +8,8 @@ on() { "$(dirname "$0")/on.sh" "$@"; }
 
 TEST_DRIVER_VERSION=11020 fails "that of CUDA 11.2, and Ferry needs that of 11.3" on cuda sm_70 "$exercise"
 TEST_DRIVER_VERSION=11030 prints "all is well" on cuda sm_86 "$exercise"
-TEST_DRIVER_VERSION=11080 prints "all is well" on cuda sm_90 "$exercise"
+TEST_DRIVER_VERSION=11080 prints "all is well" on cuda sm_89 "$exercise"
+TEST_DRIVER_VERSION=12000 prints "all is well" on cuda sm_90 "$exercise"
 
 for processor in gfx90c gfx1010 gfx1152; do
     prints "all is well" on hip $processor "$exercise"
