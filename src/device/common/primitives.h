@@ -89,6 +89,9 @@ lane_mask __ferry_active_lanes(void);
 // This is optional. It ends a region's thread if another has faulted, where nothing else would.
 void __ferry_end_if_faulted(void);
 
+// This is optional. It keeps any later wait for other lanes after the store that frees a lock.
+void __ferry_finish_unlock(void);
+
 uint64_t __ferry_nanoseconds(void);
 
 // Reads the device's finest counter, whose unit is unspecified.

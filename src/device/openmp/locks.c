@@ -13,6 +13,7 @@ static inline bool is_my_poll(uint32_t tries) {
 
 __attribute__((weak)) void __ferry_end_if_faulted(void) {}
 __attribute__((weak)) void __ferry_yield_to_holder(void) {}
+__attribute__((weak)) void __ferry_finish_unlock(void) {}
 
 // A holder that has faulted never gives its lock back.
 static inline void wait_for_holder(void) {
@@ -40,6 +41,7 @@ void omp_set_lock(void *lock) {
 
 void omp_unset_lock(uint32_t *lock) {
     __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
+    __ferry_finish_unlock();
 }
 
 void omp_init_lock(uint64_t *lock) {
@@ -78,6 +80,7 @@ void omp_set_nest_lock(uint64_t *lock) {
 void omp_unset_nest_lock(uint64_t *lock) {
     uint64_t rest = __atomic_load_n(lock, __ATOMIC_RELAXED) - 1;
     __atomic_store_n(lock, rest & COUNT_MASK ? rest : 0, __ATOMIC_RELEASE);
+    __ferry_finish_unlock();
 }
 
 void omp_init_nest_lock(uint64_t *lock) {

@@ -43,6 +43,13 @@ void __ferry_barrier(void) {
         __syncthreads();
 }
 
+// A barrier first waits for the lanes of its warp, and ptxas may move that wait up past the store
+// that frees a lock, on which those lanes still spin. It does not move it past this loop.
+void __ferry_finish_unlock(void) {
+    while (__ferry_ticks() == UINT64_MAX) {
+    }
+}
+
 uint32_t __ferry_lanes(void) {
     return WARP_SIZE;
 }
