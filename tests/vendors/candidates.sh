@@ -67,3 +67,20 @@ if ! grep -q "is 2 work-items wide" log; then
     : >go
     wait
 fi
+
+# Long launches overlap, even if the kernel's newest specialization is for short ones.
+cat >pairs.cpp <<'END'
+#include <sycl/sycl.hpp>
+int main(int, char **argv) {
+    sycl::queue q;
+    int amount = atoi(argv[1]), *both[] = {sycl::malloc_device<int>(2048, q), sycl::malloc_device<int>(2048, q)};
+    for (int i = 0; i < 24; i++, q.wait())
+        for (int *cells : both)
+            q.parallel_for(2048, [=](size_t item) { cells[item] += amount; });
+}
+END
+ferry-c++ -O1 -fsycl pairs.cpp -o pairs
+FERRY_SPECIALIZE=wait TEST_DRIVER_MICROSECONDS=200 on ./pairs 1 2>log
+FERRY_SPECIALIZE=wait TEST_DRIVER_MICROSECONDS=1 on ./pairs 2 2>log
+TEST_DRIVER_MICROSECONDS=200 on ./pairs 1 2>log
+grep -q "overlaps others" log || die "$(cat log)"

@@ -97,8 +97,9 @@ static bool describe_launch(overlap *own, const task *work, footprint *used) {
     const variant *code = work->plan.code;
     const argument_buffer *args = (const argument_buffer *)work->bytes;
     const uint64_t *size = args->header.size, written = code->traits.written_words;
-    bool is_long = mode() == OVERLAP_EAGER || size[0] * size[1] * size[2] >= LONG_KERNEL_ITEMS ||
-                   autotune_may_be_long(code, shortest_kernel_seconds);
+    bool is_long =
+        mode() == OVERLAP_EAGER || size[0] * size[1] * size[2] >= LONG_KERNEL_ITEMS ||
+        autotune_may_be_long(code->autotuner, args, work->plan.group, shortest_kernel_seconds);
     if (!is_long)
         own->skips = SKIPPED_TASKS;
     if (own->skips || !code->traits.has_known_accesses)

@@ -170,14 +170,6 @@ ferry_status autotune_load_general(const variant **general) {
 
 // Launches. In this section, a NULL variant stands for the general one.
 
-static specialization *find_specialization(const autotuner *own, const argument_buffer *args,
-                                           const uint32_t group[3]) {
-    specialization *special = own->specializations;
-    while (special && !guard_holds(special, args, group))
-        special = special->next;
-    return special;
-}
-
 static bool is_due(counter *count) {
     return atomic_fetch_add_explicit(&count->launches, 1, memory_order_relaxed) + 1 >= count->due;
 }

@@ -54,8 +54,9 @@ void autotune_pace(struct autotuner *own, void *stream);
 // Says whether a draft stands in for the general variant. NULL is ignored.
 void autotune_note_draft(struct autotuner *own, bool runs_draft);
 
-// Returns false if the kernel's launches are known to be shorter than that, or are never timed.
-bool autotune_may_be_long(const variant *general, double seconds);
+// Returns false if launches like this one are known to be shorter than that, or `own` is NULL.
+bool autotune_may_be_long(const struct autotuner *own, const argument_buffer *args,
+                          const uint32_t group[3], double seconds);
 
 // Whether the sample compares variants, so that its launch must keep the one that was chosen.
 bool autotune_is_trial(const sample *timed);

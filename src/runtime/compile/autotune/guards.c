@@ -21,6 +21,14 @@ bool guard_holds(const specialization *special, const argument_buffer *args,
            find_separate(special, args, special->separate) == special->separate;
 }
 
+specialization *find_specialization(const autotuner *own, const argument_buffer *args,
+                                    const uint32_t group[3]) {
+    specialization *special = own->specializations;
+    while (special && !guard_holds(special, args, group))
+        special = special->next;
+    return special;
+}
+
 static double range_of(const launch_header *header) {
     return (double)header->size[0] * (double)header->size[1] * (double)header->size[2];
 }

@@ -30,11 +30,14 @@ static double launch_seconds(const autotuner *own) {
                : own->used.latest_seconds;
 }
 
-bool autotune_may_be_long(const variant *general, double seconds) {
-    if (!general->autotuner)
+bool autotune_may_be_long(const autotuner *own, const argument_buffer *args,
+                          const uint32_t group[3], double seconds) {
+    if (!own)
         return false;
+    const specialization *special = find_specialization(own, args, group);
     lock(LOCK_AUTOTUNE);
-    double known = launch_seconds(general->autotuner);
+    double known = special && special->order.kept.seconds > 0 ? special->order.kept.seconds
+                                                              : own->used.latest_seconds;
     unlock(LOCK_AUTOTUNE);
     return known <= 0 || known >= seconds;
 }

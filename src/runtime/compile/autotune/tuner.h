@@ -156,6 +156,10 @@ uint64_t least_streamed_bytes(const autotuner *own, const launch_header *header)
 
 bool guard_holds(const specialization *special, const argument_buffer *args,
                  const uint32_t group[3]);
+
+// Returns the newest one whose guard holds, or NULL.
+specialization *find_specialization(const autotuner *own, const argument_buffer *args,
+                                    const uint32_t group[3]);
 double items_of(const argument_buffer *args);
 void observe(autotuner *own, const argument_buffer *args, const uint32_t group[3]);
 
