@@ -347,6 +347,20 @@ if "${with_eight[@]}" ferry devices | grep "target cpu, 8 compute units" >/dev/n
     eventually logged 1 "takes over"
     finish
 
+    # A run that ends with the draft leaves the next one to wait for the exact variant.
+    : >stall
+    cold "${with_eight[@]}" ./sum +cuda @go 0/256
+    eventually logged 1 "loaded in the background"
+    finish
+    expect 1 "a draft stands in"
+    start "${with_eight[@]}" ./sum +cuda @ready 0/256
+    eventually test -e runs
+    : >ready
+    sleep 0.2
+    rm stall
+    finish
+    expect 0 "a draft stands in"
+
     cold "${with_eight[@]}" ./sum +cuda @go 0/256
     eventually logged 3 "loaded in the background"
     finish

@@ -249,6 +249,10 @@ void forecast_read(forecast *own) {
             own->marks[next->kernel] = RECORDED;
 }
 
+bool forecast_has_recorded(const forecast *own, const kernel *source) {
+    return own->is_read && own->marks && own->marks[number_of(source)] == RECORDED;
+}
+
 // A run that has only stopped sooner leaves the record as it is.
 static bool has_news(const forecast *own) {
     size_t size = own->launched.size;

@@ -36,7 +36,8 @@ typedef enum guess_kinds {
     GUESS_USUAL_GROUP = 1 << 0,
     GUESS_GENERAL = 1 << 1,
     GUESS_DRAFT = 1 << 2, // of each general one
-    GUESS_ALL = GUESS_USUAL_GROUP | GUESS_GENERAL | GUESS_DRAFT,
+    GUESS_WITHOUT_DRAFTS = GUESS_USUAL_GROUP | GUESS_GENERAL,
+    GUESS_ALL = GUESS_WITHOUT_DRAFTS | GUESS_DRAFT,
 } guess_kinds;
 
 // Lists the variants that are worth compiling for a kernel of whose launches nothing is known, from
@@ -63,6 +64,9 @@ void forecast_advance(forecast *own, forecast_taker *take);
 
 // Returns whether the launches so far leave one of forecast_guesses() likely.
 bool forecast_favors(const forecast *own, known_values guess);
+
+// Returns whether the record has been read, and says that the last run launched this kernel.
+bool forecast_has_recorded(const forecast *own, const kernel *source);
 
 // Stores the record for the next run, unless that says nothing new, and frees the forecast.
 void forecast_close(forecast *own, bool may_be_empty);

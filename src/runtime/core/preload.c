@@ -80,10 +80,15 @@ static void add_load(const forecast *origin, kernel *source, known_values known,
         add_task((task){(task_kind)basis, origin->owner, .name = {source, origin->target, known}});
 }
 
-static forecast *forecast_for(program *owner, device *target) {
+static forecast *find_forecast(const program *owner, const device *target) {
     forecast *found = preloader.forecasts;
     while (found && (found->owner != owner || found->target != target))
         found = found->next;
+    return found;
+}
+
+static forecast *forecast_for(program *owner, device *target) {
+    forecast *found = find_forecast(owner, target);
     if (found || !(found = calloc(1, sizeof *found)))
         return found;
     *found = (forecast){owner, target, .next = preloader.forecasts};
@@ -353,6 +358,14 @@ void preload_note(const variant_name *wanted, known_values got, bool must_load) 
         announce();
     }
     unlock(LOCK_JIT);
+}
+
+bool preload_was_launched(const variant_name *name) {
+    lock(LOCK_JIT);
+    const forecast *own = find_forecast(name->source->program, name->target);
+    bool is_recorded = own && forecast_has_recorded(own, name->source);
+    unlock(LOCK_JIT);
+    return is_recorded;
 }
 
 void preload_successor(const variant_name *name) {

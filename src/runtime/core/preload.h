@@ -18,6 +18,9 @@ bool preload_is_on(const device *target);
 // `must_load` says that the launch has to load that itself.
 void preload_note(const variant_name *wanted, known_values got, bool must_load);
 
+// Returns whether the program's last run is known to have launched this kernel on such a device.
+bool preload_was_launched(const variant_name *name);
+
 // Has the exact variant of a stand-in compiled and loaded.
 void preload_successor(const variant_name *name);
 

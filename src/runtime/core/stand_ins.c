@@ -109,11 +109,13 @@ static bool has_chosen_small_teams(const variant_name *name) {
 }
 
 // Lists the guesses that may stand in. A variant for any group would not follow Ferry's choice of
-// small teams.
+// small teams. Only a kernel's first run takes a draft, since a program that ends before the exact
+// variant is compiled would otherwise run the draft every time.
 static size_t list_guesses(const variant_name *name, known_values guesses[MAX_GUESSES]) {
     device_model model = model_of(name->target);
     bool is_small = has_chosen_small_teams(name);
-    size_t count = forecast_guesses(name->source, name->target, GUESS_ALL, guesses), kept = 0;
+    guess_kinds kinds = preload_was_launched(name) ? GUESS_WITHOUT_DRAFTS : GUESS_ALL;
+    size_t count = forecast_guesses(name->source, name->target, kinds, guesses), kept = 0;
     for (size_t i = 0; i < count; i++) {
         known_values guess = is_small ? policy_for_small_teams(&model, guesses[i]) : guesses[i];
         if ((!is_small || guesses[i].has_auto_size) && is_more_general(guess, name->known))
