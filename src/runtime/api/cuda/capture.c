@@ -74,7 +74,7 @@ cudaError_t capture_forbid_wait(void) {
 static cudaError_t depend_on(stream *place, node *const *after, size_t count) {
     for (size_t i = 0; i < count; i++) {
         REQUIRE(after && after[i] && after[i]->owner == place->capture->built);
-        list_add(&place->captured, after[i]);
+        nodes_add(&place->captured, after[i]);
     }
     return place->captured.failed ? spoil(place->capture, cudaErrorMemoryAllocation) : cudaSuccess;
 }
@@ -82,8 +82,8 @@ static cudaError_t depend_on(stream *place, node *const *after, size_t count) {
 static cudaError_t add(stream *place, const operation *work) {
     node *added;
     CUDA_TRY(check_active(place));
-    cudaError_t error = graph_add(place->capture->built, work, list_items(&place->captured),
-                                  list_length(&place->captured), &added);
+    cudaError_t error = graph_add(place->capture->built, work, nodes_items(&place->captured),
+                                  nodes_length(&place->captured), &added);
     if (error)
         return spoil(place->capture, error);
     place->captured.size = 0;
@@ -135,7 +135,7 @@ static cudaError_t await(stream *place, const event *signal) {
         return spoil(place->capture, cudaErrorStreamCaptureMerge);
     }
     CUDA_TRY(check_active(place));
-    return depend_on(place, list_items(&signal->captured), list_length(&signal->captured));
+    return depend_on(place, nodes_items(&signal->captured), nodes_length(&signal->captured));
 }
 
 cudaError_t capture_await(stream *place, event *signal) {
@@ -192,8 +192,8 @@ static bool is_joined(capture *own) {
     graph_reach(own->built, &own->origin->captured);
     stream **members = (stream **)own->members.data;
     for (size_t i = 0; i < own->members.size / sizeof(stream *); i++)
-        for (size_t j = 0; j < list_length(&members[i]->captured); j++)
-            if (list_items(&members[i]->captured)[j]->state != CLOSED)
+        for (size_t j = 0; j < nodes_length(&members[i]->captured); j++)
+            if (nodes_items(&members[i]->captured)[j]->state != CLOSED)
                 return false;
     return true;
 }
@@ -248,9 +248,9 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
     if (own && built)
         *built = own->built;
     if (own && after)
-        *after = list_items(&place->captured);
+        *after = nodes_items(&place->captured);
     if (own && count)
-        *count = list_length(&place->captured);
+        *count = nodes_length(&place->captured);
     unlock(LOCK_CUDA);
     return cudaSuccess;
 }

@@ -5,27 +5,27 @@
 
 static size_t position_in(const buffer *list, const node *wanted) {
     size_t i = 0;
-    while (i < list_length(list) && list_items(list)[i] != wanted)
+    while (i < nodes_length(list) && nodes_items(list)[i] != wanted)
         i++;
     return i;
 }
 
-static void list_append(buffer *list, node *added) {
+static void nodes_append(buffer *list, node *added) {
     buffer_append(list, (const void *)&added, sizeof(node *));
 }
 
-bool list_add(buffer *list, node *added) {
-    bool is_new = position_in(list, added) == list_length(list);
+bool nodes_add(buffer *list, node *added) {
+    bool is_new = position_in(list, added) == nodes_length(list);
     if (is_new)
-        list_append(list, added);
+        nodes_append(list, added);
     return is_new;
 }
 
-bool list_remove(buffer *list, const node *removed) {
-    size_t at = position_in(list, removed), count = list_length(list);
+bool nodes_remove(buffer *list, const node *removed) {
+    size_t at = position_in(list, removed), count = nodes_length(list);
     if (at == count)
         return false;
-    memmove((void *)(list_items(list) + at), (const void *)(list_items(list) + at + 1),
+    memmove((void *)(nodes_items(list) + at), (const void *)(nodes_items(list) + at + 1),
             (count - at - 1) * sizeof(node *));
     list->size -= sizeof(node *);
     return true;
@@ -93,8 +93,8 @@ static void free_node(node *gone) {
 void graph_free(graph *gone) {
     if (!gone)
         return;
-    for (size_t i = 0; i < list_length(&gone->nodes); i++)
-        free_node(list_items(&gone->nodes)[i]);
+    for (size_t i = 0; i < nodes_length(&gone->nodes); i++)
+        free_node(nodes_items(&gone->nodes)[i]);
     buffer_free(&gone->nodes);
     buffer_free(&gone->order);
     free(gone);
@@ -102,10 +102,10 @@ void graph_free(graph *gone) {
 
 void graph_remove(node *gone) {
     buffer *nodes = &gone->owner->nodes;
-    list_remove(nodes, gone);
-    for (size_t i = 0; i < list_length(nodes); i++) {
-        list_items(nodes)[i]->index = i;
-        list_remove(&list_items(nodes)[i]->dependencies, gone);
+    nodes_remove(nodes, gone);
+    for (size_t i = 0; i < nodes_length(nodes); i++) {
+        nodes_items(nodes)[i]->index = i;
+        nodes_remove(&nodes_items(nodes)[i]->dependencies, gone);
     }
     free_node(gone);
 }
@@ -120,10 +120,10 @@ cudaError_t graph_add(graph *owner, const operation *work, node *const *after, s
     if (!made)
         return lack_memory();
     *made = (node){
-        owner, list_length(&owner->nodes), {.kind = cudaGraphNodeTypeEmpty}, .id = ++latest_id};
+        owner, nodes_length(&owner->nodes), {.kind = cudaGraphNodeTypeEmpty}, .id = ++latest_id};
     buffer_append(&made->dependencies, (const void *)after, count * sizeof(node *));
     if (!made->dependencies.failed)
-        list_append(&owner->nodes, made);
+        nodes_append(&owner->nodes, made);
     if (made->dependencies.failed || owner->nodes.failed) {
         buffer_free(&made->dependencies);
         free(made);
@@ -136,19 +136,19 @@ cudaError_t graph_add(graph *owner, const operation *work, node *const *after, s
 }
 
 static cudaError_t clone_nodes(const graph *original, graph *clone) {
-    size_t count = list_length(&original->nodes);
-    node *const *nodes = list_items(&original->nodes);
+    size_t count = nodes_length(&original->nodes);
+    node *const *nodes = nodes_items(&original->nodes);
     for (size_t i = 0; i < count; i++) {
         node *made;
         CUDA_TRY(graph_add(clone, &nodes[i]->work, NULL, 0, &made));
         made->original_id = nodes[i]->id;
         made->is_disabled = nodes[i]->is_disabled;
     }
-    node **clones = list_items(&clone->nodes);
+    node **clones = nodes_items(&clone->nodes);
     for (size_t i = 0; i < count; i++) {
         const buffer *after = &nodes[i]->dependencies;
-        for (size_t j = 0; j < list_length(after); j++)
-            list_append(&clones[i]->dependencies, clones[list_items(after)[j]->index]);
+        for (size_t j = 0; j < nodes_length(after); j++)
+            nodes_append(&clones[i]->dependencies, clones[nodes_items(after)[j]->index]);
         if (clones[i]->dependencies.failed)
             return lack_memory();
     }
@@ -168,9 +168,9 @@ cudaError_t graph_clone(const graph *original, graph **made) {
 // The nodes of a clone keep their places, unless some have been removed since.
 cudaError_t graph_find_clone(const graph *clone, const node *original, node **found) {
     REQUIRE(clone && original);
-    size_t count = list_length(&clone->nodes);
+    size_t count = nodes_length(&clone->nodes);
     for (size_t i = 0; i < count; i++)
-        if ((*found = list_items(&clone->nodes)[(original->index + i) % count])->original_id ==
+        if ((*found = nodes_items(&clone->nodes)[(original->index + i) % count])->original_id ==
             original->id)
             return cudaSuccess;
     return refuse(cudaErrorInvalidValue, "the node is not one of the original graph");
@@ -184,13 +184,13 @@ static bool visit(node *start, buffer *order) {
     start->caller = NULL;
     for (node *at = start->state == CLOSED ? NULL : start; at;) {
         at->state = OPEN;
-        if (at->next_dependency == list_length(&at->dependencies)) {
+        if (at->next_dependency == nodes_length(&at->dependencies)) {
             at->state = CLOSED;
-            list_append(order, at);
+            nodes_append(order, at);
             at = at->caller;
             continue;
         }
-        node *next = list_items(&at->dependencies)[at->next_dependency++];
+        node *next = nodes_items(&at->dependencies)[at->next_dependency++];
         if (next->state == OPEN)
             return false;
         if (next->state == UNSEEN) {
@@ -203,12 +203,12 @@ static bool visit(node *start, buffer *order) {
 
 static bool search(graph *whole, const buffer *starts) {
     whole->order.size = 0;
-    for (size_t i = 0; i < list_length(&whole->nodes); i++) {
-        list_items(&whole->nodes)[i]->state = UNSEEN;
-        list_items(&whole->nodes)[i]->next_dependency = 0;
+    for (size_t i = 0; i < nodes_length(&whole->nodes); i++) {
+        nodes_items(&whole->nodes)[i]->state = UNSEEN;
+        nodes_items(&whole->nodes)[i]->next_dependency = 0;
     }
-    for (size_t i = 0; i < list_length(starts); i++)
-        if (!visit(list_items(starts)[i], &whole->order))
+    for (size_t i = 0; i < nodes_length(starts); i++)
+        if (!visit(nodes_items(starts)[i], &whole->order))
             return false;
     return true;
 }
@@ -216,9 +216,9 @@ static bool search(graph *whole, const buffer *starts) {
 cudaError_t graph_sort(graph *sorted) {
     if (!search(sorted, &sorted->nodes))
         return refuse(cudaErrorInvalidValue, "the graph has a cycle");
-    for (size_t i = 0; i < list_length(&sorted->nodes); i++)
-        if (list_items(&sorted->nodes)[i]->work.kind == cudaGraphNodeTypeGraph)
-            CUDA_TRY(graph_sort(list_items(&sorted->nodes)[i]->work.child));
+    for (size_t i = 0; i < nodes_length(&sorted->nodes); i++)
+        if (nodes_items(&sorted->nodes)[i]->work.kind == cudaGraphNodeTypeGraph)
+            CUDA_TRY(graph_sort(nodes_items(&sorted->nodes)[i]->work.child));
     return sorted->order.failed ? lack_memory() : cudaSuccess;
 }
 

@@ -5,17 +5,17 @@
 #include "runtime/api/cuda/operation.h"
 
 // A list of nodes is a buffer of pointers.
-static inline size_t list_length(const buffer *list) {
+static inline size_t nodes_length(const buffer *list) {
     return list->size / sizeof(node *);
 }
 
-static inline node **list_items(const buffer *list) {
+static inline node **nodes_items(const buffer *list) {
     return (node **)list->data;
 }
 
 // These do nothing if the node is there already, or is not. They return whether they did.
-bool list_add(buffer *list, node *added);
-bool list_remove(buffer *list, const node *removed);
+bool nodes_add(buffer *list, node *added);
+bool nodes_remove(buffer *list, const node *removed);
 
 // The operation owns what it points to: a kernel's arguments, a child graph, or a reference.
 struct CUgraphNode_st {

@@ -59,9 +59,9 @@ static listing open_listing(node **nodes, const size_t *count) {
 static cudaError_t list_nodes(const buffer *all, bool only_roots, node **nodes, size_t *count) {
     REQUIRE(count);
     listing list = open_listing(nodes, count);
-    for (size_t i = 0; i < list_length(all); i++)
-        if (!only_roots || !list_items(all)[i]->dependencies.size)
-            put(&list, list_items(all)[i]);
+    for (size_t i = 0; i < nodes_length(all); i++)
+        if (!only_roots || !nodes_items(all)[i]->dependencies.size)
+            put(&list, nodes_items(all)[i]);
     return close_listing(&list, count);
 }
 
@@ -86,10 +86,10 @@ static cudaError_t list_edges(const graph *whole, const node *only, node **from,
                               size_t *count) {
     REQUIRE(whole && count);
     listing starts = open_listing(from, count), ends = open_listing(to, count);
-    for (size_t i = 0; i < list_length(&whole->nodes); i++) {
-        node *end = list_items(&whole->nodes)[i];
-        for (size_t j = 0; j < list_length(&end->dependencies); j++) {
-            node *start = list_items(&end->dependencies)[j];
+    for (size_t i = 0; i < nodes_length(&whole->nodes); i++) {
+        node *end = nodes_items(&whole->nodes)[i];
+        for (size_t j = 0; j < nodes_length(&end->dependencies); j++) {
+            node *start = nodes_items(&end->dependencies)[j];
             if (only && start != only)
                 continue;
             put(&starts, start);
@@ -118,7 +118,7 @@ static cudaError_t change_edges(const graph *whole, node *const *from, node *con
         REQUIRE(from && to && from[i] && to[i] && from[i] != to[i]);
         REQUIRE(from[i]->owner == whole && to[i]->owner == whole);
         buffer *list = &to[i]->dependencies;
-        if (!(adds ? list_add(list, from[i]) : list_remove(list, from[i])))
+        if (!(adds ? nodes_add(list, from[i]) : nodes_remove(list, from[i])))
             return refuse(cudaErrorInvalidValue, "the edge %s", adds ? "exists" : "does not exist");
         if (list->failed)
             return lack_memory();
@@ -186,9 +186,9 @@ static cudaGraphExecUpdateResult compare_nodes(const node *old, const node *fres
     if (old->work.kind != fresh->work.kind)
         return cudaGraphExecUpdateErrorNodeTypeChanged;
     bool is_same = old->dependencies.size == fresh->dependencies.size;
-    for (size_t i = 0; is_same && i < list_length(&old->dependencies); i++)
-        is_same =
-            list_items(&old->dependencies)[i]->index == list_items(&fresh->dependencies)[i]->index;
+    for (size_t i = 0; is_same && i < nodes_length(&old->dependencies); i++)
+        is_same = nodes_items(&old->dependencies)[i]->index ==
+                  nodes_items(&fresh->dependencies)[i]->index;
     return is_same ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged;
 }
 
@@ -197,9 +197,9 @@ static cudaGraphExecUpdateResultInfo compare_graphs(const graph *old, const grap
     cudaGraphExecUpdateResultInfo info = {0};
     if (old->nodes.size != fresh->nodes.size)
         info.result = cudaGraphExecUpdateErrorTopologyChanged;
-    for (size_t i = 0; !info.result && i < list_length(&old->nodes); i++) {
-        node *next = list_items(&fresh->nodes)[i];
-        if ((info.result = compare_nodes(list_items(&old->nodes)[i], next)))
+    for (size_t i = 0; !info.result && i < nodes_length(&old->nodes); i++) {
+        node *next = nodes_items(&fresh->nodes)[i];
+        if ((info.result = compare_nodes(nodes_items(&old->nodes)[i], next)))
             info.errorNode = next;
     }
     return info;
@@ -212,8 +212,8 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t fresh,
     *info = compare_graphs(old, fresh);
     if (info->result)
         return refuse(cudaErrorGraphExecUpdateFailure, "the graphs differ in their shapes");
-    for (size_t i = 0; i < list_length(&old->nodes); i++)
-        CUDA_TRY(node_change(list_items(&old->nodes)[i], &list_items(&fresh->nodes)[i]->work));
+    for (size_t i = 0; i < nodes_length(&old->nodes); i++)
+        CUDA_TRY(node_change(nodes_items(&old->nodes)[i], &nodes_items(&fresh->nodes)[i]->work));
     return graph_sort(old);
 }
 
