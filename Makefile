@@ -29,11 +29,11 @@ test:
 	@scripts/packages test
 	@scripts/packages ocloc $(BUILD)
 	@$(MAKE) --no-print-directory all
-	cmake --build $(BUILD) --target test_programs bench_programs examples
+	cmake --build $(BUILD) --target test_programs examples
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc) --label-exclude slow
 
 test-all: test
-	cmake --build $(BUILD) --target slow_programs
+	cmake --build $(BUILD) --target slow_programs bench_programs
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc) --label-regex slow
 
 test-sanitized: packages

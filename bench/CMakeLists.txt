@@ -16,5 +16,7 @@ set(accuracy ${PROJECT_BINARY_DIR}/bench/programs/accuracy)
 ferry_program(${accuracy} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.c -O2 -D_GNU_SOURCE -Wall -Wextra -Werror
               -l:libmpc.a -l:libmpfr.a -l:libgmp.a -lm)
 add_ferry_test(accuracy ${accuracy} 4000)
+add_custom_target(accuracy_program DEPENDS ${accuracy})
+add_dependencies(test_programs accuracy_program)
 
 ferry_programs_target(bench_programs)

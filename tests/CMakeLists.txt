@@ -14,17 +14,28 @@ endif()
 # `make test` spends its time on what users run: optimized programs, which are specialized once they are hot,
 # with the usual sub-groups. These long runs of other settings and devices wait for `make test-all`.
 set(LONG_RUNS
-    "check-4/(groups|library|library_cpp|math|openmp_(closures|forms|loops|motion|reductions)|portable)-O0"
+    "check-4/(groups|library|math|openmp_(forms|loops|motion|reductions)|portable)-O0"
     "check-32/(cuda_textures|sycl_(graphs|images|sub_devices))" "opencl/objects"
     "compile-.*/(cuda_textures|sycl_(graphs|images|sub_devices))-O."
     "check-64/cuda_threads"
-    "behavior/(groups|library|library_cpp|math|portable)-O0"
+    "behavior/(groups|library|math|portable)-O0"
     "check-(1|24|128)/groups-O3" "check-32/(groups|scale|openmp_reductions)-O3"
     "check-128/random_tangles-O0" "random/tangles-O0"
-    "check-8/random_(barriers-O1|constructs(_cpp)?-O0)" "checker/reports-O0"
+    "check-8/random_barriers-O1" "checker/reports-O0"
     "opencl/(openmp_(classes|forms|motion|tasks)|portable|random_(integers|lanes)|specializing)-O."
     "level-zero/faults" "mp_31/openmp_teams-O3" "eager-(musa|opencl)4/.*"
-    "compile-(gfx.*|spirv-16)/openmp_(closures|classes|forms|loops)-O3" "compile-intel-16/(stops|sycl_kernels)-O.")
+    "compile-(gfx.*|spirv-16)/openmp_(closures|classes|forms|loops)-O3"
+    "compile-intel-16/(openmp_(maps|reductions)|stops|sycl_kernels)-O."
+    "compile-sm_90-32/(library_cpp|groups|openmp_(classes|closures|forms)|random_(barriers|constructs.*|integers|regions|tangles))-O."
+    "compile-(gfx.*|spirv-16)/(large_kernels|spins|cuda_language)-O."
+    "eager-8/(math|openmp_(cpp|tasks)|spins|sycl_(groups|non_uniform|types))-O."
+    "check-4/(atomics|heap|lifetime|progress)-O0" "check-32/(library.*|openmp_(loops|motion))-O3"
+    "behavior/(barriers|openmp_(forms|loops|reductions|waits)|progress|ranges)-O0"
+    "opencl/(last_thread|lifetime|openmp_(cpp|devices|waits))-O3" "mp_31/(printing|regrouping)-O3")
+
+# Only `make test-all` and `make pack` build these programs, and all their runs are slow tests. Each
+# is the unoptimized twin of a program that `make test` runs, or has dozens of kernels.
+set(LONG_BUILDS "/programs/(library_cpp|openmp_(classes|closures|cpp)|random_constructs(_cpp)?|stdpar_algorithms)-O0")
 
 # Compiling ahead makes it a matter of timing which variant a launch runs, and compiles kernels twice.
 # So only the tests of the process's life have it on.
@@ -40,7 +51,7 @@ function(add_ferry_test name)
     ${name} PROPERTIES TIMEOUT 240 SKIP_RETURN_CODE 77 ENVIRONMENT
     "FERRY_VERIFY_IR=1;FERRY_COMPILE_AHEAD=${ahead};FERRY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;PATH=${PROJECT_BINARY_DIR}/bin:${LLVM_BIN}:$ENV{PATH};${SANITIZER_SETTINGS}")
   foreach(pattern ${LONG_RUNS})
-    if(name MATCHES "^${pattern}$")
+    if(name MATCHES "^${pattern}$" OR "${ARGN}" MATCHES "${LONG_BUILDS}")
       set_tests_properties(${name} PROPERTIES LABELS slow TIMEOUT 1200)
     endif()
   endforeach()
@@ -241,9 +252,6 @@ ferry_program(${PROGRAMS}/stdpar_reach-O2 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/rea
 add_ferry_test(stdpar/reach ${PROGRAMS}/stdpar_reach-O2)
 add_checked_tests(stdpar_reach ${PROGRAMS}/stdpar_reach-O2 32)
 
-ferry_programs_target(test_programs)
-
-# Only `make test-all` and `make pack` build this, since it has some sixty kernels.
 ferry_program(${PROGRAMS}/stdpar_algorithms-O0 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/algorithms.cpp -stdpar -std=c++20
               -Wall -Wextra -Werror -I${CMAKE_CURRENT_SOURCE_DIR} -O0)
 add_slow_test(stdpar/algorithms ${PROGRAMS}/stdpar_algorithms-O0)
@@ -252,7 +260,13 @@ foreach(width 32 64)
   add_slow_test(check-${width}/stdpar_algorithms env FERRY_DEVICE=check FERRY_SUBGROUP_SIZE=${width}
                 ${PROGRAMS}/stdpar_algorithms-O0)
 endforeach()
-add_custom_target(slow_programs DEPENDS ${PROGRAMS}/stdpar_algorithms-O0)
+
+get_property(quick_programs DIRECTORY PROPERTY FERRY_PROGRAMS)
+set(slow_programs ${quick_programs})
+list(FILTER quick_programs EXCLUDE REGEX "${LONG_BUILDS}")
+list(FILTER slow_programs INCLUDE REGEX "${LONG_BUILDS}")
+add_custom_target(test_programs DEPENDS ${quick_programs})
+add_custom_target(slow_programs DEPENDS ${slow_programs})
 
 add_subdirectory(fortran)
 add_subdirectory(vendors)
