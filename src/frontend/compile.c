@@ -1,6 +1,6 @@
 #include "frontend/compile.h"
 
-#include "frontend/common/debug_types.h"
+#include "compiler/ir/debug_types.h"
 #include "frontend/languages.h"
 #include "support/scratch.h"
 #include "support/words.h"

@@ -1,5 +1,5 @@
 // Makes a unit of the device pass of a CUDA source, and embeds it.
-#include "frontend/common/debug_types.h"
+#include "compiler/ir/debug_types.h"
 #include "frontend/cuda/cuda.h"
 
 #include <string.h>

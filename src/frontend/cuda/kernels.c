@@ -1,8 +1,8 @@
 // Finds the kernel for each of the host's stubs, and describes it to libferry as format/cuda_abi.h
 // says.
 #include "compiler/ir/arguments.h"
+#include "compiler/ir/debug_types.h"
 #include "compiler/ir/reach.h"
-#include "frontend/common/debug_types.h"
 #include "frontend/cuda/cuda.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Compares a kernel's arguments between the passes. Libraries give a member another name or type in
 // each, such as a half's bits, so only sizes and offsets count. A lambda must be the same in full.
-#include "frontend/common/debug_types.h"
+#include "compiler/ir/debug_types.h"
 #include "frontend/cuda/cuda.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 // Describes the closures that target regions get, so that libferry maps what they have captured
 // (OpenMP 5.2, section 5.8.3). Clang 22.1 translates only the pointers that the outermost closure
 // holds by value. The IR has no types for the rest, so they are read from debug information.
+#include "compiler/ir/debug_types.h"
 #include "format/openmp_abi.h"
-#include "frontend/common/debug_types.h"
 #include "frontend/openmp/openmp.h"
 
 #include <limits.h>

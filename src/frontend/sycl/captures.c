@@ -1,8 +1,8 @@
 // A `[=]` lambda captures what its body uses, in the order of first use, so a body that tests
 // __SYCL_DEVICE_ONLY__ may give each pass another closure. This starts the body, in both passes,
 // with a use of all that either captures. The passes then run again, and are compared as before.
+#include "compiler/ir/debug_types.h"
 #include "frontend/clang/tokens.h"
-#include "frontend/common/debug_types.h"
 #include "frontend/sycl/sycl.h"
 
 #include <string.h>

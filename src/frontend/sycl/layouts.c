@@ -1,6 +1,6 @@
 // Compares a kernel's arguments between the passes, member by member. Names count, since two
 // captures of one type could otherwise change places unnoticed. Pointers are not followed.
-#include "frontend/common/debug_types.h"
+#include "compiler/ir/debug_types.h"
 #include "frontend/sycl/sycl.h"
 
 #include <string.h>
@@ -82,12 +82,6 @@ static const char *compare_types(const comparison *both, LLVMMetadataRef own, LL
         return NULL;
     map_put(both->alike, own, other);
     return compare_classes(both, own, other);
-}
-
-LLVMMetadataRef argument_type(ir *code, LLVMValueRef parameter) {
-    LLVMMetadataRef type = LLVMValueAsMetadata(parameter);
-    bool is_alias = LLVMGetMetadataKind(type) == LLVMDIDerivedTypeMetadataKind && !bytes_of(type);
-    return is_alias || is_reference(type) ? base_of(code, type) : type;
 }
 
 // Kernels that match have the same mangled parameters, so they have equally many.

@@ -2,7 +2,7 @@
 // lambdas apart by counting them, and one pass may have more. So a kernel is known by its mangled
 // name without those numbers, and by where its lambdas stand in the source. The numbers only put
 // lambdas in order that stand in one place, as those of one macro do.
-#include "frontend/common/debug_types.h"
+#include "compiler/ir/debug_types.h"
 #include "frontend/sycl/sycl.h"
 #include "support/words.h"
 

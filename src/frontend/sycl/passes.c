@@ -1,6 +1,6 @@
 // Gives a source that tests __SYCL_DEVICE_ONLY__ a device pass, from which its device code comes.
 // That is a second parse for the host's target, so only the source's own tests make a difference.
-#include "frontend/common/debug_types.h"
+#include "compiler/ir/debug_types.h"
 #include "frontend/sycl/sycl.h"
 #include "frontend/sycl/texts.h"
 

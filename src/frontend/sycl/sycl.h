@@ -51,9 +51,6 @@ const char *describe_kernel(ir *code, const mark *marked);
 
 // layouts.c
 
-// Returns the type of the object that a kernel gets for one of its parameters_of().
-LLVMMetadataRef argument_type(ir *code, LLVMValueRef parameter);
-
 // Returns NULL if the kernel's arguments are laid out alike in both passes, or else what differs.
 // `alike` maps the host's types that have been compared to the device's.
 const char *compare_arguments(ir passes[PASS_COUNT], const LLVMValueRef kernels[PASS_COUNT],

@@ -1,7 +1,7 @@
 // Ferry's device code serves every vendor, so it is never compiled with __NVPTX__ or __AMDGCN__.
 // This finds where a program seems to have code only for those, and would silently do less.
+#include "compiler/ir/debug_types.h"
 #include "frontend/clang/tokens.h"
-#include "frontend/common/debug_types.h"
 #include "frontend/sycl/sycl.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "frontend/common/debug_types.h"
+#include "compiler/ir/debug_types.h"
 
 #include <limits.h>
 #include <string.h>
@@ -69,6 +69,12 @@ list parameters_of(ir *code, LLVMValueRef function) {
     list all = operands_of(code, operand_of(code, signature, PARAMETERS));
     // The result comes first.
     return all.count ? (list){all.items + 1, .count = all.count - 1} : all;
+}
+
+LLVMMetadataRef argument_type(ir *code, LLVMValueRef parameter) {
+    LLVMMetadataRef type = LLVMValueAsMetadata(parameter);
+    bool is_alias = LLVMGetMetadataKind(type) == LLVMDIDerivedTypeMetadataKind && !bytes_of(type);
+    return is_alias || is_reference(type) ? base_of(code, type) : type;
 }
 
 const char *debug_name_of(ir *code, LLVMMetadataRef node) {

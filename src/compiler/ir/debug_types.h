@@ -1,6 +1,6 @@
 // Reads C++ types from debug information, which knows members and captures that the IR does not.
-#ifndef FERRY_FRONTEND_COMMON_DEBUG_TYPES_H
-#define FERRY_FRONTEND_COMMON_DEBUG_TYPES_H
+#ifndef FERRY_COMPILER_IR_DEBUG_TYPES_H
+#define FERRY_COMPILER_IR_DEBUG_TYPES_H
 
 #include "compiler/ir/ir.h"
 
@@ -37,6 +37,9 @@ bool is_closure(LLVMMetadataRef type);
 // Returns the members and base classes that lie at a constant offset in the object.
 list members_of(ir *code, LLVMMetadataRef type);
 list parameters_of(ir *code, LLVMValueRef function);
+
+// Returns the type of the object that a kernel gets for one of its parameters_of().
+LLVMMetadataRef argument_type(ir *code, LLVMValueRef parameter);
 
 // These take a type, a member or a function.
 const char *debug_name_of(ir *code, LLVMMetadataRef node);
