@@ -27,7 +27,9 @@ add_custom_command(
 
 file(GLOB format_sources CONFIGURE_DEPENDS format/*.c)
 add_library(common STATIC ${format_sources} build_id.c support/bytes.c support/cache_folder.c
-            support/cpu_quota.c support/process.c support/settings.c)
+            support/cpu_quota.c support/process.c support/settings.c support/system.c)
+# Before glibc 2.34, these are libraries of their own.
+target_link_libraries(common PUBLIC pthread dl rt)
 add_dependencies(common device_libraries)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)

@@ -1,6 +1,5 @@
 // Preloaded, this lets the allocation fail whose number FAILING_ALLOCATION gives, of those that
 // libferry makes by itself or through the C library.
-#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <link.h>
@@ -21,14 +20,26 @@ int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *librar
 
 static __attribute__((tls_model("initial-exec"))) _Thread_local bool is_looking;
 
+// Replaces an address by the name of the object that holds it.
+static int name_object(struct dl_phdr_info *object, size_t size, void *address) {
+    (void)size;
+    uintptr_t offset = *(uintptr_t *)address - object->dlpi_addr;
+    for (const Elf64_Phdr *next = object->dlpi_phdr; next < object->dlpi_phdr + object->dlpi_phnum;
+         next++)
+        if (next->p_type == PT_LOAD && offset - next->p_vaddr < next->p_memsz) {
+            *(const char **)address = object->dlpi_name;
+            return true;
+        }
+    return false;
+}
+
 static bool is_for_libferry(void) {
     void *callers[12];
     for (int i = 0, count = backtrace(callers, 12); i < count; i++) {
         // glibc aborts by design if this short function finds no memory.
         if ((uintptr_t)callers[i] - (uintptr_t)__cxa_thread_atexit_impl < 256)
             return false;
-        struct dl_find_object found;
-        const char *name = _dl_find_object(callers[i], &found) ? "" : found.dlfo_link_map->l_name;
+        const char *name = dl_iterate_phdr(name_object, (void *)&callers[i]) ? callers[i] : "";
         if (!strstr(name, "/failing.so") && !strstr(name, "/libc.so"))
             return strstr(name, "/libferry.so");
     }

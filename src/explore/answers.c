@@ -2,6 +2,7 @@
 #include "explore/explore.h"
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/system.h"
 #include "support/words.h"
 
 #include <errno.h>
@@ -32,7 +33,7 @@ json_t *text_value(span text) {
 // Each thread has its own files.
 static workspace open_workspace(const session *own, question *asked) {
     arena *memory = &asked->memory;
-    const char *stem = arena_printf(memory, "%s/%d", scratch_folder(), gettid());
+    const char *stem = arena_printf(memory, "%s/%d", scratch_folder(), thread_id());
     const char *suffix = file_suffix(own->name);
     if (!match_word(suffix, ".cu .hip"))
         suffix = own->is_cplusplus ? ".cpp" : ".c";

@@ -147,8 +147,11 @@ static void serve_until_stopped(arena *memory, const options *wanted) {
     sigaddset(&endings, SIGTERM);
     sigaddset(&endings, SIGHUP);
     sigprocmask(SIG_BLOCK, &endings, NULL);
+    uint8_t secret[TOKEN_DIGITS];
+    if (getentropy(secret, sizeof secret) != 0)
+        die("cannot make a token: %s", strerror(errno));
     for (size_t i = 0; i < TOKEN_DIGITS; i++)
-        own.token[i] = "0123456789abcdef"[arc4random_uniform(16)];
+        own.token[i] = "0123456789abcdef"[secret[i] % 16];
     json_object_set_new(own.start, "devices", list_devices());
     json_object_set_new(own.start, "passes", list_passes(&own));
     const char *address =

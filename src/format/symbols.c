@@ -1,6 +1,7 @@
 #include "format/symbols.h"
 
 #include "format/names.h"
+#include "support/system.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -111,16 +112,15 @@ static void add_scope(scopes *all, const symbol_table *table) {
         all->failed |= !append(&all->tables, &all->count, table);
 }
 
-static void add_definer(const void *node, VISIT order, void *all) {
-    if (order == postorder || order == leaf)
-        add_scope(all, (*(const definition *const *)node)->table);
+static void add_definer(void *import, void *all) {
+    add_scope(all, ((const definition *)import)->table);
 }
 
 static scopes list_scopes(const symbol_table *table) {
     scopes all = {0};
     add_scope(&all, table);
     for (size_t i = 0; i < all.count; i++)
-        twalk_r(all.tables[i]->imports, add_definer, &all);
+        tree_visit(all.tables[i]->imports, add_definer, &all);
     return all;
 }
 

@@ -2,11 +2,10 @@
 
 #include "runtime/base/list.h"
 #include "runtime/base/locks.h"
+#include "runtime/base/objects.h"
 #include "support/process.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
-#include <link.h>
 
 enum { MAX_FRAMES = 512 };
 
@@ -15,15 +14,13 @@ static const double loader_wait_seconds = 1;
 // LOCK_KEYS guards this.
 static struct keyed_locks {
     keyed_lock *held;
-    pthread_cond_t released;
-} locks = {.released = PTHREAD_COND_INITIALIZER};
+    condition_variable released;
+} locks;
 
 static bool is_called_by_loader(void) {
     void *frames[MAX_FRAMES];
-    struct dl_find_object found;
     for (int i = backtrace(frames, MAX_FRAMES); i-- > 0;)
-        if (_dl_find_object(frames[i], &found) == 0 &&
-            found.dlfo_link_map->l_addr == _r_debug.r_ldbase)
+        if (is_in_loader((uintptr_t)frames[i]))
             return true;
     return false;
 }
@@ -64,7 +61,7 @@ void keyed_lock_take(keyed_lock *own) {
 void keyed_lock_release(keyed_lock *own) {
     lock(LOCK_KEYS);
     LIST_REMOVE(locks.held, own, next);
-    pthread_cond_broadcast(&locks.released);
+    wake_all(&locks.released);
     unlock(LOCK_KEYS);
     pthread_setcancelstate(own->cancel_state, NULL);
 }
@@ -74,5 +71,5 @@ void keyed_locks_prepare_fork(void) {
 }
 
 void keyed_locks_after_fork(void) {
-    locks = (struct keyed_locks){.released = PTHREAD_COND_INITIALIZER};
+    locks = (struct keyed_locks){0};
 }

@@ -4,6 +4,7 @@
 #include "runtime/base/locks.h"
 #include "runtime/base/threads.h"
 #include "support/bytes.h"
+#include "support/system.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -64,7 +65,7 @@ static void finish_work(void) {
 // This runs just before a driver's own exit handlers. EXIT_QUEUES may have recorded events.
 static void stop_drivers(void) {
     run_hooks(EXIT_DEVICES);
-    process.driver_stopper = gettid();
+    process.driver_stopper = thread_id();
     run_hooks(EXIT_DRIVERS);
 }
 
@@ -132,7 +133,7 @@ bool lifecycle_is_exiting(void) {
 }
 
 bool lifecycle_drivers_stopped_elsewhere(void) {
-    return process.driver_stopper && process.driver_stopper != gettid();
+    return process.driver_stopper && process.driver_stopper != thread_id();
 }
 
 // Fork
@@ -161,7 +162,7 @@ static void *watch_exit(void *unused) {
         usleep(SAMPLE_MICROSECONDS);
     if (process.exit_restarts++ == MAX_EXIT_RESTARTS)
         _exit(process.exit_status);
-    process.watched_thread = gettid();
+    process.watched_thread = thread_id();
     thread_start(watch_exit, unused, 0, NULL);
     exit(process.exit_status);
 }
@@ -175,7 +176,7 @@ static void begin_exit_in_child(int status, void *unused) {
     run_programs_handlers();
     fflush(stdout);
     process.exit_status = status;
-    process.watched_thread = gettid();
+    process.watched_thread = thread_id();
     thread_start(watch_exit, NULL, 0, NULL);
 }
 
@@ -239,7 +240,7 @@ __attribute__((constructor)) static void start(void) {
     locks_initialize();
     threads_start_process();
     pthread_atfork(prepare_fork, resume_parent, start_child);
-    if (gettid() == getpid())
+    if (thread_id() == getpid())
         __cxa_thread_atexit_impl(stop_compiling, NULL, (void *)&__dso_handle);
     run_hooks(AT_LOAD);
 }

@@ -38,12 +38,23 @@ typedef enum lock_name {
     LOCK_COUNT,
 } lock_name;
 
+// One that is zeroed is ready for use. The C library's cannot wait on the monotonic clock in that
+// state before glibc 2.30.
+typedef struct condition_variable {
+    _Atomic unsigned wakes, sleepers;
+} condition_variable;
+
 void locks_initialize(void);
 void lock(unsigned name);
 void unlock(unsigned name);
-void wait_unlocked(pthread_cond_t *condition, unsigned name);
+
+// A wait may end without a wake. It is no cancellation point.
+void wait_unlocked(condition_variable *condition, unsigned name);
 
 // `seconds` is a deadline on the clock of seconds_now().
-void wait_unlocked_until(pthread_cond_t *condition, unsigned name, double seconds);
+void wait_unlocked_until(condition_variable *condition, unsigned name, double seconds);
+
+void wake_one(condition_variable *condition);
+void wake_all(condition_variable *condition);
 
 #endif

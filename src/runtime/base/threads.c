@@ -8,6 +8,7 @@
 #include "runtime/base/locks.h"
 #include "support/bytes.h"
 #include "support/cpu_quota.h"
+#include "support/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -70,10 +71,10 @@ static sigset_t programs_signals(void) {
 
 static void *run_thread(void *pointer) {
     own_thread *self = pointer;
-    // AddressSanitizer ignores the signal mask in a thread's attributes.
+    // The creator may have blocked the signals of faults too.
     sigset_t blocked = programs_signals();
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
-    self->id = gettid();
+    self->id = thread_id();
     lock(LOCK_THREADS);
     LIST_PUSH(threads.own, self, next);
     unlock(LOCK_THREADS);
@@ -136,7 +137,7 @@ static bool any_thread(thread_test *test) {
 // A thread is at work if it runs, waits for a processor, or waits for a disk.
 static bool is_other_at_work(pid_t id, const char *status) {
     char state = *field(status, "\nState:\t");
-    return id != gettid() && (state == 'R' || state == 'D');
+    return id != thread_id() && (state == 'R' || state == 'D');
 }
 
 bool threads_are_asleep(void) {
@@ -196,8 +197,9 @@ void threads_start_process(void) {
         pthread_setspecific(threads.anchor_key, &threads);
 }
 
+// The thread inherits its mask, so it cannot take one of the program's signals while it starts.
 static int create(own_thread *wanted, size_t stack_bytes, pthread_t *joinable) {
-    sigset_t blocked = programs_signals();
+    sigset_t blocked = programs_signals(), saved;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     if (stack_bytes)
@@ -205,9 +207,9 @@ static int create(own_thread *wanted, size_t stack_bytes, pthread_t *joinable) {
     if (!joinable)
         pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_t detached;
-    int error = pthread_attr_setsigmask_np(&attributes, &blocked);
-    if (!error)
-        error = pthread_create(joinable ? joinable : &detached, &attributes, run_thread, wanted);
+    pthread_sigmask(SIG_BLOCK, &blocked, &saved);
+    int error = pthread_create(joinable ? joinable : &detached, &attributes, run_thread, wanted);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
     pthread_attr_destroy(&attributes);
     return error;
 }

@@ -223,7 +223,7 @@ static bool step_unlocked(task *own) {
     preloader.busy--;
     is_busy = false;
     if (preloader.is_stopped)
-        pthread_cond_broadcast(&jit_progress);
+        wake_all(&jit_progress);
     return is_last;
 }
 
@@ -261,7 +261,7 @@ static void call_for_help(void) {
     size_t limit = smaller(divide_up(processors, PROCESSORS_PER_THREAD) + preloader.own_loads,
                            smaller(processors, MAX_THREADS));
     if (preloader.idle)
-        pthread_cond_broadcast(&jit_progress);
+        wake_all(&jit_progress);
     char **environment = preloader.idle || preloader.threads >= limit ? NULL : environment_copy();
     if (environment && thread_start(work, (void *)environment, 0, NULL) == 0)
         preloader.threads++;
@@ -415,7 +415,7 @@ static void stop(void) {
     lock(LOCK_JIT);
     preloader.is_stopped = true;
     preloader.devices = 0;
-    pthread_cond_broadcast(&jit_progress);
+    wake_all(&jit_progress);
     while (preloader.busy > is_busy)
         wait_unlocked(&jit_progress, LOCK_JIT);
     unlock(LOCK_JIT);

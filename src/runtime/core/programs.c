@@ -1,6 +1,7 @@
 #include "runtime/core/programs.h"
 
 #include "runtime/base/lifecycle.h"
+#include "support/system.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -43,7 +44,7 @@ static void run_exit_handlers(void) {
 }
 LIFECYCLE_HOOK(EXIT_PROGRAMS, run_exit_handlers);
 
-static program *program_for(const void *library) {
+static program *program_for(const void *library, object_range range) {
     for (program *known = programs.first; known; known = known->next)
         if (known->jit.library == library && !known->is_read && !known->is_closed)
             return known;
@@ -54,20 +55,17 @@ static program *program_for(const void *library) {
         .next = programs.first,
         .jit.library = library,
         .state_entry = {added, &added->jit, NULL, 0, sizeof(void *), .name = STATE_KERNEL_NAME},
+        .range = range,
         .loader = pthread_self(),
         .last_unit = &added->units};
-    struct dl_find_object found;
-    if (_dl_find_object((void *)(uintptr_t)library, &found) == 0) {
-        added->begin = (uintptr_t)found.dlfo_map_start;
-        added->end = (uintptr_t)found.dlfo_map_end;
-    }
     return programs.first = added;
 }
 
 // Registering does not read the unit, so that programs start quickly.
 static void register_unit(unit_descriptor *descriptor, program_import *imports, bool is_whole) {
+    object_range range = object_around((uintptr_t)descriptor->library);
     lock(LOCK_PROGRAMS);
-    program *owner = program_for(descriptor->library);
+    program *owner = program_for(descriptor->library, range);
     program_unit *added = owner ? calloc(1, sizeof *added) : NULL;
     if (added) {
         added->descriptor = descriptor;
@@ -89,11 +87,6 @@ static void register_unit(unit_descriptor *descriptor, program_import *imports, 
 
 EXPORT void ferry_register_(unit_descriptor *descriptor) {
     register_unit(descriptor, NULL, true);
-}
-
-static bool is_in_executable(uintptr_t address) {
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 && found.dlfo_link_map == _r_debug.r_map;
 }
 
 // Only an executable at a fixed address has stubs whose addresses stand for the functions'.
@@ -159,7 +152,7 @@ static const char *read_unit(program *owner, program_unit *entry) {
 }
 
 static bool holds(const program *owner, uintptr_t address) {
-    return !owner->is_closed && address - owner->begin < owner->end - owner->begin;
+    return !owner->is_closed && object_holds(owner->range, address);
 }
 
 static bool is_registering(const program *owner);
@@ -236,7 +229,7 @@ static ferry_status read_program(program *owner) {
 static bool awaits_executable(void) {
     bool is_needed = false;
     for (const program *next = programs.first; next; next = next->next) {
-        if (is_in_executable(next->begin))
+        if (is_in_executable(next->range.begin))
             return is_registering(next);
         for (const program_import *each = next->imports; each && !next->is_read; each = each->next)
             is_needed |= is_in_executable(each->on_host);
@@ -310,7 +303,7 @@ static bool is_registering(const program *owner) {
         latest = latest->next;
     char after[64] = {0};
     uintptr_t end = (uintptr_t)latest->descriptor->bytes + latest->descriptor->size;
-    process_vm_readv(gettid(), &(struct iovec){after, sizeof after}, 1,
+    process_vm_readv(thread_id(), &(struct iovec){after, sizeof after}, 1,
                      &(struct iovec){(void *)end, sizeof after}, 1, 0);
     const char *next = memmem(after, sizeof after, UNIT_MAGIC, strlen(UNIT_MAGIC));
     for (const program_unit *entry = owner->units; entry && next; entry = entry->next)

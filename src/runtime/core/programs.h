@@ -6,6 +6,7 @@
 #ifndef FERRY_RUNTIME_CORE_PROGRAMS_H
 #define FERRY_RUNTIME_CORE_PROGRAMS_H
 
+#include "runtime/base/objects.h"
 #include "runtime/compile/jit/kernel.h"
 #include "runtime/core/device.h"
 
@@ -31,8 +32,8 @@ struct program {
     program *next;
     jit_program jit;
     kernel state_entry;
-    uintptr_t begin, end; // the address range of the executable or shared object
-    pthread_t loader;     // the thread that registers its units
+    object_range range; // of the executable or shared object
+    pthread_t loader;   // the thread that registers its units
     size_t kernel_count;
     program_unit *units, **last_unit; // in the order of the link
     program_import *imports;

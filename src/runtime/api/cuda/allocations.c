@@ -1,6 +1,7 @@
 #include "runtime/api/cuda/allocations.h"
 
 #include "runtime/devices/common/driver_calls.h"
+#include "support/system.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -303,10 +304,10 @@ typedef struct sweep {
     allocation *found;
 } sweep;
 
-static void note_owned(const void *node, VISIT visit, void *state) {
-    allocation *next = *(allocation *const *)node;
+static void note_owned(void *item, void *state) {
+    allocation *next = item;
     sweep *own = state;
-    if ((visit != postorder && visit != leaf) || next->owner != own->owner)
+    if (next->owner != own->owner)
         return;
     next->is_freed = true;
     if (!next->graph_references)
@@ -316,7 +317,7 @@ static void note_owned(const void *node, VISIT visit, void *state) {
 void allocations_clear(const context *owner) {
     sweep all = {owner, NULL};
     lock(LOCK_CUDA);
-    twalk_r(known.tree, note_owned, &all);
+    tree_visit(known.tree, note_owned, &all);
     for (allocation *next = all.found; next; next = next->next)
         forget(next);
     unlock(LOCK_CUDA);

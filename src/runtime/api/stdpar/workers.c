@@ -16,7 +16,7 @@ typedef struct job {
 static struct workers {
     job *offered;
     unsigned count;
-    pthread_cond_t has_work, has_finished;
+    condition_variable has_work, has_finished;
 } workers;
 
 static _Thread_local bool is_in_part;
@@ -43,7 +43,7 @@ static void *help(void *unused) {
         run_parts(work);
         lock(LOCK_WORKERS);
         if (--work->helpers == 0)
-            pthread_cond_broadcast(&workers.has_finished);
+            wake_all(&workers.has_finished);
     }
     return unused;
 }
@@ -57,7 +57,7 @@ static bool offer(job *work) {
     workers.offered = is_free ? work : workers.offered;
     unlock(LOCK_WORKERS);
     if (is_free)
-        pthread_cond_broadcast(&workers.has_work);
+        wake_all(&workers.has_work);
     while (missing--)
         thread_start(help, NULL, 0, NULL);
     return is_free;
@@ -81,8 +81,7 @@ bool workers_are_calling(void) {
 }
 
 static void forget_workers(void) {
-    workers = (struct workers){.has_work = PTHREAD_COND_INITIALIZER,
-                               .has_finished = PTHREAD_COND_INITIALIZER};
+    workers = (struct workers){0};
 }
 LIFECYCLE_HOOK(AT_LOAD, forget_workers);
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, forget_workers);

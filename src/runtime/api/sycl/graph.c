@@ -4,7 +4,7 @@
 
 enum { FIRST_CAPACITY = 4 };
 
-struct task_graph task_graph = {.changed = PTHREAD_COND_INITIALIZER};
+struct task_graph task_graph;
 _Thread_local task *running_host_task;
 
 task *task_create(ferry_sycl_queue *queue, ferry_sycl_action action, size_t bytes) {
@@ -150,7 +150,7 @@ task *tasks_find_waiting(uint64_t after, uint64_t last) {
 // The child has none of the threads that the tasks wait for, and must not repeat the parent's work.
 // So it abandons the waiting tasks, and leaks their memory.
 static void abandon_parents_tasks(void) {
-    task_graph.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    task_graph.changed = (condition_variable){0};
     for (task *next = task_graph.oldest; next; next = next->newer) {
         if (task_is_callers(next))
             continue;

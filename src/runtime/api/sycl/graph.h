@@ -123,8 +123,9 @@ struct ferry_sycl_task {
 
 extern struct task_graph {
     _Atomic uint64_t latest_serial;
-    task *oldest, *newest;  // of those that are TASK_WAITING
-    pthread_cond_t changed; // a task left that list, a host task returned, or a mutex loan ended
+    task *oldest, *newest; // of those that are TASK_WAITING
+    condition_variable
+        changed; // a task left that list, a host task returned, or a mutex loan ended
     struct guarded_range *lenders; // host accessors under whose mutex commands may run
 } task_graph;
 

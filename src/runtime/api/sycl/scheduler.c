@@ -24,7 +24,7 @@ static void release_dependents(task *started, task_state state, task_fifo *ready
     for (size_t i = 0; i < dependents.count; i++)
         unblock(dependents.items[i], ready);
     unlock(LOCK_TASKS);
-    pthread_cond_broadcast(&task_graph.changed);
+    wake_all(&task_graph.changed);
     task_list_clear(&dependencies);
     task_list_clear(&dependents);
 }
@@ -130,7 +130,7 @@ static void call(task *ready) {
     ferry_sycl_call_is_done();
     scheduler_prepare_to_wait();
     count_call(ready, -1);
-    pthread_cond_broadcast(&task_graph.changed);
+    wake_all(&task_graph.changed);
     running_host_task = outer;
     task_release(ready);
 }

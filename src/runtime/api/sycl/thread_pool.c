@@ -25,8 +25,8 @@ static struct pool {
     _Atomic size_t calling; // of the running, those that no longer wait for a device
     void (*_Atomic run)(task *ready);
     bool is_watched;
-    pthread_cond_t has_work, is_idle;
-} pool = {.has_work = PTHREAD_COND_INITIALIZER, .is_idle = PTHREAD_COND_INITIALIZER};
+    condition_variable has_work, is_idle;
+} pool;
 
 static _Thread_local bool is_worker;
 
@@ -52,7 +52,7 @@ static void run_waiting_tasks(void) {
         lock(LOCK_TASKS);
         pool.running--;
     }
-    pthread_cond_broadcast(&pool.is_idle);
+    wake_all(&pool.is_idle);
 }
 
 static void *work(void *unused) {
@@ -139,9 +139,7 @@ LIFECYCLE_HOOK(EXIT_LAST, await_all_tasks);
 static void reset_in_child(void) {
     pool = (struct pool){.running = running_host_task != NULL,
                          .threads = is_worker,
-                         .calling = running_host_task != NULL,
-                         .has_work = PTHREAD_COND_INITIALIZER,
-                         .is_idle = PTHREAD_COND_INITIALIZER};
+                         .calling = running_host_task != NULL};
 }
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, reset_in_child);
 
@@ -157,6 +155,6 @@ void thread_pool_submit(task *ready, bool awaits_device, void (*run)(task *ready
         run_waiting_tasks();
     if (lacks_workers() && !pool.is_watched)
         pool.is_watched = thread_start(watch_for_stalls, NULL, 0, NULL) == 0;
-    pthread_cond_signal(&pool.has_work);
+    wake_one(&pool.has_work);
     unlock(LOCK_TASKS);
 }

@@ -4,6 +4,7 @@
 // contents live on the host, and each command runs as a host task: it locks the mutex, copies the
 // contents to the device and back, and unlocks it in the same thread, as std::mutex requires.
 #include "runtime/api/sycl/buffers.h"
+#include "support/system.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -26,7 +27,7 @@ struct mutex_set {
 // The mutex may guard two of the buffers, or the program may hold it around a host accessor. The C
 // library has no call that asks for the owner.
 static bool is_held_by_caller(const pthread_mutex_t *mutex) {
-    return __atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED) == gettid();
+    return __atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED) == thread_id();
 }
 
 // A host accessor may hold a mutex that guards another buffer too, and wait for a command on that.
@@ -70,7 +71,7 @@ void mutexes_lend(mutex_set *own) {
 static void end_loans(guarded_range *range) {
     lock(LOCK_TASKS);
     if (range->lender && --range->lender->borrowers == 0)
-        pthread_cond_broadcast(&task_graph.changed);
+        wake_all(&task_graph.changed);
     range->lender = NULL;
     LIST_REMOVE(task_graph.lenders, range, next_lender);
     while (range->borrowers)

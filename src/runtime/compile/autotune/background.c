@@ -22,7 +22,7 @@ static const double shortest_window = 0.01, longest_window = 0.5;
 
 static struct {
     autotuner *due;
-    pthread_cond_t has_work, is_done;
+    condition_variable has_work, is_done;
     pthread_rwlock_t in_driver;
     char **environment; // a copy, since a single-threaded program may change it at any time
     unsigned threads, busy;
@@ -30,9 +30,7 @@ static struct {
     struct {
         double start, used_before, free_cores;
     } window;
-} background = {.has_work = PTHREAD_COND_INITIALIZER,
-                .is_done = PTHREAD_COND_INITIALIZER,
-                .in_driver = PTHREAD_RWLOCK_INITIALIZER};
+} background = {.in_driver = PTHREAD_RWLOCK_INITIALIZER};
 
 bool background_is_stopped(void) {
     return background.is_stopped;
@@ -111,7 +109,7 @@ static void schedule_at(autotuner *own, double when) {
         LIST_PUSH(background.due, own, next_due);
     }
     own->due = when;
-    pthread_cond_signal(&background.has_work);
+    wake_one(&background.has_work);
 }
 
 static void schedule_again(autotuner *own) {
@@ -172,14 +170,14 @@ static void *work(void *unused) {
         own->is_busy = true;
         background.busy++;
         if (background.due)
-            pthread_cond_signal(&background.has_work);
+            wake_one(&background.has_work);
         unlock(LOCK_AUTOTUNE);
         attend_to(own);
         lock(LOCK_AUTOTUNE);
         own->is_busy = own->is_providing = false;
         background.busy--;
         schedule_again(own);
-        pthread_cond_broadcast(&background.is_done);
+        wake_all(&background.is_done);
     }
     return unused;
 }

@@ -1,6 +1,7 @@
 // Keeps a kernel's specializations in the cache, so that the next run starts where this one ends.
 #include "runtime/compile/autotune/tuner.h"
 #include "runtime/compile/jit/cache.h"
+#include "support/system.h"
 
 #include <stdlib.h>
 
@@ -86,7 +87,7 @@ specialization *new_specialization(const autotuner *own) {
     if (special)
         special->order = (ranking){.is_exhaustive = own->mode == AUTOTUNE_WAITS,
                                    .ready = 1U << GENERAL,
-                                   .seed = arc4random()};
+                                   .seed = random_bits()};
     return special;
 }
 

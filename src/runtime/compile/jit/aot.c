@@ -1,13 +1,11 @@
 // Finds the AOT images in the file of a program.
 #include "runtime/base/keyed_locks.h"
+#include "runtime/base/objects.h"
 #include "runtime/compile/jit/kernel.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -40,24 +38,12 @@ static span find_section(span file) {
     return (span){0};
 }
 
-// The name may be relative to an earlier working directory.
-static const char *path_of(struct link_map *object, char storage[PATH_MAX]) {
-    const char *name = object->l_name;
-    if (!*name || *name == '/' || dlinfo(object, RTLD_DI_ORIGIN, storage) != 0)
-        return *name ? name : "/proc/thread-self/exe";
-    size_t length = strlen(storage);
-    snprintf(storage + length, PATH_MAX - length, "/%s", basename(name));
-    return storage;
-}
-
 // The dynamic loader does not map the section, since it is added after the link. If the file has
 // been replaced since, its images have other source hashes and are never chosen.
 static void read_images(jit_program *owner) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)(uintptr_t)owner->library, &found) != 0)
+    char path[PATH_MAX];
+    if (!object_path((uintptr_t)owner->library, path))
         return;
-    char storage[PATH_MAX];
-    const char *path = path_of(found.dlfo_link_map, storage);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (file < 0) {

@@ -10,6 +10,7 @@
 #include "runtime/base/list.h"
 #include "runtime/base/locks.h"
 #include "support/cache_folder.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,7 +94,7 @@ static bool write_entry(int folder, digest key, span bytes) {
     char name[CACHE_NAME_BYTES], temporary[2 * CACHE_NAME_BYTES];
     entry_name(key, name);
     // Hosts that share the folder may have processes with the same process id.
-    snprintf(temporary, sizeof temporary, "%s.%08" PRIx32, name, arc4random());
+    snprintf(temporary, sizeof temporary, "%s.%08" PRIx32, name, random_bits());
     int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                       S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
     if (file < 0)

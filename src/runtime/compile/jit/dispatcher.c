@@ -22,7 +22,7 @@ static const double claim_seconds = 60, claim_pause_seconds = 5e-3;
 static struct dispatcher {
     // LOCK_JIT guards these.
     jit_image *jobs; // the oldest first, with those that are being compiled
-    pthread_cond_t has_news;
+    condition_variable has_news;
     char **environment;  // a copy of the latest caller's, who may go on and change it
     int wake_file;       // 0 while no child runs
     double busy_seconds; // of the compiles that have ended
@@ -31,7 +31,7 @@ static struct dispatcher {
     // These are the thread's own.
     int niceness;
     uint64_t orders, passes;
-} dispatcher = {.has_news = PTHREAD_COND_INITIALIZER};
+} dispatcher;
 
 static cache_claims claims;
 
@@ -42,7 +42,7 @@ static void finish(jit_image *job, ferry_status status) {
     lock(LOCK_JIT);
     LIST_REMOVE(dispatcher.jobs, job, next_job);
     dispatcher.busy_seconds += job->order_number ? seconds_now() - job->start : 0;
-    pthread_cond_broadcast(&jit_progress);
+    wake_all(&jit_progress);
     unlock(LOCK_JIT);
     jit_release(job);
 }
@@ -316,7 +316,7 @@ void dispatcher_wake(void) {
     if (dispatcher.wake_file)
         syscall(SYS_write, dispatcher.wake_file, &(eventfd_t){1}, sizeof(eventfd_t));
     else if (dispatcher.jobs)
-        pthread_cond_signal(&dispatcher.has_news);
+        wake_one(&dispatcher.has_news);
 }
 
 // An idle child would keep a leak checker waiting, which has to stop every thread.
@@ -327,6 +327,6 @@ LIFECYCLE_HOOK(EXIT_COMPILING, note_exit);
 
 static void forget_thread(void) {
     free((void *)dispatcher.environment);
-    dispatcher = (struct dispatcher){.has_news = PTHREAD_COND_INITIALIZER};
+    dispatcher = (struct dispatcher){0};
 }
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, forget_thread);

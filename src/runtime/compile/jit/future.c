@@ -11,7 +11,7 @@ enum { BUCKETS = 512 };
 // Each image that needed a compile is here until its last release. LOCK_JIT guards this.
 static jit_image *shared[BUCKETS];
 
-pthread_cond_t jit_progress = PTHREAD_COND_INITIALIZER;
+condition_variable jit_progress;
 
 ferry_status future_read(jit_image *future) {
     const char *problem = future->bytes.failed
@@ -78,6 +78,6 @@ void jit_release(jit_image *future) {
 // The thread that was to complete the shared images does not exist in the child.
 static void forget_shared(void) {
     memset((void *)shared, 0, sizeof shared);
-    jit_progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    jit_progress = (condition_variable){0};
 }
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, forget_shared);

@@ -31,7 +31,7 @@ typedef struct jit_image {
 } jit_image;
 
 // This is broadcast under LOCK_JIT whenever an image becomes ready.
-extern pthread_cond_t jit_progress;
+extern condition_variable jit_progress;
 
 // NULL counts as ready, since it stands for a failure.
 static inline bool jit_is_ready(const jit_image *future) {

@@ -9,6 +9,7 @@
 #include "runtime/base/threads.h"
 #include "support/process.h"
 #include "support/settings.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -66,7 +67,10 @@ static int run_intermediary(void *context) {
     const int sources[] = {own->files.input, own->files.output, own->files.error};
     for (int standard = 0; standard < 3; standard++)
         syscall(SYS_dup2, sources[standard], standard);
-    closefrom(STDERR_FILENO + 1);
+    if (!close_files_from(STDERR_FILENO + 1)) {
+        own->error = errno;
+        return 1;
+    }
     syscall(SYS_rt_sigaction, SIGCHLD, default_action, NULL, KERNEL_SIGSET_BYTES);
     return !end_with_parent(own) || !run_clone(execute, own, SIGCHLD, &own->status);
 }

@@ -56,11 +56,11 @@ static struct {
 } destructors;
 
 void note_driver_destructors(const void *function) {
-    struct dl_find_object found;
+    void *object;
     if (destructors.count == MAX_DEVICES ||
-        _dl_find_object((void *)(uintptr_t)function, &found) != 0)
+        !dladdr1(function, &(Dl_info){0}, &object, RTLD_DL_LINKMAP))
         return;
-    Elf64_Dyn *entry = found.dlfo_link_map->l_ld;
+    Elf64_Dyn *entry = ((struct link_map *)object)->l_ld;
     while (entry->d_tag != DT_NULL && entry->d_tag != DT_FINI_ARRAYSZ)
         entry++;
     if (entry->d_tag != DT_NULL)

@@ -1,6 +1,7 @@
 #include "runtime/devices/common/profile_file.h"
 
 #include "runtime/base/lifecycle.h"
+#include "support/system.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -22,7 +23,7 @@ bool profile_is_on(void) {
 
 profile_record profile_new_record(profile_kind kind, const device *target, const char *name) {
     profile_record record = {PROFILE_VERSION, kind, (uint32_t)getpid(),
-                             .thread = (uint32_t)gettid()};
+                             .thread = (uint32_t)thread_id()};
     snprintf(record.device, sizeof record.device, "%s", target ? target->id : "");
     snprintf(record.name, sizeof record.name, "%s", name);
     return record;

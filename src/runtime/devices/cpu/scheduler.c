@@ -18,10 +18,7 @@ enum {
     SPIN_TICKS = 128 * ROUND_TICKS,
 };
 
-thread_pool pool = {.waiting.alarm = PTHREAD_COND_INITIALIZER,
-                    .scout.alarm = PTHREAD_COND_INITIALIZER,
-                    .helpers.alarm = PTHREAD_COND_INITIALIZER,
-                    .monitor.alarm = PTHREAD_COND_INITIALIZER};
+thread_pool pool;
 
 // Spinning and sleeping
 
@@ -62,7 +59,7 @@ void sleep_in(dormitory *room, double deadline) {
 
 static void wake(dormitory *room) {
     if (room->is_occupied)
-        pthread_cond_broadcast(&room->alarm);
+        wake_all(&room->alarm);
     room->is_occupied = false;
 }
 
@@ -221,8 +218,7 @@ void lead_command(cpu_stream *stream) {
 static void reset_in_child(void) {
     pool.workers = pool.waiters = 0;
     pool.has_monitor = false;
-    pool.waiting = pool.scout = pool.helpers = pool.monitor =
-        (dormitory){.alarm = PTHREAD_COND_INITIALIZER};
+    pool.waiting = pool.scout = pool.helpers = pool.monitor = (dormitory){0};
     for (cpu_stream *stream = pool.active; stream; stream = stream->next) {
         set_fault(stream, FERRY_ERROR_FAULT, "the process forked while this queue still had work");
         stream->is_started = false;

@@ -49,7 +49,7 @@ struct cpu_stream {
 
 // Threads sleep here until all of them are woken.
 typedef struct dormitory {
-    pthread_cond_t alarm;
+    condition_variable alarm;
     bool is_occupied;
 } dormitory;
 

@@ -11,8 +11,8 @@
 static struct pollers {
     cuda_stream *_Atomic streams;
     unsigned holds;
-    pthread_cond_t is_released;
-} pollers = {.is_released = PTHREAD_COND_INITIALIZER};
+    condition_variable is_released;
+} pollers;
 
 void pollers_begin(cuda_stream *stream) {
     lock(LOCK_POLLERS);
@@ -66,11 +66,11 @@ bool pollers_may_run(void) {
 void pollers_hold_back(bool is_held) {
     lock(LOCK_POLLERS);
     pollers.holds += is_held ? 1 : -1U;
-    pthread_cond_broadcast(&pollers.is_released);
+    wake_all(&pollers.is_released);
     unlock(LOCK_POLLERS);
 }
 
 static void forget_threads(void) {
-    pollers = (struct pollers){.is_released = PTHREAD_COND_INITIALIZER};
+    pollers = (struct pollers){0};
 }
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, forget_threads);
