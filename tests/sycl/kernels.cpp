@@ -68,7 +68,7 @@ template <int Size> struct sized {
 class needs_custom;
 
 // A kernel that cannot run throws at its submission, and the others still run.
-static_assert(__LIBSYCL_MAJOR_VERSION == 8);
+static_assert(__LIBSYCL_MAJOR_VERSION == 8 && __SYCL_COMPILER_VERSION > 20240000);
 
 // Kokkos reads beyond its last local accessor like this, which only `check` may object to.
 void test_local_margin(queue &q) {

@@ -23,10 +23,12 @@
 #define SYCL_EXTERNAL FERRY_EXTERNAL
 #define __SYCL_SINGLE_SOURCE__ 1
 
-// This is the release of DPC++'s library that the headers follow. oneDPL chooses its code by it.
+// This is the release of DPC++ that the headers follow. oneDPL chooses its code by it, and GROMACS
+// prints it.
 #define __LIBSYCL_MAJOR_VERSION 8
 #define __LIBSYCL_MINOR_VERSION 0
 #define __LIBSYCL_PATCH_VERSION 0
+#define __SYCL_COMPILER_VERSION 20241008
 
 // One parse serves the host and all devices. In a kernel, a function with this mark does nothing
 // and returns zero, so it may use what only the host has.
