@@ -156,6 +156,8 @@ int special_cases(float zero, float one) {
     EXPECT(all(normalize(v.swizzle<1, 3>()) == float2(-1, 0)) && normalize(zero) == 0);
     EXPECT(all(cross(float3(one, 2, 3), float3(4, 5, 6)) == float3(-3, 6, -3)));
     EXPECT(dot(v.hi(), v.hi()) == 9 && smoothstep(zero, 2 * one, one) == 0.5F);
+    EXPECT(smoothstep(half(zero), half(5 * one), half(one)) == 0x1.a9cp-4F);
+    EXPECT(smoothstep(half(-60000 * one), half(60000 * one), half(zero)) == 0.5F);
     EXPECT(mix(mfloat2(zero), mfloat2(8), 0.25F)[1] == 2 && bitselect(one, -zero, -zero) == -1);
     EXPECT(upsample(int8_t(-one), uint8_t(2)) == -254 && ldexp(v, 2).w() == 12);
     marray<ext::oneapi::bfloat16, 2> brain(one, 3);

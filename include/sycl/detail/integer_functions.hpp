@@ -63,7 +63,12 @@ template <class T> T magnitude(T x) {
         return x < 0 ? static_cast<T>(-wrapping(x)) : x;
 }
 
+// SYCL defines this by its steps in T, so each is rounded to half. Only edges whose distance is
+// beyond a half's range are widened.
 template <class T> T smooth_step(T low, T high, T x) {
+    if constexpr (is_narrow_v<T>)
+        if (high - low > std::numeric_limits<T>::max())
+            return smooth_step<float>(low, high, x);
     T t = lesser(greater((x - low) / (high - low), T(0)), T(1));
     return t * t * (3 - 2 * t);
 }
@@ -98,7 +103,7 @@ FERRY_BUILTIN_1_(radians, common, x * decltype(x)(0.017453292519943295769))
 FERRY_BUILTIN_1_(sign, common, x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0)
 FERRY_BUILTIN_2_(step, common, y < x ? 0.0F : 1.0F)
 FERRY_BUILTIN_3_(mix, spread_common, x + (y - x) * z)
-FERRY_BUILTIN_3_(smoothstep, common, detail::smooth_step(x, y, z))
+FERRY_BUILTIN_3_(smoothstep, reals, detail::smooth_step(x, y, z))
 // clang-format on
 
 template <class A, class V = detail::lanewise::row_t<A>> V step(detail::element_t<A> edge, A a) {
