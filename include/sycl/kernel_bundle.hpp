@@ -133,6 +133,7 @@ template <bundle_state State> struct bundle_contents : counted {
     std::vector<device> devices;
     std::vector<device_image<State>> images;
     constant_table constants;
+    void *program = nullptr; // a back end's own, which a derived class keeps alive
 };
 
 } // namespace detail

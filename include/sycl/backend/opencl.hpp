@@ -1,5 +1,5 @@
-// Interoperability with OpenCL's platforms, buffers and kernels. These call OpenCL themselves, so a
-// program that uses them links with -lOpenCL.
+// Interoperability with OpenCL's platforms, buffers, programs and kernels. These call OpenCL
+// themselves, so a program that uses them links with -lOpenCL.
 #ifndef FERRY_SYCL_BACKEND_OPENCL_HPP
 #define FERRY_SYCL_BACKEND_OPENCL_HPP
 
@@ -72,6 +72,26 @@ class opencl_memory final : public final_data {
     cl_mem memory_;
     cl_command_queue queue_;
 };
+
+class opencl_program final : public bundle_contents<bundle_state::executable> {
+  public:
+    opencl_program(cl_program given, const context &owner)
+        : bundle_contents(owner, owner.get_devices()) {
+        check_opencl(clRetainProgram(given), "clRetainProgram");
+        program = given;
+    }
+    ~opencl_program() override {
+        clReleaseProgram(static_cast<cl_program>(program));
+    }
+};
+
+inline bool is_built(cl_program program, cl_device_id member) {
+    cl_program_binary_type kind = CL_PROGRAM_BINARY_TYPE_NONE;
+    check_opencl(
+        clGetProgramBuildInfo(program, member, CL_PROGRAM_BINARY_TYPE, sizeof kind, &kind, nullptr),
+        "clGetProgramBuildInfo");
+    return kind == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+}
 
 // A launch is a native command. Buffers lie in unified shared memory, so they become pointers.
 class opencl_kernel final : public native_kernel {
@@ -163,6 +183,31 @@ buffer<T, D, Allocator> make_buffer(cl_mem native, const context &owner, const e
     ferry_sycl_buffer_filled(made.state_->native);
     made.state_->destination = memory;
     return made;
+}
+
+// A program that has not been built yet is built here.
+template <backend Backend, bundle_state State,
+          detail::when<Backend == backend::opencl && State == bundle_state::executable> = 0>
+kernel_bundle<State> make_kernel_bundle(cl_program native, const context &owner) {
+    detail::require(detail::ask_opencl<cl_context>(clGetProgramInfo, native, CL_PROGRAM_CONTEXT) ==
+                        (detail::native_of<Backend, context>(owner.first_(), nullptr, false)),
+                    errc::invalid, "the native program is of another context");
+    cl_device_id member = detail::native_of<Backend, device>(owner.first_(), nullptr, false);
+    detail::require(detail::is_built(native, member) ||
+                        clBuildProgram(native, 1, &member, nullptr, nullptr, nullptr) == CL_SUCCESS,
+                    errc::build, "the native program does not build: its build log says why");
+    kernel_bundle<State> made(owner, {});
+    made.state_ = detail::shared(new detail::opencl_program(native, owner));
+    return made;
+}
+
+template <backend Backend, bundle_state State, detail::when<Backend == backend::opencl> = 0>
+std::vector<cl_program> get_native(const kernel_bundle<State> &object) {
+    auto *const native = static_cast<cl_program>(object.state_->program);
+    detail::require(native, errc::feature_not_supported,
+                    "the bundle has no cl_program, since it is not from make_kernel_bundle()");
+    clRetainProgram(native);
+    return {native};
 }
 
 template <backend Backend, detail::when<Backend == backend::opencl> = 0>
