@@ -217,6 +217,7 @@ static const variant *consult(autotuner *own, specialization *special, const arg
     lock(LOCK_AUTOTUNE);
     if (!background_is_stopped()) {
         collect_samples(own);
+        own->pace.special = special;
         if (special)
             special->is_needed = true;
         else

@@ -23,22 +23,17 @@ static const double patience_for_time = 0.02, patience = 1;
 // Sleeping would take longer than a stride of a short kernel whose time is not known yet.
 static const double yielding_seconds = 200e-6;
 
-static double launch_seconds(const autotuner *own) {
-    const specialization *newest = own->specializations;
-    return newest && newest->has_leader && newest->order.kept.seconds > 0
-               ? newest->order.kept.seconds
-               : own->used.latest_seconds;
+// Returns 0 if the time is not known. `special` is the launch's specialization, or NULL.
+static double launch_seconds(const autotuner *own, const specialization *special) {
+    double seconds = special ? special->seconds : 0;
+    return seconds > 0 ? seconds : own->used.latest_seconds;
 }
 
 bool autotune_may_be_long(const autotuner *own, const argument_buffer *args,
                           const uint32_t group[3], double seconds) {
     if (!own)
         return false;
-    const specialization *special = find_specialization(own, args, group);
-    lock(LOCK_AUTOTUNE);
-    double known = special && special->order.kept.seconds > 0 ? special->order.kept.seconds
-                                                              : own->used.latest_seconds;
-    unlock(LOCK_AUTOTUNE);
+    double known = launch_seconds(own, find_specialization(own, args, group));
     return known <= 0 || known >= seconds;
 }
 
@@ -71,7 +66,7 @@ static bool review(autotuner *own) {
     bool goes_on = !background_is_stopped() && own->pace.waited < patience && !may_be_stuck;
     if (goes_on)
         collect_samples(own);
-    double seconds = launch_seconds(own);
+    double seconds = launch_seconds(own, own->pace.special);
     own->pace.is_on = goes_on = goes_on && expects_better(own, seconds);
     unlock(LOCK_AUTOTUNE);
     own->pace.launches_left =

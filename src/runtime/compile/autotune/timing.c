@@ -8,6 +8,7 @@ static const double shortest_seconds = 1e-9;
 
 void publish_leader(specialization *special) {
     size_t leader = special->order.kept.leader;
+    special->seconds = special->order.kept.seconds;
     if (leader != GENERAL && !special->candidates[leader].code)
         return;
     special->leader = special->candidates[leader].code;

@@ -53,6 +53,7 @@ typedef struct specialization {
     ranking order;
     counter count;                 // of the launches since its leader was loaded
     const variant *_Atomic leader; // NULL if launches are to run the general variant
+    _Atomic double seconds;        // the ranking's time for a launch, or 0
     _Atomic bool has_leader;       // false until the leader is loaded
 } specialization;
 
@@ -82,14 +83,16 @@ typedef struct usage {
     counter count;
     uint64_t next_timed, accounted; // counts of those launches
     double seconds;                 // of those up to `accounted`
-    double latest_seconds, latest_items;
+    _Atomic double latest_seconds;
+    double latest_items;
 } usage;
 
 // The launching thread that sets `is_taken` owns the members after that.
 typedef struct pacer {
     _Atomic bool is_on, is_taken;
-    _Atomic bool runs_draft; // the exact variant is on its way
-    void *event;             // the back end's, after the previous stride of launches, or NULL
+    const specialization *special; // of the latest launch that has taken the lock, or NULL
+    _Atomic bool runs_draft;       // the exact variant is on its way
+    void *event;                   // the back end's, after the previous stride of launches, or NULL
     uint64_t launches_left;
     double waited;
 } pacer;
