@@ -61,9 +61,13 @@ class Generator:
         leaves = common + [f"OWN({name})" for name in OWN] + ["me", "OWN(table)[me % 4]"]
         writes = self.random.random() < 0.5
         if not writes:
-            leaves += [f"cells[(me + {self.expression(common, 1)}) % {self.size}]"] * 2
+            leaves += [f"{array}[(me + {self.expression(common, 1)}) % {self.size}]"
+                       for array in ("cells", "cells", "side")] + ["out[group]"]
         code = " ".join(self.own_statement(leaves, 2) for _ in range(self.random.randrange(1, 3)))
-        return Step(code + (f" cells[me] = {self.expression(leaves)};" if writes else ""))
+        if not writes:
+            return Step(code)
+        array = self.random.choice(["cells", "side"])
+        return Step(code + f" {array}[me] = {self.expression(leaves)};")
 
     def block(self, common: list[str], depth: int) -> list[Step | Common]:
         statements: list[Step | Common] = []
@@ -72,7 +76,10 @@ class Generator:
             if kind < 2:
                 statements.append(self.step(common))
             elif kind == 2:
-                statements.append(Common(f"{self.random.choice(COMMON)} += {value};"))
+                chosen = f"*({self.expression(common, 1)} & 4 ? &u : &v)"
+                target = self.random.choice(COMMON * 2 + [chosen])
+                source = self.random.choice([chosen, "1"])
+                statements.append(Common(f"{target} += {source} + {value};"))
             elif kind == 3:
                 statements.append(Common(f"ONCE(out[group] = out[group] * 3 + {value});"))
             elif kind == 4:
@@ -104,8 +111,8 @@ def text_of(statements: list[Step | Common]) -> str:
 def case(seed: int) -> str:
     generator = Generator(seed)
     size = generator.size
-    body = f"""unsigned u = seed, v = group;
-STEP(OWN(a) = me; OWN(b) = seed + me * group; OWN(c) = 1; cells[me] = me * 7;
+    body = f"""unsigned u = seed, v = group, *side = sides + group * {size};
+STEP(OWN(a) = me; OWN(b) = seed + me * group; OWN(c) = 1; cells[me] = side[me] = me * 7;
      for (int k = 0; k < 4; k++) OWN(table)[k] = k;)
 {text_of(generator.block(COMMON + ["seed", "group"], 3))}
 STEP(out[{GROUPS} + group * {size} + me] = OWN(a) + 3 * OWN(b) + 5 * OWN(c) + OWN(table)[v % 4] +
@@ -114,8 +121,8 @@ STEP(out[{GROUPS} + group * {size} + me] = OWN(a) + 3 * OWN(b) + 5 * OWN(c) + OW
     return f"""
 #define OWN(name) name
 #define STEP(...) {{ __VA_ARGS__ }} ferry_barrier();
-#define ONCE(...) if (me == 0) __VA_ARGS__
-FERRY_KERNEL static void kernel_{seed}(unsigned seed, unsigned *out) {{
+#define ONCE(...) if (me == 0) {{ __VA_ARGS__; }} ferry_barrier()
+FERRY_KERNEL static void kernel_{seed}(unsigned seed, unsigned *out, unsigned *sides) {{
 FERRY_LOCAL unsigned cells[{size}];
 unsigned me = ferry_local_id(0), group = ferry_group_id(0), a, b, c, table[4];
 {body}
@@ -127,8 +134,8 @@ unsigned me = ferry_local_id(0), group = ferry_group_id(0), a, b, c, table[4];
 #define OWN(name) name[me]
 #define STEP(...) _Pragma("omp parallel") {{ unsigned me = omp_get_thread_num(); __VA_ARGS__ }}
 #define ONCE(...) __VA_ARGS__
-static void teams_{seed}(unsigned seed, unsigned *out) {{
-#pragma omp target teams num_teams({GROUPS}) thread_limit({size}) map(out[:CELLS])
+static void teams_{seed}(unsigned seed, unsigned *out, unsigned *sides) {{
+#pragma omp target teams num_teams({GROUPS}) thread_limit({size}) map(out[:CELLS], sides[:CELLS])
 {{
 unsigned group = omp_get_team_num(); {arrays}
 {body}
@@ -137,7 +144,7 @@ unsigned group = omp_get_team_num(); {arrays}
 #undef STEP
 
 #define STEP(...) for (unsigned me = 0; me < {size}; me++) {{ __VA_ARGS__ }}
-static void reference_{seed}(unsigned seed, unsigned *out) {{
+static void reference_{seed}(unsigned seed, unsigned *out, unsigned *sides) {{
 for (unsigned group = 0; group < {GROUPS}; group++) {{
 {arrays}
 {body}
@@ -149,13 +156,13 @@ for (unsigned group = 0; group < {GROUPS}; group++) {{
 
 static void case_{seed}(ferry_queue *queue, unsigned *out) {{
     for (unsigned seed = 0; seed < 4; seed++) {{
-        unsigned expected[CELLS] = {{0}}, of_teams[CELLS] = {{0}};
-        reference_{seed}(seed, expected);
+        unsigned expected[CELLS] = {{0}}, of_teams[CELLS] = {{0}}, sides[CELLS] = {{0}};
+        reference_{seed}(seed, expected, sides);
         memset(out, 0, sizeof expected);
         ferry_launch(queue, ferry_with_groups(ferry_range({GROUPS * size}), {size}),
-                     kernel_{seed}, seed, out);
+                     kernel_{seed}, seed, out, out + CELLS);
         CHECK_OK(ferry_wait(queue));
-        teams_{seed}(seed, of_teams);
+        teams_{seed}(seed, of_teams, sides);
         CHECK(memcmp(out, expected, sizeof expected) == 0 && "the kernel of case {seed}");
         CHECK(memcmp(of_teams, expected, sizeof expected) == 0 && "the teams of case {seed}");
     }}
@@ -171,7 +178,7 @@ def main() -> None:
         output.write(f'#include "check.h"\n#include <omp.h>\nenum {{ CELLS = {GROUPS * 65} }};\n')
         output.writelines(case(seed) for seed in seeds)
         output.write("int main(void) {\nferry_queue *queue = open_queue();\n"
-                     "unsigned *out = zeroed_pinned(queue, CELLS * sizeof *out);\n")
+                     "unsigned *out = zeroed_pinned(queue, 2 * CELLS * sizeof *out);\n")
         output.writelines(f"case_{seed}(queue, out);\n" for seed in seeds)
         output.write("}\n")
 

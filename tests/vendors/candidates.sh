@@ -37,14 +37,14 @@ leads "1024 x 1 x 1 groups of 256" dense 1048576 256
 leads "4096 x 1 x 1 groups of 256" strided 1048576 32
 leads "16 x 1 x 1 groups of 128" strided 2048 1024
 
-# 300 teams still fill the device with a quarter of the threads.
+# 300 teams still fill the device with a quarter of the threads. Those without a row do not count.
 cat >teams.c <<'END'
 int columns = 50;
 int main(void) {
     static int cells[300][50];
 #pragma omp target data map(cells)
     for (int i = 0; i < 5; i++) {
-#pragma omp target teams distribute num_teams(300)
+#pragma omp target teams distribute num_teams(TEAMS)
         for (int row = 0; row < 300; row++) {
 #pragma omp parallel for
             for (int column = 0; column < columns; column++)
@@ -54,9 +54,11 @@ int main(void) {
     }
 }
 END
-ferry-cc -O2 -fopenmp teams.c -o teams
-FERRY_SPECIALIZE=wait TEST_DRIVER_MICROSECONDS=30 on ./teams 2>log
-grep -q "300 x 1 x 1 groups of 64 x" log || die "$(cat log)"
+for teams in 300 5000; do
+    ferry-cc -O2 -fopenmp -DTEAMS=$teams teams.c -o teams
+    FERRY_SPECIALIZE=wait TEST_DRIVER_MICROSECONDS=30 on ./teams 2>log
+    grep -q "$teams x 1 x 1 groups of 64 x" log || die "$(cat log)"
+done
 
 rm -r cache
 export FERRY_SPECIALIZE=on FERRY_COMPILE_AHEAD=on

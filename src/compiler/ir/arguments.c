@@ -1,5 +1,8 @@
 #include "compiler/ir/arguments.h"
 
+#include "compiler/ir/build.h"
+#include "format/launch.h"
+
 enum { MAX_ALIGNMENT = 16 };
 
 argument_layout lay_out_arguments(ir *code, LLVMValueRef kernel) {
@@ -34,4 +37,27 @@ bool trace_to_arguments(LLVMValueRef entry, LLVMValueRef pointer, map *offsets) 
         map_add(offsets, (void *)offset);
     }
     return true;
+}
+
+uintptr_t offset_of_word(unsigned word) {
+    return sizeof(launch_header) + word * sizeof(uint64_t);
+}
+
+uint64_t words_behind(LLVMValueRef entry, LLVMValueRef access, uint64_t among) {
+    if (!among || !ir_is_load_or_store(access) || LLVMIsAtomic(access) || LLVMGetVolatile(access))
+        return 0;
+    SCOPED(map) offsets = {0};
+    if (!trace_to_arguments(entry, ir_address_of(access), &offsets))
+        return 0;
+    uint64_t found = 0;
+    for (; among; among &= among - 1)
+        if (map_get(&offsets, (void *)offset_of_word((unsigned)__builtin_ctzll(among))))
+            found |= among & -among;
+    return (size_t)__builtin_popcountll(found) == offsets.count ? found : 0;
+}
+
+bool is_from_header(LLVMValueRef entry, LLVMValueRef pointer) {
+    LLVMValueRef load = LLVMIsALoadInst(ir_strip_offsets(pointer));
+    return load && (uint64_t)ir_offset_from(LLVMGetOperand(load, 0), LLVMGetParam(entry, 0)) <
+                       sizeof(launch_header);
 }

@@ -27,4 +27,15 @@ argument_layout lay_out_arguments(ir *code, LLVMValueRef kernel);
 // may derive. Returns false if the pointer may come from anywhere else.
 bool trace_to_arguments(LLVMValueRef entry, LLVMValueRef pointer, map *offsets);
 
+// Returns where a word of 8 bytes of the arguments lies in the argument buffer.
+uintptr_t offset_of_word(unsigned word);
+
+// Returns the bits of `among` for the argument words from which the address of a plain load or
+// store may derive. Returns 0 if it may derive from anything else, and for any other instruction.
+uint64_t words_behind(LLVMValueRef entry, LLVMValueRef access, uint64_t among);
+
+// Whether the pointer derives from one in the launch header, which leads only to Ferry's own
+// memory.
+bool is_from_header(LLVMValueRef entry, LLVMValueRef pointer);
+
 #endif

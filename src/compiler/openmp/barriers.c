@@ -1,5 +1,6 @@
 // Removes the redundant barriers of a generic-mode kernel. A barrier is redundant if no access
 // since the barriers before it conflicts with one up to the barriers after it.
+#include "compiler/ir/arguments.h"
 #include "compiler/ir/flow.h"
 #include "compiler/openmp/openmp.h"
 
@@ -61,27 +62,43 @@ static bool is_apart(LLVMValueRef one, LLVMValueRef other) {
             loads_invariant(base, LLVMGetParam(ir_function_of(other), 0)));
 }
 
-static bool conflict(LLVMValueRef one, LLVMValueRef other, const map *guarded) {
+typedef struct pruner {
+    const compilation *compile;
+    const map *guarded;
+    flow_graph graph;
+} pruner;
+
+static bool are_in_separate_arrays(const pruner *state, LLVMValueRef one, LLVMValueRef other) {
+    uint64_t separate = state->compile->request->known.separate,
+             own = words_behind(state->compile->entry, one, separate),
+             others = own ? words_behind(state->compile->entry, other, separate) : 0;
+    return others && !(own & others);
+}
+
+static bool conflict(const pruner *state, LLVMValueRef one, LLVMValueRef other) {
     if (!is_plain(one) || !is_plain(other))
         return true;
     return (LLVMIsAStoreInst(one) || LLVMIsAStoreInst(other)) &&
-           !(map_get(guarded, one) && map_get(guarded, other)) && !is_apart(one, other) &&
-           !is_apart(other, one);
+           !(map_get(state->guarded, one) && map_get(state->guarded, other)) &&
+           !is_apart(one, other) && !is_apart(other, one) &&
+           !are_in_separate_arrays(state, one, other);
 }
 
-static bool is_redundant(const flow_graph *graph, LLVMValueRef call, const map *guarded) {
-    SCOPED(list) before = find_accesses(graph, call, false),
-                 after = find_accesses(graph, call, true);
+static bool is_redundant(const pruner *state, LLVMValueRef call) {
+    SCOPED(list) before = find_accesses(&state->graph, call, false),
+                 after = find_accesses(&state->graph, call, true);
     each_item(LLVMValueRef, earlier, &before)
         each_item(LLVMValueRef, later, &after)
-            if (conflict(earlier, later, guarded))
+            if (conflict(state, earlier, later))
                 return false;
     return true;
 }
 
-void remove_redundant_barriers(LLVMValueRef entry, LLVMValueRef barrier, const map *guarded) {
-    SCOPED(flow_graph) graph = flow_of(entry, FLOW_FORWARD);
-    each_instruction(next, entry)
-        if (ir_callee(next) == barrier && is_redundant(&graph, next, guarded))
+void remove_redundant_barriers(const compilation *compile, LLVMValueRef barrier,
+                               const map *guarded) {
+    pruner state = {compile, guarded, flow_of(compile->entry, FLOW_FORWARD)};
+    each_instruction(next, compile->entry)
+        if (ir_callee(next) == barrier && is_redundant(&state, next))
             LLVMInstructionEraseFromParent(next);
+    flow_graph_free(&state.graph);
 }

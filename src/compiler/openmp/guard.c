@@ -65,9 +65,19 @@ typedef struct usage {
     bool escapes; // so that not all its accesses are known
 } usage;
 
+// Tests for a choice between addresses that is only read through, as the result of std::max() is.
+static bool is_read_choice(LLVMValueRef pointer) {
+    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer))
+        return false;
+    each_user(user, pointer)
+        if (!LLVMIsALoadInst(user) || LLVMIsAtomic(user))
+            return false;
+    return true;
+}
+
 static void note_uses(const guarder *state, LLVMValueRef pointer, usage *found) {
     each_user(user, pointer) {
-        if (LLVMIsAGetElementPtrInst(user)) {
+        if (LLVMIsAGetElementPtrInst(user) || is_read_choice(user)) {
             note_uses(state, user, found);
         } else if (!ir_calls(user, "llvm.lifetime.")) {
             bool is_serial = map_get(&state->serial, user);
@@ -217,7 +227,7 @@ DEFINE_PASS(guard_serial_code) {
             next = guard(&state, current);
         }
     }
-    remove_redundant_barriers(compile->entry, state.barrier, &state.guarded);
+    remove_redundant_barriers(compile, state.barrier, &state.guarded);
     compile->target->place_local_variables(compile, &state.local);
     ir_run_passes(code->module, "always-inline,globaldce", compile->machine);
     list_free(&state.local);

@@ -79,7 +79,8 @@ void lower_copyprivate(compilation *compile);
 void lower_shared_variables(compilation *compile);
 
 // barriers.c. Only the main thread runs the instructions in `guarded`.
-void remove_redundant_barriers(LLVMValueRef entry, LLVMValueRef barrier, const map *guarded);
+void remove_redundant_barriers(const compilation *compile, LLVMValueRef barrier,
+                               const map *guarded);
 
 // regions.c
 void lower_regions(compilation *compile);

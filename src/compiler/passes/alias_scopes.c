@@ -3,29 +3,11 @@
 // all accesses, which they would not do with `noalias` parameters.
 #include "compiler/core/pass.h"
 #include "compiler/ir/arguments.h"
-#include "format/launch.h"
 
-#include <limits.h>
 #include <string.h>
 
-enum { MAX_SEPARATE = CHAR_BIT * sizeof(uint64_t) };
-
-// Here, parameter N means the Nth 8-byte word of the arguments.
-static uintptr_t offset_of(unsigned parameter) {
-    return sizeof(launch_header) + parameter * sizeof(uint64_t);
-}
-
-// Returns a mask of the no-alias parameters that the address may derive from, or 0 if from others.
 static uint64_t parameters_behind(const compilation *compile, LLVMValueRef access) {
-    if (!ir_is_load_or_store(access) || LLVMIsAtomic(access) || LLVMGetVolatile(access))
-        return 0;
-    SCOPED(map) offsets = {0};
-    uint64_t found = 0;
-    if (trace_to_arguments(compile->entry, ir_address_of(access), &offsets))
-        for (unsigned i = 0; i < MAX_SEPARATE; i++)
-            found |= (uint64_t)(map_get(&offsets, (void *)offset_of(i)) != NULL) << i;
-    found &= compile->request->known.separate;
-    return (size_t)__builtin_popcountll(found) == offsets.count ? found : 0;
+    return words_behind(compile->entry, access, compile->request->known.separate);
 }
 
 static void add_scopes(ir *code, LLVMValueRef access, const char *kind, uint64_t parameters) {
@@ -63,5 +45,5 @@ DEFINE_PASS(add_alias_scopes) {
         }
     }
     for (; used; used &= used - 1)
-        list_add(&compile->separate, (void *)offset_of((unsigned)__builtin_ctzll(used)));
+        list_add(&compile->separate, (void *)offset_of_word((unsigned)__builtin_ctzll(used)));
 }

@@ -6,11 +6,33 @@ void __ferry_omp_begin_team(void) {
     self()->count = 1;
 }
 
+// An assignment would be one memcpy(), and the members that no code names would stay on the stack.
+static inline void copy_thread(thread *to, const thread *from) {
+    const task_settings *own = &from->settings;
+    *to = (thread){from->number,
+                   from->count,
+                   from->outer_number,
+                   from->outer_count,
+                   from->level,
+                   from->is_coroutine,
+                   from->team_has_last,
+                   from->is_short,
+                   from->distribute_last,
+                   from->next,
+                   from->left,
+                   from->chunk,
+                   from->ordered_current,
+                   from->ordered_offset,
+                   from->ordered_total,
+                   {own->allocator, own->threads, own->schedule, own->chunk, own->default_device,
+                    own->is_dynamic, own->is_serial, own->is_explicit, own->is_final}};
+}
+
 // The compiler calls a parallel region between these two. The first returns whether this work-item
 // is one of the region's threads.
 bool __ferry_omp_enter_region(thread *outer, int32_t condition, int32_t wanted) {
     thread *me = self();
-    *outer = *me;
+    copy_thread(outer, me);
     bool outermost = me->level++ == 0;
     me->number = outermost && !is_single_thread_mode() ? local_id(0) : 0;
     me->count = 1;
@@ -32,7 +54,7 @@ bool __ferry_omp_enter_region(thread *outer, int32_t condition, int32_t wanted) 
 }
 
 void __ferry_omp_leave_region(const thread *outer) {
-    *self() = *outer;
+    copy_thread(self(), outer);
 }
 
 // Tests whether the hardware's barrier would wait for work-items that are not in the region.

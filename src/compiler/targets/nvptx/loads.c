@@ -29,13 +29,6 @@ static bool may_alias(LLVMValueRef a, LLVMValueRef b) {
     return !a || !b || descends_from(a, b) || descends_from(b, a) || !descends_from(b, root);
 }
 
-// The launch header points only to Ferry's own memory.
-static bool is_from_header(LLVMValueRef pointer, LLVMValueRef header) {
-    LLVMValueRef load = LLVMIsALoadInst(ir_strip_offsets(pointer));
-    return load &&
-           (uint64_t)ir_offset_from(LLVMGetOperand(load, 0), header) < sizeof(launch_header);
-}
-
 // In a kernel without a stack or local memory, any pointer that is loaded is to global memory.
 static bool is_loaded_pointer(LLVMValueRef pointer) {
     SCOPED(list) origins = ir_origins_of(pointer);
@@ -52,7 +45,7 @@ static bool is_team_work(const compilation *compile, LLVMValueRef instruction) {
         return compile->result.traits.reduction_bytes &&
                LLVMGetOrdering(instruction) == LLVMAtomicOrderingAcquireRelease;
     return LLVMIsAAtomicRMWInst(instruction) &&
-           is_from_header(ir_address_of(instruction), LLVMGetParam(compile->entry, 0));
+           is_from_header(compile->entry, ir_address_of(instruction));
 }
 
 static bool is_exchange(LLVMValueRef call) {
@@ -101,8 +94,7 @@ static bool add_writes(const compilation *compile, LLVMValueRef next, writes *fo
         return false;
     if (!is_update && !LLVMIsAStoreInst(next) && !LLVMIsAMemIntrinsic(next))
         return !LLVMIsACallInst(next) || !may_write(next);
-    if (!is_on_chip(ir_address_of(next)) &&
-        !is_from_header(ir_address_of(next), LLVMGetParam(compile->entry, 0))) {
+    if (!is_on_chip(ir_address_of(next)) && !is_from_header(compile->entry, ir_address_of(next))) {
         list_add(&found->all, next);
         found->has_atomics |= is_update;
     }

@@ -66,6 +66,12 @@ static grid plan_grid(const device *target, const variant *code, region_clauses 
     return (grid){(uint32_t)divide_up(teams, size), (uint32_t)size};
 }
 
+// A program may ask for more teams than its loop has iterations.
+static uint64_t busy_teams(region_clauses given) {
+    return given.teams && given.trip_count ? smaller(given.teams, given.trip_count)
+                                           : larger(given.teams, given.trip_count);
+}
+
 const variant *grid_choose_variant(const thread_context *thread, kernel_handle *region,
                                    const kernel_arguments *arguments, bool trusts_count,
                                    uint64_t separate) {
@@ -81,7 +87,7 @@ const variant *grid_choose_variant(const thread_context *thread, kernel_handle *
     uint64_t resident =
         (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * USUAL_GROUP_SIZE;
     if (code->traits.takes_small_teams &&
-        (given.teams ? given.teams : given.trip_count) >= resident / target->info.subgroup_size)
+        busy_teams(given) >= resident / target->info.subgroup_size)
         require(kernels_find(region, target, policy_for_small_teams(&model, known),
                              given.trip_count * target->info.subgroup_size, &code));
     return code;

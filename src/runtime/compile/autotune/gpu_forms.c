@@ -168,6 +168,7 @@ static void offer_smaller_teams(survey *found) {
     if (!general->takes_small_teams)
         return;
     double teams = found->launched_items / general->group.limit;
+    teams = found->items < teams ? found->items : teams; // the others get no iteration
     uint32_t threads = 2 * (uint32_t)found->own->general.device->info.subgroup_size;
     while (threads < general->group.limit && teams * threads < resident_threads * units_of(found))
         threads *= 2;
