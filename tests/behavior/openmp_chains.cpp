@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <atomic>
+#include <cassert>
 #include <omp.h>
 #include <stdexcept>
 #include <thread>
@@ -173,6 +174,49 @@ void check_unmapped_meanwhile(long *cells) {
     CHECK(cells[CELLS - 1] == long{ROUNDS} * SLOW_STEPS);
 }
 
+struct tally {
+    long *cells, *count;
+
+    void add_up(int by) const {
+        long *from = cells, *to = count;
+#pragma omp target teams distribute parallel for
+        for (int i = 0; i < CELLS; i++) {
+#pragma omp atomic
+            *to += from[i] + by;
+        }
+    }
+};
+
+void count_again(const tally &own, const int &by) {
+    *own.count = by;
+#pragma omp target update to(own.count[ : 1])
+    own.add_up(by);
+}
+
+template <typename Action, typename... Arguments>
+void repeat(Action action, const Arguments &...arguments) {
+    for (int round = 0; round < ROUNDS; round++)
+        action(arguments...);
+}
+
+// The host follows pointers, calls through one and resets a counter between the regions.
+void check_tally(long *cells, long *count) {
+#pragma omp target data map(to : cells[ : CELLS]) map(from : count[ : 1])
+    repeat(count_again, tally{cells, count}, 3);
+    CHECK(*count == 3L * (CELLS + 1));
+}
+
+void assert_in_a_row(long *cells) {
+#pragma omp target data map(cells[ : CELLS])
+    for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target
+        {
+            cells[0]++;
+            assert(cells[0] != ROUNDS / 2);
+        }
+    }
+}
+
 // Without the optimizer, each region is waited for at once.
 void check_one_wait() {
 #ifdef __OPTIMIZE__
@@ -181,6 +225,10 @@ void check_one_wait() {
     CHECK(!strstr(strstr(expect_child("row", settings, 0, wait), wait) + 1, wait));
     const char *log = expect_child("blend", settings, 0, wait);
     CHECK(!strstr(strstr(log, wait) + 1, wait) && !strstr(strstr(log, "weights") + 1, "weights"));
+    // One more wait comes before the region's first run.
+    log = strstr(expect_child("tally", settings, 0, wait), wait);
+    CHECK(!strstr(strstr(log + 1, wait) + 1, wait));
+    CHECK(strstr(expect_child("assert", settings, 1, wait), "!= ROUNDS / 2"));
 #endif
 }
 
@@ -197,7 +245,17 @@ int main(int argc, char **argv) {
         run_in_a_row(first);
         return 0;
     }
+    if (has_role(argc, argv, "tally")) {
+        check_tally(first, second);
+        return 0;
+    }
+    if (has_role(argc, argv, "assert")) {
+        assert_in_a_row(first);
+        return 0;
+    }
     check_one_wait();
+    check_tally(first, second);
+    second[0] = 0;
     long *pinned =
         static_cast<long *>(omp_calloc(CELLS, sizeof(long), llvm_omp_target_host_mem_alloc));
     CHECK(pinned != nullptr);

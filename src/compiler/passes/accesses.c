@@ -1,6 +1,8 @@
 // Finds the arguments through which a kernel reads and writes, and whether it reaches memory in any
-// other way. libferry can then tell that two launches are independent.
+// other way. libferry can then tell that two launches are independent, or that one leaves the
+// host's memory alone.
 #include "compiler/core/pass.h"
+#include "compiler/ir/arguments.h"
 
 enum { WORD_BYTES = sizeof(uint64_t), MAX_WORDS = 64 };
 
@@ -9,7 +11,8 @@ static bool is_launchs_own(const compilation *compile, LLVMValueRef origin) {
     if (LLVMIsAGlobalVariable(origin))
         return LLVMIsGlobalConstant(origin) || ir_is_local_variable(origin);
     if (LLVMIsALoadInst(origin))
-        return ir_calls(ir_strip_offsets(ir_address_of(origin)), BUILTIN_ITEM);
+        return is_from_header(compile->entry, origin) ||
+               ir_calls(ir_strip_offsets(ir_address_of(origin)), BUILTIN_ITEM);
     return LLVMIsAAllocaInst(origin) || LLVMIsAConstantPointerNull(origin) || LLVMIsUndef(origin) ||
            origin == LLVMGetParam(compile->entry, 0) || ir_calls(origin, BUILTIN_ITEM) ||
            ir_calls(origin, BUILTIN_LOCAL_BASE) || ir_calls(origin, LIB_LAUNCH_LOCAL_MEMORY);
@@ -69,8 +72,7 @@ static bool add_instruction(compilation *compile, LLVMValueRef next) {
 
 DEFINE_PASS(collect_accesses) {
     image_traits *traits = &compile->result.traits;
-    if (!compile->target->info->is_simt || traits->is_openmp || traits->services ||
-        compile->request->fact_count)
+    if (!compile->target->info->is_simt || traits->services || compile->request->fact_count)
         return;
     each_in_module(next, compile->code.module)
         if (!add_instruction(compile, next))

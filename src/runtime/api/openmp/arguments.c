@@ -53,6 +53,20 @@ bool maps_are_separate(const construct *self) {
     return true;
 }
 
+uint64_t maps_mapped_parameters(const construct *self) {
+    uint64_t mapped = 0, bit = 2;
+    for (uint32_t i = 0; i < self->items.count && bit; i++) {
+        item next = item_at(self, i);
+        if (!(next.type & MAP_PARAMETER))
+            continue;
+        const mapping *found = next.type & MAP_LITERAL ? NULL : find_target(self, next);
+        if (found ? found->kind != MAPPING_ASSOCIATED : !next.base)
+            mapped |= bit;
+        bit <<= 1;
+    }
+    return mapped;
+}
+
 // Further items name the pointers and references that a lambda has captured.
 static void translate_captures(const construct *self, item lambda, uint8_t *copy) {
     for (uint32_t i = 0; i < self->items.count; i++) {

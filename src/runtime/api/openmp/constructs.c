@@ -1,9 +1,11 @@
 // The entry points for `target` and the data constructs.
 //
 // With `nowait`, clang wraps the call in a task of libomp's, so all of them may simply block.
+#include "format/services.h"
 #include "runtime/api/openmp/grid.h"
 #include "runtime/api/openmp/maps.h"
 #include "runtime/api/openmp/motion.h"
+#include "runtime/api/openmp/unfinished.h"
 #include "runtime/core/memory.h"
 
 #include <stdlib.h>
@@ -62,6 +64,19 @@ DATA_CONSTRUCT(begin, maps_enter)
 DATA_CONSTRUCT(end, maps_exit)
 DATA_CONSTRUCT(update, maps_update)
 
+// ferry-cc calls this where it has put ferry_finish_regions_() before any use of the results.
+EXPORT void ferry_start_update_(const source_location *where, int64_t number, int32_t count,
+                                void **bases, void **begins, const int64_t *sizes,
+                                const uint64_t *types, const char *const *names,
+                                mapper *const *mappers) {
+    map_list given = {(uint32_t)count, bases, begins, sizes, types, names};
+    construct self = {.thread = thread_context_for(number), .where = where, .items = given};
+    if (self.thread && !mappers && update_behind_regions(&self))
+        return;
+    ferry_finish_regions_();
+    run_data_construct(where, number, given, mappers, maps_update);
+}
+
 static bool is_private_copy(uint64_t type) {
     return type & MAP_PARAMETER && type & MAP_PRIVATE && !(type & MAP_LITERAL);
 }
@@ -95,30 +110,13 @@ static void free_private_copies(const construct *self, void *const *slots) {
     }
 }
 
-// This is the context on which the calling thread has left a region running, or NULL.
-static _Thread_local thread_context *unfinished;
-
-EXPORT void ferry_finish_regions_(void) {
-    thread_context *thread = unfinished;
-    if (!thread)
-        return;
-    unfinished = NULL;
-    LOG("wait for the regions left running on %s", thread->env->device->id);
-    thread_finish(thread);
-    if (*thread->stop_reason == STOP_MISCOUNTED)
-        terminate("%s, or a region just before it, gets other loop bounds from the same values on "
-                  "the device than on the host",
-                  thread->running);
-}
-
 // Returns whether the region would copy nothing if all that it maps were present.
 static bool may_move_nothing(const thread_context *thread, const kernel_arguments *arguments) {
     const uint64_t moving = MAP_ALWAYS | MAP_POINTER_AND_OBJECT | MAP_KEPT | MAP_CLOSURE;
     for (uint32_t i = 0; i < arguments->count; i++)
         if (arguments->types[i] & moving || is_private_copy(arguments->types[i]))
             return false;
-    return thread->env->device->target_info->is_simt && !thread->env->device->shares_memory &&
-           !arguments->mappers;
+    return may_leave_running(thread) && !arguments->mappers;
 }
 
 // A kernel's first run is always waited for, to catch loop bounds that differ on the device.
@@ -126,9 +124,12 @@ static const void **verified_slot(thread_context *thread, const variant *code) {
     return &thread->verified[(uintptr_t)code % MAX_VERIFIED_KERNELS];
 }
 
+// Output must appear as the program goes on, and no kernel may run after one that has aborted.
 static bool may_run_unchecked(thread_context *thread, const variant *code) {
+    const target_info *kind = thread->env->device->target_info;
+    uint32_t needs_host = SERVICE_CONSOLE | (kind->lacks_traps ? SERVICE_STOP : 0);
     return *verified_slot(thread, code) == code && !code->traits.may_miscount &&
-           !code->traits.services;
+           !(code->traits.services & needs_host);
 }
 
 // The caller holds the table. Returns false if the region copies after all, once the regions before
@@ -167,8 +168,7 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
     if (arguments->version != KERNEL_ARGUMENTS_VERSION || arguments->group_memory)
         terminate("a target region asks for dynamic group memory, or was not built by ferry-cc");
     may_defer_wait = may_defer_wait && may_move_nothing(thread, arguments);
-    if (!may_defer_wait || unfinished != thread)
-        ferry_finish_regions_();
+    finish_regions_unless_on(may_defer_wait ? thread : NULL);
     map_list given = {arguments->count, arguments->bases, arguments->begins,
                       arguments->sizes, arguments->types, arguments->names};
     construct self = {.is_region = true, .thread = thread, .where = where, .items = given};
@@ -187,6 +187,7 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
     if (self.has_counted)
         maps_choose_early(&self);
     bool may_overlap = separate && !maps_are_separate(&self);
+    uint64_t mapped = may_defer_wait ? maps_mapped_parameters(&self) : 0;
     thread_unlock_table(thread);
     thread_start_copies(thread);
     if (self.has_written)
@@ -199,7 +200,8 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
 
     if (may_defer_wait && !self.has_counted && may_run_unchecked(thread, code)) {
         grid_launch(thread, code, arguments, &args);
-        unfinished = thread;
+        leave_running(thread, !code->traits.has_known_accesses ||
+                                  (code->traits.read_words | code->traits.written_words) & ~mapped);
         return RAN_ON_DEVICE;
     }
     if (!run_kernel(&self, code, arguments, &args))

@@ -27,7 +27,9 @@ int64_t __tgt_mapper_num_components(void *handle);
 
 // ferry-cc adds the calls of these.
 region_entry ferry_start_region_;
+data_entry ferry_start_update_;
 void ferry_finish_regions_(void);
+void ferry_settle_memory_(void);
 void *ferry_keep_value_(const void *value, size_t bytes);
 struct section *ferry_section_(uintptr_t first, const section_dimension *dimensions, size_t count);
 int ferry_device_has_trait_(int number, const char *trait);

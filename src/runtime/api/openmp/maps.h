@@ -34,6 +34,10 @@ void *maps_translate(const construct *self, uint32_t index);
 uint64_t maps_pointer_parameters(const construct *self);
 bool maps_are_separate(const construct *self);
 
+// Returns a bit for each of those parameters that is NULL, or points to memory that only the device
+// can access.
+uint64_t maps_mapped_parameters(const construct *self);
+
 // Allocates a `firstprivate` item's copy, for the caller to free.
 void *maps_privatize(construct *self, uint32_t index);
 
