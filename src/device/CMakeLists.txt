@@ -1,5 +1,4 @@
 # Builds the device library, as bitcode for the compiler to embed.
-find_file(FERRY_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
 
 # Of clang's targets, NVPTX gives IR with flat pointers and nothing of a processor in it. The
 # signatures of standard functions have parameters that go unused.
@@ -103,18 +102,10 @@ endforeach()
 compile_device(instructions 32 instructions/nvptx.c)
 list(APPEND DEVICE_LIBRARIES ${instructions})
 
-# The maths library takes only what math/ calls from libclc's 5 MB.
 file(GLOB math_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} math/*.c)
 compile_device(math 32 ${math_sources})
 set(library ${CMAKE_CURRENT_BINARY_DIR}/library_math.bc)
-add_custom_command(
-  OUTPUT ${library}
-  COMMAND ${LLVM_BIN}/llvm-link ${math} -o ${library}.own
-  COMMAND ${LLVM_BIN}/llvm-link --suppress-warnings --only-needed --internalize ${library}.own
-          ${FERRY_LIBCLC} -o ${library}.linked
-  COMMAND ${LLVM_BIN}/opt -passes=globalopt,globaldce ${library}.linked -o ${library}
-  DEPENDS ${math} ${FERRY_LIBCLC}
-  VERBATIM)
+add_custom_command(OUTPUT ${library} COMMAND ${LLVM_BIN}/llvm-link ${math} -o ${library} DEPENDS ${math} VERBATIM)
 list(APPEND DEVICE_LIBRARIES ${library})
 
 add_custom_target(device_libraries DEPENDS ${DEVICE_LIBRARIES})

@@ -167,7 +167,7 @@ static bool has_vendor_math(const compilation *compile, unsigned traits) {
            *compile->request->vendor_math;
 }
 
-// Without fused products in hardware, libclc's functions are the quicker ones.
+// Without fused products in hardware, each is a call, and nothing becomes vector code.
 static bool has_vector_math(const compilation *compile) {
     return !compile->target->info->is_simt && !compile->result.traits.lacks_fma;
 }
@@ -241,8 +241,7 @@ static void bind_declarations(compilation *compile) {
     }
 }
 
-// Ferry's own library must round alike on every device, at any precision level. libclc also relies
-// on saturating conversions, which only GPUs have by default.
+// Ferry's own library must round alike on every device, at any precision level.
 static void link_own_math(compilation *compile) {
     ir *code = &compile->code;
     SCOPED(map) before = {0};

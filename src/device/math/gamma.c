@@ -136,20 +136,51 @@ double OWN(tgamma)(double x) {
     return sign_of_gamma(x) * (size < INFINITE ? __builtin_fma(size, exponent.low, size) : size);
 }
 
-// libclc's lgamma is accurate for positive arguments.
-CLC double lgamma(double);
-CLC float lgamma(float);
+// This is a Chebyshev fit of log(gamma(2 + t)) / t for |t| up to 1/2, highest power first.
+static const double terms_near_two[] = {
+    0x1.2703c6effc4ebp-22, -0x1.37fd97eeee99dp-21, 0x1.f038cb2f6a913p-21, -0x1.08fccc794a9c7p-19,
+    0x1.2620de1c78d97p-18, -0x1.3d4ce65b1d70bp-17, 0x1.5808af19fa483p-16, -0x1.78d8f868f383fp-15,
+    0x1.a127cd91ac95bp-14, -0x1.d3fd6a9087d23p-13, 0x1.0b36af5972ed1p-11, -0x1.38ac5bfce42c1p-10,
+    0x1.7add6eadfcc7bp-9,  -0x1.e404fc21d8fe7p-8,  0x1.51322ac7d8333p-6,  -0x1.13e001a557555p-4,
+    0x1.4a34cc4a60fa6p-2,  0x1.b0ee6072093cep-2};
+
+// These are the coefficients of Stirling's series that plain doubles need from 10 on.
+static const double plain_stirling_terms[] = {1.0 / 156,  -691.0 / 360360, 1.0 / 1188, -1.0 / 1680,
+                                              1.0 / 1260, -1.0 / 360,      1.0 / 12};
+
+#define SERIES(terms, x) series(terms, sizeof(terms) / sizeof(double), x)
+INLINE double series(const double *terms, unsigned count, double x) {
+    double sum = terms[0];
+#pragma unroll
+    for (unsigned i = 1; i < count; i++)
+        sum = __builtin_fma(sum, x, terms[i]);
+    return sum;
+}
+
+// Little cancels for a positive argument, once the recurrence has moved a small one next to 2.
+static double positive_log_gamma(double x) {
+    enum { PLAIN_STIRLING_START = 10 };
+    if (x >= PLAIN_STIRLING_START)
+        return __builtin_fma(x - 0.5, OWN(log)(x) - 1,
+                             ln_root_2_pi.high - 0.5 +
+                                 SERIES(plain_stirling_terms, 1 / (x * x)) / x);
+    double whole = __builtin_rint(x), t = x - whole;
+    double factors = whole == 0 ? __builtin_fma(x, x, x) : whole == 1 ? x : 1;
+    for (int k = 2; k < (int)whole; k++)
+        factors *= t + k;
+    return __builtin_fma(t, SERIES(terms_near_two, t), (whole < 2 ? -1 : 1) * OWN(log)(factors));
+}
 
 double OWN(lgamma)(double x) {
     if (!(x <= 0))
-        return __builtin_isfinite(x) ? lgamma(x) : x;
+        return __builtin_isfinite(x) ? positive_log_gamma(x) : x;
     if (is_whole(x))
         return INFINITE;
     if (x > -STIRLING_START)
         return log_gamma(x).high;
     // Far from the zeros, the reflection formula cancels nothing.
     double sine = OWN(sin)(pi * (x - __builtin_rint(x)));
-    return OWN(log)(pi / __builtin_fabs(x * sine)) - lgamma(-x);
+    return OWN(log)(pi / __builtin_fabs(x * sine)) - positive_log_gamma(-x);
 }
 
 double OWN(lgamma_r)(double x, int *sign) {
@@ -160,8 +191,9 @@ double OWN(lgamma_r)(double x, int *sign) {
 // For a float result, plain doubles have enough digits to spare.
 static double log_gamma_for_float(double x) {
     if (x > 0)
-        return lgamma(x);
-    return OWN(log)(pi / __builtin_fabs(x * OWN(sin)(pi * (x - __builtin_rint(x))))) - lgamma(-x);
+        return positive_log_gamma(x);
+    return OWN(log)(pi / __builtin_fabs(x * OWN(sin)(pi * (x - __builtin_rint(x))))) -
+           positive_log_gamma(-x);
 }
 
 float OWN(lgammaf)(float x) {

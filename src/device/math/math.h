@@ -11,22 +11,18 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-// libclc's functions carry OpenCL's overloaded names, which clang mangles as it does these.
-#define CLC __attribute__((overloadable, const))
-#define CLC_WRITING __attribute__((overloadable))
-
 #define INFINITE __builtin_inf()
 #define NOT_A_NUMBER __builtin_nan("")
 
 static const double pi = 0x1.921fb54442d18p+1, ln_2 = 0x1.62e42fefa39efp-1;
 
-double OWN(asinh)(double x), OWN(atan2)(double x, double y), OWN(cosh)(double x),
+double OWN(asinh)(double x), OWN(atan2)(double y, double x), OWN(cosh)(double x),
     OWN(exp)(double x), OWN(hypot)(double x, double y), OWN(ldexp)(double x, int n),
     OWN(log)(double x), OWN(log1p)(double x), OWN(sin)(double x), OWN(sinh)(double x),
     OWN(tan)(double x);
 double OWN(frexp)(double x, int *exponent);
 void OWN(sincos)(double x, double *sine, double *cosine);
-float OWN(atan2f)(float x, float y), OWN(expf)(float x), OWN(hypotf)(float x, float y),
+float OWN(atan2f)(float y, float x), OWN(expf)(float x), OWN(hypotf)(float x, float y),
     OWN(ldexpf)(float x, int n);
 float OWN(frexpf)(float x, int *exponent);
 void OWN(sincosf)(float x, float *sine, float *cosine);

@@ -1,4 +1,4 @@
-// The CPU's vector functions for doubles.
+// Instantiates the functions of vector.h and general.h for doubles.
 #include "device/math/math.h"
 
 typedef double real;
@@ -58,7 +58,23 @@ static const real log10_e_parts[] = {0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57
 static const real log10_2_parts[] = {0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59};
 static const real two_thirds_parts[] = {0x1.5555555555555p-1, 0x1.5555555555555p-55};
 
+static const real small_erf_terms[] = {
+    0x1.05ffd737fb32ep-34, -0x1.389d4f2641625p-30, 0x1.f7b4bf3b13964p-27, -0x1.5f1ecb6f0764cp-23,
+    0x1.b9df224ca4b97p-20, -0x1.f4d1e3183f7aep-17, 0x1.f9a321d5b8e1ep-14, -0x1.c02db3dac435fp-11,
+    0x1.565bcd0dbaa38p-8,  -0x1.b82ce31284ep-6,    0x1.ce2f21a042b3p-4,   -0x1.812746b0379e6p-2,
+    0x1.06eba8214db69p-3};
+static const real erfc_terms[] = {
+    -0x1.761e0e5e55029p-27, 0x1.3a04218dba9cep-24,  0x1.0ff849276c468p-24,  -0x1.a24cc07a65a4bp-21,
+    0x1.464f240f0426ap-22,  0x1.7cece4a5f3897p-18,  -0x1.78bbcf6e8bc56p-17, -0x1.9919133f3f242p-16,
+    0x1.3be16bc417ac3p-13,  -0x1.a1e170addcaaap-13, -0x1.8d4aaa5e485cbp-11, 0x1.49c675d45b6ep-8,
+    -0x1.096238736148cp-6,  0x1.3079edeb0464bp-5,   -0x1.0fb06dfea1222p-4,  0x1.7fee004e6a6fcp-4,
+    -0x1.9ddb23c3e5976p-4,  0x1.16ecefcfa2cc8p-4,   0x1.f7f5df66fd1p-7,     -0x1.1df1ad154a266p-3,
+    0x1.3ba5916e9fd7fp+0};
+static const real erfc_bound = 30;
+
 #include "device/math/vector.h"
+
+#include "device/math/general.h"
 
 double OWN(vector_powi)(double x, int n) {
     return OWN(vector_pow)(x, n);

@@ -1,4 +1,4 @@
-// The CPU's vector functions for floats.
+// Instantiates the functions of vector.h and general.h for floats.
 #include "device/math/math.h"
 
 typedef float real;
@@ -30,7 +30,17 @@ static const real log10_e_parts[] = {0x1.bcb7b2p-2F, -0x1.5b235ep-27F};
 static const real log10_2_parts[] = {0x1.344136p-2F, -0x1.ec10cp-27F};
 static const real two_thirds_parts[] = {0x1.555556p-1F, -0x1.555556p-26F};
 
+static const real small_erf_terms[] = {0x1.4a569p-14F,  -0x1.a45088p-11F, 0x1.54127p-8F,
+                                       -0x1.b7fabap-6F, 0x1.ce2d1p-4F,    -0x1.81273ep-2F,
+                                       0x1.06eba8p-3F};
+static const real erfc_terms[] = {0x1.5d5e44p-8F,  -0x1.0e3824p-6F, 0x1.2f0f46p-5F, -0x1.0f8d84p-4F,
+                                  0x1.800b78p-4F,  -0x1.9ddb7ap-4F, 0x1.16eb52p-4F, 0x1.f7f52ap-7F,
+                                  -0x1.1df1aap-3F, 0x1.3ba592p+0F};
+static const real erfc_bound = 11;
+
 #include "device/math/vector.h"
+
+#include "device/math/general.h"
 
 // -log(erfc(x)) / x, up to 4
 static const real erf_terms[] = {0x1.caf77cp-20F, 0x1.b377b4p-16F, -0x1.5aacb2p-12F,
