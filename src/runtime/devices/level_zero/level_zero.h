@@ -2,9 +2,8 @@
 #ifndef FERRY_RUNTIME_DEVICES_LEVEL_ZERO_LEVEL_ZERO_H
 #define FERRY_RUNTIME_DEVICES_LEVEL_ZERO_LEVEL_ZERO_H
 
+#include "runtime/devices/level_zero/api.h"
 #include "runtime/devices/spirv/kernels.h"
-
-#include <level_zero/ze_api.h>
 
 // Level Zero 1.0 has all of these.
 // clang-format off
