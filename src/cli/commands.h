@@ -30,6 +30,6 @@ const char *build_temporary(const list *words, bool as_object);
 
 void print_bytes(const buffer *bytes);
 
-void print_device(const ferry_device *device, bool is_chosen);
+void describe_device(buffer *text, const ferry_device *device, bool is_chosen);
 
 #endif

@@ -1,5 +1,5 @@
 // Runs the check of `ferry selftest` whose number it is given. Each is small, and tries one thing
-// in which a back end can be wrong.
+// in which a back end can be wrong. Given "benchmark", it measures the device.
 #include <assert.h>
 #include <ferry.h>
 #include <math.h>
@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { SKIPPED = 77, NO_SUCH_CHECK = 78, TIME_LIMIT_SECONDS = 60 };
@@ -248,6 +249,93 @@ static void check_openmp_teams(void) {
     EXPECT(entered == ITEMS && sums[0] == 2 * GROUP && sums[GROUPS - 1] == 2 * GROUP + GROUPS - 1);
 }
 
+enum { CHAINS = 8, CHAIN_LENGTH = 64 };
+#define LARGE ((size_t)1 << 23)
+
+static float *on_host, *on_device; // with LARGE numbers, and three times as many
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+// Returns the shortest time that the work and a wait take, in a third of a second of tries.
+static double best_seconds(void (*submit)(void)) {
+    double best = INFINITY, end = INFINITY;
+    while (now() < end) {
+        double start = now();
+        submit();
+        EXPECT(ferry_wait(queue) == FERRY_OK);
+        best = fmin(best, now() - start);
+        end = fmin(end, now() + 0.3);
+    }
+    return best;
+}
+
+FERRY_KERNEL void do_nothing(void) {}
+
+FERRY_KERNEL void triad(const float *a, const float *b, float *result) {
+    result[ferry_global_id(0)] = a[ferry_global_id(0)] + 3 * b[ferry_global_id(0)];
+}
+
+// Each chain converges on twice its input.
+FERRY_KERNEL void multiply_add(const float *a, float *result) {
+    float input = a[ferry_global_id(0)], chains[CHAINS], sum = 0;
+#pragma unroll
+    for (int k = 0; k < CHAINS; k++)
+        chains[k] = input * (float)k;
+#pragma unroll
+    for (int i = 0; i < CHAIN_LENGTH * CHAINS; i++)
+        chains[i % CHAINS] = chains[i % CHAINS] * 0.5F + input;
+#pragma unroll
+    for (int k = 0; k < CHAINS; k++)
+        sum += chains[k];
+    result[ferry_global_id(0)] = sum;
+}
+
+static void submit_nothing(void) {
+    ferry_launch(queue, ferry_range(1), do_nothing);
+}
+
+static void submit_copy(void) {
+    ferry_copy(queue, on_device, on_host, LARGE * sizeof *on_host);
+}
+
+static void submit_triad(void) {
+    ferry_launch(queue, ferry_range(LARGE), triad, on_device, on_device + LARGE,
+                 on_device + 2 * LARGE);
+}
+
+static void submit_arithmetic(void) {
+    ferry_launch(queue, ferry_range(LARGE), multiply_add, on_device, on_device + 2 * LARGE);
+}
+
+static void expect_results(float factor, float offset) {
+    ferry_copy(queue, on_host, on_device + 2 * LARGE, LARGE * sizeof *on_host);
+    EXPECT(ferry_wait(queue) == FERRY_OK);
+    for (size_t i = 0; i < LARGE; i++)
+        EXPECT(fabsf(on_host[i] - (factor * (float)(i % 100) + offset)) < 0.01F);
+}
+
+static void measure(void) {
+    const double gigabytes = 1e-9 * LARGE * sizeof(float);
+    on_host = ferry_alloc_pinned(queue, LARGE * sizeof(float));
+    on_device = ferry_alloc(queue, 3 * LARGE * sizeof(float));
+    EXPECT(on_host && on_device);
+    for (size_t i = 0; i < LARGE; i++)
+        on_host[i] = (float)(i % 100);
+    ferry_fill(queue, on_device + LARGE, &(float){2}, sizeof(float), LARGE);
+    printf("  %9.1f microseconds for a launch and a wait\n", 1e6 * best_seconds(submit_nothing));
+    printf("  %9.1f GB a second from pinned memory\n", gigabytes / best_seconds(submit_copy));
+    printf("  %9.1f GB a second in a triad of 96 MiB\n",
+           3 * gigabytes / best_seconds(submit_triad));
+    expect_results(1, 6);
+    printf("  %9.1f GFLOPS in float\n",
+           2e-9 * LARGE * CHAINS * CHAIN_LENGTH / best_seconds(submit_arithmetic));
+    expect_results(2 * CHAINS, 0);
+}
+
 static const struct check {
     const char *name;
     void (*run)(void);
@@ -271,19 +359,21 @@ static const struct check {
 };
 
 int main(int argc, char **argv) {
+    static const struct check benchmark = {"a short benchmark", measure, 0};
     unsigned long index = argc == 2 ? strtoul(argv[1], NULL, 10) : (unsigned long)-1;
     if (index >= sizeof checks / sizeof *checks)
         return NO_SUCH_CHECK;
-    printf("check: %s\n", checks[index].name);
+    const struct check *chosen = strcmp(argv[1], "benchmark") == 0 ? &benchmark : &checks[index];
+    printf("check: %s\n", chosen->name);
     fflush(stdout);
     alarm(TIME_LIMIT_SECONDS);
     queue = ferry_queue_open(NULL);
     out = ferry_alloc_pinned(queue, ITEMS * sizeof *out);
     EXPECT(out != NULL);
     memset(out, 0, ITEMS * sizeof *out);
-    if (checks[index].needs & ~ferry_queue_device(queue)->features) {
+    if (chosen->needs & ~ferry_queue_device(queue)->features) {
         puts("  the device lacks a feature that it needs");
         return SKIPPED;
     }
-    checks[index].run();
+    chosen->run();
 }
