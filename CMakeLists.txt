@@ -1,11 +1,21 @@
 cmake_minimum_required(VERSION 3.25)
 
 set(FERRY_LLVM_MAJOR 22)
-find_program(FERRY_LLVM_CONFIG llvm-config-${FERRY_LLVM_MAJOR} REQUIRED)
+function(has_right_version result program)
+  execute_process(COMMAND ${program} --version OUTPUT_VARIABLE version)
+  if(NOT version MATCHES "^${FERRY_LLVM_MAJOR}\\.")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(FERRY_LLVM_CONFIG NAMES llvm-config-${FERRY_LLVM_MAJOR} llvm-config NAMES_PER_DIR
+             VALIDATOR has_right_version)
+if(NOT FERRY_LLVM_CONFIG)
+  message(FATAL_ERROR "No llvm-config on the PATH is that of LLVM ${FERRY_LLVM_MAJOR}. `make` installs one.")
+endif()
 
 # Sets `result` to the words that llvm-config prints for the other arguments.
 function(ask_llvm result)
-  execute_process(COMMAND ${FERRY_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE text
+  execute_process(COMMAND ${FERRY_LLVM_CONFIG} --quote-paths ${ARGN} OUTPUT_VARIABLE text
                   COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(text UNIX_COMMAND "${text}")
   set(${result} ${text} PARENT_SCOPE)
@@ -43,12 +53,14 @@ elseif(FERRY_SANITIZE)
   set(FERRY_SANITIZER_FLAGS -fsanitize=${FERRY_SANITIZE})
 endif()
 
+include(cmake/tools.cmake)
 add_subdirectory(src)
 add_subdirectory(src/heap)
 
 include(cmake/programs.cmake)
 add_subdirectory(src/selftest)
 include(cmake/install.cmake)
+include(cmake/relocate.cmake)
 enable_testing()
 add_subdirectory(tests)
 add_subdirectory(examples)

@@ -45,7 +45,10 @@ endforeach()
 
 # An object from `nvcc -Xcompiler -fopenmp` needs libomp, also if g++ links it. That serves g++'s
 # objects too, and a program with both libraries would get wrong thread numbers.
-file(WRITE ${env}/lib64/libgomp.so "INPUT(-l:libomp.so.5)\n")
+file(WRITE ${env}/lib64/libgomp.so "INPUT(-l:${FERRY_LIBOMP})\n")
+if(FERRY_LIBOMP_FILE)
+  file(CREATE_LINK ../../../lib/libomp.so ${env}/lib64/libomp.so SYMBOLIC)
+endif()
 
 # The version is that of the package whose interface it has. A file's name in lower case
 # answers every spelling of the package's.
@@ -61,11 +64,14 @@ add_env_package(AdaptiveCpp AdaptiveCpp 25.02.0)
 add_env_package(hipSYCL AdaptiveCpp 25.02.0)
 install(DIRECTORY ${env} DESTINATION libexec)
 
-# The man pages are pages of the manual.
-find_program(FERRY_LOWDOWN lowdown REQUIRED)
+# The man pages are pages of the manual. Without lowdown, which conda-forge lacks, there are none.
+find_program(FERRY_LOWDOWN lowdown)
 file(WRITE ${PROJECT_BINARY_DIR}/man/end.md "\n# SEE ALSO\n\nferry(1), ferry-cc(1) and ferry(7). The whole manual is in \
 share/doc/ferry/docs of the install, which for the Debian package is /usr/lib/ferry.\n")
 function(add_man_page name section page purpose)
+  if(NOT FERRY_LOWDOWN)
+    return()
+  endif()
   set(output ${PROJECT_BINARY_DIR}/share/man/man${section}/${name}.${section})
   set(start ${PROJECT_BINARY_DIR}/man/${name}.${section}.md)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man${section})
@@ -86,16 +92,17 @@ add_man_page(ferry-cc 1 ferry-cc.md "compile C once, for every accelerator")
 add_man_page(ferry-c++ 1 ferry-cc.md "compile C++ once, for every accelerator")
 add_man_page(ferry 7 running.md "settings of programs that Ferry has built")
 
-set(CPACK_GENERATOR TGZ DEB)
+# This is the package for Debian. scripts/portable makes those for any Linux.
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME ferry)
 set(CPACK_PACKAGE_CONTACT "The Ferry developers")
-set(CPACK_PACKAGE_FILE_NAME ferry-${PROJECT_VERSION}-linux-x86_64)
-set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/packaging/cpack.cmake)
+# Debian's /usr/include may hold another SYCL, so the package has a prefix of its own.
+set(CPACK_PACKAGING_INSTALL_PREFIX /usr/lib/ferry)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/stage.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "${PROJECT_DESCRIPTION}")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "clang-${FERRY_LLVM_MAJOR}, libomp-${FERRY_LLVM_MAJOR}-dev, lld-${FERRY_LLVM_MAJOR}, binutils, libc6 (>= 2.36), libstdc++6, zlib1g, libzstd1, libmicrohttpd12, libjansson4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "xdg-utils")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${FERRY_LLVM_MAJOR}")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${FERRY_LLVM_MAJOR}, libopenblas0, libfftw3-single3, libfftw3-double3")
 include(CPack)

@@ -1,10 +1,7 @@
-# Finishes a package's files. libferry keeps its symbols, by which gdb finds the kernels.
+# Finishes the Debian package's files. libferry keeps its symbols, by which gdb finds the kernels.
 set(root ${CPACK_TEMPORARY_DIRECTORY})
 set(prefix ${root}${CPACK_PACKAGING_INSTALL_PREFIX})
 execute_process(COMMAND strip ${prefix}/bin/ferry COMMAND_ERROR_IS_FATAL ANY)
-if(NOT CPACK_GENERATOR STREQUAL DEB)
-  return()
-endif()
 
 file(GLOB public RELATIVE ${prefix} ${prefix}/bin/* ${prefix}/share/man/*/* ${prefix}/share/doc/*
      ${prefix}/lib/cmake/*)

@@ -5,7 +5,7 @@ set(LIB ${PROJECT_BINARY_DIR}/lib)
 add_subdirectory(device)
 
 add_compile_options(${FERRY_WARNINGS} -Wmissing-prototypes -ffunction-sections -fdata-sections)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE FERRY_LIBOMP="${FERRY_LIBOMP}")
 if(FERRY_SANITIZE)
   add_compile_options(${FERRY_SANITIZER_FLAGS} -O1 -g $<$<STREQUAL:${FERRY_SANITIZE},address>:-fsanitize=fuzzer-no-link>)
   add_link_options(${FERRY_SANITIZER_FLAGS})
@@ -34,6 +34,7 @@ add_dependencies(common device_libraries)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 add_library(runtime_objects OBJECT ${runtime_sources})
+target_link_libraries(runtime_objects PUBLIC m)
 add_library(runtime SHARED)
 target_link_libraries(runtime PRIVATE runtime_objects common)
 set_target_properties(runtime PROPERTIES OUTPUT_NAME ferry SUFFIX .so.0 LIBRARY_OUTPUT_DIRECTORY ${LIB}
@@ -42,8 +43,10 @@ set_target_properties(runtime PROPERTIES OUTPUT_NAME ferry SUFFIX .so.0 LIBRARY_
 target_link_options(runtime PRIVATE LINKER:-z,nodelete LINKER:--gc-sections
                                     $<$<NOT:$<BOOL:${FERRY_SANITIZE}>>:LINKER:-z,defs>)
 
-# So that a plain -lferry links OpenMP programs too, and those with wide atomics.
-file(WRITE ${LIB}/libferry.so "INPUT(libferry.so.0 AS_NEEDED(libomp.so.5 libatomic.so.1))\n")
+# So that a plain -lferry links OpenMP programs too, those with wide atomics, and before glibc 2.34
+# those in which Ferry's headers or stubs call the other two libraries.
+file(WRITE ${LIB}/libferry.so
+     "INPUT(libferry.so.0 AS_NEEDED(${FERRY_LIBOMP} libatomic.so.1 libpthread.so.0 libdl.so.2))\n")
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/include/*.h ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.def)
@@ -55,13 +58,11 @@ ask_llvm(LLVM_INCLUDE --includedir)
 ask_llvm(LLVM_LIBRARIES --link-static --libfiles ${LLVM_CODE_GENERATORS} passes linker irreader
          bitwriter object)
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS compiler/*.c driver/*.c frontend/*.c)
-add_library(tool STATIC ${tool_sources} support/command_line.c support/scratch.c support/tool.c
-            support/words.c)
+add_library(tool STATIC ${tool_sources} support/command_line.c support/llvm_tools.c
+            support/scratch.c support/tool.c support/words.c)
 target_include_directories(tool SYSTEM PUBLIC ${LLVM_INCLUDE})
-target_compile_definitions(
-  tool PUBLIC FERRY_DEFAULT_CLANG="${LLVM_BIN}/clang" FERRY_DEFAULT_LLD="${LLVM_BIN}/ld.lld"
-              FERRY_LLVM_MAJOR="${FERRY_LLVM_MAJOR}" FERRY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tool PUBLIC common ${LLVM_LIBRARIES} z zstd stdc++ m)
+target_compile_definitions(tool PUBLIC FERRY_LLVM_MAJOR="${FERRY_LLVM_MAJOR}" FERRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tool PUBLIC common ${LLVM_LIBRARIES} ${FERRY_LLVM_NEEDS})
 target_link_options(tool PUBLIC -fuse-ld=lld LINKER:--gc-sections)
 file(GLOB embedding_sources compiler/core/library.c compiler/targets/*/instructions.c)
 set_source_files_properties(
@@ -70,14 +71,15 @@ set_source_files_properties(
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(ferry ${cli_sources})
-target_link_libraries(ferry PRIVATE tool runtime -l:libjansson.a)
+target_link_libraries(ferry PRIVATE tool runtime ${FERRY_JANSSON})
 # At a fixed address, LLVM's many tables need no relocating at each start.
 target_link_options(ferry PRIVATE -no-pie)
 set_target_properties(ferry PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BIN} BUILD_WITH_INSTALL_RPATH ON
-                                       INSTALL_RPATH "$ORIGIN/../lib")
+                                       INSTALL_RPATH "${FERRY_COMMAND_RPATH}")
 foreach(name ferry-cc ferry-c++ ferry-fc)
   add_custom_command(TARGET ferry POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink ferry ${BIN}/${name} VERBATIM)
 endforeach()
 
 add_subdirectory(explore)
+set_property(TARGET ferry-explore PROPERTY INSTALL_RPATH "${FERRY_COMMAND_RPATH}:$ORIGIN/ferry-tools/lib")

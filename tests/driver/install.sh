@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # An install works wherever it is moved to, with CMake and pkg-config.
-# With `packages`, so do the tarball and the .deb; with `clone`, a fresh clone's `make install`.
+# With `packages`, so does the .deb; with `clone`, a fresh clone's `make install`.
 # shellcheck source=tests/driver/common.sh
 source "$(dirname "$0")/common.sh"
 needs pkgconf
@@ -25,10 +25,12 @@ if(WANTED)
 endif()
 END
 
-# Nothing of the build folder is left on the PATH.
+# Nothing of the build folder is left on the PATH, other than its tools from conda-forge.
+tools=/usr/bin:/bin
+[[ ! -d $prefix/tools ]] || tools=$prefix/tools/bin:$tools
 use() {
     local root=$1 flags
-    export PATH=$root/bin:/usr/bin:/bin FERRY_CACHE_DIR=$PWD/cache
+    export PATH=$root/bin:$tools FERRY_CACHE_DIR=$PWD/cache
     rm -rf cache build
     ferry-cc -O2 -fopenmp -c main.c twice.c offset.c
     ferry-cc main.o twice.o offset.o -o program
@@ -36,7 +38,7 @@ use() {
     prints "$answer" ./program
     prints "0 failed" ferry selftest cpu
     ferry explore --target sm_90 --save page.html "$checkout/examples/saxpy.c"
-    grep -q ferry-cc "$root/share/man/man1/ferry-cc.1" || die "a man page is missing"
+    [[ ! -d $prefix/share/man ]] || grep -q ferry-cc "$root/share/man/man1/ferry-cc.1" || die "a man page is missing"
 
     CC=gcc CXX=g++ cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$root" >log || die "$(cat log)"
     cmake --build build >log || die "$(cat log)"
@@ -61,11 +63,9 @@ use() {
 
 case ${1:-} in
 packages)
+    [[ ! -d $prefix/tools ]] || { echo "skipped, since the .deb is built with Debian's tools" && exit 77; }
     cpack --config "$prefix/CPackConfig.cmake" -B made >log || die "$(cat log)"
-    tar xf made/*.tar.gz
-    mv ferry-*-linux-x86_64 "from a tarball"
     dpkg-deb --extract made/*.deb "from a deb"
-    use "$PWD/from a tarball"
     use "$PWD/from a deb/usr"
     ;;
 clone)
@@ -77,6 +77,7 @@ clone)
 *)
     cmake --install "$prefix" --prefix "$PWD/first" >log
     mv first "moved here"
+    [[ ! -d $prefix/tools ]] || ln -s "$prefix/tools" "moved here/libexec/ferry-tools"
     use "$PWD/moved here"
     rm "moved here/bin/ferry"
     prints "$answer" ./program

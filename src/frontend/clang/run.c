@@ -1,7 +1,7 @@
 #include "frontend/clang/run.h"
 
+#include "support/llvm_tools.h"
 #include "support/scratch.h"
-#include "support/settings.h"
 #include "support/words.h"
 
 #include <errno.h>
@@ -22,10 +22,8 @@ void add_input(list *words, const argument *input) {
 }
 
 list clang_command(options *given) {
-    const char *chosen =
-        setting("FERRY_CLANG", arena_allocate(&given->memory, PATH_MAX, 1), PATH_MAX);
     list command = {0};
-    list_add(&command, chosen ? chosen : FERRY_DEFAULT_CLANG);
+    list_add(&command, require_llvm_compiler("clang", "FERRY_CLANG"));
     if (given->is_cplusplus)
         list_add(&command, "--driver-mode=g++");
     add_words(&command, "-Qunused-arguments", "-D__FERRY__");
@@ -53,8 +51,7 @@ static pid_t start(list *command, process_files files) {
     }
     pid_t child = process_start(words, files);
     if (child < 0)
-        die("cannot run '%s': %s\n  Install clang " FERRY_LLVM_MAJOR ", or name it in FERRY_CLANG.",
-            words[0], strerror(errno));
+        die("cannot run '%s': %s", words[0], strerror(errno));
     list_free(command);
     return child;
 }

@@ -56,7 +56,7 @@ void replace_toolkit(options *given) {
     prefer_own_headers(given, &arguments);
     each_item(const argument *, entry, &given->arguments) {
         if (is_libgomp(entry))
-            add_flags(&arguments, &given->memory, FOR_LINK, "-l:libomp.so.5");
+            add_flags(&arguments, &given->memory, FOR_LINK, "-l:" FERRY_LIBOMP);
         else if (entry->is_input || !match_word(entry->word, TOOLKIT_LIBRARIES))
             list_add(&arguments, entry);
     }

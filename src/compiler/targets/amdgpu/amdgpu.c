@@ -3,6 +3,7 @@
 #include "compiler/targets/amdgpu/amdgpu.h"
 #include "compiler/libc/libc.h"
 #include "format/aot.h"
+#include "support/llvm_tools.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,11 +116,15 @@ static void finalize(compilation *compile) {
         insert_stack_checks(compile);
 }
 
-// ROCm brings a linker of its own, so a machine that only runs programs needs no other.
-static const char *find_linker(const compilation *compile, char path[PATH_MAX]) {
-    if (access(FERRY_DEFAULT_LLD, X_OK) == 0)
-        return FERRY_DEFAULT_LLD;
-    return find_in_toolkit(compile->target->info, "llvm/bin/ld.lld", path) ? path : "ld.lld";
+// ROCm brings a linker of its own, so a machine that only runs programs needs no other. That is
+// better than one whose name does not give its version, which may be too old for AMD's objects.
+static const char *find_linker(compilation *compile, char path[PATH_MAX]) {
+    const char *usual = find_llvm_tool(&compile->code.memory, "ld.lld");
+    if (usual && strcmp(basename(usual), "ld.lld") != 0)
+        return usual;
+    if (find_in_toolkit(compile->target->info, "llvm/bin/ld.lld", path))
+        return path;
+    return usual ? usual : "ld.lld";
 }
 
 static void emit(compilation *compile, output_form form, buffer *output) {

@@ -17,11 +17,27 @@ enum { TASK_IS_TIED = 1 };
 
 static const source_location nowhere = {.text = ";unknown;unknown;0;0;;"};
 
+// Debian gives the library a name of its own. One that the program has loaded comes first, and then
+// the one that this install links programs to.
+static void *open_libomp(void) {
+    static const char *const names[] = {FERRY_LIBOMP, "libomp.so", "libomp.so.5"};
+    void *library = NULL;
+    for (size_t i = 0; i < 2 * LENGTH(names) && !library; i++)
+        library =
+            dlopen(names[i % LENGTH(names)], RTLD_LAZY | (i < LENGTH(names) ? RTLD_NOLOAD : 0));
+    return library;
+}
+
 uintptr_t from_libomp(const char *name) {
-    void *library = dlopen("libomp.so.5", RTLD_LAZY);
-    void *function = library ? dlsym(library, name) : NULL;
-    if (!function)
+    static void *_Atomic library;
+    if (!library)
+        library = open_libomp();
+    if (!library)
         terminate("OpenMP needs LLVM's libomp: %s", dlerror());
+    void *function = dlsym(library, name);
+    if (!function)
+        terminate("this libomp is too old: %s\n  Put that of a newer LLVM on LD_LIBRARY_PATH.",
+                  dlerror());
     return (uintptr_t)function;
 }
 
