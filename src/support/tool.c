@@ -41,30 +41,13 @@ bool write_file(const char *path, span contents) {
 }
 
 void list_add(list *to, const void *item) {
-    if (to->count + 1 >= to->capacity) {
-        to->capacity = larger(8, 2 * to->capacity);
-        to->items = (void **)must(reallocarray((void *)to->items, to->capacity, sizeof(void *)));
-    }
-    to->items[to->count++] = (void *)(uintptr_t)item;
-    to->items[to->count] = NULL;
+    if (!list_try_add(to, (void *)(uintptr_t)item))
+        die("out of memory");
 }
 
 void list_add_all(list *to, const list *from) {
     for (size_t i = 0; i < from->count; i++)
         list_add(to, from->items[i]);
-}
-
-void *list_pop(list *from) {
-    if (!from->count)
-        return NULL;
-    void *item = from->items[--from->count];
-    from->items[from->count] = NULL;
-    return item;
-}
-
-void list_free(list *items) {
-    free((void *)items->items);
-    *items = (list){0};
 }
 
 typedef struct map_slot {

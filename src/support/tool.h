@@ -2,7 +2,7 @@
 #ifndef FERRY_SUPPORT_TOOL_H
 #define FERRY_SUPPORT_TOOL_H
 
-#include "support/bytes.h"
+#include "support/list.h"
 
 // Prints "ferry: " and the message, and exits with status 1.
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
@@ -18,25 +18,8 @@ bool is_regular_file(const char *path);
 // Sets errno if it fails.
 bool write_file(const char *path, span contents);
 
-typedef struct list {
-    void **items;
-    size_t count, capacity;
-} list;
-
-// A null pointer always follows the last item, so that a list of words is an argument vector.
 void list_add(list *to, const void *item);
 void list_add_all(list *to, const list *from);
-void *list_pop(list *from);
-void list_free(list *items);
-
-static inline void *list_at(const list *from, size_t index) {
-    return index < from->count ? from->items[index] : NULL;
-}
-
-// Visits items that are not null, and also those that the body adds.
-#define each_item(type, name, from)                                                        \
-    for (type name, *name##_next = NULL; ((name) = list_at(from, (uintptr_t)name##_next)); \
-         name##_next = (void *)((uintptr_t)name##_next + 1))
 
 // A map is a hash table from pointers to pointers. A missing key gives NULL.
 typedef struct map {

@@ -7,7 +7,7 @@ typedef struct capture {
     uint64_t id;
     graph *built;
     stream *origin;
-    buffer members; // pointers to its streams
+    list members; // its streams
     cudaStreamCaptureMode mode;
     pthread_t thread;
     bool is_spoiled;
@@ -74,19 +74,21 @@ cudaError_t capture_forbid_wait(void) {
 static cudaError_t depend_on(stream *place, node *const *after, size_t count) {
     for (size_t i = 0; i < count; i++) {
         REQUIRE(after && after[i] && after[i]->owner == place->capture->built);
-        nodes_add(&place->captured, after[i]);
+        if (list_index_of(&place->captured, after[i]) == place->captured.count &&
+            !list_try_add(&place->captured, after[i]))
+            return spoil(place->capture, cudaErrorMemoryAllocation);
     }
-    return place->captured.failed ? spoil(place->capture, cudaErrorMemoryAllocation) : cudaSuccess;
+    return cudaSuccess;
 }
 
 static cudaError_t add(stream *place, const operation *work) {
     node *added;
     CUDA_TRY(check_active(place));
-    cudaError_t error = graph_add(place->capture->built, work, nodes_items(&place->captured),
-                                  nodes_length(&place->captured), &added);
+    cudaError_t error = graph_add(place->capture->built, work, (node **)place->captured.items,
+                                  place->captured.count, &added);
     if (error)
         return spoil(place->capture, error);
-    place->captured.size = 0;
+    place->captured.count = 0;
     return depend_on(place, &added, 1);
 }
 
@@ -96,10 +98,12 @@ cudaError_t capture_add(stream *place, const operation *work) {
 
 static cudaError_t record(stream *place, event *signal) {
     CUDA_TRY(check_active(place));
-    buffer_free(&signal->captured);
-    buffer_append(&signal->captured, place->captured.data, place->captured.size);
+    list_free(&signal->captured);
     signal->capture_id = place->capture->id;
-    return signal->captured.failed ? spoil(place->capture, cudaErrorMemoryAllocation) : cudaSuccess;
+    each_item(node *, last, &place->captured)
+        if (!list_try_add(&signal->captured, last))
+            return spoil(place->capture, cudaErrorMemoryAllocation);
+    return cudaSuccess;
 }
 
 cudaError_t capture_record(stream *place, event *signal) {
@@ -109,8 +113,7 @@ cudaError_t capture_record(stream *place, event *signal) {
 static cudaError_t join(capture *own, stream *place) {
     if (place == place->owner->legacy)
         return spoil(own, cudaErrorStreamCaptureImplicit);
-    buffer_append(&own->members, (const void *)&place, sizeof(stream *));
-    if (own->members.failed)
+    if (!list_try_add(&own->members, place))
         return spoil(own, cudaErrorMemoryAllocation);
     place->capture = own;
     place->owner->blocking_captures += place->is_blocking;
@@ -135,7 +138,7 @@ static cudaError_t await(stream *place, const event *signal) {
         return spoil(place->capture, cudaErrorStreamCaptureMerge);
     }
     CUDA_TRY(check_active(place));
-    return depend_on(place, nodes_items(&signal->captured), nodes_length(&signal->captured));
+    return depend_on(place, (node **)signal->captured.items, signal->captured.count);
 }
 
 cudaError_t capture_await(stream *place, event *signal) {
@@ -146,7 +149,7 @@ cudaError_t capture_await(stream *place, event *signal) {
 
 static void free_capture(capture *gone) {
     graph_free(gone->built);
-    buffer_free(&gone->members);
+    list_free(&gone->members);
     free(gone);
 }
 
@@ -176,11 +179,10 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mo
 }
 
 static void dissolve(capture *own) {
-    stream **members = (stream **)own->members.data;
-    for (size_t i = 0; i < own->members.size / sizeof(stream *); i++) {
-        members[i]->capture = NULL;
-        members[i]->owner->blocking_captures -= members[i]->is_blocking;
-        buffer_free(&members[i]->captured);
+    each_item(stream *, member, &own->members) {
+        member->capture = NULL;
+        member->owner->blocking_captures -= member->is_blocking;
+        list_free(&member->captured);
     }
     capture *rest = active;
     LIST_REMOVE(rest, own, next);
@@ -189,11 +191,11 @@ static void dissolve(capture *own) {
 
 // The end of the first stream must depend on the ends of all the others.
 static bool is_joined(capture *own) {
-    graph_reach(own->built, &own->origin->captured);
-    stream **members = (stream **)own->members.data;
-    for (size_t i = 0; i < own->members.size / sizeof(stream *); i++)
-        for (size_t j = 0; j < nodes_length(&members[i]->captured); j++)
-            if (nodes_items(&members[i]->captured)[j]->state != CLOSED)
+    if (graph_reach(own->built, &own->origin->captured) != cudaSuccess)
+        return false;
+    each_item(const stream *, member, &own->members)
+        each_item(const node *, last, &member->captured)
+            if (last->state != CLOSED)
                 return false;
     return true;
 }
@@ -248,9 +250,9 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
     if (own && built)
         *built = own->built;
     if (own && after)
-        *after = nodes_items(&place->captured);
+        *after = (node **)place->captured.items;
     if (own && count)
-        *count = nodes_length(&place->captured);
+        *count = place->captured.count;
     unlock(LOCK_CUDA);
     return cudaSuccess;
 }
@@ -262,11 +264,11 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus *
 // The new list may be the one that cudaStreamGetCaptureInfo() has given.
 static cudaError_t update(stream *place, node *const *after, size_t count, bool replaces) {
     CUDA_TRY(check_active(place));
-    buffer earlier = replaces ? place->captured : (buffer){0};
+    list earlier = replaces ? place->captured : (list){0};
     if (replaces)
-        place->captured = (buffer){0};
+        place->captured = (list){0};
     cudaError_t error = depend_on(place, after, count);
-    buffer_free(&earlier);
+    list_free(&earlier);
     return error;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/api/cuda/address_map.h"
 #include "runtime/api/cuda/errors.h"
 #include "runtime/core/queue.h"
+#include "support/list.h"
 
 typedef struct context context;
 
@@ -33,7 +34,7 @@ typedef struct stream {
 
     // LOCK_CUDA guards these.
     struct capture *_Atomic capture;
-    buffer captured; // the nodes that its next one depends on
+    list captured; // the nodes that its next one depends on
 } stream;
 
 struct context {

@@ -25,7 +25,7 @@ cudaError_t cudaEventCreate(cudaEvent_t *created) {
 cudaError_t cudaEventDestroy(cudaEvent_t signal) {
     CUDA_TRY(check_event(signal));
     mark_release(signal->latest);
-    buffer_free(&signal->captured);
+    list_free(&signal->captured);
     free(signal);
     return cudaSuccess;
 }

@@ -3,34 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t position_in(const buffer *list, const node *wanted) {
-    size_t i = 0;
-    while (i < nodes_length(list) && nodes_items(list)[i] != wanted)
-        i++;
-    return i;
-}
-
-static void nodes_append(buffer *list, node *added) {
-    buffer_append(list, (const void *)&added, sizeof(node *));
-}
-
-bool nodes_add(buffer *list, node *added) {
-    bool is_new = position_in(list, added) == nodes_length(list);
-    if (is_new)
-        nodes_append(list, added);
-    return is_new;
-}
-
-bool nodes_remove(buffer *list, const node *removed) {
-    size_t at = position_in(list, removed), count = nodes_length(list);
-    if (at == count)
-        return false;
-    memmove((void *)(nodes_items(list) + at), (const void *)(nodes_items(list) + at + 1),
-            (count - at - 1) * sizeof(node *));
-    list->size -= sizeof(node *);
-    return true;
-}
-
 // Operations
 
 // One block holds the pointers to the arguments, and the arguments behind them.
@@ -86,26 +58,25 @@ cudaError_t graph_create(graph **made) {
 
 static void free_node(node *gone) {
     free_operation(&gone->work);
-    buffer_free(&gone->dependencies);
+    list_free(&gone->dependencies);
     free(gone);
 }
 
 void graph_free(graph *gone) {
     if (!gone)
         return;
-    for (size_t i = 0; i < nodes_length(&gone->nodes); i++)
-        free_node(nodes_items(&gone->nodes)[i]);
-    buffer_free(&gone->nodes);
-    buffer_free(&gone->order);
+    each_item(node *, next, &gone->nodes)
+        free_node(next);
+    list_free(&gone->nodes);
+    list_free(&gone->order);
     free(gone);
 }
 
 void graph_remove(node *gone) {
-    buffer *nodes = &gone->owner->nodes;
-    nodes_remove(nodes, gone);
-    for (size_t i = 0; i < nodes_length(nodes); i++) {
-        nodes_items(nodes)[i]->index = i;
-        nodes_remove(&nodes_items(nodes)[i]->dependencies, gone);
+    list_take(&gone->owner->nodes, gone->index);
+    each_item(node *, next, &gone->owner->nodes) {
+        next->index -= next->index > gone->index;
+        list_take(&next->dependencies, list_index_of(&next->dependencies, gone));
     }
     free_node(gone);
 }
@@ -119,13 +90,12 @@ cudaError_t graph_add(graph *owner, const operation *work, node *const *after, s
     node *made = *added = malloc(sizeof *made);
     if (!made)
         return lack_memory();
-    *made = (node){
-        owner, nodes_length(&owner->nodes), {.kind = cudaGraphNodeTypeEmpty}, .id = ++latest_id};
-    buffer_append(&made->dependencies, (const void *)after, count * sizeof(node *));
-    if (!made->dependencies.failed)
-        nodes_append(&owner->nodes, made);
-    if (made->dependencies.failed || owner->nodes.failed) {
-        buffer_free(&made->dependencies);
+    *made = (node){owner, owner->nodes.count, {.kind = cudaGraphNodeTypeEmpty}, .id = ++latest_id};
+    bool has_room = true;
+    for (size_t i = 0; has_room && i < count; i++)
+        has_room = list_try_add(&made->dependencies, after[i]);
+    if (!has_room || !list_try_add(&owner->nodes, made)) {
+        list_free(&made->dependencies);
         free(made);
         return lack_memory();
     }
@@ -136,21 +106,17 @@ cudaError_t graph_add(graph *owner, const operation *work, node *const *after, s
 }
 
 static cudaError_t clone_nodes(const graph *original, graph *clone) {
-    size_t count = nodes_length(&original->nodes);
-    node *const *nodes = nodes_items(&original->nodes);
-    for (size_t i = 0; i < count; i++) {
+    each_item(const node *, next, &original->nodes) {
         node *made;
-        CUDA_TRY(graph_add(clone, &nodes[i]->work, NULL, 0, &made));
-        made->original_id = nodes[i]->id;
-        made->is_disabled = nodes[i]->is_disabled;
+        CUDA_TRY(graph_add(clone, &next->work, NULL, 0, &made));
+        made->original_id = next->id;
+        made->is_disabled = next->is_disabled;
     }
-    node **clones = nodes_items(&clone->nodes);
-    for (size_t i = 0; i < count; i++) {
-        const buffer *after = &nodes[i]->dependencies;
-        for (size_t j = 0; j < nodes_length(after); j++)
-            nodes_append(&clones[i]->dependencies, clones[nodes_items(after)[j]->index]);
-        if (clones[i]->dependencies.failed)
-            return lack_memory();
+    each_item(node *, made, &clone->nodes) {
+        const node *model = original->nodes.items[made->index];
+        each_item(const node *, earlier, &model->dependencies)
+            if (!list_try_add(&made->dependencies, clone->nodes.items[earlier->index]))
+                return lack_memory();
     }
     return cudaSuccess;
 }
@@ -168,60 +134,56 @@ cudaError_t graph_clone(const graph *original, graph **made) {
 // The nodes of a clone keep their places, unless some have been removed since.
 cudaError_t graph_find_clone(const graph *clone, const node *original, node **found) {
     REQUIRE(clone && original);
-    size_t count = nodes_length(&clone->nodes);
-    for (size_t i = 0; i < count; i++)
-        if ((*found = nodes_items(&clone->nodes)[(original->index + i) % count])->original_id ==
-            original->id)
+    for (size_t i = 0; i < clone->nodes.count; i++) {
+        *found = clone->nodes.items[(original->index + i) % clone->nodes.count];
+        if ((*found)->original_id == original->id)
             return cudaSuccess;
+    }
     return refuse(cudaErrorInvalidValue, "the node is not one of the original graph");
 }
 
 // Searching
 
-// Appends the node to `order` behind its dependencies, or returns false at a cycle. A chain may be
-// too long for recursion.
-static bool visit(node *start, buffer *order) {
+// Closes the node after its dependencies, and appends each to `order` unless that is NULL. A chain
+// may be too long for recursion.
+static cudaError_t visit(node *start, list *order) {
     start->caller = NULL;
     for (node *at = start->state == CLOSED ? NULL : start; at;) {
-        at->state = OPEN;
-        if (at->next_dependency == nodes_length(&at->dependencies)) {
-            at->state = CLOSED;
-            nodes_append(order, at);
+        node *next = list_at(&at->dependencies, at->next_dependency++);
+        at->state = next ? OPEN : CLOSED;
+        if (!next) {
+            if (order && !list_try_add(order, at))
+                return lack_memory();
             at = at->caller;
-            continue;
-        }
-        node *next = nodes_items(&at->dependencies)[at->next_dependency++];
-        if (next->state == OPEN)
-            return false;
-        if (next->state == UNSEEN) {
+        } else if (next->state == OPEN) {
+            return refuse(cudaErrorInvalidValue, "the graph has a cycle");
+        } else if (next->state == UNSEEN) {
             next->caller = at;
             at = next;
         }
     }
-    return true;
+    return cudaSuccess;
 }
 
-static bool search(graph *whole, const buffer *starts) {
-    whole->order.size = 0;
-    for (size_t i = 0; i < nodes_length(&whole->nodes); i++) {
-        nodes_items(&whole->nodes)[i]->state = UNSEEN;
-        nodes_items(&whole->nodes)[i]->next_dependency = 0;
+static cudaError_t search(const graph *whole, const list *starts, list *order) {
+    each_item(node *, next, &whole->nodes) {
+        next->state = UNSEEN;
+        next->next_dependency = 0;
     }
-    for (size_t i = 0; i < nodes_length(starts); i++)
-        if (!visit(nodes_items(starts)[i], &whole->order))
-            return false;
-    return true;
+    each_item(node *, start, starts)
+        CUDA_TRY(visit(start, order));
+    return cudaSuccess;
 }
 
 cudaError_t graph_sort(graph *sorted) {
-    if (!search(sorted, &sorted->nodes))
-        return refuse(cudaErrorInvalidValue, "the graph has a cycle");
-    for (size_t i = 0; i < nodes_length(&sorted->nodes); i++)
-        if (nodes_items(&sorted->nodes)[i]->work.kind == cudaGraphNodeTypeGraph)
-            CUDA_TRY(graph_sort(nodes_items(&sorted->nodes)[i]->work.child));
-    return sorted->order.failed ? lack_memory() : cudaSuccess;
+    sorted->order.count = 0;
+    CUDA_TRY(search(sorted, &sorted->nodes, &sorted->order));
+    each_item(const node *, next, &sorted->nodes)
+        if (next->work.kind == cudaGraphNodeTypeGraph)
+            CUDA_TRY(graph_sort(next->work.child));
+    return cudaSuccess;
 }
 
-void graph_reach(graph *whole, const buffer *ends) {
-    search(whole, ends);
+cudaError_t graph_reach(graph *whole, const list *ends) {
+    return search(whole, ends, NULL);
 }

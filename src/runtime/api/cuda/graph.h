@@ -4,25 +4,12 @@
 
 #include "runtime/api/cuda/operation.h"
 
-// A list of nodes is a buffer of pointers.
-static inline size_t nodes_length(const buffer *list) {
-    return list->size / sizeof(node *);
-}
-
-static inline node **nodes_items(const buffer *list) {
-    return (node **)list->data;
-}
-
-// These do nothing if the node is there already, or is not. They return whether they did.
-bool nodes_add(buffer *list, node *added);
-bool nodes_remove(buffer *list, const node *removed);
-
 // The operation owns what it points to: a kernel's arguments, a child graph, or a reference.
 struct CUgraphNode_st {
     graph *owner;
     size_t index;
     operation work;
-    buffer dependencies;
+    list dependencies;
     uint64_t id, original_id; // the second is that of the node of which this is a clone
     bool is_disabled;
 
@@ -33,8 +20,8 @@ struct CUgraphNode_st {
 };
 
 struct CUgraph_st {
-    buffer nodes;
-    buffer order; // after graph_sort(): each node behind its dependencies
+    list nodes;
+    list order; // after graph_sort(): each node behind its dependencies
 
     // An executable graph is a sorted clone. This is where it was last launched.
     stream *_Atomic latest_stream;
@@ -57,8 +44,9 @@ cudaError_t node_change(node *changed, const operation *work);
 // Fails if the graph or one of its children has a cycle.
 cudaError_t graph_sort(graph *sorted);
 
-// Gives the state CLOSED to these nodes and to all on which they depend, and to no others.
-void graph_reach(graph *whole, const buffer *ends);
+// Gives the state CLOSED to these nodes and to all on which they depend, and to no others. Fails at
+// a cycle.
+cudaError_t graph_reach(graph *whole, const list *ends);
 
 cudaError_t graph_find_clone(const graph *clone, const node *original, node **found);
 

@@ -39,16 +39,16 @@ typedef struct listing {
     size_t room, count;
 } listing;
 
-static void put(listing *list, node *next) {
-    if (list->nodes && list->count < list->room)
-        list->nodes[list->count] = next;
-    list->count++;
+static void put(listing *answer, node *next) {
+    if (answer->nodes && answer->count < answer->room)
+        answer->nodes[answer->count] = next;
+    answer->count++;
 }
 
-static cudaError_t close_listing(const listing *list, size_t *count) {
-    for (size_t i = list->count; list->nodes && i < list->room; i++)
-        list->nodes[i] = NULL;
-    *count = list->nodes ? smaller(list->count, list->room) : list->count;
+static cudaError_t close_listing(const listing *answer, size_t *count) {
+    for (size_t i = answer->count; answer->nodes && i < answer->room; i++)
+        answer->nodes[i] = NULL;
+    *count = answer->nodes ? smaller(answer->count, answer->room) : answer->count;
     return cudaSuccess;
 }
 
@@ -56,13 +56,13 @@ static listing open_listing(node **nodes, const size_t *count) {
     return (listing){nodes, nodes ? *count : 0, 0};
 }
 
-static cudaError_t list_nodes(const buffer *all, bool only_roots, node **nodes, size_t *count) {
+static cudaError_t list_nodes(const list *all, bool only_roots, node **nodes, size_t *count) {
     REQUIRE(count);
-    listing list = open_listing(nodes, count);
-    for (size_t i = 0; i < nodes_length(all); i++)
-        if (!only_roots || !nodes_items(all)[i]->dependencies.size)
-            put(&list, nodes_items(all)[i]);
-    return close_listing(&list, count);
+    listing answer = open_listing(nodes, count);
+    each_item(node *, next, all)
+        if (!only_roots || !next->dependencies.count)
+            put(&answer, next);
+    return close_listing(&answer, count);
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t whole, cudaGraphNode_t *nodes, size_t *count) {
@@ -86,10 +86,8 @@ static cudaError_t list_edges(const graph *whole, const node *only, node **from,
                               size_t *count) {
     REQUIRE(whole && count);
     listing starts = open_listing(from, count), ends = open_listing(to, count);
-    for (size_t i = 0; i < nodes_length(&whole->nodes); i++) {
-        node *end = nodes_items(&whole->nodes)[i];
-        for (size_t j = 0; j < nodes_length(&end->dependencies); j++) {
-            node *start = nodes_items(&end->dependencies)[j];
+    each_item(node *, end, &whole->nodes) {
+        each_item(node *, start, &end->dependencies) {
             if (only && start != only)
                 continue;
             put(&starts, start);
@@ -117,10 +115,13 @@ static cudaError_t change_edges(const graph *whole, node *const *from, node *con
     for (size_t i = 0; i < count; i++) {
         REQUIRE(from && to && from[i] && to[i] && from[i] != to[i]);
         REQUIRE(from[i]->owner == whole && to[i]->owner == whole);
-        buffer *list = &to[i]->dependencies;
-        if (!(adds ? nodes_add(list, from[i]) : nodes_remove(list, from[i])))
+        list *earlier = &to[i]->dependencies;
+        size_t index = list_index_of(earlier, from[i]);
+        if (adds == (index < earlier->count))
             return refuse(cudaErrorInvalidValue, "the edge %s", adds ? "exists" : "does not exist");
-        if (list->failed)
+        if (!adds)
+            list_take(earlier, index);
+        else if (!list_try_add(earlier, from[i]))
             return lack_memory();
     }
     return cudaSuccess;
@@ -185,23 +186,22 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
 static cudaGraphExecUpdateResult compare_nodes(const node *old, const node *fresh) {
     if (old->work.kind != fresh->work.kind)
         return cudaGraphExecUpdateErrorNodeTypeChanged;
-    bool is_same = old->dependencies.size == fresh->dependencies.size;
-    for (size_t i = 0; is_same && i < nodes_length(&old->dependencies); i++)
-        is_same = nodes_items(&old->dependencies)[i]->index ==
-                  nodes_items(&fresh->dependencies)[i]->index;
+    bool is_same = old->dependencies.count == fresh->dependencies.count;
+    for (size_t i = 0; is_same && i < old->dependencies.count; i++) {
+        const node *was = old->dependencies.items[i], *is = fresh->dependencies.items[i];
+        is_same = was->index == is->index;
+    }
     return is_same ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged;
 }
 
 // The nodes of the two graphs are paired in the order in which they were added.
 static cudaGraphExecUpdateResultInfo compare_graphs(const graph *old, const graph *fresh) {
     cudaGraphExecUpdateResultInfo info = {0};
-    if (old->nodes.size != fresh->nodes.size)
+    if (old->nodes.count != fresh->nodes.count)
         info.result = cudaGraphExecUpdateErrorTopologyChanged;
-    for (size_t i = 0; !info.result && i < nodes_length(&old->nodes); i++) {
-        node *next = nodes_items(&fresh->nodes)[i];
-        if ((info.result = compare_nodes(nodes_items(&old->nodes)[i], next)))
-            info.errorNode = next;
-    }
+    for (size_t i = 0; !info.result && i < old->nodes.count; i++)
+        if ((info.result = compare_nodes(old->nodes.items[i], fresh->nodes.items[i])))
+            info.errorNode = fresh->nodes.items[i];
     return info;
 }
 
@@ -212,8 +212,8 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t fresh,
     *info = compare_graphs(old, fresh);
     if (info->result)
         return refuse(cudaErrorGraphExecUpdateFailure, "the graphs differ in their shapes");
-    for (size_t i = 0; i < nodes_length(&old->nodes); i++)
-        CUDA_TRY(node_change(nodes_items(&old->nodes)[i], &nodes_items(&fresh->nodes)[i]->work));
+    each_item(const node *, next, &fresh->nodes)
+        CUDA_TRY(node_change(old->nodes.items[next->index], &next->work));
     return graph_sort(old);
 }
 

@@ -15,7 +15,7 @@ typedef struct CUevent_st {
     // LOCK_CUDA guards the rest. If it was last recorded in a capture, it stands for nodes.
     mark *latest;
     _Atomic uint64_t capture_id;
-    buffer captured;
+    list captured;
 } event;
 
 typedef struct kernel_launch {

@@ -58,11 +58,9 @@ static cudaError_t await_event(stream *place, event *signal) {
 static cudaError_t perform(stream *place, const operation *work);
 
 static cudaError_t perform_nodes(stream *place, const graph *sorted) {
-    for (size_t i = 0; i < nodes_length(&sorted->order); i++) {
-        const node *next = nodes_items(&sorted->order)[i];
+    each_item(const node *, next, &sorted->order)
         if (!next->is_disabled)
             CUDA_TRY(perform(place, &next->work));
-    }
     return cudaSuccess;
 }
 
