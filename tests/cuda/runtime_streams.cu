@@ -4,27 +4,20 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-// A gate holds up a stream until the host opens it. Some drivers cannot call the host, and then
-// the gate holds nothing.
+// A gate holds up a stream until the host opens it.
 struct gate {
-    int state; // 0 while it is being placed, 1 while it is closed, and then 2
-    bool holds;
-    pthread_t placer;
+    bool is_open = false;
 
-    explicit gate(cudaStream_t stream) : state(0), holds(true), placer(pthread_self()) {
+    explicit gate(cudaStream_t stream) {
         OK(cudaLaunchHostFunc(stream, wait, this));
-        __atomic_store_n(&state, 1, __ATOMIC_SEQ_CST);
     }
     void open() {
-        __atomic_store_n(&state, 2, __ATOMIC_SEQ_CST);
+        __atomic_store_n(&is_open, true, __ATOMIC_SEQ_CST);
     }
-    static void wait(void *pointer) {
-        gate *own = (gate *)pointer;
-        if (pthread_equal(own->placer, pthread_self()) && own->state == 0)
-            own->holds = false;
-        else
-            for (int i = 0; i < 20000 && __atomic_load_n(&own->state, __ATOMIC_SEQ_CST) != 2; i++)
-                usleep(100);
+    static void wait(void *own) {
+        for (int i = 0; i < 20000 && !__atomic_load_n(&((gate *)own)->is_open, __ATOMIC_SEQ_CST);
+             i++)
+            usleep(100);
     }
 };
 
@@ -40,17 +33,14 @@ static void test_default_stream(void) {
     append_digit<<<1, 1, 0, cudaStreamPerThread>>>(number, 5);
     append_digit<<<1, 1, 0, apart>>>(other, 6);
     OK(cudaStreamSynchronize(apart));
-    if (before.holds) {
-        EXPECT(cudaErrorNotReady, cudaStreamQuery(second));
-        EXPECT(cudaErrorNotReady, cudaStreamQuery(0));
-    }
+    EXPECT(cudaErrorNotReady, cudaStreamQuery(second));
+    EXPECT(cudaErrorNotReady, cudaStreamQuery(0));
     before.open();
     CHECK(take_number(number) == 12345 && take_number(other) == 6);
     OK(cudaStreamQuery(second));
 
     gate alone(first);
-    if (alone.holds)
-        EXPECT(cudaErrorNotReady, cudaStreamQuery(0));
+    EXPECT(cudaErrorNotReady, cudaStreamQuery(0));
     alone.open();
     OK(cudaStreamSynchronize(0));
     OK(cudaStreamQuery(first));
@@ -73,10 +63,8 @@ static void test_events(void) {
     OK(cudaEventRecord(untimed, second)); // which does not change the wait
     append_digit<<<1, 1, 0, apart>>>(number, 2);
     OK(cudaEventRecord(stop, apart));
-    if (before.holds) {
-        EXPECT(cudaErrorNotReady, cudaEventQuery(stop));
-        EXPECT(cudaErrorNotReady, cudaEventElapsedTime(&milliseconds, start, stop));
-    }
+    EXPECT(cudaErrorNotReady, cudaEventQuery(stop));
+    EXPECT(cudaErrorNotReady, cudaEventElapsedTime(&milliseconds, start, stop));
     before.open();
     OK(cudaEventSynchronize(stop));
     OK(cudaEventElapsedTime(&milliseconds, start, stop));

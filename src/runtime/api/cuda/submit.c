@@ -27,15 +27,10 @@ cudaError_t operation_check(const context *owner, const operation *work) {
     }
 }
 
-// If the driver cannot call the host, the caller waits for the stream and makes the call itself.
 static cudaError_t call_host(stream *place, const cudaHostNodeParams *call) {
     CUDA_TRY(stream_begin(place));
-    if (place->owner->extras->call_host)
-        return stream_end(place, DRIVER_CALL(place->owner->device, extras->call_host,
-                                             place->queue->stream, call->fn, call->userData));
-    CUDA_TRY(stream_wait(place));
-    call->fn(call->userData);
-    return cudaSuccess;
+    return stream_end(place, DRIVER_CALL(place->owner->device, extras->call_host,
+                                         place->queue->stream, call->fn, call->userData));
 }
 
 static cudaError_t record_event(stream *place, event *signal) {

@@ -143,7 +143,7 @@ typedef struct kernel_usage {
 // What CUDA's runtime API asks of a driver beyond the rest. Each function is optional, and the API
 // does without it where it can.
 typedef struct back_end_extras {
-    // Calls the function between the stream's earlier and later work.
+    // Calls the function between the stream's earlier and later work. Every back end has this.
     ferry_status (*call_host)(void *stream, host_function *function, void *context);
 
     // Lets kernels and copies reach host memory that the program has allocated.
@@ -276,12 +276,12 @@ struct back_end {
     ferry_status (*time_events)(device *self, void *start, void *stop, double *seconds);
     void (*destroy_event)(device *self, void *event);
 
-    const back_end_extras *extras; // optional
+    const back_end_extras *extras;
 };
 
 static inline const back_end_extras *extras_of(const device *self) {
     static const back_end_extras none;
-    return self->back_end->extras && !self->lacks_extras ? self->back_end->extras : &none;
+    return self->lacks_extras ? &none : self->back_end->extras;
 }
 
 #define BACK_END(id, ...) extern const back_end id##_back_end;

@@ -19,6 +19,7 @@ static ferry_status load_api(void) {
 #define ENTRY(name, suffix, parameters) {"cu" #name suffix, offsetof(cuda_driver, name), false},
 #define EXTRA(name, suffix, parameters) {"cu" #name suffix, offsetof(cuda_driver, name), true},
     static const entry_point entries[] = {
+        {"cuLaunchHostFunc", offsetof(cuda_driver, LaunchHostFunc), .is_optional = true},
         {"cuStreamGetCtx", offsetof(cuda_driver, StreamGetCtx), .is_optional = true},
         {"cuMemPrefetchAsync", offsetof(cuda_driver, MemPrefetchAsync), .is_optional = true},
         {"cuMemAdvise", offsetof(cuda_driver, MemAdvise), .is_optional = true},

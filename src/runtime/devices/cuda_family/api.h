@@ -130,7 +130,6 @@ typedef struct cuda_rows {
 
 // Only CUDA's runtime API needs these, so a driver may lack them.
 #define CUDA_EXTRA_FUNCTIONS(X)                                                                  \
-    X(LaunchHostFunc, "", (void *stream, void (*function)(void *context), void *context))        \
     X(MemHostRegister, "_v2", (void *memory, size_t bytes, unsigned flags))                      \
     X(MemHostUnregister, "", (void *memory))                                                     \
     X(MemHostGetDevicePointer, "_v2", (void **on_device, void *memory, unsigned flags))          \
@@ -174,6 +173,7 @@ typedef struct cuda_driver {
 #undef DECLARE
 
     // Each of these is NULL if the driver lacks it.
+    int (*LaunchHostFunc)(void *stream, void (*function)(void *context), void *context);
     int (*StreamGetCtx)(void *stream, void **context);
     int (*MemPrefetchAsync)(const void *memory, size_t bytes, int device, void *stream);
     int (*MemAdvise)(const void *memory, size_t bytes, int advice, int device);

@@ -4,6 +4,9 @@
 // The function may wait for another thread of the program.
 static ferry_status call_host(void *handle, host_function *function, void *context) {
     ENTER_STREAM(handle);
+    if (!API(self).LaunchHostFunc)
+        return fail(FERRY_ERROR_DRIVER, "this driver of %s cannot call host functions: update it",
+                    vendor_of(self)->title);
     if (!vendor_of(self)->loads_when_idle)
         return CALL(LaunchHostFunc, stream->native, function, context);
     pollers_begin(stream);

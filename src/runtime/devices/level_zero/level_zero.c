@@ -304,9 +304,18 @@ static ferry_status time_events(device *self, void *start, void *stop, double *s
     return FERRY_OK;
 }
 
+static ferry_status create_gate(device *self, void **gate) {
+    return create_event(self, 0, (level_zero_event **)gate);
+}
+
+static ferry_status open_gate(device *self, void *gate) {
+    TRY(require_driver(self));
+    return ZE_CALL(EventHostSignal, ((level_zero_event *)gate)->native);
+}
+
 const back_end level_zero_back_end = {
     .info = &level_zero_back_end_info,
-    .vendor = &(const spirv_vendor){build, destroy_kernel, enqueue},
+    .vendor = &(const spirv_vendor){build, destroy_kernel, enqueue, create_gate, open_gate},
     .has_isolated_devices = true,
     .has_short_patterns = true,
     .discover = level_zero_discover,
@@ -331,4 +340,5 @@ const back_end level_zero_back_end = {
     .wait_event = wait_event,
     .time_events = time_events,
     .destroy_event = destroy_event,
+    .extras = &spirv_extras,
 };

@@ -19,7 +19,7 @@
     X(CommandListAppendMemoryFill) X(CommandListAppendBarrier)                                    \
     X(EventPoolCreate) X(EventPoolDestroy) X(EventCreate) X(EventDestroy) X(EventHostReset)       \
     X(EventHostSynchronize) X(EventQueryStatus) X(EventQueryKernelTimestamp)                      \
-    X(DriverGetProperties) X(ModuleGetNativeBinary) X(DeviceGetCacheProperties)
+    X(DriverGetProperties) X(ModuleGetNativeBinary) X(DeviceGetCacheProperties) X(EventHostSignal)
 // clang-format on
 
 typedef struct level_zero_driver {

@@ -7,7 +7,9 @@
 
 static ferry_status load_api(void) {
 #define ENTRY(name, suffix, parameters) {"mu" #name suffix, offsetof(cuda_driver, name), false},
-    static const entry_point entries[] = {CUDA_FUNCTIONS(ENTRY)};
+    static const entry_point entries[] = {
+        {"muLaunchHostFunc", offsetof(cuda_driver, LaunchHostFunc), .is_optional = true},
+        CUDA_FUNCTIONS(ENTRY)};
 #undef ENTRY
     return load_driver("Moore Threads driver",
                        (const char *const[]){"libmusa.so.1", "libmusa.so.4", "libmusa.so", NULL},

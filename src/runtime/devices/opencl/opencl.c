@@ -263,9 +263,20 @@ static void destroy_event(device *self, void *event) {
         cl.ReleaseEvent(event);
 }
 
+static ferry_status create_gate(device *self, void **gate) {
+    cl_int error;
+    *gate = cl.CreateUserEvent(own_part(self)->context, &error);
+    return opencl_status(error, "clCreateUserEvent");
+}
+
+static ferry_status open_gate(device *self, void *gate) {
+    TRY(require_driver(self));
+    return CALL(SetUserEventStatus, gate, CL_COMPLETE);
+}
+
 const back_end opencl_back_end = {
     .info = &opencl_back_end_info,
-    .vendor = &(const spirv_vendor){build, destroy_kernel, enqueue},
+    .vendor = &(const spirv_vendor){build, destroy_kernel, enqueue, create_gate, open_gate},
     .has_isolated_devices = true,
     .aligns_less = true,
     .has_short_patterns = true,
@@ -293,4 +304,5 @@ const back_end opencl_back_end = {
     .wait_event = wait_event,
     .time_events = time_events,
     .destroy_event = destroy_event,
+    .extras = &spirv_extras,
 };

@@ -15,7 +15,8 @@
     X(CreateKernel) X(SetKernelArg) X(SetKernelExecInfo) X(EnqueueNDRangeKernel) X(ReleaseKernel) \
     X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) X(WaitForEvents) X(GetEventInfo)   \
     X(GetEventProfilingInfo) X(ReleaseEvent) X(GetCommandQueueInfo) X(RetainCommandQueue)         \
-    X(CreateProgramWithBinary) X(GetProgramInfo) X(RetainContext) X(RetainEvent) X(GetContextInfo)
+    X(CreateProgramWithBinary) X(GetProgramInfo) X(RetainContext) X(RetainEvent) X(GetContextInfo) \
+    X(CreateUserEvent) X(SetUserEventStatus)
 
 // These belong to cl_intel_unified_shared_memory, and each platform has its own.
 #define USM_FUNCTIONS(X)                                                                          \

@@ -116,6 +116,7 @@ ferry_status spirv_launch_kernel(void *stream, const launch *work) {
 
 void spirv_add_stream(spirv_stream *stream) {
     spirv_streams *all = stream->device->context;
+    pthread_mutex_init(&stream->placing_lock, NULL);
     pthread_mutex_lock(&all->lock);
     LIST_PUSH(all->first, stream, next);
     pthread_mutex_unlock(&all->lock);

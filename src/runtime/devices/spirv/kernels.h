@@ -10,6 +10,8 @@ typedef struct spirv_stream {
     device *device;
     void *native;
     struct spirv_stream *next;
+    struct host_call *first_call, *last_call; // under LOCK_CUDA; the first is under way
+    pthread_mutex_t placing_lock;             // held while a call is added
 } spirv_stream;
 
 // The struct that a device's `context` points to starts with this one.
@@ -58,6 +60,10 @@ typedef struct spirv_vendor {
     ferry_status (*build)(const device *self, const image *compiled, spirv_kernel *kernel);
     void (*destroy)(device *self, const spirv_kernel *kernel);       // frees those that exist
     ferry_status (*enqueue)(void *stream, const spirv_launch *plan); // under the kernel's lock
+
+    // A gate is an event that passes only when the host opens it.
+    ferry_status (*create_gate)(device *self, void **gate);
+    ferry_status (*open_gate)(device *self, void *gate);
 } spirv_vendor;
 
 static inline const spirv_vendor *vendor_of(const device *self) {
@@ -76,6 +82,10 @@ ferry_status spirv_load(device *self, const image *compiled, void *const *addres
 void spirv_unload(device *self, void *loaded);
 ferry_status spirv_launch_kernel(void *stream, const launch *work);
 void spirv_drain(device *self);
+
+// host_calls.c
+
+extern const back_end_extras spirv_extras;
 
 // staging.c handles argument buffers of more than SPIRV_MAX_DIRECT_BYTES.
 
