@@ -7,3 +7,4 @@ program=$(realpath "$1")
 "$program" absent
 fails "on different sides of a branch" "$program" two_sides
 fails "on different sides of a branch" "$program" in_turn
+fails "on different sides of a branch" "$program" one_side

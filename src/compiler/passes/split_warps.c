@@ -8,6 +8,7 @@
 #include "compiler/core/inlined_copy.h"
 #include "compiler/ir/flow.h"
 #include "compiler/passes/passes.h"
+#include "format/container.h"
 
 #include <cuda/detail/library.h>
 
@@ -41,14 +42,45 @@ static worklist blocks_of_side(const flow_node *branch, size_t side) {
     return nodes;
 }
 
-// Lists the calls of these functions that only the first of two sides reaches.
-static list calls_of_side(const worklist *own, const worklist *other, const map *callees) {
+// Whether the mask comes from a ballot, a match or the query of the active lanes.
+static bool is_vote(LLVMValueRef mask) {
+    return LLVMIsACastInst(mask) ? is_vote(LLVMGetOperand(mask, 0))
+                                 : ir_calls(mask, WARP_PREFIX) && !is_shuffle(mask);
+}
+
+static LLVMValueRef strip_truth(LLVMValueRef value) {
+    bool is_same = ir_has_opcode(value, LLVMZExt) ||
+                   (LLVMIsAICmpInst(value) && LLVMGetICmpPredicate(value) == LLVMIntNE &&
+                    ir_is_constant(LLVMGetOperand(value, 1), 0));
+    return is_same ? strip_truth(LLVMGetOperand(value, 0)) : value;
+}
+
+// Whether the mask is a ballot of the branch's own condition, or a vote on one of its sides. A
+// ballot whose own mask names the other side is itself a call that lanes skip.
+static bool names_one_side(LLVMValueRef mask, const flow_node *branch, const map *side_blocks) {
+    if (LLVMIsACastInst(mask))
+        return names_one_side(LLVMGetOperand(mask, 0), branch, side_blocks);
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(branch->block);
+    if (ir_calls(mask, WARP_PREFIX "ballot_") && LLVMIsABranchInst(jump) &&
+        strip_truth(LLVMGetOperand(mask, 1)) == strip_truth(LLVMGetCondition(jump)))
+        return true;
+    return is_vote(mask) && map_get(side_blocks, LLVMGetInstructionParent(mask));
+}
+
+// Lists the calls of these functions that only the first of two sides reaches, and that may wait
+// for lanes of the second.
+static list calls_of_side(const flow_node *branch, const worklist *own, const worklist *other,
+                          const map *callees) {
     list calls = {0};
+    SCOPED(worklist) blocks = {0};
     each_item(const flow_node *, node, &own->items)
         if (node->block && !map_get(&other->set, node))
-            each_in_block(next, node->block)
-                if (ir_callee(next) && map_get(callees, ir_callee(next)))
-                    list_add(&calls, next);
+            worklist_add(&blocks, node->block);
+    each_item(LLVMBasicBlockRef, block, &blocks.items)
+        each_in_block(next, block)
+            if (ir_callee(next) && map_get(callees, ir_callee(next)) &&
+                !(is_meeting(next) && names_one_side(LLVMGetOperand(next, 0), branch, &blocks.set)))
+                list_add(&calls, next);
     return calls;
 }
 
@@ -57,19 +89,14 @@ static bool is_same_kind(LLVMValueRef a, LLVMValueRef b) {
     return !is_meeting(a) || !is_meeting(b) || ir_callee(a) == ir_callee(b);
 }
 
-// Whether the mask comes from a ballot, a match or the query of the active lanes.
-static bool is_vote(LLVMValueRef mask) {
-    return LLVMIsACastInst(mask) ? is_vote(LLVMGetOperand(mask, 0))
-                                 : ir_calls(mask, WARP_PREFIX) && !is_shuffle(mask);
-}
-
-// The mask from a vote names the lanes of one round of a loop, which meet none of a later round.
+// Two masks may be equal unless they are different constants. But the mask from a vote names the
+// lanes of one round of a loop, which meet none of a later round.
 static bool may_meet(LLVMValueRef a, LLVMValueRef b) {
     if (!is_meeting(a) || !is_meeting(b))
         return true;
-    LLVMValueRef mask = LLVMGetOperand(a, 0);
-    return ir_callee(a) == ir_callee(b) && mask == LLVMGetOperand(b, 0) &&
-           (a != b || !is_vote(mask));
+    LLVMValueRef mask = LLVMGetOperand(a, 0), other = LLVMGetOperand(b, 0);
+    return ir_callee(a) == ir_callee(b) && (a != b || !is_vote(mask)) &&
+           (mask == other || !LLVMIsAConstantInt(mask) || !LLVMIsAConstantInt(other));
 }
 
 static bool has_pair(const list *firsts, const list *seconds, call_test *matches) {
@@ -107,7 +134,7 @@ static list calls_from(flow_node *first, const map *callees) {
 static bool skips_call(const flow_node *branch, size_t side, size_t other, call_test *test,
                        const map *callees) {
     SCOPED(worklist) own = blocks_of_side(branch, side), beside = blocks_of_side(branch, other);
-    SCOPED(list) skipped = calls_of_side(&own, &beside, callees);
+    SCOPED(list) skipped = calls_of_side(branch, &own, &beside, callees);
     if (!skipped.count)
         return false;
     SCOPED(list) later = calls_from(branch->successors.items[other], callees);
@@ -232,6 +259,18 @@ bool may_split_warps(compilation *compile) {
     return has_varying_split(compile, may_meet);
 }
 
+// Only calls of one function meet, and only shuffles in one direction.
+static LLVMValueRef kind_of_meeting(const ir *code, LLVMValueRef call) {
+    return is_shuffle(call)
+               ? LLVMGetOperand(call, 2)
+               : ir_i32(code, (uint32_t)digest_of(text_span(ir_name(ir_callee(call)))).low);
+}
+
+static void start_meetings_at(const ir *code, LLVMValueRef instruction) {
+    ir_before(code, instruction);
+    ir_call_named(code, LIB_START_MEETINGS, code->void_type, NULL, 0);
+}
+
 // A check costs far less than fibers do, so this suspects more kernels than may_split_warps().
 DEFINE_PASS(check_warp_meetings) {
     ir *code = &compile->code;
@@ -239,12 +278,13 @@ DEFINE_PASS(check_warp_meetings) {
     if (!info->is_simt || info->has_independent_lanes || !has_varying_split(compile, is_same_kind))
         return;
     each_in_module(next, code->module) {
+        if (ir_calls(next, LIB_WORK_GROUP_BARRIER))
+            start_meetings_at(code, LLVMGetNextInstruction(next));
         if (!is_meeting(next))
             continue;
+        LLVMValueRef arguments[] = {LLVMGetOperand(next, 0), kind_of_meeting(code, next)};
         ir_before(code, next);
-        ir_call_named(code, LIB_CHECK_MEETING, code->void_type,
-                      &(LLVMValueRef){LLVMGetOperand(next, 0)}, 1);
+        ir_call_named(code, LIB_CHECK_MEETING, code->void_type, arguments, LENGTH(arguments));
     }
-    ir_before(code, ir_first_instruction(compile->kernel));
-    ir_call_named(code, LIB_START_MEETINGS, code->void_type, NULL, 0);
+    start_meetings_at(code, ir_first_instruction(compile->kernel));
 }

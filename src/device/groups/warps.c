@@ -24,30 +24,39 @@ unsigned ferry_warp_active_(void) {
     return (uint32_t)(__ferry_active_lanes() >> warp_start());
 }
 
-// For each warp, these are the lanes that a call has named in its mask and gone on without.
-static LOCAL_VARIABLE uint32_t missed_lanes[MAX_GROUP_SIZE / WARP_SIZE];
+// This is what the calls of one warp have gone on without, since the latest barrier.
+typedef struct misses {
+    uint32_t missed;      // the lanes that a mask has named in vain
+    uint32_t ahead, kind; // the lanes and the kind of the latest call that missed a further lane
+} misses;
 
-INLINE volatile LOCAL uint32_t *own_missed_lanes(void) {
-    return &missed_lanes[item_number() / WARP_SIZE];
+static LOCAL_VARIABLE misses warp_misses[MAX_GROUP_SIZE / WARP_SIZE];
+
+INLINE volatile LOCAL misses *own_misses(void) {
+    return &warp_misses[item_number() / WARP_SIZE];
 }
 
-// Where lanes run in step, passes/split_warps.c calls this at the start of a kernel, and the next
-// before each operation with a mask.
+// Where lanes run in step, passes/split_warps.c calls this at the start of a kernel and after each
+// barrier, and the next before each operation with a mask.
 void __ferry_start_meetings(void) {
-    *own_missed_lanes() = 0;
+    own_misses()->missed = 0;
 }
 
-// A lane that is absent has usually returned or is about to, which no hardware tells. But if it
-// comes to another call, and there misses a lane that went on without it, the two should have met.
-void __ferry_check_meeting(unsigned members) {
-    uint32_t absent = (uint32_t)(lanes_of(members) >> warp_start()) & ~ferry_warp_active_();
-    if (!absent)
-        return;
-    uint32_t missed = *own_missed_lanes();
-    if (absent & ~missed && missed >> ferry_op_lane_() & 1)
+// A lane that is absent has usually returned or is about to, which no hardware tells. But it should
+// have met a lane that went on without it if it later misses that lane in turn, or names it in a
+// call of the same kind.
+void __ferry_check_meeting(unsigned members, unsigned kind) {
+    volatile LOCAL misses *warp = own_misses();
+    uint32_t active = ferry_warp_active_(), missed = warp->missed,
+             absent = (uint32_t)(lanes_of(members) >> warp_start()) & ~active;
+    if (missed >> ferry_op_lane_() & 1 && warp->ahead & (warp->kind == kind ? members : absent))
         __ferry_stop("the lanes of a warp function's mask reach it on different sides of a branch",
                      "this device runs them in step, so move the call out of the branch", "", 0);
-    __scoped_atomic_fetch_or(own_missed_lanes(), absent, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+    if (!(absent & ~missed))
+        return;
+    warp->ahead = active;
+    warp->kind = kind;
+    __scoped_atomic_fetch_or(&warp->missed, absent, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
 }
 
 void ferry_warp_sync_(unsigned members) {

@@ -92,6 +92,15 @@ __global__ void split_warp(int *fault) {
     }
 }
 
+// The two masks are equal only when the kernel runs.
+__global__ void equal_masks(int *fault, unsigned mask) {
+    int lane = threadIdx.x;
+    if (lane % 2)
+        EXPECT(__shfl_xor_sync(mask, lane, 1) == 100 * (lane - 1));
+    else
+        EXPECT(__shfl_xor_sync(everyone, 100 * lane, 1) == lane + 1);
+}
+
 // They also meet under two `if` statements in a row.
 __global__ void in_turn(int *fault) {
     unsigned lane = threadIdx.x, votes = 0;
@@ -270,6 +279,7 @@ int main() {
     if (runs_on("cuda") || runs_on("cpu") || runs_on("check")) {
         active_lanes<<<2, 40>>>(fault);
         split_warp<<<1, 32>>>(fault);
+        equal_masks<<<1, 32>>>(fault, everyone);
         in_turn<<<1, 32>>>(fault);
         CHECK(cudaLaunchCooperativeKernel((void *)whole_grid, 2, 64, arguments) == cudaSuccess);
     }
