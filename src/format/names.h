@@ -119,6 +119,7 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define LIB_SYSTEM_FENCE "__ferry_system_fence"
 #define LIB_LAUNCH_LOCAL_MEMORY "__ferry_launch_local_memory"
 #define LIB_IN_RANGE "__ferry_in_range"
+#define LIB_FINISH_UNLOCK "__ferry_finish_unlock"
 #define LIB_START_MEETINGS "__ferry_start_meetings"
 #define LIB_CHECK_MEETING "__ferry_check_meeting"
 #define LIB_TANGLE_ENTER "__ferry_tangle_enter"

@@ -2,6 +2,8 @@
 ; RUN(INDEPENDENT): --target sm_90
 
 ; INDEPENDENT-NOT: volatile
+; INDEPENDENT: store atomic i32 0, ptr %lock
+; INDEPENDENT-NEXT: call void @__ferry_finish_unlock()
 
 ; CHECK-LABEL: @locks(
 ; CHECK: %is_done = load volatile i32, ptr %done
@@ -18,6 +20,7 @@ try:
   %is_mine = icmp eq i32 %old, 0
   br i1 %is_mine, label %critical, label %latch
 critical:
+  store atomic i32 0, ptr %lock release, align 4
   store i32 1, ptr %done
   br label %latch
 latch:
