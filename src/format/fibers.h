@@ -43,6 +43,7 @@ enum {
     ACCESS_GROUP_SCOPE = 1 << 5,
     ACCESS_MAY_BE_PADDING = 1 << 6, // a read that is part of copying a struct
     ACCESS_IGNORES_VALUE = 1 << 7,  // a read whose value does not matter, as in setting a bit-field
+    ACCESS_ALIGNMENT_SHIFT = 12, // the bits from here on are those that its address must not have
 };
 
 // A site's `argument` is the offset of its base pointer in the argument buffer, or one of these.

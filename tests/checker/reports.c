@@ -84,6 +84,20 @@ CASE(host_pointer) {
     cells[ID] = 1; // host_pointer
 }
 
+typedef struct quad {
+    _Alignas(16) int values[4];
+} quad;
+
+CASE(misaligned_store) {
+    if (ID < 8)
+        ((quad *)(cells + bug))[ID] = (quad){{ID, 1, 2, 3}}; // misaligned_store
+}
+
+CASE(misaligned_load) {
+    if (ID == 0)
+        cells[0] = *(int *)((char *)cells + 8 + bug); // misaligned_load
+}
+
 // Races
 
 CASE(global_writes) {
@@ -282,6 +296,8 @@ CASE(group_polls_together) {
     X(after_kernel_free, "writes after free") \
     X(after_free, "writes after free") \
     X(host_pointer, "a host pointer that was never mapped") \
+    X(misaligned_store, "needs a multiple of 16 bytes") \
+    X(misaligned_load, "reads at a misaligned address: offset 9 of an allocation") \
     X(global_writes, "has a data race") \
     X(across_groups, "work-item 64 (local id 0 in group 1) writes") \
     X(barrier_before_read, "of the local variable 'tile'") \

@@ -130,6 +130,12 @@ uint64_t ir_attribute_number(LLVMValueRef function, LLVMAttributeIndex index, co
     return attribute ? LLVMGetEnumAttributeValue(attribute) : if_absent;
 }
 
+uint64_t ir_argument_alignment(LLVMValueRef call, unsigned operand) {
+    LLVMAttributeRef aligned =
+        LLVMGetCallSiteEnumAttribute(call, operand + 1, ir_attribute_kind("align"));
+    return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
+}
+
 void ir_add_attribute(const ir *code, LLVMValueRef function, LLVMAttributeIndex index,
                       const char *name, uint64_t value) {
     LLVMAddAttributeAtIndex(function, index,

@@ -193,6 +193,7 @@ LLVMValueRef ir_add_function(const ir *code, const char *name, LLVMTypeRef resul
 LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 uint64_t ir_attribute_number(LLVMValueRef function, LLVMAttributeIndex index, const char *name,
                              uint64_t if_absent);
+uint64_t ir_argument_alignment(LLVMValueRef call, unsigned operand);
 void ir_add_attribute(const ir *code, LLVMValueRef function, LLVMAttributeIndex index,
                       const char *name, uint64_t value);
 void ir_add_call_attribute(const ir *code, LLVMValueRef call, const char *name);

@@ -3,17 +3,11 @@
 
 enum { WIDEST_BYTES = 8, MOST_UNROLLED = 8 };
 
-static uint64_t alignment_at(LLVMValueRef call, unsigned operand) {
-    LLVMAttributeRef aligned =
-        LLVMGetCallSiteEnumAttribute(call, operand + 1, ir_attribute_kind("align"));
-    return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
-}
-
 static uint64_t unit_of(LLVMValueRef call) {
     LLVMValueRef size = LLVMGetOperand(call, 2);
-    uint64_t all = WIDEST_BYTES | alignment_at(call, 0) |
+    uint64_t all = WIDEST_BYTES | ir_argument_alignment(call, 0) |
                    (LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 1) |
-                   (LLVMIsAMemSetInst(call) ? 0 : alignment_at(call, 1));
+                   (LLVMIsAMemSetInst(call) ? 0 : ir_argument_alignment(call, 1));
     return all & -all;
 }
 

@@ -121,8 +121,18 @@ static uint32_t order_bits(const ir *code, LLVMValueRef atomic, LLVMAtomicOrderi
     return access | ACCESS_ATOMIC;
 }
 
+// A GPU relies on the alignment that the source promises, up to the size of its widest access.
+static uint32_t alignment_bits(LLVMValueRef instruction, uint32_t access) {
+    enum { WIDEST_BYTES = 16 };
+    uint64_t alignment = LLVMIsAMemIntrinsic(instruction)
+                             ? ir_argument_alignment(instruction, access & ACCESS_WRITES ? 0 : 1)
+                             : LLVMGetAlignment(instruction);
+    return (uint32_t)(smaller(alignment, WIDEST_BYTES) - 1) << ACCESS_ALIGNMENT_SHIFT;
+}
+
 static LLVMValueRef add_site(const checker *state, LLVMValueRef instruction, uint32_t access,
                              LLVMValueRef pointer) {
+    access |= access ? alignment_bits(instruction, access) : 0;
     return sites_add(state->sites, instruction, access, argument_of(state, pointer));
 }
 

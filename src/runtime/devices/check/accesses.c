@@ -75,10 +75,28 @@ static inline bool is_current(const site_target *target, const uint8_t *address,
                target->generation;
 }
 
+static inline bool is_aligned(const site *where, const uint8_t *address) {
+    return !((uintptr_t)address & where->access >> ACCESS_ALIGNMENT_SHIFT);
+}
+
+// A private or constant array may be less aligned here than a GPU's compiler makes it.
+static size_t refuse_misaligned(const fiber *item, const site *where, const uint8_t *address,
+                                size_t bytes) {
+    memory_access own = access_to(target_of(item, where), item, where, address, bytes);
+    if (own.object->kind == REGION_STACK || own.object->kind == REGION_CONSTANT)
+        return bytes;
+    report_misaligned(&own);
+    count_skip(item);
+    return 0;
+}
+
 static inline size_t locate(const fiber *item, const site *where, uint8_t *address, size_t bytes) {
-    return is_current(target_of(item, where), address, bytes)
-               ? bytes
-               : locate_anew(item, where, address, bytes);
+    size_t valid = is_current(target_of(item, where), address, bytes)
+                       ? bytes
+                       : locate_anew(item, where, address, bytes);
+    return valid < bytes || is_aligned(where, address)
+               ? valid
+               : refuse_misaligned(item, where, address, bytes);
 }
 
 static void *redirect(const fiber *item, size_t bytes) {
@@ -190,7 +208,8 @@ static inline bool writes_as_usual(const fiber *item, const site *where, const u
 
 static void *check_read(fiber *item, const site *where, uint8_t *address, size_t bytes) {
     runner *self = runner_of(item);
-    if (!self->turn_length || !reads_as_usual(item, where, address, bytes))
+    if (!self->turn_length || !is_aligned(where, address) ||
+        !reads_as_usual(item, where, address, bytes))
         return check_any_read(item, where, address, bytes);
     self->turn_length--;
     return address;
@@ -199,7 +218,8 @@ static void *check_read(fiber *item, const site *where, uint8_t *address, size_t
 static void *check_write(fiber *item, const site *where, uint8_t *address, size_t bytes,
                          uint64_t value) {
     runner *self = runner_of(item);
-    if (!self->turn_length || self->progress.is_on || !writes_as_usual(item, where, address, bytes))
+    if (!self->turn_length || self->progress.is_on || !is_aligned(where, address) ||
+        !writes_as_usual(item, where, address, bytes))
         return check_any_write(item, where, address, bytes, value);
     self->turn_length--;
     return address;

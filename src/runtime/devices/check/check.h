@@ -324,6 +324,7 @@ bool findings_admit(const finding *found);
 
 // The access lies outside its `object`, which is the nearest one or NULL.
 void report_invalid_access(const memory_access *own, const uint8_t *address);
+void report_misaligned(const memory_access *own);
 void report_overrun(const memory_access *own, size_t size);
 void report_race(const memory_access *own, size_t offset, access_stamp other);
 void report_queue_race(const memory_access *own, size_t offset, access_stamp other, bool wrote);

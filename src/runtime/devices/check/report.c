@@ -181,6 +181,20 @@ void report_invalid_access(const memory_access *own, const uint8_t *address) {
     finish(own->by, &text);
 }
 
+void report_misaligned(const memory_access *own) {
+    if (!is_wanted_alone(own, FINDING_MISALIGNED))
+        return;
+    buffer text = begin(own->by);
+    buffer_printf(&text, "%s at a misaligned address: offset %zu of ", verb(own->where),
+                  own->offset);
+    add_region(&text, own->object);
+    add_own_access(&text, own);
+    buffer_printf(&text,
+                  "\n  Its type needs a multiple of %d bytes, and a GPU faults without that.",
+                  (own->where->access >> ACCESS_ALIGNMENT_SHIFT) + 1);
+    finish(own->by, &text);
+}
+
 void report_overrun(const memory_access *own, size_t size) {
     if (!is_wanted_alone(own, FINDING_OUT_OF_BOUNDS))
         return;

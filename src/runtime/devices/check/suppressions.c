@@ -12,6 +12,7 @@ const char *const finding_names[FINDING_KINDS] = {
     [FINDING_OUT_OF_BOUNDS] = "out-of-bounds",
     [FINDING_USE_AFTER_FREE] = "use-after-free",
     [FINDING_INVALID_POINTER] = "invalid-pointer",
+    [FINDING_MISALIGNED] = "misaligned",
     [FINDING_UNWRITTEN] = "unwritten",
     [FINDING_BARRIER] = "barrier",
     [FINDING_DEADLOCK] = "deadlock",

@@ -10,6 +10,7 @@ typedef enum finding_kind {
     FINDING_OUT_OF_BOUNDS,
     FINDING_USE_AFTER_FREE,
     FINDING_INVALID_POINTER,
+    FINDING_MISALIGNED,
     FINDING_UNWRITTEN,
     FINDING_BARRIER,
     FINDING_DEADLOCK, // it cannot be suppressed, since its kernel cannot go on
