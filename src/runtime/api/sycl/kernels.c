@@ -82,10 +82,13 @@ bool ferry_sycl_is_compatible(const ferry_sycl_kernel *source, const ferry_devic
            ((chosen->features & OPTIONAL) == OPTIONAL || compile_for(source, chosen));
 }
 
+// Kokkos asks before each launch. A compile for this would delay it, and its group of one work-item
+// would be expected of the next kernels too. So only a device that has a choice compiles.
 uint32_t ferry_sycl_kernel_lanes(const ferry_sycl_kernel *source, const ferry_device *chosen) {
     if (source->lanes)
         return (uint32_t)source->lanes;
-    const variant *code = compile_for(source, chosen);
+    bool has_choice = chosen->subgroup_sizes != chosen->subgroup_size;
+    const variant *code = has_choice ? compile_for(source, chosen) : NULL;
     return code ? code->traits.lanes : chosen->subgroup_size;
 }
 
