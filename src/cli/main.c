@@ -17,15 +17,18 @@ static const struct command {
      command_selftest},
     {"show", "[options] [cc flags] FILE",
      "print the device code of a source, object, library or binary\n"
-     "      --target NAMES  --kernel TEXT  --list  --group X,Y,Z  --known NAME=VALUE  --separate\n"
-     "      --width N  --height N  --regroup X,Y,Z\n"
+     "      --target NAMES  --kernel TEXT  --number N  --list  --group X,Y,Z  --known NAME=VALUE\n"
+     "      --separate  --width N  --height N  --regroup X,Y,Z\n"
      "      --sass  --ir  --after PASS  --passes  --neutral  --lines  --save FOLDER",
      command_show},
     {"opt", "[--pass NAME]... [--target NAME] [--set NAME=VALUE]... FILE.ll",
      "run single passes of the compiler on LLVM IR", command_opt},
     {"explore", "[options] [cc flags] SOURCE",
      "edit a source in the browser, beside its code for several targets\n"
-     "      --target NAMES  --port N  --time-limit SECONDS  --no-browser  --save PAGE",
+     "      --target NAMES  --kernel TEXT  --compare  --group X,Y,Z  --known NAME=VALUE  "
+     "--separate\n"
+     "      --width N  --height N  --sass  --ir  --after PASS  --neutral\n"
+     "      --port N  --time-limit SECONDS  --no-browser  --save PAGE",
      command_explore},
     {"profile", "[--trace FILE] PROGRAM [arguments]",
      "run a program, and add up its kernels, copies and compiles", command_profile},

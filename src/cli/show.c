@@ -7,6 +7,7 @@
 #include "support/settings.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,9 @@ static bool take_option(const list *words, size_t *index, view *wanted) {
         memcpy(shown->known.regrouped, threads.size, sizeof threads.size);
     } else if (take_value(words, index, "--known", &value)) {
         list_add(&shown->values, value);
+    } else if (take_value(words, index, "--number", &value)) {
+        if (!parse_number(value, UINT32_MAX, &shown->number))
+            die("'%s' is no kernel's number\n  The first that --list prints is 1.", value);
     } else if (take_value(words, index, "--after", &value)) {
         shown->text.last_pass = pass_name(pass_named(value));
     } else {
@@ -139,6 +143,8 @@ void command_show(const list *words) {
         die("cannot create '%s': %s", wanted.shown.folder, strerror(errno));
     listing_result result = wanted.is_neutral ? (listing_result){show_neutral(&program), 0}
                                               : show_targets(wanted.shown, &program);
+    if (!result.kernels && wanted.shown.number)
+        die("'%s' has no kernel number %" PRIu64, name, wanted.shown.number);
     if (!result.kernels)
         die("'%s' has no kernel%s%s", name, *kernel ? " whose name holds " : "", kernel);
     embedded_free(&program);

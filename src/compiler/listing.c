@@ -67,8 +67,10 @@ listing_result print_listing(const listing *wanted, const embedded_code *program
         mmap(NULL, shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
     if (listed.is_used == MAP_FAILED)
         die("out of memory");
+    uint64_t number = 0;
     for (const request *next = all.requests; next < all.requests + all.count; next++)
-        if (next->kernel != STATE_KERNEL && strstr(next->name, wanted->kernel))
+        if (next->kernel != STATE_KERNEL && strstr(next->name, wanted->kernel) &&
+            (!wanted->number || ++number == wanted->number))
             listed.chosen.requests[listed.chosen.count++] = *next;
     size_t failures = isolate(listed.chosen, print_kernel, &listed, file);
     for (size_t i = 0; i < wanted->values.count && listed.chosen.count && !failures; i++)

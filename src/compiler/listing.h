@@ -8,6 +8,7 @@
 typedef struct listing {
     const char *target;
     const char *kernel; // only kernels whose name contains this are listed
+    uint64_t number;    // if not 0, only that one of them, counted from 1
     known_values known;
     list values; // each NAME=VALUE
     text_options text;

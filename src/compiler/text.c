@@ -40,7 +40,7 @@ static void describe_image(const compilation *compile, const char *comment, buff
 void compile_text(const request *wanted, text_options options, buffer *text) {
     compilation compile;
     compilation_begin(&compile, wanted);
-    compile.wants_lines = options.has_lines;
+    compile.wants_lines = compile.lists_lines = options.has_lines;
     run_passes_through(&compile, options.last_pass);
     const target *chosen = compile.target;
     SCOPED(buffer) body = {0};

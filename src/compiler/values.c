@@ -1,6 +1,6 @@
 #include "compiler/values.h"
 
-#include "compiler/ir/arguments.h"
+#include "compiler/argument_names.h"
 #include "compiler/ir/flow.h"
 #include "compiler/pipeline.h"
 #include "format/abi.h"
@@ -21,57 +21,95 @@ typedef struct given_args {
     uint64_t masks[ARGS_WORDS], bits[ARGS_WORDS];
 } given_args;
 
-// The neutral IR has no names for the members of a struct or a lambda, so their offsets name them.
-static const char *name_at(const argument_slot *slot, uint64_t offset, arena *memory) {
-    while (offset >= slot->offset + slot->size)
-        slot++;
-    return slot->by_value || offset > slot->offset
-               ? arena_printf(memory, "%s+%" PRIu64, slot->name, offset - slot->offset)
-               : arena_printf(memory, "%s", slot->name);
+static argument_kind kind_of(LLVMTypeRef type) {
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMPointerTypeKind                               ? ARGUMENT_POINTER
+           : kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind ? ARGUMENT_FLOAT
+                                                                     : ARGUMENT_INTEGER;
+}
+
+static bool is_scalar(const ir *code, LLVMTypeRef type) {
+    return (kind_of(type) != ARGUMENT_INTEGER || LLVMGetTypeKind(type) == LLVMIntegerTypeKind) &&
+           ir_size_of(code, type) <= sizeof(uint64_t);
+}
+
+// Returns the scalars that the entry loads, indexed by their offsets behind the launch header.
+static kernel_argument *find_loads(compilation *compile, uint64_t size, arena *memory) {
+    run_passes_through(compile, "specialize");
+    ir_run_passes(compile->code.module, INLINE_INTO_ENTRY, compile->machine);
+    LLVMValueRef args = LLVMGetParam(compile->entry, 0);
+    kernel_argument *by_offset = arena_allocate(memory, size, sizeof *by_offset);
+    each_instruction(load, compile->entry) {
+        if (!loads_invariant(load, args) || !is_scalar(&compile->code, LLVMTypeOf(load)))
+            continue;
+        uint64_t offset = (uint64_t)ir_offset_from(LLVMGetOperand(load, 0), args),
+                 bytes = ir_size_of(&compile->code, LLVMTypeOf(load));
+        if (offset - sizeof(launch_header) < size)
+            by_offset[offset - sizeof(launch_header)] = (kernel_argument){
+                .kind = kind_of(LLVMTypeOf(load)), offset, bytes, bytes, bytes == sizeof(double)};
+    }
+    return by_offset;
+}
+
+// Names the argument, and gives it the source's type. `source` has only linked the kernel.
+static void describe(kernel_argument *argument, compilation *source, const argument_layout *layout,
+                     arena *memory) {
+    ir *code = &source->code;
+    uint64_t offset = argument->offset - sizeof(launch_header);
+    unsigned index = 0;
+    while (offset >= layout->slots[index].offset + layout->slots[index].size)
+        index++;
+    const argument_slot *slot = &layout->slots[index];
+    offset -= slot->offset;
+    const char *name = *slot->name ? arena_printf(memory, "%s", slot->name)
+                                   : arena_printf(memory, "argument%u", index);
+    argument->place =
+        slot->by_value || offset ? arena_printf(memory, "%s+%" PRIu64, name, offset) : name;
+    const char *member = name_member(code, source->kernel, layout, index, offset);
+    argument->name = member ? arena_printf(memory, "%s", member) : argument->place;
+    LLVMTypeRef type = source_type_of_parameter(code, LLVMGetParam(source->kernel, index));
+    if (type && !offset && is_scalar(code, type) && ir_size_of(code, type) <= argument->bytes) {
+        argument->kind = kind_of(type);
+        argument->value_bytes = ir_size_of(code, type);
+        argument->may_be_real = false;
+    }
+}
+
+static void add_argument_to(list *arguments, kernel_argument *added) {
+    each_item(const kernel_argument *, earlier, arguments)
+        if (strcmp(earlier->name, added->name) == 0)
+            added->name = added->place;
+    list_add(arguments, added);
 }
 
 list compile_arguments(const request *wanted, arena *memory) {
-    compilation compile;
+    compilation source, compile;
     request plain = *wanted; // regrouping needs the range, which is not known yet
     memset(plain.known.regrouped, 0, sizeof plain.known.regrouped);
+    compilation_begin(&source, &plain);
+    run_passes_through(&source, "link-modules");
+    argument_layout layout = lay_out_arguments(&source.code, source.kernel);
     compilation_begin(&compile, &plain);
-    run_passes_through(&compile, "build-entry");
-    argument_layout layout = lay_out_arguments(&compile.code, compile.kernel);
-    run_passes_through(&compile, "specialize");
-    ir_run_passes(compile.code.module, INLINE_INTO_ENTRY, compile.machine);
-    LLVMValueRef args = LLVMGetParam(compile.entry, 0);
-    kernel_argument *by_offset = arena_allocate(memory, layout.size, sizeof *by_offset);
-    each_instruction(load, compile.entry) {
-        if (!loads_invariant(load, args))
-            continue;
-        uint64_t offset = (uint64_t)ir_offset_from(LLVMGetOperand(load, 0), args),
-                 own = offset - sizeof(launch_header),
-                 bytes = ir_size_of(&compile.code, LLVMTypeOf(load));
-        bool is_float = ir_is_kind(load, LLVMFloatTypeKind) || ir_is_kind(load, LLVMDoubleTypeKind),
-             is_pointer = ir_is_kind(load, LLVMPointerTypeKind);
-        if (own < layout.size && bytes <= sizeof(uint64_t) &&
-            (is_float || is_pointer || ir_width(load)))
-            by_offset[own] = (kernel_argument){name_at(layout.slots, own, memory),
-                                               is_float     ? ARGUMENT_FLOAT
-                                               : is_pointer ? ARGUMENT_POINTER
-                                                            : ARGUMENT_INTEGER,
-                                               offset, bytes};
-    }
-    list arguments = {0};
-    for (uint64_t i = 0; i < layout.size; i++)
-        if (by_offset[i].name)
-            list_add(&arguments, &by_offset[i]);
+    kernel_argument *by_offset = find_loads(&compile, layout.size, memory);
     compilation_end(&compile);
+    list arguments = {0};
+    for (kernel_argument *next = by_offset; next < by_offset + layout.size; next++) {
+        if (!next->bytes)
+            continue;
+        describe(next, &source, &layout, memory);
+        add_argument_to(&arguments, next);
+    }
+    compilation_end(&source);
     return arguments;
 }
 
 const char *type_of_argument(const kernel_argument *argument) {
     static const char *const integers[] = {[1] = "int8", "int16", [4] = "int32", [8] = "int64"};
     if (argument->kind == ARGUMENT_INTEGER)
-        return integers[argument->bytes];
-    return argument->kind == ARGUMENT_POINTER ? "pointer"
-           : argument->bytes == sizeof(float) ? "float"
-                                              : "double";
+        return integers[argument->value_bytes];
+    return argument->kind == ARGUMENT_POINTER       ? "pointer"
+           : argument->value_bytes == sizeof(float) ? "float"
+                                                    : "double";
 }
 
 bool parse_sizes(const char *text, uint64_t sizes[3]) {
@@ -96,16 +134,18 @@ static bool parse_integer(const char *text, uint64_t bytes, uint64_t *bits) {
     errno = 0;
     *bits = *text == '-' ? (uint64_t)strtoll(text, &end, base) : strtoull(text, &end, base);
     uint64_t most = UINT64_MAX >> (64 - 8 * bytes);
-    return end > text && !*end && !errno && (*text == '-' ? -*bits <= most / 2 + 1 : *bits <= most);
+    bool fits = *text == '-' ? -*bits <= most / 2 + 1 : *bits <= most;
+    *bits &= most;
+    return end > text && !*end && !errno && fits;
 }
 
-// OpenMP passes floating-point values in 64-bit integers. There, the suffix `f` means a float.
+// A real that a kernel only copies may look like a 64-bit integer. There, `f` means a float.
 static bool parse_float(const char *text, const kernel_argument *argument, uint64_t *bits) {
     char *end;
     double value = strtod(text, &end);
     bool has_suffix = strcasecmp(end, "f") == 0;
     *bits = 0;
-    if (argument->kind == ARGUMENT_FLOAT ? argument->bytes == sizeof(float) : has_suffix)
+    if (argument->kind == ARGUMENT_FLOAT ? argument->value_bytes == sizeof(float) : has_suffix)
         memcpy(bits, &(float){(float)value}, sizeof(float));
     else
         memcpy(bits, &value, sizeof value);
@@ -117,10 +157,9 @@ static bool parse_value(const char *text, const kernel_argument *argument, uint6
         *bits = strcasecmp(text, "null") == 0 ? 0 : aligned_address;
         return !*bits || strcasecmp(text, "aligned") == 0;
     }
-    if (argument->kind == ARGUMENT_FLOAT ||
-        (argument->bytes == sizeof(uint64_t) && strchr(text, '.')))
+    if (argument->kind == ARGUMENT_FLOAT || (argument->may_be_real && strchr(text, '.')))
         return parse_float(text, argument, bits);
-    return parse_integer(text, argument->bytes, bits);
+    return parse_integer(text, argument->value_bytes, bits);
 }
 
 static void set_bytes(given_args *args, uint64_t offset, const void *value, size_t bytes) {
@@ -141,7 +180,7 @@ static bool apply_value(char *text, const list *arguments, given_args *args) {
     const char *name = trimmed(strsep(&text, "=")), *value = trimmed(text);
     uint64_t bits[3];
     each_item(const kernel_argument *, argument, arguments) {
-        if (strcmp(argument->name, name) != 0)
+        if (strcmp(argument->name, name) != 0 && strcmp(argument->place, name) != 0)
             continue;
         if (!parse_value(value, argument, bits))
             die("'%s' is no value for the %s '%s'%s", value, type_of_argument(argument), name,

@@ -9,8 +9,11 @@ typedef enum argument_kind { ARGUMENT_INTEGER, ARGUMENT_FLOAT, ARGUMENT_POINTER 
 // A number or a pointer that the kernel reads from its arguments.
 typedef struct kernel_argument {
     const char *name;
+    const char *place; // its parameter and offset, as in "closure+16", which also names it
     argument_kind kind;
     uint64_t offset, bytes; // in the argument buffer
+    uint64_t value_bytes;   // fewer, if OpenMP has widened it
+    bool may_be_real;       // its type in the source is unknown, and it has the size of a double
 } kernel_argument;
 
 // Lists the arguments in the order of their offsets. The arena owns the items.

@@ -28,6 +28,7 @@ done
 prints "ferry.kernel.0" ferry show --after link-modules main
 if [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/ptxas ]]; then
     prints " registers" ferry show --target sm_90 main
+    prints "0 bytes spill stores" ferry show --target sm_90 --number 1 main
 fi
 mkdir -p toolkit/bin
 printf '#!/bin/sh\necho "ptxas fatal: no such GPU" >&2; exit 1' >toolkit/bin/ptxas
@@ -52,6 +53,29 @@ prints "2.500000e+00" ferry show --ir --known by=2.5f scale.cpp
 fails "'70000' is no value for the int16 'count'" ferry show --known count=70000 scale.cpp
 fails "'aligned' or 'null'" ferry show --known out=4 scale.cpp
 fails "no kernel reads an argument for 'size=1'" ferry show --known size=1 scale.cpp
+prints '"scale.cpp:3:' ferry show --lines --target spirv scale.cpp
+
+cat >typed.c <<'END'
+#include <ferry.h>
+typedef struct { int size[4]; double step; } grid;
+FERRY_KERNEL void walk(grid mesh, double *out) { *out = mesh.size[1] * mesh.step; }
+void fill(int n, long count, float value, float *out) {
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < n; i++)
+        out[i + count] *= value;
+}
+END
+ferry-cc -O2 -g -fopenmp -c typed.c
+prints "n: int32" ferry show --list typed.o
+prints "value: float" ferry show --list typed.o
+prints "mesh.size[1]: int32" ferry show --list typed.o
+prints "7.500000e+00" ferry show --ir --kernel walk --known "mesh.size[1]=3" --known mesh+16=2.5 typed.o
+prints "2.500000e+00" ferry show --ir --kernel fill --known value=2.5 typed.o
+for wrong in n=2.5 n=4294967297 count=2.5; do
+    fails "is no value for the int" ferry show --kernel fill --known $wrong typed.o
+done
+[[ $(ferry show --list --number 1 typed.o && ferry show --list --number 2 typed.o) == "$(ferry show --list typed.o)" ]]
+fails "no kernel number 3" ferry show --number 3 typed.o
 fails "no target 'sm_20'" ferry show --target=sm_20 main
 fails "no pass 'paint'" ferry show --after paint main
 fails "no kernel whose name holds question" ferry show --kernel question main

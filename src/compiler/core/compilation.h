@@ -27,6 +27,7 @@ typedef struct compilation {
     bool has_vector_subgroups; // the CPU runs sub-groups as SIMD vectors, not as fibers
     bool is_loop_free;         // on the CPU: the source has no loop
     bool wants_lines;          // the image gets source line information
+    bool lists_lines;          // they are for text that people read
     uint32_t lane_choices;     // the device's sub-group sizes ORed together, or 0 for any size
     uint32_t lacking;          // ferry_feature bits that the device lacks
     bool is_all_fast, is_any_portable; // summary of the functions' math precision levels

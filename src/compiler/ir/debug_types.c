@@ -92,6 +92,18 @@ const char *debug_file_of(ir *code, LLVMMetadataRef node) {
     return arena_printf(&code->memory, "%.*s", (int)length, path);
 }
 
+bool is_library_file(ir *code, LLVMMetadataRef file) {
+    static const char *const folders[] = {"/include/sycl/", "/include/ferry/", "/include/stdpar/",
+                                          "/include/c++/", "/usr/include/"};
+    unsigned length = 0;
+    const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
+    const char *path = arena_printf(&code->memory, "/%.*s", (int)length, name);
+    for (size_t i = 0; i < LENGTH(folders); i++)
+        if (strstr(path, folders[i]))
+            return true;
+    return false;
+}
+
 void keep_only_lines(const ir *code) {
     ir_run_passes(code->module, "strip-nonlinetable-debuginfo", NULL);
 }

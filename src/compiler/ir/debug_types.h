@@ -45,6 +45,9 @@ LLVMMetadataRef argument_type(ir *code, LLVMValueRef parameter);
 const char *debug_name_of(ir *code, LLVMMetadataRef node);
 const char *debug_file_of(ir *code, LLVMMetadataRef node);
 
+// Tells whether a file is one of Ferry's headers or of the system's.
+bool is_library_file(ir *code, LLVMMetadataRef file);
+
 // Drops the types and variables from the module's debug information.
 void keep_only_lines(const ir *code);
 

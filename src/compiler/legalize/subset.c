@@ -2,6 +2,8 @@
 #include "compiler/core/machine.h"
 #include "compiler/legalize/legalize.h"
 
+#include <string.h>
+
 // LLVM's expansion pass needs a target machine, but it does not matter here which one.
 static void expand_wide_arithmetic(compilation *compile) {
     REGISTER_CODE_GENERATOR(X86);
@@ -67,7 +69,8 @@ void drop_hints(compilation *compile, const char *kept) {
         each_block(block, function)
             ir_rename(LLVMBasicBlockAsValue(block), "");
         each_instruction(next, function) {
-            if (*ir_name(next))
+            // A name with a colon comes from name_values_by_lines().
+            if (*ir_name(next) && !(compile->lists_lines && strchr(ir_name(next), ':')))
                 ir_rename(next, "");
             drop_hints_of(code, next);
         }

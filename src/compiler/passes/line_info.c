@@ -3,6 +3,7 @@
 // The passes move code between functions, which LLVM's debug information does not survive. So on
 // the way each instruction has only a file and a line, and no function has a DISubprogram. The last
 // pass gives them one again.
+#include "compiler/ir/debug_types.h"
 #include "compiler/passes/passes.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -17,24 +18,12 @@ typedef struct line_writer {
     LLVMMetadataRef unit, function;
 } line_writer;
 
-// Code from a library's header gets no line, so it takes that of the call that inlines it.
-static bool is_in_library(ir *code, LLVMMetadataRef file) {
-    static const char *const folders[] = {"/include/sycl/", "/include/ferry/", "/include/c++/",
-                                          "/usr/include/"};
-    unsigned length;
-    const char *name = LLVMDIFileGetFilename(file, &length);
-    const char *path = arena_printf(&code->memory, "/%.*s", (int)length, name);
-    for (size_t i = 0; i < LENGTH(folders); i++)
-        if (strstr(path, folders[i]))
-            return true;
-    return false;
-}
-
 static LLVMMetadataRef file_of(LLVMMetadataRef location) {
     return LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
 }
 
 // Maps each instruction to its innermost debug location in the user's own files, if it has one.
+// Code from a library's header so gets the line of the call that inlines it.
 static map find_locations(ir *code) {
     map locations = {0};
     SCOPED(map) seen_files = {0}, own_files = {0};
@@ -43,7 +32,7 @@ static map find_locations(ir *code) {
              location && !map_get(&locations, next);
              location = LLVMDILocationGetInlinedAt(location)) {
             LLVMMetadataRef file = LLVMDILocationGetLine(location) ? file_of(location) : NULL;
-            if (file && map_add(&seen_files, file) && !is_in_library(code, file))
+            if (file && map_add(&seen_files, file) && !is_library_file(code, file))
                 map_add(&own_files, file);
             if (file && map_get(&own_files, file))
                 map_put(&locations, next, location);
@@ -110,6 +99,20 @@ static void relabel(compilation *compile, bool is_final) {
     }
     LLVMDIBuilderFinalize(writer.builder);
     LLVMDisposeDIBuilder(writer.builder);
+}
+
+void name_values_by_lines(compilation *compile) {
+    ir *code = &compile->code;
+    SCOPED(map) locations = find_locations(code);
+    unsigned count = 0;
+    each_in_module(next, code->module) {
+        LLVMMetadataRef location = map_get(&locations, next);
+        if (location && LLVMTypeOf(next) != code->void_type)
+            ir_rename(next,
+                      arena_printf(&code->memory, "%s:%u:%u",
+                                   basename(debug_file_of(code, LLVMDILocationGetScope(location))),
+                                   LLVMDILocationGetLine(location), count++));
+    }
 }
 
 void reduce_to_line_info(compilation *compile) {

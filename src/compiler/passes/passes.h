@@ -24,6 +24,9 @@ void hide_constants(compilation *compile);
 void reduce_to_line_info(compilation *compile);
 void attach_line_info(compilation *compile);
 
+// Calls each value FILE:LINE:NUMBER, for the text of a target that has no line tables.
+void name_values_by_lines(compilation *compile);
+
 typedef enum spin_kind {
     NO_SPIN,
     SEARCH,       // the loop moves through memory, but may come back to the same place

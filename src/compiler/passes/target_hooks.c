@@ -12,6 +12,8 @@ DEFINE_PASS(lower_for_target) {
 
 DEFINE_PASS(finalize_for_target) {
     if (compile->target->lines == LINES_DROPPED && compile->wants_lines) {
+        if (compile->lists_lines)
+            name_values_by_lines(compile);
         compile->wants_lines = false;
         reduce_to_line_info(compile);
     }

@@ -48,7 +48,7 @@ const char *obstacle_in(LLVMValueRef instruction, bool may_repeat) {
     bool is_plain = callee && (LLVMGetIntrinsicID(callee)
                                    ? !ir_attribute(callee, IR_FUNCTION, "convergent")
                                    : ir_attribute_number(callee, IR_FUNCTION, "memory", 1) == 0);
-    return is_plain ? NULL : "it uses sub-groups, or the hardware directly";
+    return is_plain ? NULL : "it uses sub-groups (as reductions do) or the hardware directly";
 }
 
 static const char *obstacle_behind(LLVMValueRef call, map *cleared) {

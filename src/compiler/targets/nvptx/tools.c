@@ -2,6 +2,9 @@
 // registers and its machine code to the text of `ferry show`.
 #include "compiler/targets/nvptx/nvptx.h"
 
+#include <ctype.h>
+#include <string.h>
+
 // If `remarks` is given, ptxas may fail, as it does when the toolkit lacks the target. The options
 // match those that libferry gives the driver, which has the reason for the lower level.
 static bool assemble(compilation *compile, const char *assembler, const char *assembly,
@@ -31,6 +34,17 @@ static void add_machine_code(compilation *compile, const char *assembly) {
         compile->result.machine_code = arena_keep_buffer(&compile->code.memory, &object);
 }
 
+// The entry's line about its stack and spills starts with a number, so it has no marker to copy.
+static void copy_spills(const char *remarks, buffer *text) {
+    const char *entry = strstr(remarks, "Compiling entry function");
+    const char *line = entry ? strstr(entry, " bytes stack frame") : NULL;
+    if (!line)
+        return;
+    while (isdigit((unsigned char)line[-1]))
+        line--;
+    buffer_printf(text, "// %.*s\n", (int)strcspn(line, "\n"), line);
+}
+
 static void summarize(compilation *compile, const char *assembly, buffer *text) {
     char assembler[PATH_MAX];
     if (!find_in_toolkit(compile->target->info, "bin/ptxas", assembler))
@@ -39,6 +53,7 @@ static void summarize(compilation *compile, const char *assembly, buffer *text) 
     assemble(compile, assembler, assembly, &object, &remarks);
     copy_lines_with(buffer_text(&remarks), (const char *const[]){"Used ", "ptxas fatal", NULL},
                     "// ", text);
+    copy_spills(buffer_text(&remarks), text);
 }
 
 static void disassemble(compilation *compile, const char *assembly, buffer *text) {

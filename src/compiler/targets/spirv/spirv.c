@@ -180,6 +180,8 @@ static void finalize(compilation *compile) {
     align_local_memory(compile);
     renumber_address_spaces(compile);
     describe_functions(compile);
+    if (compile->lists_lines)
+        ir_set_option("-spirv-emit-op-names");
 }
 
 const target spirv_target = {
