@@ -1,143 +1,104 @@
-// Answers the page's requests, by building its source in a temporary folder.
+// Answers the page's requests. A build stays for a while, so that each pane can ask for its code.
 #include "explore/explore.h"
 #include "support/process.h"
-#include "support/scratch.h"
-#include "support/system.h"
-#include "support/words.h"
 
-#include <errno.h>
-#include <iconv.h>
-#include <stdlib.h>
+#include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
 
-typedef struct workspace {
-    const session *own;
-    question *asked;
-    const char *source, *product;
-    double deadline;
-} workspace;
+enum { KEPT_BUILDS = 16 };
 
-json_t *text_value(span text) {
-    iconv_t checker = iconv_open("UTF-8", "UTF-8");
-    char *clean = allocate(text.size + 1, 1), *from = (char *)(uintptr_t)text.data, *to = clean;
-    size_t left = text.size, room = text.size;
-    for (; left && iconv(checker, &from, &left, &to, &room) == (size_t)-1; from++, left--, room--)
-        *to++ = '?';
-    iconv_close(checker);
-    json_t *value = json_stringn_nocheck(clean, (size_t)(to - clean));
-    free(clean);
-    return value;
+static atomic_llong build_count;
+
+json_t *answer_file(const job *work) {
+    return read_source(work->own);
 }
 
-// Each thread has its own files.
-static workspace open_workspace(const session *own, question *asked) {
-    arena *memory = &asked->memory;
-    const char *stem = arena_printf(memory, "%s/%d", scratch_folder(), thread_id());
-    const char *suffix = file_suffix(own->name);
-    if (!match_word(suffix, ".cu .hip"))
-        suffix = own->is_cplusplus ? ".cpp" : ".c";
-    return (workspace){own, asked, arena_printf(memory, "%s%s", stem, suffix),
-                       arena_printf(memory, "%s.out", stem), seconds_now() + own->seconds};
-}
-
-static void workspace_free(const workspace *place) {
-    unlink(place->source);
-    unlink(place->product);
-}
-
-// The #line directive makes messages and line tables name the user's file, not this copy.
-static bool write_source(const workspace *place) {
-    SCOPED(buffer) text = {0};
-    buffer_printf(&text, "#line 1 \"");
-    for (const char *letter = place->own->name; *letter; letter++)
-        buffer_printf(&text, "\\%03o", (unsigned char)*letter);
-    buffer_printf(&text, "\"\n");
-    buffer_append(&text, place->asked->source.data, place->asked->source.size);
-    return !text.failed && write_file(place->source, buffer_span(&text));
-}
-
-// Builds with the same flags as `ferry run` and `ferry show`.
-static outcome build(const workspace *place, bool links) {
-    const session *own = place->own;
-    if (!write_source(place)) {
-        outcome failed = {0};
-        buffer_printf(&failed.errors, "Cannot write '%s': %s\n", place->source, strerror(errno));
-        return failed;
-    }
+static outcome show(const job *work, const char *workspace, const list *options, const list *more) {
     SCOPED(list) command = {0};
-    add_words(&command, own->driver, "-O3", "-fopenmp", own->is_cplusplus ? "-fsycl" : "-fno-sycl",
-              "-fno-color-diagnostics", "-iquote", own->folder, place->source);
-    list_add_all(&command, &place->asked->flags);
-    add_words(&command, links ? "-lm" : "-c", "-fno-lto", "-o", place->product);
-    return run_limited(&command, place->deadline);
-}
-
-static json_t *as_answer(outcome done) {
-    json_t *answer = json_pack("{sb so so}", "ok", done.has_succeeded, "output",
-                               text_value(buffer_span(&done.output)), "errors",
-                               text_value(buffer_span(&done.errors)));
-    outcome_free(&done);
-    return answer;
-}
-
-// Replaces the temporary object's path in the errors by the name of the user's source.
-static void name_the_source(const workspace *place, buffer *errors) {
-    const char *text = buffer_text(errors), *object = strstr(text, place->product);
-    if (!object)
-        return;
-    buffer renamed = {0};
-    buffer_printf(&renamed, "%.*s%s%s", (int)(object - text), text, place->own->name,
-                  object + strlen(place->product));
-    buffer_free(errors);
-    *errors = renamed;
-}
-
-static json_t *show(const workspace *place, const pane *wanted, const list *options) {
-    SCOPED(list) command = {0};
-    add_words(&command, place->own->ferry, "show", "--lines", "--target", wanted->target,
-              wanted->option, wanted->value);
+    add_words(&command, work->own->ferry, "show", "--lines");
     list_add_all(&command, options);
-    list_add(&command, place->product);
-    outcome done = run_limited(&command, place->deadline);
-    name_the_source(place, &done.errors);
-    return as_answer(done);
+    list_add_all(&command, more);
+    list_add(&command, product_in(&work->asked->memory, workspace));
+    outcome done = run_limited(&command, work->allowed);
+    hide_workspace(work, workspace, &done.errors);
+    return done;
 }
 
-json_t *answer_compile(const session *own, question *asked) {
-    SCOPED(workspace) place = open_workspace(own, asked);
-    outcome built = build(&place, false);
-    bool is_built = built.has_succeeded;
-    json_t *panes = json_array();
-    json_t *answer = json_pack("{so so}", "build", as_answer(built), "panes", panes);
-    for (size_t i = 0; is_built && i < asked->pane_count; i++)
-        json_array_append_new(panes, show(&place, &asked->panes[i], &asked->options));
-    if (is_built)
-        json_object_set_new(answer, "arguments",
-                            show(&place, &(pane){"cpu", "--list", NULL}, &(list){0}));
-    return answer;
+// `ferry show --number` counts among the kernels that `--kernel` selects.
+static json_t *describe_kernel(const json_t *earlier, const char *line, arena *memory) {
+    json_t *name = text_value(text_span(line)), *other;
+    size_t index, number = 1;
+    json_array_foreach(earlier, index, other) number +=
+        strstr(json_string_value(json_object_get(other, "name")), json_string_value(name)) != NULL;
+    return json_pack("{so ss s[]}", "name", name, "number", arena_printf(memory, "%zu", number),
+                     "arguments");
 }
 
-json_t *answer_run(const session *own, question *asked) {
-    SCOPED(workspace) place = open_workspace(own, asked);
-    outcome done = build(&place, true);
-    if (done.has_succeeded) {
-        outcome_free(&done);
-        SCOPED(list) command = {0};
-        // Line buffering keeps the output of a program that crashes.
-        add_words(&command, "env", arena_printf(&asked->memory, "FERRY_DEVICE=%s", asked->device),
-                  "stdbuf", "-oL", place.product);
-        list_add_all(&command, &asked->arguments);
-        done = run_limited(&command, place.deadline);
-        if (done.exit_status)
-            buffer_printf(&done.errors, "It ended with status %d.\n", done.exit_status);
+// In the text of `ferry show --list`, each kernel's name is followed by indented "NAME: TYPE".
+static json_t *parse_kernels(const char *listing, arena *memory) {
+    json_t *kernels = json_array(), *last = NULL;
+    char *rest = arena_printf(memory, "%s", listing);
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        char *colon = strrchr(line, ':');
+        if (*line && *line != ' ') {
+            last = describe_kernel(kernels, line, memory);
+            json_array_append_new(kernels, last);
+        } else if (colon && colon[1]) {
+            *colon = 0;
+            json_array_append_new(json_object_get(last, "arguments"),
+                                  json_pack("{so ss}", "name",
+                                            text_value(text_span(line + strspn(line, " "))), "type",
+                                            colon + strlen(": ")));
+        }
     }
-    return as_answer(done);
+    return kernels;
+}
+
+static json_t *list_kernels(const job *work, const char *workspace, buffer *errors) {
+    SCOPED(list) options = {0};
+    list_add(&options, "--list");
+    SCOPED(outcome) done = show(work, workspace, &options, &(list){0});
+    buffer_append(errors, done.errors.data, done.errors.size);
+    return parse_kernels(buffer_text(&done.output), &work->asked->memory);
+}
+
+json_t *answer_build(const job *work) {
+    arena *memory = &work->asked->memory;
+    if (work->asked->is_edited)
+        remember_edits(work->asked->source);
+    json_int_t number = ++build_count;
+    remove_folder(workspace_path(memory, "build", number - KEPT_BUILDS));
+    const char *workspace = workspace_path(memory, "build", number);
+    SCOPED(outcome) done = build_in(work, workspace, false);
+    json_t *kernels =
+        done.has_succeeded ? list_kernels(work, workspace, &done.errors) : json_array();
+    return json_pack("{sb so sI so}", "ok", done.has_succeeded, "errors",
+                     text_value(buffer_span(&done.errors)), "number", number, "kernels", kernels);
+}
+
+static json_t *describe_code(const outcome *done, const buffer *obstacle) {
+    return json_pack("{sb so so so}", "ok", done->has_succeeded, "output",
+                     text_value(buffer_span(&done->output)), "errors",
+                     text_value(buffer_span(&done->errors)), "obstacle",
+                     text_value(buffer_span(obstacle)));
+}
+
+// A kernel that cannot be widened is shown as it is, together with the reason.
+json_t *answer_show(const job *work) {
+    question *asked = work->asked;
+    const char *workspace = workspace_path(&asked->memory, "build", asked->build);
+    if (!is_regular_file(product_in(&asked->memory, workspace)))
+        return json_pack("{sb}", "isGone", true);
+    SCOPED(outcome) wide = show(work, workspace, &asked->options, &asked->widening);
+    if (wide.has_succeeded || !asked->widening.count)
+        return describe_code(&wide, &(buffer){0});
+    SCOPED(outcome) plain = show(work, workspace, &asked->options, &(list){0});
+    return describe_code(&plain, plain.has_succeeded ? &wide.errors : &(buffer){0});
 }
 
 json_t *list_passes(const session *own) {
     SCOPED(list) command = {0};
     add_words(&command, own->ferry, "show", "--passes");
-    SCOPED(outcome) done = run_limited(&command, seconds_now() + own->seconds);
+    SCOPED(outcome) done = run_limited(&command, (limits){seconds_now() + own->seconds, NO_CLIENT});
     return text_value(buffer_span(&done.output));
 }

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -19,44 +18,72 @@ void stop_children(void) {
     is_stopping = true;
 }
 
-// Returns whether either pipe was ready.
-static bool read_some(struct pollfd *pipes, outcome *done, int milliseconds) {
-    if (poll(pipes, 2, milliseconds) <= 0)
+static void close_file(int *file) {
+    if (*file >= 0)
+        close(*file);
+    *file = -1;
+}
+
+child child_start(const list *command, limits allowed, bool joins_streams) {
+    int output[2] = {-1, -1}, errors[2] = {-1, -1},
+        nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    child started = {.id = -1, .allowed = allowed};
+    if (nothing >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0)
+        started.id = process_start_group(
+            (const char *const *)command->items,
+            (process_files){nothing, output[1], joins_streams ? output[1] : errors[1]});
+    if (started.id < 0)
+        buffer_printf(&started.done.errors, "Cannot run '%s': %s\n", (char *)command->items[0],
+                      strerror(errno));
+    started.pipes[0] = (struct pollfd){output[0], POLLIN, 0};
+    started.pipes[1] = (struct pollfd){errors[0], POLLIN, 0};
+    close_file(&nothing);
+    close_file(&output[1]);
+    close_file(&errors[1]);
+    return started;
+}
+
+// Returns whether either pipe was ready. Once both have closed, the child's end is near.
+static bool read_some(child *running, bool waits) {
+    bool is_open = running->pipes[0].fd >= 0 || running->pipes[1].fd >= 0;
+    if (poll(running->pipes, 2, !waits ? 0 : is_open ? POLL_MILLISECONDS : 2) <= 0)
         return false;
     for (int i = 0; i < 2; i++) {
+        struct pollfd *from = &running->pipes[i];
         uint8_t bytes[READ_BYTES];
-        ssize_t count = pipes[i].revents ? read(pipes[i].fd, bytes, sizeof bytes) : -1;
-        if (count > 0)
-            buffer_append(i == 0 ? &done->output : &done->errors, bytes, (size_t)count);
-        else if (count == 0)
-            pipes[i].fd = -1;
+        ssize_t count = from->revents ? read(from->fd, bytes, sizeof bytes) : -1;
+        if (count == 0)
+            close_file(&from->fd);
+        if (count <= 0)
+            continue;
+        buffer_append(i ? &running->done.errors : &running->done.output, bytes, (size_t)count);
+        running->written_bytes += (size_t)count;
     }
     return true;
 }
 
 // The child is not reaped, so that its process group's id cannot be reused before it is killed.
-static bool has_ended(pid_t child) {
+static bool has_ended(pid_t id) {
     siginfo_t state = {0};
-    return waitid(P_PID, (id_t)child, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid;
+    return waitid(P_PID, (id_t)id, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid;
 }
 
 // Returns NULL, or why the child must be stopped.
-static const char *watch(pid_t child, struct pollfd *pipes, double deadline, outcome *done) {
-    for (;;) {
-        bool was_over = has_ended(child);
-        if (!read_some(pipes, done, was_over ? 0 : POLL_MILLISECONDS) && was_over)
-            return NULL;
-        if (done->output.size + done->errors.size > MAX_OUTPUT_BYTES)
-            return "it wrote more than 8 MiB";
-        if (is_stopping || seconds_now() > deadline)
-            return "it ran past the time limit";
-    }
+static const char *find_excess(const child *running) {
+    if (running->written_bytes > MAX_OUTPUT_BYTES)
+        return "it wrote more than 8 MiB";
+    if (is_stopping)
+        return "`ferry explore` has ended";
+    if (poll(&(struct pollfd){running->allowed.client, POLLRDHUP, 0}, 1, 0) > 0)
+        return "the page no longer waits for it";
+    return seconds_now() > running->allowed.deadline ? "it ran past the time limit" : NULL;
 }
 
-static void supervise(pid_t child, struct pollfd *pipes, double deadline, outcome *done) {
-    const char *excess = watch(child, pipes, deadline, done);
-    kill(-child, SIGKILL);
-    int status = process_wait(child);
+static void finish(child *running, const char *excess) {
+    outcome *done = &running->done;
+    kill(-running->id, SIGKILL);
+    int status = process_wait(running->id);
+    running->id = -1;
     done->has_succeeded = !excess && status == 0;
     if (excess)
         buffer_printf(&done->errors, "\nStopped: %s.\n", excess);
@@ -66,24 +93,30 @@ static void supervise(pid_t child, struct pollfd *pipes, double deadline, outcom
         done->exit_status = WEXITSTATUS(status);
 }
 
-outcome run_limited(const list *command, double deadline) {
-    outcome done = {0};
-    int output[2] = {-1, -1}, errors[2] = {-1, -1},
-        nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    pid_t child = nothing < 0 || pipe2(output, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0
-                      ? -1
-                      : process_start_group((const char *const *)command->items,
-                                            (process_files){nothing, output[1], errors[1]});
-    if (child < 0)
-        buffer_printf(&done.errors, "Cannot run '%s': %s\n", (char *)command->items[0],
-                      strerror(errno));
-    else
-        supervise(child, (struct pollfd[]){{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}},
-                  deadline, &done);
-    const int files[] = {nothing, output[0], output[1], errors[0], errors[1]};
-    for (size_t i = 0; i < LENGTH(files); i++)
-        if (files[i] >= 0)
-            close(files[i]);
+bool child_advance(child *running) {
+    if (running->id < 0)
+        return false;
+    bool was_over = has_ended(running->id), is_over = !read_some(running, !was_over) && was_over;
+    const char *excess = is_over ? NULL : find_excess(running);
+    if (is_over || excess)
+        finish(running, excess);
+    return running->id >= 0;
+}
+
+void child_free(child *running) {
+    if (running->id >= 0)
+        finish(running, NULL);
+    close_file(&running->pipes[0].fd);
+    close_file(&running->pipes[1].fd);
+    outcome_free(&running->done);
+}
+
+outcome run_limited(const list *command, limits allowed) {
+    SCOPED(child) running = child_start(command, allowed, false);
+    while (child_advance(&running))
+        continue;
+    outcome done = running.done;
+    running.done = (outcome){0};
     return done;
 }
 

@@ -1,30 +1,27 @@
 // Implements the HTTP server. It compiles and runs what it is sent, so it accepts only requests
 // that carry the token and come from its own page.
 #include "explore/explore.h"
+#include "support/process.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <microhttpd.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CONNECTIONS = 32, IDLE_SECONDS = 60 };
+enum { MAX_CONNECTIONS = 32, IDLE_SECONDS = 60, CHUNK_BYTES = 65536 };
 
 static struct MHD_Daemon *server;
 
-// Each kind of work is done for one request at a time.
-static struct route {
+// The route without an answer streams a program's output.
+static const struct route {
     const char *path;
-    json_t *(*answer)(const session *own, question *asked);
-    pthread_mutex_t lock;
-} routes[] = {{"/compile", answer_compile, PTHREAD_MUTEX_INITIALIZER},
-              {"/run", answer_run, PTHREAD_MUTEX_INITIALIZER}};
+    json_t *(*answer)(const job *work);
+} routes[] = {
+    {"/file", answer_file}, {"/build", answer_build}, {"/show", answer_show}, {"/run", NULL}};
 
-static enum MHD_Result respond(struct MHD_Connection *link, unsigned status, const char *type,
-                               const char *text) {
-    struct MHD_Response *response = MHD_create_response_from_buffer(
-        strlen(text), (void *)(uintptr_t)text, MHD_RESPMEM_MUST_COPY);
+static enum MHD_Result queue(struct MHD_Connection *link, unsigned status, const char *type,
+                             struct MHD_Response *response) {
     if (!response)
         return MHD_NO;
     const char *const headers[][2] = {{"Content-Type", type},
@@ -37,6 +34,13 @@ static enum MHD_Result respond(struct MHD_Connection *link, unsigned status, con
     enum MHD_Result result = MHD_queue_response(link, status, response);
     MHD_destroy_response(response);
     return result;
+}
+
+static enum MHD_Result respond(struct MHD_Connection *link, unsigned status, const char *type,
+                               const char *text) {
+    return queue(link, status, type,
+                 MHD_create_response_from_buffer(strlen(text), (void *)(uintptr_t)text,
+                                                 MHD_RESPMEM_MUST_COPY));
 }
 
 static enum MHD_Result refuse(struct MHD_Connection *link, unsigned status, const char *cause) {
@@ -78,32 +82,60 @@ static const char *check_sender(const session *own, struct MHD_Connection *link,
                : "Use the address that `ferry explore` has printed, with its token.";
 }
 
+// The page has the file as it is now, or as it was at the start if it can no longer be read.
 static enum MHD_Result send_page(const session *own, struct MHD_Connection *link) {
+    json_t *state = read_source(own);
+    json_object_update_missing_new(state, json_deep_copy(own->start));
     SCOPED(buffer) page = {0};
-    write_page(own->start, &page);
+    write_page(state, &page);
+    json_decref(state);
     return respond(link, MHD_HTTP_OK, "text/html; charset=utf-8", buffer_text(&page));
 }
 
-static enum MHD_Result send_answer(const session *own, struct MHD_Connection *link,
-                                   struct route *route, span body) {
-    SCOPED(question) asked = {0};
-    const char *problem = question_read(body, &asked);
-    json_t *answer = NULL;
-    if (!problem) {
-        pthread_mutex_lock(&route->lock);
-        answer = route->answer(own, &asked);
-        pthread_mutex_unlock(&route->lock);
-    }
+static enum MHD_Result send_json(struct MHD_Connection *link, json_t *answer) {
     char *text = json_dumps(answer, JSON_COMPACT);
-    enum MHD_Result result =
-        text ? respond(link, MHD_HTTP_OK, "application/json", text)
-             : refuse(link, MHD_HTTP_BAD_REQUEST, problem ? problem : "out of memory");
+    enum MHD_Result result = text ? respond(link, MHD_HTTP_OK, "application/json", text)
+                                  : refuse(link, MHD_HTTP_INTERNAL_SERVER_ERROR, "out of memory");
     free(text);
     json_decref(answer);
     return result;
 }
 
-static struct route *route_for(const char *path) {
+static ssize_t read_stream(void *running, uint64_t position, char *bytes, size_t room) {
+    (void)position;
+    size_t count = program_read(running, bytes, room);
+    return count ? (ssize_t)count : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void close_stream(void *running) {
+    program_free(running);
+}
+
+// A program may be silent for longer than a connection may otherwise be idle.
+static enum MHD_Result send_stream(struct MHD_Connection *link, program *running,
+                                   unsigned seconds) {
+    MHD_set_connection_option(link, MHD_CONNECTION_OPTION_TIMEOUT, seconds + IDLE_SECONDS);
+    struct MHD_Response *response = MHD_create_response_from_callback(
+        MHD_SIZE_UNKNOWN, CHUNK_BYTES, read_stream, running, close_stream);
+    if (!response)
+        program_free(running);
+    return queue(link, MHD_HTTP_OK, "application/octet-stream", response);
+}
+
+// Closing the connection stops the work, which is how the page cancels a compile or a run.
+static enum MHD_Result send_answer(const session *own, struct MHD_Connection *link,
+                                   const struct route *route, span body) {
+    SCOPED(question) asked = {0};
+    const char *problem = question_read(body, &asked);
+    if (problem)
+        return refuse(link, MHD_HTTP_BAD_REQUEST, problem);
+    int client = MHD_get_connection_info(link, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    job work = {own, &asked, {seconds_now() + own->seconds, client}};
+    return route->answer ? send_json(link, route->answer(&work))
+                         : send_stream(link, program_start(&work), own->seconds);
+}
+
+static const struct route *route_for(const char *path) {
     for (size_t i = 0; i < LENGTH(routes); i++)
         if (strcmp(path, routes[i].path) == 0)
             return &routes[i];

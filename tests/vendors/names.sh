@@ -13,10 +13,10 @@ exceptions=(
     # The drivers of several vendors have CUDA's interface.
     "nvptx:runtime/devices/(cuda_family$(sed -n 's/^CUDA_FAMILY_BACK_END(\(\w*\),.*/|\1/p' format/targets.def | tr -d '\n'))/"
     # Defaults and examples, which need not list every target.
-    nvptx:{cli/,explore/main.c,support/command_line.c,runtime/api/sycl/selector.c}
-    amdgpu:{cli/selftest.c,explore/main.c,support/command_line.c} spirv:explore/page.js
-    # The explorer folds away a section of AMD's assembly.
-    amdgpu:explore/lines.js
+    nvptx:{cli/,explore/options.c,support/command_line.c,runtime/api/sycl/selector.c}
+    amdgpu:{cli/selftest.c,explore/options.c,support/command_line.c}
+    # The explorer reads each target's assembly.
+    {nvptx,amdgpu,spirv}:explore/page/lines.js
     # The fibers take over from the CPU's loops.
     fibers:compiler/targets/cpu/
 )
