@@ -7,8 +7,9 @@ foreach(name loops_sycl overlap)
   ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
                 -O3 -fsycl -Wall -Wextra -Werror)
 endforeach()
-ferry_program(${PROJECT_BINARY_DIR}/bench/programs/cuda_api ${CMAKE_CURRENT_SOURCE_DIR}/cuda_api.cu -O3 -Wall -Wextra -Werror)
-ferry_program(${PROJECT_BINARY_DIR}/bench/programs/cuda_textures ${CMAKE_CURRENT_SOURCE_DIR}/cuda_textures.cu -O3 -Wall -Wextra -Werror)
+foreach(name cuda_api cuda_textures libraries)
+  ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -O3 -Wall -Wextra -Werror)
+endforeach()
 ferry_program(${PROJECT_BINARY_DIR}/bench/programs/algorithms ${CMAKE_CURRENT_SOURCE_DIR}/algorithms.cpp -O3 -stdpar -Wall -Wextra
               -Werror)
 # Linked statically to its references, for a machine that lacks them.

@@ -39,9 +39,13 @@ file(CREATE_LINK ../../include/cuda ${env}/include SYMBOLIC)
 foreach(name libferry.so.0 libcudart.so)
   file(CREATE_LINK ../../../lib/libferry.so.0 ${env}/lib64/${name} SYMBOLIC)
 endforeach()
-foreach(name cuda cudadevrt cudart_static)
+foreach(name cuda cudadevrt cudart_static culibos cublas cublas_static cublasLt cublasLt_static cufft cufft_static
+             curand curand_static hipblas hipfft hiprand)
   file(WRITE ${env}/lib64/lib${name}.a "INPUT(libferry.so.0)\n")
 endforeach()
+# Builds for DPC++ look for its runtime beside the compiler.
+file(MAKE_DIRECTORY ${env}/lib)
+file(CREATE_LINK ../../../lib/libferry.so.0 ${env}/lib/libsycl.so SYMBOLIC)
 
 # An object from `nvcc -Xcompiler -fopenmp` needs libomp, also if g++ links it. That serves g++'s
 # objects too, and a program with both libraries would get wrong thread numbers.
@@ -62,6 +66,15 @@ add_env_package(IntelSYCL IntelSYCL 1.0.0)
 add_env_package(IntelDPCPP IntelDPCPP 1.0.0)
 add_env_package(AdaptiveCpp AdaptiveCpp 25.02.0)
 add_env_package(hipSYCL AdaptiveCpp 25.02.0)
+add_env_package(MKL MKL 2025.3.0)
+# Without oneMath, the search goes on to Intel's package.
+file(APPEND ${env}/lib/cmake/MKL/mkl-config-version.cmake [[
+if(NOT (EXISTS "$ENV{ONEMATH_ROOT}/include/oneapi/math.hpp" OR EXISTS /usr/local/include/oneapi/math.hpp
+        OR EXISTS /usr/include/oneapi/math.hpp))
+  set(PACKAGE_VERSION "none, until oneMath is in ONEMATH_ROOT as Ferry's docs/libraries.md says")
+  set(PACKAGE_VERSION_UNSUITABLE TRUE)
+endif()
+]])
 install(DIRECTORY ${env} DESTINATION libexec)
 
 # The man pages are pages of the manual. Without lowdown, which conda-forge lacks, there are none.

@@ -38,7 +38,7 @@ FERRY_COMPLEX_FUNCTIONS_(cuFloatComplex, float, f)
 FERRY_COMPLEX_FUNCTIONS_(cuDoubleComplex, double, )
 
 FERRY_COMPLEX_ cuComplex make_cuComplex(float x, float y) { return make_float2(x, y); }
-FERRY_COMPLEX_ cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex a) { return make_double2(a.x, a.y); }
+FERRY_COMPLEX_ cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex a) { return make_double2((double)a.x, (double)a.y); }
 FERRY_COMPLEX_ cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex a) { return make_float2((float)a.x, (float)a.y); }
 // clang-format on
 

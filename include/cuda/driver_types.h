@@ -431,6 +431,7 @@ typedef enum cudaGraphNodeType {
     cudaGraphNodeTypeEventRecord,
     cudaGraphNodeTypeMemAlloc = 10,
     cudaGraphNodeTypeMemFree,
+    cudaGraphNodeTypeCount = 14,
 } cudaGraphNodeType;
 
 typedef enum cudaGraphInstantiateFlags {

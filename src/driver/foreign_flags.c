@@ -1,9 +1,11 @@
 #include "driver/foreign_flags.h"
 
+#include "support/command_line.h"
 #include "support/words.h"
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct foreign_flag {
@@ -12,7 +14,37 @@ typedef struct foreign_flag {
     bool takes_value;     // the next word is its value, which is joined to the meaning
     const char *refusal;  // continues "'FLAG' "
     const char *warning;  // likewise
+    void (*find_meaning)(arena *memory, const char *word, list *meaning);
 } foreign_flag;
+
+// Ferry's headers for oneMKL's SYCL interface lead to the open oneMath. A build may pass the flag
+// without using those, so it is no error if oneMath is missing.
+static void use_onemath(arena *memory, const char *word, list *meaning) {
+    const char *const prefixes[] = {getenv("ONEMATH_ROOT"), "/usr/local", "/usr"};
+    add_words(meaning, "-isystem", installed_path(memory, "include/mkl"));
+    for (size_t i = 0; i < LENGTH(prefixes); i++) {
+        const char *top = prefixes[i];
+        if (!top || !is_regular_file(arena_printf(memory, "%s/include/oneapi/math.hpp", top)))
+            continue;
+        const char *folder = arena_printf(memory, "%s/lib", top);
+        add_words(meaning, "-idirafter", arena_printf(memory, "%s/include", top), "-L", folder,
+                  "-Xlinker", "-rpath", "-Xlinker", folder, "-lonemath");
+        return;
+    }
+    fprintf(stderr,
+            "ferry: warning: '%s' has no effect, since oneMath is not in $ONEMATH_ROOT, /usr/local "
+            "or /usr\n  For <oneapi/mkl.hpp>, build github.com/uxlfoundation/oneMath as "
+            "docs/libraries.md says. For host code, name Intel's library with -I, -L and -l.\n",
+            word);
+}
+
+// libferry has these libraries' routines. So a vendor's file is linked only if something else needs
+// it, and if there is none, the linker finds a stand-in after all its other folders.
+static void link_if_needed(arena *memory, const char *word, list *meaning) {
+    add_words(meaning, arena_printf(memory, "-Wl,--push-state,--as-needed,%s,--pop-state", word),
+              "-Xlinker",
+              arena_printf(memory, "-L%s", installed_path(memory, "libexec/ferry-env/lib64")));
+}
 
 // The first matching row applies. A flag means nothing if it only tunes the code, asks for a
 // report, or permits less precision.
@@ -74,13 +106,19 @@ static const foreign_flag foreign_flags[] = {
     {.patterns = "-ftarget-* -flink-huge-device-code -fpreview-breaking-changes -nolibsycl "
                  "-static-intel -shared-intel -no-intel-lib*"},
     {"-qtbb -tbb", .meaning = "-ltbb"},
+    {"-qmkl* -mkl -mkl=*", .find_meaning = use_onemath},
     // A build may pass these and use only headers. One that needs more fails to compile or link.
-    {"-qmkl* -mkl -mkl=* -qdaal* -daal* -qipp* -ipp*",
+    {"-qdaal* -daal* -qipp* -ipp*",
      .warning = "has no effect, since Intel's libraries do not come with Ferry\n"
                 "  Name those that host code calls with -I, -L and -l. Their SYCL interfaces need "
                 "Intel's runtime."},
     {"-fintelfpga -qactypes -Xshardware -Xssimulation",
      .refusal = "is for FPGAs, which Ferry does not support"},
+
+    // The libraries of CUDA and HIP.
+    {"-lcublas -lcublasLt -lcufft -lcurand -lcublas_static -lcublasLt_static -lcufft_static "
+     "-lcurand_static -lhipblas -lhipfft -lhiprand",
+     .find_meaning = link_if_needed},
 
     // AdaptiveCpp's acpp, also under its earlier names.
     {"--acpp-stdpar --hipsycl-stdpar --opensycl-stdpar -fsycl-pstl-offload -fsycl-pstl-offload=gpu "
@@ -127,6 +165,8 @@ bool translate_foreign_flag(arena *memory, const list *words, size_t *index, lis
         die("'%s' %s", word, found.refusal);
     if (found.warning)
         fprintf(stderr, "ferry: warning: '%s' %s\n", word, found.warning);
+    if (found.find_meaning)
+        found.find_meaning(memory, word, meaning);
     const char *value = found.takes_value ? list_at(words, ++*index) : "";
     if (!value)
         die("'%s' needs a value after it", word);

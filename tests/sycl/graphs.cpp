@@ -39,6 +39,17 @@ void test_edges(queue &q, long *number) {
     outer.add(append(number, 5), properties::node::depends_on(called));
     q.ext_oneapi_graph(outer.finalize(), q.fill(number, 9L, 1)).wait();
     CHECK(*number == 912345);
+
+    command_graph before(q), after(q);
+    before.add(append(number, 6));
+    after.add(append(number, 7));
+    auto changing = before.finalize(properties::graph::updatable());
+    q.ext_oneapi_graph(changing);
+    changing.update(after);
+    q.ext_oneapi_graph(changing).wait();
+    CHECK(*number == 91234567);
+    CHECK(throws(errc::invalid, "shapes", [&] { changing.update(outer); }));
+    CHECK(throws(errc::invalid, "not updatable", [&] { before.finalize().update(after); }));
 }
 
 // The second queue joins the recording by a dependency, and the graph runs on a third.

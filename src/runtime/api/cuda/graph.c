@@ -25,6 +25,8 @@ static cudaError_t copy_arguments(kernel_launch *work) {
 
 static cudaError_t copy_operation(const operation *work, operation *copy) {
     *copy = *work;
+    if (work->kind == NODE_OF_LIBRARY)
+        work->recorded->references++;
     if (work->kind == cudaGraphNodeTypeMemAlloc)
         allocation_hold(work->allocated);
     if (work->kind == cudaGraphNodeTypeGraph)
@@ -39,6 +41,8 @@ static void free_operation(const operation *work) {
         graph_free(work->child);
     else if (work->kind == cudaGraphNodeTypeMemAlloc)
         allocation_release(work->allocated);
+    else if (work->kind == NODE_OF_LIBRARY && !--work->recorded->references)
+        work->recorded->destroy(work->recorded);
 }
 
 cudaError_t node_change(node *changed, const operation *work) {

@@ -122,7 +122,7 @@ NODE_FUNCTIONS(Host, cudaHostNodeParams, call_of, describe_call)
 
 cudaError_t cudaGraphNodeGetType(node *own, cudaGraphNodeType *type) {
     REQUIRE(own && type);
-    *type = own->work.kind;
+    *type = own->work.kind == NODE_OF_LIBRARY ? cudaGraphNodeTypeKernel : own->work.kind;
     return cudaSuccess;
 }
 

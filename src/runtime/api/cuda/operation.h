@@ -40,6 +40,16 @@ typedef struct box_fill {
     size_t row_bytes, rows, pitch, slices, step;
 } box_fill;
 
+// A call of a library that a capture has recorded. The nodes that hold it share it.
+typedef struct recording {
+    _Atomic unsigned references;
+    void (*destroy)(struct recording *self);
+    cudaError_t (*perform)(stream *place, struct recording *self);
+} recording;
+
+// CUDA has no such kind of node.
+#define NODE_OF_LIBRARY cudaGraphNodeTypeCount
+
 typedef struct operation {
     cudaGraphNodeType kind;
     union {
@@ -51,6 +61,7 @@ typedef struct operation {
         event *signal;
         allocation *allocated;
         void *freed;
+        recording *recorded;
     };
 } operation;
 

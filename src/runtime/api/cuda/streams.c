@@ -316,6 +316,11 @@ cudaError_t stream_open(context *owner, bool is_blocking, int priority, stream *
     return create(owner, wanted, false, opened);
 }
 
+bool stream_is_open(cudaStream_t handle) {
+    const stream *found = map_find(&by_handle, handle);
+    return found && found->is_open;
+}
+
 static cudaError_t find_created(cudaStream_t handle, stream **found) {
     *found = map_find(&by_handle, handle);
     if (!*found || !(*found)->is_open)

@@ -16,6 +16,9 @@ cudaError_t context_enter(context **current);
 // This also fails if a kernel has faulted.
 cudaError_t stream_find(cudaStream_t handle, stream **found);
 
+// Tells whether the program has created this stream and not destroyed it.
+bool stream_is_open(cudaStream_t handle);
+
 cudaError_t stream_open(context *owner, bool is_blocking, int priority, stream **opened);
 cudaError_t stream_close(cudaStream_t handle);
 

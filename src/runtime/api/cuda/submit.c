@@ -61,6 +61,8 @@ static cudaError_t perform_nodes(stream *place, const graph *sorted) {
 
 // A graph's memory exists for as long as the graph, so allocating and freeing it is no work.
 static cudaError_t perform(stream *place, const operation *work) {
+    if (work->kind == NODE_OF_LIBRARY)
+        return work->recorded->perform(place, work->recorded);
     switch (work->kind) {
     case cudaGraphNodeTypeKernel:
         return kernel_submit(place, &work->launch);

@@ -1,10 +1,11 @@
-// sycl_ext_oneapi_graph, without updates. So its macro is not defined, and devices have only the
-// aspect ext_oneapi_limited_graph.
+// sycl_ext_oneapi_graph, without updates of single nodes. So its macro is not defined, and devices
+// have only the aspect ext_oneapi_limited_graph.
 #ifndef FERRY_SYCL_GRAPH_HPP
 #define FERRY_SYCL_GRAPH_HPP
 
 #include <sycl/detail/hide_macros.h>
 
+#include <algorithm>
 #include <sycl/detail/graph.hpp>
 
 namespace sycl::ext::oneapi::experimental {
@@ -34,6 +35,7 @@ template <class T> using is_node_ = std::is_same<T, node>;
 namespace property::graph {
 struct no_cycle_check : sycl::detail::property_of<is_graph_> {};
 struct assume_buffer_outlives_graph : sycl::detail::property_of<is_graph_> {};
+struct updatable : sycl::detail::property_of<is_graph_> {};
 } // namespace property::graph
 
 namespace property::node {
@@ -58,6 +60,18 @@ class command_graph<graph_state::executable>
         return state_.get();
     }
 
+    // Executions that have been submitted keep their commands.
+    template <graph_state Other> void update(const command_graph<Other> &source) {
+        sycl::detail::require(is_updatable_, errc::invalid, "the graph is not updatable");
+        const command_graph fresh = source.finalize();
+        const std::lock_guard<std::mutex> held(state_->mutex);
+        sycl::detail::require(fresh.state_->target == state_->target &&
+                                  fresh.state_->commands.size() == state_->commands.size(),
+                              errc::invalid, "the graphs differ in their devices or their shapes");
+        std::swap_ranges(state_->commands.begin(), state_->commands.end(),
+                         fresh.state_->commands.begin());
+    }
+
     sycl::detail::host_work *call_on_(const device &target) const {
         sycl::detail::require(target == state_->target, errc::invalid,
                               "the queue is of another device than the graph");
@@ -70,6 +84,7 @@ class command_graph<graph_state::executable>
         : state_(new sycl::detail::executable_graph(target)) {}
 
     sycl::detail::shared<sycl::detail::executable_graph> state_;
+    bool is_updatable_ = false;
 };
 
 template <graph_state State>
@@ -154,8 +169,9 @@ class command_graph : public sycl::detail::by_reference<command_graph<State>>,
             end_recording(next);
     }
 
-    command_graph<graph_state::executable> finalize(const property_list & = {}) const {
+    command_graph<graph_state::executable> finalize(const property_list &properties = {}) const {
         command_graph<graph_state::executable> made(state_->own.get_device());
+        made.is_updatable_ = properties.has_property<property::graph::updatable>();
         const guard held(state::mutex);
         const std::vector<index> order = state_->sorted();
         sycl::detail::require(order.size() == state_->vertices.size(), errc::invalid,

@@ -1,0 +1,5 @@
+// oneMKL's SYCL interface, which the open oneMath implements. docs/libraries.md describes it.
+#include "mkl/blas.hpp"
+#include "mkl/dft.hpp"
+#include "mkl/lapack.hpp"
+#include "mkl/rng.hpp"

@@ -1,0 +1,3 @@
+#include "types.hpp"
+
+#include <oneapi/math/lapack.hpp>

@@ -1,0 +1,279 @@
+// Serves cuBLAS with the host's BLAS and LAPACK, through their Fortran interface. That takes the
+// same arguments in the same order, but all by their addresses.
+#include "runtime/api/libraries/host.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static library_file blas = {
+    "",
+    {"libopenblas.so.0", "libblas.so.3"},
+    "Install OpenBLAS (Debian: libopenblas0), or name a BLAS with 32-bit integers in FERRY_BLAS.",
+    .setting = "FERRY_BLAS"};
+
+outcome host_blas(library_call *call) {
+    return file_open(&blas, call->owner->device);
+}
+
+outcome blas_find(const library_call *call, word type, const char *name, any_function **found) {
+    static const char letters[] = {
+        [CUDA_R_32F] = 's', [CUDA_R_64F] = 'd', [CUDA_C_32F] = 'c', [CUDA_C_64F] = 'z'};
+    char symbol[32];
+    snprintf(symbol, sizeof symbol, "%c%s_", letters[type], name);
+    return file_find(&blas, call->owner->device, symbol, "", found);
+}
+
+void blas_call(any_function *function, const void *const addresses[MAX_PARAMETERS], unsigned count,
+               word type, void *result) {
+    word words[MAX_PARAMETERS];
+    for (unsigned i = 0; i < MAX_PARAMETERS; i++)
+        words[i] = i < count ? (word)addresses[i] : 1;
+    if (!result)
+        CALL_WITH_WORDS(void, function, words);
+    else if (type == CUDA_R_32I)
+        *(int *)result = CALL_WITH_WORDS(int, function, words);
+    else if (type == CUDA_R_32F)
+        *(float *)result = CALL_WITH_WORDS(float, function, words);
+    else if (type == CUDA_R_64F)
+        *(double *)result = CALL_WITH_WORDS(double, function, words);
+    else if (type == CUDA_C_32F)
+        *(float _Complex *)result = CALL_WITH_WORDS(float _Complex, function, words);
+    else
+        *(double _Complex *)result = CALL_WITH_WORDS(double _Complex, function, words);
+}
+
+// Arguments
+
+static word element_type(const library_call *call) {
+    unsigned first = 0;
+    while (kind_at(call, first) != KIND_ARRAY && kind_at(call, first) != KIND_ARRAYS)
+        first++;
+    return call->called->parameters[first].type;
+}
+
+static word batch_size(const library_call *call) {
+    return kind_at(call, call->count - 1) == KIND_COUNT ? call->words[call->count - 1] : 1;
+}
+
+// An array's stride comes after its leading dimension or increment.
+static const void *array_of_member(const library_call *call, unsigned index, word member) {
+    word stride = index + 2 < call->count && kind_at(call, index + 2) == KIND_STRIDE
+                      ? call->words[index + 2]
+                      : 0;
+    return (const void *)(call->words[index] +
+                          member * stride * type_bytes(call->called->parameters[index].type));
+}
+
+// Returns what Fortran takes for an argument, for one member of the batch. The low half of a word
+// is its int.
+static const void *argument(const host_job *job, unsigned index, word member) {
+    static const char *const letters[] = {
+        [KIND_OPERATION] = "NTC", [KIND_FILL] = "LU", [KIND_DIAGONAL] = "NU", [KIND_SIDE] = "LR"};
+    const library_call *call = &job->call;
+    parameter_kind kind = kind_at(call, index);
+    if (kind < LENGTH(letters) && letters[kind])
+        return &letters[kind][call->words[index]];
+    if (kind == KIND_SCALAR)
+        return job_scalar(job, index);
+    if (kind == KIND_ARRAY)
+        return array_of_member(call, index, member);
+    if (kind == KIND_ARRAYS)
+        return ((void *const *)pointer_at(call, index))[member];
+    return kind < KIND_LONG ? &call->words[index] : pointer_at(call, index);
+}
+
+// The routines below have `job` and `member` at hand.
+#define AT(index) argument(job, index, member)
+
+static outcome submit_with(library_call *call, outcome (*run)(host_job *), const char *first,
+                           const char *second) {
+    host_job job = {.run = run};
+    LIBRARY_TRY(blas_find(call, element_type(call), first, &job.functions[0]));
+    if (second)
+        LIBRARY_TRY(blas_find(call, element_type(call), second, &job.functions[1]));
+    return host_submit_job(call, &job, sizeof job);
+}
+
+// Routines that BLAS has
+
+static outcome run_direct(host_job *job) {
+    const library_call *call = &job->call;
+    const parameter *last = &call->called->parameters[call->count - 1];
+    void *result = last->kind == KIND_RETURNED ? pointer_at(call, call->count - 1) : NULL;
+    for (word member = 0; member < batch_size(call); member++) {
+        const void *addresses[MAX_PARAMETERS];
+        unsigned count = 0;
+        for (unsigned i = 1; i < call->count - (result || last->kind == KIND_COUNT); i++)
+            if (kind_at(call, i) != KIND_STRIDE)
+                addresses[count++] = AT(i);
+        blas_call(job->functions[0], addresses, count, last->type, result);
+    }
+    return DONE;
+}
+
+// SgemmStridedBatched is sgemm_.
+outcome host_direct(library_call *call) {
+    const char *name = call->called->name;
+    char symbol[16] = {0};
+    size_t length = 1 + strcspn(name + 1, "SB");
+    for (size_t i = 0; i < length; i++)
+        symbol[i] = (char)tolower(name[i]);
+    symbol[length] = '_';
+    host_job job = {.run = run_direct};
+    LIBRARY_TRY(file_find(&blas, call->owner->device, symbol, "", &job.functions[0]));
+    return host_submit_job(call, &job, sizeof job);
+}
+
+// Copies one matrix of the call to another. The leading dimension of each follows it.
+static void copy_matrix(const host_job *job, word member, unsigned to, unsigned from, word rows,
+                        word columns) {
+    const word *words = job->call.words, bytes = type_bytes(element_type(&job->call));
+    for (word column = 0; AT(to) != AT(from) && column < columns; column++)
+        memcpy((void *)((word)AT(to) + column * words[to + 1] * bytes),
+               (const uint8_t *)AT(from) + column * words[from + 1] * bytes,
+               (size_t)(rows * bytes));
+}
+
+// BLAS works in place.
+static outcome run_triangular_product(host_job *job) {
+    const word member = 0;
+    copy_matrix(job, member, 12, 10, job->call.words[5], job->call.words[6]);
+    BLAS_CALL(job->functions[0], AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7), AT(8), AT(9),
+              AT(12), AT(13));
+    return DONE;
+}
+
+outcome host_triangular_product(library_call *call) {
+    return submit_with(call, run_triangular_product, "trmm", NULL);
+}
+
+// Sums of matrices, with OpenBLAS's extensions
+
+// The term's scalar, matrix and leading dimension start at parameter 5 or 8.
+static bool is_zero_term(const host_job *job, unsigned term) {
+    word type = element_type(&job->call);
+    const float *floats = job_scalar(job, 5 + 3 * term);
+    const double *doubles = job_scalar(job, 5 + 3 * term);
+    if (type == CUDA_R_32F || type == CUDA_C_32F)
+        return floats[0] == 0 && (type == CUDA_R_32F || floats[1] == 0);
+    return doubles[0] == 0 && (type == CUDA_R_64F || doubles[1] == 0);
+}
+
+static void write_term(const host_job *job, unsigned term, const void *to, const void *pitch) {
+    const word member = 0;
+    const unsigned first = 5 + 3 * term, is_turned = job->call.words[1 + term] != CUBLAS_OP_N;
+    BLAS_CALL(job->functions[0], "C", AT(1 + term), AT(3 + is_turned), AT(4 - is_turned), AT(first),
+              AT(first + 1), AT(first + 2), to, pitch);
+}
+
+// A term whose scalar is zero is not read. The second is set aside first, since either may be the
+// result's own matrix.
+static outcome run_matrix_sum(host_job *job) {
+    static const float float_one[2] = {1};
+    static const double double_one[2] = {1};
+    const word member = 0, *words = job->call.words, type = element_type(&job->call),
+               bytes = type_bytes(type);
+    const void *one =
+        type == CUDA_R_32F || type == CUDA_C_32F ? (const void *)float_one : double_one;
+    bool has_first = !is_zero_term(job, 0), has_second = !is_zero_term(job, 1);
+    if (!words[3] || !words[4])
+        return DONE;
+    void *second = has_first && has_second ? malloc((size_t)(words[3] * words[4] * bytes)) : NULL;
+    if (has_first && has_second && !second)
+        return fail(NO_MEMORY, "the host is out of memory");
+    if (second)
+        write_term(job, 1, second, AT(3));
+    if (has_first || has_second)
+        write_term(job, !has_first, AT(11), AT(12));
+    for (word column = 0; !has_first && !has_second && column < words[4]; column++)
+        memset((void *)(words[11] + column * words[12] * bytes), 0, (size_t)(words[3] * bytes));
+    if (second)
+        BLAS_CALL(job->functions[1], AT(3), AT(4), one, second, AT(3), one, AT(11), AT(12));
+    free(second);
+    return DONE;
+}
+
+outcome host_matrix_sum(library_call *call) {
+    return submit_with(call, run_matrix_sum, "omatcopy", "geadd");
+}
+
+// Batches of LAPACK's routines
+
+static int *ints_of_member(const host_job *job, unsigned index, word member, word count) {
+    return (int *)pointer_at(&job->call, index) + member * count;
+}
+
+static outcome require_pivots(const library_call *call, unsigned index) {
+    return call->words[index]
+               ? DONE
+               : fail(UNSUPPORTED, "on %s it needs an array of pivots", call->owner->device->id);
+}
+
+static outcome run_factors(host_job *job) {
+    for (word member = 0; member < batch_size(&job->call); member++) {
+        int ignored;
+        BLAS_CALL(job->functions[0], AT(1), AT(1), AT(2), AT(3),
+                  ints_of_member(job, 4, member, job->call.words[1]),
+                  AT(5) ? ints_of_member(job, 5, member, 1) : &ignored);
+    }
+    return DONE;
+}
+
+outcome host_factors(library_call *call) {
+    LIBRARY_TRY(require_pivots(call, 4));
+    return submit_with(call, run_factors, "getrf", NULL);
+}
+
+static outcome run_solutions(host_job *job) {
+    for (word member = 0; member < batch_size(&job->call); member++)
+        BLAS_CALL(job->functions[0], AT(1), AT(2), AT(3), AT(4), AT(5),
+                  ints_of_member(job, 6, member, job->call.words[2]), AT(7), AT(8), &(int){0});
+    return DONE;
+}
+
+outcome host_solutions(library_call *call) {
+    LIBRARY_TRY(require_pivots(call, 6));
+    return submit_with(call, run_solutions, "getrs", NULL);
+}
+
+static outcome run_inverses(host_job *job) {
+    const word size = job->call.words[1], room = size + 1;
+    void *work = malloc((size_t)room * sizeof(cuDoubleComplex));
+    if (!work)
+        return fail(NO_MEMORY, "the host is out of memory");
+    for (word member = 0; member < batch_size(&job->call); member++) {
+        int ignored;
+        copy_matrix(job, member, 5, 2, size, size);
+        BLAS_CALL(job->functions[0], AT(1), AT(5), AT(6), ints_of_member(job, 4, member, size),
+                  work, &room, AT(7) ? ints_of_member(job, 7, member, 1) : &ignored);
+    }
+    free(work);
+    return DONE;
+}
+
+outcome host_inverses(library_call *call) {
+    LIBRARY_TRY(require_pivots(call, 4));
+    return submit_with(call, run_inverses, "getri", NULL);
+}
+
+static outcome run_least_squares(host_job *job) {
+    const word room = 2 * job->call.words[3] + job->call.words[4] + 1;
+    void *work = malloc((size_t)room * sizeof(cuDoubleComplex));
+    if (!work)
+        return fail(NO_MEMORY, "the host is out of memory");
+    for (word member = 0; member < batch_size(&job->call); member++) {
+        int ignored;
+        BLAS_CALL(job->functions[0], "N", AT(2), AT(3), AT(4), AT(5), AT(6), AT(7), AT(8), work,
+                  &room, AT(10) ? ints_of_member(job, 10, member, 1) : &ignored);
+    }
+    free(work);
+    return DONE;
+}
+
+outcome host_least_squares(library_call *call) {
+    if (call->words[1] != CUBLAS_OP_N || call->words[2] < call->words[3])
+        return fail(UNSUPPORTED, "the matrices must not be transposed or wider than high");
+    return submit_with(call, run_least_squares, "gels", NULL);
+}
