@@ -58,7 +58,7 @@ class Generator:
 
     def step(self, common: list[str]) -> Step:
         """Either writes the work-item's own cell or reads the others', so there is no race."""
-        leaves = common + [f"OWN({name})" for name in OWN] + ["me", "OWN(table)[me % 4]"]
+        leaves = common + [f"OWN({name})" for name in OWN] + ["me", "OWN(table)[me % 4]", "in[me]"]
         writes = self.random.random() < 0.5
         if not writes:
             leaves += [f"{array}[(me + {self.expression(common, 1)}) % {self.size}]"
@@ -122,7 +122,8 @@ STEP(out[{GROUPS} + group * {size} + me] = OWN(a) + 3 * OWN(b) + 5 * OWN(c) + OW
 #define OWN(name) name
 #define STEP(...) {{ __VA_ARGS__ }} ferry_barrier();
 #define ONCE(...) if (me == 0) {{ __VA_ARGS__; }} ferry_barrier()
-FERRY_KERNEL static void kernel_{seed}(unsigned seed, unsigned *out, unsigned *sides) {{
+FERRY_KERNEL static void kernel_{seed}(unsigned seed, unsigned *restrict out,
+                                       unsigned *restrict sides, const unsigned *restrict in) {{
 FERRY_LOCAL unsigned cells[{size}];
 unsigned me = ferry_local_id(0), group = ferry_group_id(0), a, b, c, table[4];
 {body}
@@ -134,8 +135,9 @@ unsigned me = ferry_local_id(0), group = ferry_group_id(0), a, b, c, table[4];
 #define OWN(name) name[me]
 #define STEP(...) _Pragma("omp parallel") {{ unsigned me = omp_get_thread_num(); __VA_ARGS__ }}
 #define ONCE(...) __VA_ARGS__
-static void teams_{seed}(unsigned seed, unsigned *out, unsigned *sides) {{
-#pragma omp target teams num_teams({GROUPS}) thread_limit({size}) map(out[:CELLS], sides[:CELLS])
+static void teams_{seed}(unsigned seed, unsigned *out, unsigned *sides, const unsigned *in) {{
+#pragma omp target teams num_teams({GROUPS}) thread_limit({size}) \\
+    map(out[:CELLS], sides[:CELLS]) map(to: in[:CELLS])
 {{
 unsigned group = omp_get_team_num(); {arrays}
 {body}
@@ -144,7 +146,7 @@ unsigned group = omp_get_team_num(); {arrays}
 #undef STEP
 
 #define STEP(...) for (unsigned me = 0; me < {size}; me++) {{ __VA_ARGS__ }}
-static void reference_{seed}(unsigned seed, unsigned *out, unsigned *sides) {{
+static void reference_{seed}(unsigned seed, unsigned *out, unsigned *sides, const unsigned *in) {{
 for (unsigned group = 0; group < {GROUPS}; group++) {{
 {arrays}
 {body}
@@ -155,14 +157,17 @@ for (unsigned group = 0; group < {GROUPS}; group++) {{
 #undef ONCE
 
 static void case_{seed}(ferry_queue *queue, unsigned *out) {{
+    unsigned *in = out + 2 * CELLS;
     for (unsigned seed = 0; seed < 4; seed++) {{
+        for (unsigned i = 0; i < CELLS; i++)
+            in[i] = i * 5 + seed;
         unsigned expected[CELLS] = {{0}}, of_teams[CELLS] = {{0}}, sides[CELLS] = {{0}};
-        reference_{seed}(seed, expected, sides);
+        reference_{seed}(seed, expected, sides, in);
         memset(out, 0, sizeof expected);
         ferry_launch(queue, ferry_with_groups(ferry_range({GROUPS * size}), {size}),
-                     kernel_{seed}, seed, out, out + CELLS);
+                     kernel_{seed}, seed, out, out + CELLS, in);
         CHECK_OK(ferry_wait(queue));
-        teams_{seed}(seed, of_teams, sides);
+        teams_{seed}(seed, of_teams, sides, in);
         CHECK(memcmp(out, expected, sizeof expected) == 0 && "the kernel of case {seed}");
         CHECK(memcmp(of_teams, expected, sizeof expected) == 0 && "the teams of case {seed}");
     }}
@@ -178,7 +183,7 @@ def main() -> None:
         output.write(f'#include "check.h"\n#include <omp.h>\nenum {{ CELLS = {GROUPS * 65} }};\n')
         output.writelines(case(seed) for seed in seeds)
         output.write("int main(void) {\nferry_queue *queue = open_queue();\n"
-                     "unsigned *out = zeroed_pinned(queue, 2 * CELLS * sizeof *out);\n")
+                     "unsigned *out = zeroed_pinned(queue, 3 * CELLS * sizeof *out);\n")
         output.writelines(f"case_{seed}(queue, out);\n" for seed in seeds)
         output.write("}\n")
 
