@@ -28,6 +28,26 @@ static bool depends_on_group(const ir *code, LLVMValueRef symbol) {
     return false;
 }
 
+// NVIDIA's assembler joins a sub-group's atomics if it can see that they have one address. It no
+// longer does once the group's id is derived from the thread's, and they then take 16 times as
+// long.
+static bool updates_place_of_group(LLVMValueRef instruction) {
+    if (!LLVMIsAAtomicRMWInst(instruction))
+        return false;
+    SCOPED(worklist) inputs = {0};
+    bool depends_on_id = false;
+    worklist_add(&inputs, ir_address_of(instruction));
+    each_item(LLVMValueRef, input, &inputs.items) {
+        if (ir_calls(input, "llvm.nvvm.read.ptx.sreg.tid."))
+            return false;
+        depends_on_id |= ir_calls(input, "llvm.nvvm.read.ptx.sreg.ctaid.");
+        if (LLVMIsAInstruction(input))
+            each_operand(operand, input)
+                worklist_add(&inputs, operand);
+    }
+    return depends_on_id;
+}
+
 static const char *find_refusal(const compilation *compile) {
     static const char shares[] = "its work-items depend on the others of their group";
     const image_traits *traits = &compile->result.traits;
@@ -40,6 +60,9 @@ static const char *find_refusal(const compilation *compile) {
     each_item(LLVMValueRef, symbol, &found.symbols)
         if (depends_on_group(&compile->code, symbol))
             return shares;
+    each_instruction(next, compile->entry)
+        if (updates_place_of_group(next))
+            return "the work-items of a group update one place";
     return NULL;
 }
 

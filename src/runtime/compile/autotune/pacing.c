@@ -37,10 +37,13 @@ bool autotune_may_be_long(const autotuner *own, const argument_buffer *args,
     return known <= 0 || known >= seconds;
 }
 
-// A challenger that has lost before is tried only now and then, and is not worth a wait.
+// A challenger that has lost before is tried only now and then, and is not worth a wait. A leader
+// on probation is, since the cost model may have been far off.
 static bool awaits_verdict(const autotuner *own) {
     for (uint64_t i = own->samples_ended; i < own->samples_begun; i++) {
         const sample *timed = &own->samples[i % MAX_SAMPLES];
+        if (timed->special && timed->special->order.kept.probation.rival_cost > 0)
+            return true;
         const standing *rival =
             timed->special ? &timed->special->order.kept.of[timed->turn.challenger] : NULL;
         if (rival && timed->turn.challenger != timed->turn.leader &&
