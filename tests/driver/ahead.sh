@@ -37,6 +37,8 @@ enum { one = 1 };
 #define TEN(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7) X(n##8) X(n##9)
 #ifdef MANY
 #define ALL(X) TEN(X, ) TEN(X, 1) TEN(X, 2) TEN(X, 3) TEN(X, 4) TEN(X, 5)
+#elif TWO
+#define ALL(X) X(0) X(1)
 #else
 #define ALL(X) X(0)
 #endif
@@ -79,6 +81,8 @@ int main(int argc, char **argv) {
             run(plugin ? (__typeof__(launch) *)dlsym(plugin, "launch") : launch, kernel, group);
         if (!strcmp(step, "list"))
             ferry_device_count();
+        if (!strcmp(step, "unstall"))
+            unlink("stall");
         if (!strcmp(step, "dlopen"))
             plugin = dlopen("./plugin.so", RTLD_NOW);
         if (!strcmp(step, "dlclose"))
@@ -195,6 +199,14 @@ eventually logged 1 "loaded in the background"
 finish
 expect 1 "loaded in the background"
 expect 0 "launch"
+
+# Once a launch has made the variables, the other kernels that use them are loaded too.
+ferry-cc -O1 kernels.c steps.o -o variables -DVARIABLE -DTWO
+cold ./variables +cuda @ready 0/32 @go
+eventually logged 1 "'k1'.* compiled in"
+: >ready
+eventually logged 1 "'k1'.* loaded in the background"
+finish
 
 # A general variant stands in until the exact one is there.
 export TEST_DRIVER_TARGET=mp_31
@@ -347,7 +359,17 @@ if "${with_eight[@]}" ferry devices | grep "target cpu, 8 compute units" >/dev/n
     eventually logged 1 "takes over"
     finish
 
-    # A run that ends with the draft leaves the next one to wait for the exact variant.
+    # A run that ends with the draft lets the exact variant reach the cache.
+    : >stall
+    cold "${with_eight[@]}" ./sum +cuda @go 0/256 unstall
+    eventually logged 1 "loaded in the background"
+    finish
+    expect 1 "a draft stands in"
+    start "${with_eight[@]}" FERRY_COMPILE_AHEAD=off ./sum +cuda 0/256
+    finish
+    expect 0 "compiled in"
+
+    # If that takes too long, the next run waits for it.
     : >stall
     cold "${with_eight[@]}" ./sum +cuda @go 0/256
     eventually logged 1 "loaded in the background"

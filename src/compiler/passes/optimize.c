@@ -10,11 +10,12 @@ DEFINE_PASS(promote_allocas) {
 }
 
 // Most of a compile's time, and of an assembler's, goes into the copies that unrolling makes. A
-// draft keeps only full unrolling, without which arrays would not stay in registers.
+// draft unrolls only small loops and those with a pragma, and combines instructions only once.
 static const char *prepare_draft(void) {
-    ir_set_option("-unroll-runtime=false");
-    ir_set_option("-unroll-allow-partial=false");
-    return "default<O1>";
+    ir_set_option("-unroll-threshold=150");
+    return "cgscc(inline,function(sroa,early-cse,simplifycfg)),"
+           "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
+           "loop(indvars,loop-unroll-full),sroa,early-cse<memssa>,simplifycfg,adce),globaldce";
 }
 
 // LLVM's loop passes are quadratic in the number of loops, and fibers gain little by them.

@@ -22,6 +22,9 @@ enum {
 
 static const double linger_seconds = 0.1;
 
+// Exit waits so long for the variants that drafts stand in for, and looks at them this often.
+static const double exit_patience = 1, exit_poll_seconds = 2e-3;
+
 typedef enum task_kind {
     LOAD_GUESS = BASIS_NONE,
     LOAD_LIKELY = BASIS_LATEST,
@@ -40,6 +43,7 @@ typedef struct task {
     jit_image *compiled;
     double retry_time;   // of a load that a polling kernel has put off
     bool has_candidates; // the autotuner has ordered those that it lacks
+    bool replaces_draft;
     bool is_requested, is_inspected, is_taken, is_dropped;
     struct task *next;
 } task;
@@ -100,13 +104,20 @@ static bool is_needless(const task *own) {
     return own->is_dropped || own->owner->is_closed || preloader.is_stopped;
 }
 
+// Loading must not run the program's device constructors. So a kernel with variables waits until a
+// launch has made those.
+static bool lacks_variables(const task *own) {
+    return own->kind <= LOAD_RECORDED && own->compiled && own->compiled->status == FERRY_OK &&
+           own->compiled->image.variable_count && !own->owner->states[own->name.target->index];
+}
+
 // A driver may load only one image at a time. So a load that no launch may ever need does not start
 // while one waits. Nor is the first load that needs a driver's compiler made here, since it calls
 // dlopen() for that. It could deadlock with a constructor that uses the device meanwhile.
 static bool is_loadable(const task *own) {
     const device *target = own->name.target;
     bool gives_way = preloader.waiting && (own->kind == LOAD_GUESS || own->kind == LOAD_SUCCESSOR);
-    if (!own->is_inspected || !target->is_open ||
+    if (!own->is_inspected || !target->is_open || lacks_variables(own) ||
         (own->retry_time > 0 && own->retry_time > seconds_now()))
         return false;
     bool needs_compiler = own->compiled && own->compiled->status == FERRY_OK &&
@@ -149,15 +160,14 @@ static task *choose_task(void) {
     return loadable;
 }
 
-// Loading must not run the program's device constructors, nor make the driver reserve stacks.
+// Loading must not run another program's device constructors, nor make the driver reserve stacks.
 static bool may_load(const task *own) {
     const jit_image *compiled = own->compiled;
     if (!compiled || compiled->status != FERRY_OK || !own->name.source->code)
         return false;
     return own->kind == LOAD_SUCCESSOR ||
            (!compiled->image.traits.has_dynamic_stack &&
-            (!compiled->image.variable_count ||
-             (own->owner->states[own->name.target->index] && !compiled->wanted.bindings.size)) &&
+            (!compiled->image.variable_count || !compiled->wanted.bindings.size) &&
             (own->kind == LOAD_RECORDED || compiled->image.code.size <= MAX_GUESSED_BYTES));
 }
 
@@ -368,10 +378,11 @@ bool preload_was_launched(const variant_name *name) {
     return is_recorded;
 }
 
-void preload_successor(const variant_name *name) {
+void preload_successor(const variant_name *name, bool replaces_draft) {
     lock(LOCK_JIT);
     if (preload_is_on(name->target))
-        add_task((task){LOAD_SUCCESSOR, name->source->program, .name = *name});
+        add_task((task){LOAD_SUCCESSOR, name->source->program, .name = *name,
+                        .replaces_draft = replaces_draft});
     announce();
     unlock(LOCK_JIT);
 }
@@ -410,9 +421,25 @@ void preload_forget(const program *closed) {
     close_forecasts(closed);
 }
 
+static bool lacks_successor_of_draft(void) {
+    const task *next = preloader.tasks;
+    while (next && (!next->replaces_draft || next->is_inspected || is_needless(next)))
+        next = next->next;
+    return next != NULL;
+}
+
+// A draft only puts off the wait for its compile. If that were cut short, the next run would start
+// it again, and wait for all of it.
+static void await_successors_of_drafts(void) {
+    for (double end = seconds_now() + exit_patience;
+         !is_busy && preloader.threads && lacks_successor_of_draft() && seconds_now() < end;)
+        wait_unlocked_until(&jit_progress, LOCK_JIT, seconds_now() + exit_poll_seconds);
+}
+
 // This runs before the driver shuts down, and may be the driver's own call of exit() during a load.
 static void stop(void) {
     lock(LOCK_JIT);
+    await_successors_of_drafts();
     preloader.is_stopped = true;
     preloader.devices = 0;
     wake_all(&jit_progress);

@@ -22,7 +22,7 @@ void preload_note(const variant_name *wanted, known_values got, bool must_load);
 bool preload_was_launched(const variant_name *name);
 
 // Has the exact variant of a stand-in compiled and loaded.
-void preload_successor(const variant_name *name);
+void preload_successor(const variant_name *name, bool replaces_draft);
 
 // Call this with 1 when a launch begins to wait for its variant, and with -1 when it has that.
 void preload_count_waiting(int change);

@@ -96,6 +96,8 @@ static const variant *try_guess(const variant_name *name, const jit_image *exact
                                ? variants_add_stand_in(name, exact, general, compiled, allowance)
                                : NULL;
     jit_release(compiled);
+    if (added)
+        preload_successor(name, guess.known.is_draft);
     return added;
 }
 
@@ -134,8 +136,6 @@ const variant *stand_in_create(const variant_name *name, const jit_image *exact,
     const variant *added = NULL;
     for (size_t i = 0, count = list_guesses(name, guesses); i < count && !added; i++)
         added = try_guess(name, exact, (jit_options){source, .known = guesses[i]}, items);
-    if (added)
-        preload_successor(name);
     return added;
 }
 

@@ -10,9 +10,10 @@
 static bool assemble(compilation *compile, const char *assembler, const char *assembly,
                      buffer *object, buffer *remarks) {
     const image_traits *traits = &compile->result.traits;
+    bool is_quick = traits->has_dynamic_stack || compile->request->known.is_draft;
     const char *arguments[] = {assembler,
                                "--verbose",
-                               traits->has_dynamic_stack ? "-O1" : "-O3",
+                               is_quick ? "-O1" : "-O3",
                                "--gpu-name",
                                compile->request->target,
                                "--output-file",
