@@ -1,7 +1,4 @@
-// CUDA's matrix operations of a warp. NVIDIA's GPUs use their tensor cores.
-//
-// Elsewhere a lane holds a run of one row of the accumulator, that whole row of A, and one column
-// of B, which the other lanes read by shuffles.
+// CUDA's matrix operations of a warp, on Ferry's tiles.
 #ifndef FERRY_CUDA_MMA_H
 #define FERRY_CUDA_MMA_H
 
@@ -10,6 +7,10 @@
 #include "cuda_bf16.h"
 
 #ifdef __CUDACC__
+#pragma clang force_cuda_host_device begin
+#include <ferry/tile_calls.h>
+#pragma clang force_cuda_host_device end
+
 namespace nvcuda {
 namespace wmma {
 
@@ -18,7 +19,7 @@ struct col_major;
 struct matrix_a;
 struct matrix_b;
 struct accumulator;
-enum layout_t { mem_row_major, mem_col_major };
+enum layout_t { mem_row_major = FERRY_ROW_MAJOR, mem_col_major = FERRY_COLUMN_MAJOR };
 
 namespace precision {
 struct tf32;
@@ -32,63 +33,59 @@ FERRY_DEVICE_ float __float_to_tf32(float x) {
 } // namespace wmma
 } // namespace nvcuda
 
-#include "detail/tensor_cores.h"
-
-namespace nvcuda {
-namespace wmma {
-
-template <class Use, int M, int N, int K, class T, class Layout = void> struct alignas(4) fragment {
-    static_assert(M * N == 256 && M >= 8 && N >= 8 && (K == 16 || (K == 8 && M == 16)),
-                  "Ferry's fragments are 16x16x16, 32x8x16 or 8x32x16, and 16x16x8 for tf32");
-    typedef typename ferry_detail::tensor_type<T>::storage element_type, storage_element_type;
-    enum {
-        num_elements = std::is_same<Use, accumulator>::value ? 8 : K,
-        num_storage_elements = num_elements
-    };
-    element_type x[num_elements];
-};
-
-template <class Use, int M, int N, int K, class T, class Layout>
-FERRY_DEVICE_ void fill_fragment(fragment<Use, M, N, K, T, Layout> &part,
-                                 typename ferry_detail::tensor_type<T>::storage value) {
-#pragma unroll
-    for (auto &element : part.x)
-        element = value;
-}
-
-template <class Use, int M, int N, int K, class T, class Layout>
-FERRY_DEVICE_ void load_matrix_sync(fragment<Use, M, N, K, T, Layout> &part,
-                                    const typename ferry_detail::tensor_type<T>::storage *matrix,
-                                    unsigned stride) {
-    constexpr bool is_a = std::is_same<Use, matrix_a>::value,
-                   has_rows = std::is_same<Layout, row_major>::value;
-    if (ferry_detail::has_tensor_cores())
-        return ferry_detail::tensor_load<is_a ? 'a' : 'b', has_rows, M, N, K, T>(part.x, matrix,
-                                                                                 stride);
-    size_t line = is_a ? ferry_op_lane_() * 8 / N : ferry_op_lane_() % N;
-#pragma unroll
-    for (size_t k = 0; k < K; k++)
-        part.x[k] = matrix[is_a == has_rows ? line * stride + k : k * stride + line];
-}
-
-} // namespace wmma
-} // namespace nvcuda
-
 namespace ferry_detail {
 
-template <int N>
-FERRY_DEVICE_ size_t place_of_sum(unsigned index, unsigned stride, nvcuda::wmma::layout_t layout) {
-    size_t row = ferry_op_lane_() * 8 / N, column = ferry_op_lane_() * 8 % N + index;
-    return layout == nvcuda::wmma::mem_row_major ? row * stride + column : column * stride + row;
+template <class T> struct tile_type;
+
+#define FERRY_TILE_TYPE_(type, stored, number) \
+    template <> struct tile_type<type> {       \
+        typedef stored storage;                \
+        static constexpr int code = number;    \
+    };
+// clang-format off
+FERRY_TILE_TYPE_(__half, __half, FERRY_HALF_)
+FERRY_TILE_TYPE_(__nv_bfloat16, __nv_bfloat16, FERRY_BFLOAT_)
+FERRY_TILE_TYPE_(nvcuda::wmma::precision::tf32, float, FERRY_TF32_)
+FERRY_TILE_TYPE_(float, float, FERRY_FLOAT_)
+FERRY_TILE_TYPE_(double, double, FERRY_DOUBLE_)
+FERRY_TILE_TYPE_(signed char, signed char, FERRY_INT8_)
+FERRY_TILE_TYPE_(unsigned char, unsigned char, FERRY_UINT8_)
+FERRY_TILE_TYPE_(int, int, FERRY_INT32_)
+#undef FERRY_TILE_TYPE_
+
+template <class Use, int M, int N, int K, class T> struct warp_tile {
+    // clang-format on
+    static constexpr int use = std::is_same<Use, nvcuda::wmma::matrix_a>::value ? FERRY_TILE_A_
+                               : std::is_same<Use, nvcuda::wmma::matrix_b>::value
+                                   ? FERRY_TILE_B_
+                                   : FERRY_TILE_SUMS_;
+    static constexpr int rows = use == FERRY_TILE_B_ ? K : M,
+                         columns = use == FERRY_TILE_A_ ? K : N, count = rows * columns / 32;
+    static constexpr unsigned kind =
+        FERRY_KIND_(tile_type<T>::code, use, FERRY_OF_WARP_, rows, columns, 0);
+    static_assert(FERRY_IS_TILE_SHAPE_(rows, columns) && M % 8 == 0 && N % 8 == 0 &&
+                      (use == FERRY_TILE_SUMS_ ||
+                       (K % 4 == 0 && K * sizeof(typename tile_type<T>::storage) % 16 == 0)),
+                  "a fragment's M and N are multiples of 8, and its K of 4 elements and 16 bytes");
+};
+
+template <class Layout> FERRY_DEVICE_ nvcuda::wmma::layout_t order_of() {
+    static_assert(!std::is_void<Layout>::value, "this fragment's load or store needs a layout_t");
+    return std::is_same<Layout, nvcuda::wmma::row_major>::value ? nvcuda::wmma::mem_row_major
+                                                                : nvcuda::wmma::mem_col_major;
 }
 
-// Tensor cores ignore the last bits of a float.
-template <class T> FERRY_DEVICE_ auto factor_of(T value) {
-    return (std::conditional_t<std::is_integral<T>::value, int, float>)value;
+// A program may have turned off the conversions of its narrow reals.
+template <class T> FERRY_DEVICE_ void assign(T &to, T from) {
+    to = from;
 }
 
-FERRY_DEVICE_ float factor_of(float value) {
-    return __uint_as_float(__float_as_uint(value) & ~0x1fffU);
+FERRY_DEVICE_ void assign(float &to, __half from) {
+    to = __half2float(from);
+}
+
+FERRY_DEVICE_ void assign(__half &to, float from) {
+    to = __float2half(from);
 }
 
 } // namespace ferry_detail
@@ -96,51 +93,99 @@ FERRY_DEVICE_ float factor_of(float value) {
 namespace nvcuda {
 namespace wmma {
 
-template <int M, int N, int K, class T>
-FERRY_DEVICE_ void load_matrix_sync(fragment<accumulator, M, N, K, T> &sums, const T *matrix,
+// As with nvcc, a factor of halves has at least 16 elements, of which the later ones are repeats.
+template <class Use, int M, int N, int K, class T, class Layout = void>
+struct alignas(16) fragment {
+    typedef ferry_detail::warp_tile<Use, M, N, K, T> tile_;
+    typedef typename ferry_detail::tile_type<T>::storage element_type, storage_element_type;
+    enum {
+        num_elements =
+            std::is_same<T, __half>::value && tile_::use != FERRY_TILE_SUMS_ && tile_::count < 16
+                ? 16
+                : tile_::count,
+        num_storage_elements = num_elements
+    };
+    element_type x[num_elements];
+};
+
+template <class Use, int M, int N, int K, class T, class Layout>
+FERRY_DEVICE_ void fill_fragment(fragment<Use, M, N, K, T, Layout> &part,
+                                 typename ferry_detail::tile_type<T>::storage value) {
+#pragma unroll
+    for (auto &element : part.x)
+        element = value;
+}
+
+template <class Use, int M, int N, int K, class T, class Layout>
+FERRY_DEVICE_ void load_matrix_sync(fragment<Use, M, N, K, T, Layout> &part,
+                                    const typename ferry_detail::tile_type<T>::storage *matrix,
                                     unsigned stride, layout_t layout) {
-    if (ferry_detail::has_tensor_cores())
-        return layout == mem_row_major
-                   ? ferry_detail::tensor_load<'c', true, M, N, K, T>(sums.x, matrix, stride)
-                   : ferry_detail::tensor_load<'c', false, M, N, K, T>(sums.x, matrix, stride);
+    typedef ferry_detail::warp_tile<Use, M, N, K, T> tile;
+    ferry_warp_tiles_();
+    ferry_tile_load_(part.x, tile::kind, matrix, stride, layout);
 #pragma unroll
-    for (unsigned i = 0; i < 8; i++)
-        sums.x[i] = matrix[ferry_detail::place_of_sum<N>(i, stride, layout)];
+    for (int i = tile::count; i < part.num_elements; i++)
+        part.x[i] = part.x[i - tile::count];
 }
 
-template <int M, int N, int K, class T>
-FERRY_DEVICE_ void store_matrix_sync(T *matrix, const fragment<accumulator, M, N, K, T> &sums,
+template <class Use, int M, int N, int K, class T, class Layout>
+FERRY_DEVICE_ void load_matrix_sync(fragment<Use, M, N, K, T, Layout> &part,
+                                    const typename ferry_detail::tile_type<T>::storage *matrix,
+                                    unsigned stride) {
+    load_matrix_sync(part, matrix, stride, ferry_detail::order_of<Layout>());
+}
+
+template <int M, int N, int K, class T, class Layout>
+FERRY_DEVICE_ void store_matrix_sync(T *matrix,
+                                     const fragment<accumulator, M, N, K, T, Layout> &sums,
                                      unsigned stride, layout_t layout) {
-    if (ferry_detail::has_tensor_cores())
-        return layout == mem_row_major
-                   ? ferry_detail::tensor_store<true, M, N, K, T>(sums.x, matrix, stride)
-                   : ferry_detail::tensor_store<false, M, N, K, T>(sums.x, matrix, stride);
-    __syncwarp();
-#pragma unroll
-    for (unsigned i = 0; i < 8; i++)
-        matrix[ferry_detail::place_of_sum<N>(i, stride, layout)] = sums.x[i];
-    __syncwarp();
+    ferry_warp_tiles_();
+    ferry_tile_store_(sums.x, ferry_detail::warp_tile<accumulator, M, N, K, T>::kind, matrix,
+                      stride, layout);
 }
 
-template <int M, int N, int K, class D, class T, class LayoutA, class LayoutB, class C>
-FERRY_DEVICE_ void mma_sync(fragment<accumulator, M, N, K, D> &d,
-                            const fragment<matrix_a, M, N, K, T, LayoutA> &a,
-                            const fragment<matrix_b, M, N, K, T, LayoutB> &b,
-                            const fragment<accumulator, M, N, K, C> &c) {
-    if (ferry_detail::has_tensor_cores())
-        return ferry_detail::tensor_multiply<std::is_same<LayoutA, row_major>::value,
-                                             std::is_same<LayoutB, row_major>::value, M, N, K, D, T,
-                                             C>(d.x, a.x, b.x, c.x);
+// In rocWMMA, an accumulator's type may have the layout.
+template <int M, int N, int K, class T, class Layout>
+FERRY_DEVICE_ void store_matrix_sync(T *matrix,
+                                     const fragment<accumulator, M, N, K, T, Layout> &sums,
+                                     unsigned stride) {
+    store_matrix_sync(matrix, sums, stride, ferry_detail::order_of<Layout>());
+}
+
+// The sums are made in the wider of the two accumulators' types.
+template <int M, int N, int K, class D, class A, class B, class C, class LayoutA, class LayoutB,
+          class LayoutC, class LayoutD>
+FERRY_DEVICE_ void mma_sync(fragment<accumulator, M, N, K, D, LayoutD> &d,
+                            const fragment<matrix_a, M, N, K, A, LayoutA> &a,
+                            const fragment<matrix_b, M, N, K, B, LayoutB> &b,
+                            const fragment<accumulator, M, N, K, C, LayoutC> &c) {
+    using namespace ferry_detail;
+    typedef typename std::conditional<(sizeof(D) > sizeof(C)), D, C>::type sum;
+    static_assert(
+        FERRY_IS_PRODUCT_OF_TYPES_(tile_type<sum>::code, tile_type<A>::code, tile_type<B>::code),
+        FERRY_PRODUCT_TYPES_);
+    fragment<accumulator, M, N, K, sum> sums;
 #pragma unroll
-    for (unsigned i = 0; i < 8; i++) {
-        auto column =
-            ferry_detail::shuffle(~0U, b, FERRY_FROM_LANE_, ferry_op_lane_() * 8 % N + i, 32);
-        decltype(ferry_detail::factor_of(a.x[0])) sum = c.x[i];
+    for (int i = 0; i < sums.num_elements; i++)
+        assign(sums.x[i], c.x[i]);
+    ferry_warp_tiles_();
+    ferry_tile_multiply_(sums.x, warp_tile<accumulator, M, N, K, sum>::kind, a.x,
+                         warp_tile<matrix_a, M, N, K, A>::kind, b.x,
+                         warp_tile<matrix_b, M, N, K, B>::kind);
 #pragma unroll
-        for (int k = 0; k < K; k++)
-            sum += ferry_detail::factor_of(a.x[k]) * ferry_detail::factor_of(column.x[k]);
-        d.x[i] = (D)sum;
-    }
+    for (int i = 0; i < sums.num_elements; i++)
+        assign(d.x[i], sums.x[i]);
+}
+
+template <int M, int N, int K, class A, class B>
+FERRY_DEVICE_ void mma_sync(fragment<accumulator, M, N, K, int> &d, const A &a, const B &b,
+                            const fragment<accumulator, M, N, K, int> &c, bool saturates) {
+    fragment<accumulator, M, N, K, int> product = {};
+    mma_sync(product, a, b, product);
+#pragma unroll
+    for (int i = 0; i < product.num_elements; i++)
+        d.x[i] = saturates ? __builtin_elementwise_add_sat(c.x[i], product.x[i])
+                           : (int)((unsigned)c.x[i] + (unsigned)product.x[i]);
 }
 
 } // namespace wmma

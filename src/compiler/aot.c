@@ -20,10 +20,17 @@ static image_traits add_image(request wanted, known_values known, buffer *output
     SCOPED(buffer) bytes = {0}, set = {0};
     image compiled;
     compile_image(&wanted, &bytes);
-    aot_image added = {request_source(&wanted), wanted.target, known, wanted.lanes, wanted.math,
-                       buffer_span(&bytes)};
+    if (bytes.failed || image_read(buffer_span(&bytes), &compiled))
+        die("out of memory");
+    aot_image added = {request_source(&wanted),
+                       wanted.target,
+                       known,
+                       wanted.lanes,
+                       wanted.math,
+                       buffer_span(&bytes),
+                       compiled.traits.is_processor_specific};
     aot_write((aot_set){&added, 1}, &set);
-    if (bytes.failed || set.failed || image_read(added.image, &compiled))
+    if (set.failed)
         die("out of memory");
     buffer_append(output, set.data, set.size);
     image_traits traits = compiled.traits;

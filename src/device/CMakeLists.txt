@@ -36,7 +36,7 @@ set(TIERS 0 1 2 3 4)
 set(TIER_0 common/*.c libc/fast_math.c)
 set(TIER_1 openmp/loops.c openmp/parallel.c)
 set(TIER_2 groups/*.c operations/*.c openmp/reductions.c)
-set(TIER_3 openmp/api.c)
+set(TIER_3 openmp/api.c tiles/*.c matrix_units/none.c)
 set(TIER_4 libc/*.c openmp/*.c fortran/*.c)
 
 foreach(tier ${TIERS})
@@ -49,8 +49,13 @@ foreach(tier ${TIERS})
   endforeach()
 endforeach()
 
-# Links the tiers of the library that has these primitives, and adds them to DEVICE_LIBRARIES.
+# Links the tiers of the library that has these primitives, and adds them to DEVICE_LIBRARIES. The
+# code for the vendor's matrix units, if it has any, goes with the tiles.
 function(link_tiers name bits primitives)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} matrix_units/${name}.c)
+  compile_device(units ${bits} ${sources})
+  list(APPEND added_3_${bits} ${units})
+  list(APPEND common_${bits} ${units})
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/library_${name}.bc)
   add_custom_command(OUTPUT ${whole} DEPENDS ${common_${bits}} ${primitives}
                      COMMAND ${LLVM_BIN}/llvm-link ${common_${bits}} ${primitives} -o ${whole} VERBATIM)

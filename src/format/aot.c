@@ -25,6 +25,7 @@ void aot_write(aot_set set, buffer *bytes) {
         put_number(bytes, next->lanes);
         put_number(bytes, next->math);
         put_span(bytes, next->image);
+        put_number(bytes, next->is_processor_specific);
     }
     container_end(bytes);
 }
@@ -46,6 +47,7 @@ const char *aot_read(span *bytes, aot_set *set) {
         next->lanes = (uint32_t)take_number(&from);
         next->math = (math_level)smaller(take_number(&from), MATH_PORTABLE);
         next->image = take_span(&from);
+        next->is_processor_specific = take_number(&from);
     }
     problem = container_close(&from);
     set->count = problem ? 0 : set->count;
@@ -62,6 +64,11 @@ bool aot_serves(known_values compiled, known_values launched) {
            compiled.fastest_dimension == launched.fastest_dimension &&
            compiled.keeps_loops == launched.keeps_loops &&
            !(compiled.separate & ~launched.separate);
+}
+
+static bool runs_on(const aot_image *compiled, const char *target) {
+    return compiled->is_processor_specific ? strcmp(compiled->target, target) == 0
+                                           : target_closeness(compiled->target, target) > 0;
 }
 
 // Prefers the closer target, and then the image that knows more about the launch.
@@ -86,7 +93,7 @@ const aot_image *aot_choose(aot_set set, const request *wanted) {
     while (next && next > set.images && compare_sources(next - 1, &key) == 0)
         next--;
     for (; next && next < set.images + set.count && compare_sources(next, &key) == 0; next++)
-        if (target_closeness(next->target, wanted->target) && next->math == wanted->math &&
+        if (runs_on(next, wanted->target) && next->math == wanted->math &&
             next->lanes == wanted->lanes && aot_serves(next->known, wanted->known) &&
             (!best || is_better(next, best, wanted->target)))
             best = next;

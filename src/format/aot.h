@@ -16,6 +16,7 @@ typedef struct aot_image {
     uint32_t lanes; // the device's sub-group size
     math_level math;
     span image;
+    bool is_processor_specific; // as in the image's traits
 } aot_image;
 
 typedef struct aot_set {

@@ -1,4 +1,4 @@
-// Copies that the threads of a group share. Each thread's part is done when the call returns.
+// Copies that the threads of a group share. Those from global to shared memory are asynchronous.
 #ifndef FERRY_CUDA_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 #define FERRY_CUDA_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 
@@ -7,26 +7,12 @@
 #include "../cooperative_groups.h"
 
 #ifdef __CUDACC__
-namespace ferry_detail {
-
-template <class Word, class Group>
-FERRY_DEVICE_ bool copy_in_words(const Group &group, void *to, const void *from, size_t bytes) {
-    if (((size_t)to | (size_t)from | bytes) % sizeof(Word))
-        return false;
-    for (size_t i = group.thread_rank(); i < bytes / sizeof(Word); i += group.size())
-        ((Word *)to)[i] = ((const Word *)from)[i];
-    return true;
-}
-
-} // namespace ferry_detail
-
 namespace cooperative_groups {
 
 template <class Group, class T, class Size>
 FERRY_DEVICE_ void memcpy_async(const Group &group, T *to, const T *from, const Size &bytes) {
-    if (!ferry_detail::copy_in_words<uint4>(group, to, from, bytes) &&
-        !ferry_detail::copy_in_words<unsigned>(group, to, from, bytes))
-        ferry_detail::copy_in_words<char>(group, to, from, bytes);
+    ferry_op_copy_share_(to, from, bytes, (unsigned)group.thread_rank(), (unsigned)group.size());
+    ferry_op_copy_commit_();
 }
 
 // This form counts elements.
@@ -36,12 +22,13 @@ FERRY_DEVICE_ void memcpy_async(const Group &group, T *to, const Room &room, con
     memcpy_async(group, to, from, min((size_t)room, (size_t)count) * sizeof(T));
 }
 
-template <class Group> FERRY_DEVICE_ void wait(const Group &group) {
+template <unsigned Stages, class Group> FERRY_DEVICE_ void wait_prior(const Group &group) {
+    ferry_op_copy_wait_(Stages);
     group.sync();
 }
 
-template <unsigned Stages, class Group> FERRY_DEVICE_ void wait_prior(const Group &group) {
-    group.sync();
+template <class Group> FERRY_DEVICE_ void wait(const Group &group) {
+    wait_prior<0>(group);
 }
 
 } // namespace cooperative_groups

@@ -6,6 +6,8 @@
 #ifndef FERRY_CUDA_DETAIL_LIBRARY_H
 #define FERRY_CUDA_DETAIL_LIBRARY_H
 
+#include "../../ferry/async_calls.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -47,12 +49,6 @@ unsigned ferry_op_dynamic_shared_bytes_(void);
 // These convert between a pointer to shared memory and an address of 32 bits.
 unsigned ferry_op_shared_address_(const void *pointer);
 void *ferry_op_shared_pointer_(unsigned address);
-
-// Copies `filled` bytes to shared memory, and pads them with zeros to 4, 8 or 16. The copy may take
-// until the caller has committed it and waited for all but `pending` later commits.
-void ferry_op_copy_start_(void *to, const void *from, unsigned bytes, unsigned filled);
-void ferry_op_copy_commit_(void);
-void ferry_op_copy_wait_(unsigned pending);
 
 // PTX's `prmt`, and its `dp4a` and `dp2a`, for which bits 0 and 1 of `signs` make `a` and `b`
 // signed.

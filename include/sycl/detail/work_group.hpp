@@ -2,6 +2,7 @@
 #ifndef FERRY_SYCL_WORK_GROUP_HPP
 #define FERRY_SYCL_WORK_GROUP_HPP
 
+#include <ferry/async_calls.h>
 #include <sycl/detail/h_item.hpp>
 #include <sycl/detail/sub_group.hpp>
 #include <sycl/detail/thin.hpp>
@@ -43,10 +44,11 @@ template <int D> group<D> hierarchical_group(range<D> local_size) noexcept;
 
 } // namespace detail
 
-// Each work-item makes its share of a copy at once, so what is left to wait for is the others.
+// Each work-item waits for its own shares of all copies, and then for the others.
 class device_event {
   public:
     FERRY_THIN_ void wait() noexcept {
+        ferry_op_copy_wait_(0);
         ferry_barrier();
     }
 
@@ -66,7 +68,13 @@ class detail::group_copies {
     FERRY_THIN_ device_event async_work_group_copy(local_ptr<To, A> to, global_ptr<From, B> from,
                                                    std::size_t count,
                                                    std::size_t stride = 1) const noexcept {
-        return copy(to.get(), 1, from.get(), stride, count);
+        if (stride != 1)
+            return copy(to.get(), 1, from.get(), stride, count);
+        ferry_op_copy_share_(to.get(), from.get(), count * sizeof(To),
+                             static_cast<unsigned>(real_local_id()),
+                             static_cast<unsigned>(real_group_size()));
+        ferry_op_copy_commit_();
+        return device_event(0);
     }
 
     template <class To, class From, access::decorated A, access::decorated B,
@@ -78,7 +86,7 @@ class detail::group_copies {
     }
 
     template <class... Events> FERRY_THIN_ void wait_for(Events...) const noexcept {
-        ferry_barrier();
+        device_event(0).wait();
     }
 
   private:

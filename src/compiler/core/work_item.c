@@ -29,7 +29,11 @@ LLVMValueRef allocate_item_state(compilation *compile) {
     return state;
 }
 
+bool reaches_tiles(const reach *found) {
+    return reach_has_prefix(found, PUBLIC_PREFIX "tile_");
+}
+
 bool reaches_groups(const reach *found) {
     return reach_has(found, LIB_WORK_GROUP) || reach_has(found, LIB_SUB_GROUP) ||
-           reach_has(found, LIB_GET_LANE_COUNT);
+           reach_has(found, LIB_GET_LANE_COUNT) || reaches_tiles(found);
 }

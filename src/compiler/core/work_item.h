@@ -14,5 +14,6 @@ LLVMValueRef allocate_item_state(compilation *compile);
 
 // Whether the reachable code uses group functions, and so can observe the sub-group size.
 bool reaches_groups(const reach *found);
+bool reaches_tiles(const reach *found);
 
 #endif

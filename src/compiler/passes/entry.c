@@ -1,5 +1,6 @@
 // Builds the entry: the function that unpacks the arguments of a launch and calls the kernel.
 #include "compiler/core/pass.h"
+#include "compiler/core/work_item.h"
 #include "compiler/ir/arguments.h"
 #include "format/launch.h"
 
@@ -11,7 +12,7 @@ static bool is_cooperative(const compilation *compile) {
     bool cooperative = reach_has(&found, LIB_WORK_GROUP_BARRIER) ||
                        reach_has(&found, LIB_LOCAL_MEMORY) || reach_has(&found, LIB_WORK_GROUP) ||
                        reach_has(&found, LIB_SUB_GROUP) || reach_has_prefix(&found, WARP_PREFIX) ||
-                       reach_has_prefix(&found, OMP_REDUCE_PREFIX);
+                       reach_has_prefix(&found, OMP_REDUCE_PREFIX) || reaches_tiles(&found);
     each_item(LLVMValueRef, symbol, &found.symbols)
         cooperative |= ir_is_local_variable(symbol);
     return cooperative;

@@ -6,6 +6,8 @@
 #include "compiler/vectorize/vectorize.h"
 #include "format/fibers.h"
 
+#include <ferry/tile_calls.h>
+
 #define CHUNK_MARKER INTERNAL_PREFIX "chunk"
 
 enum { USUAL_LANES = 32 };
@@ -117,6 +119,13 @@ static void grow_for_warps(compilation *compile) {
         reject_lanes(compile, USUAL_LANES, "for its warps");
 }
 
+// Wider sub-groups would not do, since the program has chosen its groups for this size.
+static void check_tile_lanes(const compilation *compile) {
+    if (compile->lanes < FERRY_FEWEST_TILE_LANES_ || __builtin_popcount(compile->lanes) != 1)
+        die("%s has matrix tiles, which need sub-groups of 8, 16, 32, 64 or 128 lanes, not %u",
+            compile->name, compile->lanes);
+}
+
 // Code for warps may expect them to be in step at volatile accesses. A barrier of the warp makes
 // the kernel ask its device for sub-groups that are wide enough.
 static void ask_for_warps(compilation *compile) {
@@ -145,7 +154,7 @@ static bool reaches_lanes(const reach *found) {
     for (size_t i = 0; i < LENGTH(prefixes); i++)
         if (reach_has_prefix(found, prefixes[i]))
             return true;
-    return reaches_partitions(found);
+    return reaches_partitions(found) || reaches_tiles(found);
 }
 
 static bool fits_vectors(const compilation *compile) {
@@ -154,8 +163,8 @@ static bool fits_vectors(const compilation *compile) {
 
 // If there is no barrier, each vector can be a fiber, and wait for a lock that it takes as a whole.
 static bool vectors_may_hold_locks(const reach *found) {
-    return !reaches_partitions(found) && !reach_has(found, LIB_WORK_GROUP) &&
-           !reach_has(found, LIB_WORK_GROUP_BARRIER);
+    return !reaches_partitions(found) && !reaches_tiles(found) &&
+           !reach_has(found, LIB_WORK_GROUP) && !reach_has(found, LIB_WORK_GROUP_BARRIER);
 }
 
 static void move_to_fibers(compilation *compile) {
@@ -241,6 +250,8 @@ DEFINE_PASS(choose_subgroup_size) {
         grow_for_chunks(compile);
     if (reach_has_prefix(&found, WARP_PREFIX))
         grow_for_warps(compile);
+    if (reaches_tiles(&found))
+        check_tile_lanes(compile);
     compile->result.traits.lanes = compile->lanes;
     if (compile->target->info->is_simt && !compile->target->info->is_instrumented)
         return;

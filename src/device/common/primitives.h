@@ -51,6 +51,9 @@ extern const uint32_t __ferry_regrouped[3];
 // This is the chosen sub-group width, for a vendor that has several.
 extern const uint32_t __ferry_lane_count;
 
+// This is true on `check`.
+extern const bool __ferry_heap_is_hooked;
+
 // Returns one of two areas in local memory, aligned to 16 bytes. `bytes` must fold to a constant.
 LOCAL void *__ferry_exchange(uint64_t bytes, uint32_t which);
 
@@ -91,6 +94,14 @@ void __ferry_end_if_faulted(void);
 
 // This is optional. It keeps any later wait for other lanes after the store that frees a lock.
 void __ferry_finish_unlock(void);
+
+// These are optional, and do what <ferry/async_calls.h> says. The first may decline with false.
+bool __ferry_start_copy(void *to, const void *from, uint32_t bytes, uint32_t filled);
+void __ferry_commit_copies(void);
+void __ferry_await_copies(uint32_t pending);
+
+// This is optional. On `check`, it reports that the kernel does what the text says.
+void __ferry_report_misuse(const char *deed);
 
 uint64_t __ferry_nanoseconds(void);
 
@@ -172,6 +183,19 @@ static inline uint32_t item_number(void) {
     uint32_t number = (local_id(2) * local_size(1) + local_id(1)) * local_size(0) + local_id(0);
     __builtin_assume(number < __ferry_group_limit);
     return number;
+}
+
+// Does the work of __ferry_start_copy() at once.
+INLINE void copy_and_pad(void *to, const void *from, uint32_t bytes, uint32_t filled) {
+    if (filled == 16) {
+        __builtin_memcpy(__builtin_assume_aligned(to, 16), __builtin_assume_aligned(from, 16), 16);
+    } else if (filled == bytes) {
+        __builtin_memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), bytes);
+    } else {
+#pragma nounroll
+        for (uint32_t i = 0; i < bytes; i++)
+            ((uint8_t *)to)[i] = i < filled ? ((const uint8_t *)from)[i] : 0;
+    }
 }
 
 static inline void group_barrier(void) {

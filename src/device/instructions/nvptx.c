@@ -5,7 +5,6 @@
 #include <cuda/detail/library.h>
 
 #define INTRINSIC(name) __asm__("llvm.nvvm." name)
-#define GLOBAL __attribute__((address_space(1)))
 
 extern const uint32_t __ferry_capability;
 
@@ -73,44 +72,6 @@ unsigned ferry_op_shared_address_(const void *pointer) {
 
 void *ferry_op_shared_pointer_(unsigned address) {
     return (void *)(LOCAL void *)(uintptr_t)address;
-}
-
-typedef void copier(LOCAL void *to, const GLOBAL void *from, unsigned filled);
-copier copy_4 INTRINSIC("cp.async.ca.shared.global.4.s");
-copier copy_8 INTRINSIC("cp.async.ca.shared.global.8.s");
-copier copy_16 INTRINSIC("cp.async.cg.shared.global.16.s");
-void commit_copies(void) INTRINSIC("cp.async.commit.group");
-void wait_for_copies(unsigned pending) INTRINSIC("cp.async.wait.group");
-
-void ferry_op_copy_start_(void *to, const void *from, unsigned bytes, unsigned filled) {
-    if (__ferry_capability < 80)
-        for (unsigned i = 0; i < bytes; i++)
-            ((uint8_t *)to)[i] = i < filled ? ((const uint8_t *)from)[i] : 0;
-    else if (bytes == 4)
-        copy_4((LOCAL void *)to, (const GLOBAL void *)from, filled);
-    else if (bytes == 8)
-        copy_8((LOCAL void *)to, (const GLOBAL void *)from, filled);
-    else
-        copy_16((LOCAL void *)to, (const GLOBAL void *)from, filled);
-}
-
-void ferry_op_copy_commit_(void) {
-    if (__ferry_capability >= 80)
-        commit_copies();
-}
-
-// The instruction takes a constant, and waiting for more is never wrong.
-void ferry_op_copy_wait_(unsigned pending) {
-    if (__ferry_capability < 80)
-        return;
-    if (pending == 0)
-        wait_for_copies(0);
-    else if (pending == 1)
-        wait_for_copies(1);
-    else if (pending == 2)
-        wait_for_copies(2);
-    else
-        wait_for_copies(3);
 }
 
 // Integers

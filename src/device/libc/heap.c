@@ -6,7 +6,6 @@
 #include <ferry/kernel.h>
 
 // The `check` device makes each block an allocation of its own, so that it can watch its bounds.
-extern const bool __ferry_heap_is_hooked;
 void *__ferry_hook_allocate(size_t bytes, size_t heap_bytes);
 size_t __ferry_hook_release(void *block, bool only_measures);
 

@@ -5,7 +5,6 @@
 
 // The `check` device would take the ring for a race and the wait for a deadlock, so there libferry
 // keeps the records.
-extern const bool __ferry_heap_is_hooked;
 uint64_t __ferry_hook_reserve(console *out, uint64_t words);
 void __ferry_hook_put(console *out, uint64_t place, uint64_t word);
 

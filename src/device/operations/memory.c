@@ -20,18 +20,3 @@ void *ferry_op_shared_pointer_(unsigned address) {
     uintptr_t near = (uintptr_t)(void *)__ferry_launch_local_memory();
     return (void *)(near + (uintptr_t)(int32_t)(address - (uint32_t)near));
 }
-
-// The copy is over at once, so there is nothing to wait for.
-void ferry_op_copy_start_(void *to, const void *from, unsigned bytes, unsigned filled) {
-    if (filled == bytes) {
-        __builtin_memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), bytes);
-        return;
-    }
-#pragma nounroll
-    for (unsigned i = 0; i < bytes; i++)
-        ((uint8_t *)to)[i] = i < filled ? ((const uint8_t *)from)[i] : 0;
-}
-
-void ferry_op_copy_commit_(void) {}
-
-void ferry_op_copy_wait_(unsigned pending) {}

@@ -8,11 +8,14 @@
 __attribute__((const)) fiber_item *__ferry_item(void);
 __attribute__((nomerge)) const site *__ferry_site(void);
 
-// This is true on `check`.
-extern const bool __ferry_heap_is_hooked;
-
-// libferry defines this.
+// libferry defines these, and all but the first only on `check`.
 __attribute__((nomerge)) void __ferry_hook_yield(void *item);
+void __ferry_hook_misuse(void *item, const site *where, const char *deed);
+void __ferry_hook_start_copy(void *item, void *to, const void *from, uint32_t bytes,
+                             uint32_t filled);
+void __ferry_hook_commit_copies(void *item);
+bool __ferry_hook_finish_copy(void *item, uint32_t pending, void **to, const void **from,
+                              uint32_t sizes[2]);
 
 uint32_t __ferry_local_id(unsigned dimension) {
     return __ferry_item()->local_id[dimension];
@@ -88,6 +91,39 @@ lane_mask __ferry_active_lanes(void) {
         return synchronize(YIELD_GATHER, 0, 0)->members;
     self->reason = YIELD_STEP;
     return self->members;
+}
+
+void __ferry_report_misuse(const char *deed) {
+    if (__ferry_heap_is_hooked)
+        __ferry_hook_misuse(__ferry_item(), __ferry_site(), deed);
+}
+
+// `check` makes a copy both at its start and at the wait, and between the two it takes the
+// destination for memory that nothing wrote.
+bool __ferry_start_copy(void *to, const void *from, uint32_t bytes, uint32_t filled) {
+    if (!__ferry_heap_is_hooked)
+        return false;
+    if (((uintptr_t)to | (filled ? (uintptr_t)from : 0)) % bytes) {
+        __ferry_report_misuse("starts an asynchronous copy that is not aligned to its size");
+        bytes = filled = 0;
+    }
+    copy_and_pad(to, from, bytes, filled);
+    __ferry_hook_start_copy(__ferry_item(), to, from, bytes, filled);
+    return true;
+}
+
+void __ferry_commit_copies(void) {
+    if (__ferry_heap_is_hooked)
+        __ferry_hook_commit_copies(__ferry_item());
+}
+
+void __ferry_await_copies(uint32_t pending) {
+    void *to;
+    const void *from;
+    uint32_t sizes[2];
+    while (__ferry_heap_is_hooked &&
+           __ferry_hook_finish_copy(__ferry_item(), pending, &to, &from, sizes))
+        copy_and_pad(to, from, sizes[0], sizes[1]);
 }
 
 // passes/lockstep.c adds the calls of these three. They take no site, and so need not be inlined.

@@ -135,6 +135,49 @@ lane_mask __ferry_active_lanes(void) {
     return __nvvm_activemask();
 }
 
+// Asynchronous copies exist from sm_80 on.
+
+#define ASYNC(name) __asm__("llvm.nvvm.cp.async." name)
+#define GLOBAL __attribute__((address_space(1)))
+
+typedef void copier(LOCAL void *to, const GLOBAL void *from, uint32_t filled);
+copier copy_4 ASYNC("ca.shared.global.4.s");
+copier copy_8 ASYNC("ca.shared.global.8.s");
+copier copy_16 ASYNC("cg.shared.global.16.s");
+void commit_copies(void) ASYNC("commit.group");
+void wait_for_copies(uint32_t pending) ASYNC("wait.group");
+
+bool __ferry_start_copy(void *to, const void *from, uint32_t bytes, uint32_t filled) {
+    if (__ferry_capability < 80)
+        return false;
+    if (bytes == 4)
+        copy_4((LOCAL void *)to, (const GLOBAL void *)from, filled);
+    else if (bytes == 8)
+        copy_8((LOCAL void *)to, (const GLOBAL void *)from, filled);
+    else
+        copy_16((LOCAL void *)to, (const GLOBAL void *)from, filled);
+    return true;
+}
+
+void __ferry_commit_copies(void) {
+    if (__ferry_capability >= 80)
+        commit_copies();
+}
+
+// The instruction takes a constant, and waiting for more is never wrong.
+void __ferry_await_copies(uint32_t pending) {
+    if (__ferry_capability < 80)
+        return;
+    if (pending == 0)
+        wait_for_copies(0);
+    else if (pending == 1)
+        wait_for_copies(1);
+    else if (pending == 2)
+        wait_for_copies(2);
+    else
+        wait_for_copies(3);
+}
+
 uint64_t __ferry_nanoseconds(void) {
     return (uint64_t)__nvvm_read_ptx_sreg_globaltimer();
 }

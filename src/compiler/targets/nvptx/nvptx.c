@@ -26,6 +26,17 @@ static uint64_t capability_of(const compilation *compile) {
     return strtoul(compile->request->target + strlen("sm_"), NULL, 10);
 }
 
+static void use_processor(compilation *compile, const char *suffix) {
+    const struct processor *chosen = processors;
+    while (chosen->capability > capability_of(compile))
+        chosen++;
+    arena *memory = &compile->code.memory;
+    use_machine(compile, create_machine("nvptx64-nvidia-cuda",
+                                        arena_printf(memory, "sm_%u%s", chosen->capability, suffix),
+                                        arena_printf(memory, "+ptx%u", chosen->ptx),
+                                        LLVMCodeGenLevelAggressive));
+}
+
 static void initialize(compilation *compile) {
     disable_loop_vectorizer();
     // Unrolling lets a thread overlap its loads, and LLVM does far less of it than nvcc.
@@ -33,15 +44,8 @@ static void initialize(compilation *compile) {
     ir_set_option("-unroll-max-count=16");
     // LLVM 22.1's code generator would call a library to convert integers of 65 to 128 bits.
     ir_set_option("-expand-fp-convert-bits=64");
-    const struct processor *chosen = processors;
-    while (chosen->capability > capability_of(compile))
-        chosen++;
-    arena *memory = &compile->code.memory;
     REGISTER_CODE_GENERATOR(NVPTX);
-    use_machine(compile, create_machine("nvptx64-nvidia-cuda",
-                                        arena_printf(memory, "sm_%u", chosen->capability),
-                                        arena_printf(memory, "+ptx%u", chosen->ptx),
-                                        LLVMCodeGenLevelAggressive));
+    use_processor(compile, "");
 }
 
 // Returns how many groups must fit on a multiprocessor at once, which limits a thread's registers,
@@ -208,7 +212,29 @@ static void sync_before_lane_operations(ir *code) {
     }
 }
 
+static bool uses_wgmma(const ir *code) {
+    each_in_module(next, code->module) {
+        LLVMValueRef assembly =
+            LLVMIsACallInst(next) ? LLVMIsAInlineAsm(LLVMGetCalledValue(next)) : NULL;
+        size_t length = 0;
+        const char *text = assembly ? LLVMGetInlineAsmAsmString(assembly, &length) : "";
+        if (memmem(text, length, "wgmma.", strlen("wgmma.")))
+            return true;
+    }
+    return false;
+}
+
+// Hopper's warp-group instructions need the target sm_90a, whose code runs on no later GPU.
+static void specialize_processor(compilation *compile) {
+    if (capability_of(compile) != 90 || !uses_wgmma(&compile->code))
+        return;
+    LLVMDisposeTargetMachine(compile->machine);
+    use_processor(compile, "a");
+    compile->result.traits.is_processor_specific = true;
+}
+
 static void finalize(compilation *compile) {
+    specialize_processor(compile);
     flatten_switches(compile);
     lower_saturating_casts(&compile->code);
     skip_subnormal_tests(&compile->code);

@@ -371,5 +371,9 @@ const loader_hook check_hooks[] = {
     {HOOK_RELEASE, (hook_function *)heap_release},
     {HOOK_RESERVE, (hook_function *)output_reserve},
     {HOOK_PUT, (hook_function *)output_put},
+    {HOOK_PREFIX "misuse", (hook_function *)report_misuse},
+    {HOOK_PREFIX "start_copy", (hook_function *)copies_start},
+    {HOOK_PREFIX "commit_copies", (hook_function *)copies_commit},
+    {HOOK_PREFIX "finish_copy", (hook_function *)copies_finish},
     {NULL, NULL},
 };

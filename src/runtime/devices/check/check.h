@@ -88,7 +88,21 @@ typedef struct cycle {
     bool is_closed;
 } cycle;
 
+// An asynchronous copy into local memory, for which its work-item has yet to wait.
+typedef struct pending_copy {
+    void *to;
+    const void *from;
+    uint32_t bytes, filled, batch;
+} pending_copy;
+
+typedef struct copy_queue {
+    pending_copy *copies;
+    size_t first, end, room;
+    uint32_t batches; // how many it has committed
+} copy_queue;
+
 typedef struct resident_item {
+    copy_queue pending;
     sync_clocks clocks;
     cycle cycling;
     uint8_t *arrays; // its large private arrays
@@ -288,6 +302,19 @@ void unwritten_note_write(region *object, size_t offset, size_t bytes);
 // Gives the bytes that are written the state of those that are read, if both have a state.
 bool unwritten_copy(const memory_access *write, const memory_access *read);
 
+// copies.c: the hooks behind asynchronous copies.
+
+void copies_start(const fiber *item, uint8_t *to, const void *from, uint32_t bytes,
+                  uint32_t filled);
+void copies_commit(const fiber *item);
+
+// Takes out the oldest copy that is not among the latest `pending` batches, if there is one.
+bool copies_finish(const fiber *item, uint32_t pending, void **to, const void **from,
+                   uint32_t sizes[2]);
+
+// Returns whether a pending copy of the work-item's group covers the start of the access.
+bool copies_reach(const memory_access *own);
+
 // happens_before.c: tells whether an access of a launch happens before what `item` does now.
 
 bool happens_before(access_stamp access, const fiber *item);
@@ -329,6 +356,7 @@ void report_overrun(const memory_access *own, size_t size);
 void report_race(const memory_access *own, size_t offset, access_stamp other);
 void report_queue_race(const memory_access *own, size_t offset, access_stamp other, bool wrote);
 void report_unwritten(const memory_access *own);
+void report_misuse(const fiber *item, const site *where, const char *deed);
 void report_divergent_collective(runner *self, const fiber_group *group);
 ferry_status report_deadlock(runner *self);
 void report_long_wait(const runner *self, double seconds);

@@ -265,10 +265,24 @@ void report_unwritten(const memory_access *own) {
     add_item(&text, runner_of(own->item), id_of(own->item));
     buffer_printf(&text, " reads");
     add_place(&text, own->where);
-    buffer_printf(&text,
-                  is_local ? "\n  Write it first, and put a barrier between the write and the read."
-                           : "\n  No kernel, copy or fill has given it a value.");
+    buffer_printf(
+        &text,
+        is_local && copies_reach(own)
+            ? "\n  An asynchronous copy to it has started. Wait for that, and then for a barrier."
+        : is_local ? "\n  Write it first, and put a barrier between the write and the read."
+                   : "\n  No kernel, copy or fill has given it a value.");
     finish(own->by, &text);
+}
+
+void report_misuse(const fiber *item, const site *where, const char *deed) {
+    memory_access own = {&runner_of(item)->acting, item, .where = where};
+    if (!is_wanted_alone(&own, FINDING_MISUSE))
+        return;
+    buffer text = begin(own.by);
+    buffer_printf(&text, "%s", deed);
+    add_item(&text, runner_of(item), id_of(item));
+    add_place(&text, where);
+    finish(own.by, &text);
 }
 
 static void add_state(buffer *text, const fiber *member) {

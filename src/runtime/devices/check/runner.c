@@ -52,6 +52,8 @@ static void start_group(runner *self, fiber_group *group) {
         members->locals[i].since = self->now;
     for (uint32_t i = 0; launch->publications && i < self->fibers.group_items; i++)
         members->items[i].clocks = (sync_clocks){0};
+    for (uint32_t i = 0; i < self->fibers.group_items; i++)
+        members->items[i].pending.first = members->items[i].pending.end;
     watch_progress(&self->progress);
 }
 
@@ -162,8 +164,10 @@ static void remove_groups(const runner *self) {
         if (!members)
             continue;
         regions_remove_locals(self, group);
-        for (uint32_t i = 0; i < self->fibers.group_items; i++)
+        for (uint32_t i = 0; i < self->fibers.group_items; i++) {
             free(members->items[i].arrays);
+            free(members->items[i].pending.copies);
+        }
         free(members->lane_syncs);
         free(members);
     }

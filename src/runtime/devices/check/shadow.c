@@ -126,6 +126,13 @@ bool shadow_was_written(const region *local, size_t offset, size_t bytes) {
     return false;
 }
 
+// The range has just been written, and so consists of whole cells.
+void shadow_forget_writes(const region *local, size_t offset, size_t bytes) {
+    for (size_t end = offset + bytes; offset < end; offset++)
+        local->writes[cell_at(local, offset, cell_bits(block_at(local, offset)))] =
+            (access_stamp){0};
+}
+
 // Stamps
 
 // Where only another command can write, all work-items leave the same stamp.

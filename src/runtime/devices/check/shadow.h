@@ -16,6 +16,8 @@ void shadow_write(const memory_access *own);
 // Returns whether a work-item of the group has written any of this local memory.
 bool shadow_was_written(const region *local, size_t offset, size_t bytes);
 
+void shadow_forget_writes(const region *local, size_t offset, size_t bytes);
+
 // An atomic access lies in one block, which stays locked until the operation is over.
 void shadow_hold(const memory_access *own);
 

@@ -15,6 +15,7 @@ const char *const finding_names[FINDING_KINDS] = {
     [FINDING_MISALIGNED] = "misaligned",
     [FINDING_UNWRITTEN] = "unwritten",
     [FINDING_BARRIER] = "barrier",
+    [FINDING_MISUSE] = "misuse",
     [FINDING_DEADLOCK] = "deadlock",
 };
 

@@ -13,6 +13,7 @@ typedef enum finding_kind {
     FINDING_MISALIGNED,
     FINDING_UNWRITTEN,
     FINDING_BARRIER,
+    FINDING_MISUSE,
     FINDING_DEADLOCK, // it cannot be suppressed, since its kernel cannot go on
     FINDING_KINDS,
 } finding_kind;
