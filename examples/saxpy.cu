@@ -3,7 +3,7 @@
 #include <vector>
 
 __global__ void saxpy(int n, float a, const float *x, float *y) {
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    int i = int(blockIdx.x * blockDim.x + threadIdx.x);
     if (i < n)
         y[i] = a * x[i] + y[i];
 }

@@ -49,7 +49,7 @@ template <class Texel> struct texel_traits {
     using channel = decltype(channel_in(static_cast<const Texel *>(nullptr), 0));
     static constexpr cudaChannelFormatKind kind = channel_kind<channel>::value;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): 1 unless it is a vector
-    static constexpr unsigned bytes = sizeof(channel), count = sizeof(Texel) / sizeof(channel);
+    static constexpr unsigned bytes = sizeof(channel), count = sizeof(Texel) / bytes;
     static constexpr bool is_valid = kind != cudaChannelFormatKindNone && count != 3 && count <= 4;
 };
 

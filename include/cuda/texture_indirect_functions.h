@@ -195,11 +195,13 @@ __device__ Texel tex2Dgather(cudaTextureObject_t texture, float x, float y, int 
 }
 
 // Each also has a form that stores its result.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template
 #define FERRY_STORING_(name)                                                         \
     template <class Texel, class... Rest>                                            \
     __device__ void name(Texel *result, cudaTextureObject_t texture, Rest... rest) { \
         *result = name<Texel>(texture, rest...);                                     \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 FERRY_STORING_(tex1Dfetch)
 FERRY_STORING_(tex1D)
 FERRY_STORING_(tex2D)

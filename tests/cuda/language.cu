@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(24) place() noexcept {
     uint3 thread = threadIdx;
     if (thread.x == 3 && threadIdx.y == 2 && thread.z == 1 && blockIdx.x == 4 && blockIdx.y == 5 &&
         blockIdx.z == 6) {
-        results[0] = volume(blockDim) + 1000 * volume(gridDim);
+        results[0] = (int)(volume(blockDim) + 1000 * volume(gridDim));
         results[1] = side() + warpSize;
     }
 }
@@ -54,6 +54,7 @@ struct counted {
 };
 
 template <class Body>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a kernel takes no reference
 __global__ void each(empty, bool flag, pair two, counted object, short small, Body body) {
     results[threadIdx.x] =
         body(threadIdx.x) + flag + two.first + two.second + object.copies + small;
@@ -103,10 +104,10 @@ __device__ static float *dynamic_floats() {
 __global__ void reverse() {
     __shared__ int fixed[64];
     extern __shared__ unsigned words[];
-    fixed[threadIdx.x] = threadIdx.x;
+    fixed[threadIdx.x] = (int)threadIdx.x;
     dynamic_floats()[threadIdx.x] = threadIdx.x ? 0 : 1;
     __syncthreads();
-    results[threadIdx.x] = fixed[63 - threadIdx.x] + words[63 - threadIdx.x];
+    results[threadIdx.x] = fixed[63 - threadIdx.x] + (int)words[63 - threadIdx.x];
 }
 
 struct shape {

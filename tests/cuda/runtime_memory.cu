@@ -127,6 +127,7 @@ static void test_copies(void) {
     OK(cudaMemcpy(NULL, NULL, 0, cudaMemcpyHostToDevice));
     EXPECT(cudaErrorInvalidValue, cudaMemcpy(NULL, &value, sizeof value, cudaMemcpyHostToDevice));
     EXPECT(cudaErrorInvalidValue, cudaMemset(first, 0, 8 << 20));
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the mistake that is tested
     EXPECT(cudaErrorInvalidMemcpyDirection, cudaMemcpy(first, &value, 4, (cudaMemcpyKind)7));
     EXPECT(cudaErrorInvalidPitchValue, cudaMemcpy2D(first, 1, &value, 2, 2, 2, cudaMemcpyDefault));
     OK(cudaFree(first));
@@ -143,7 +144,7 @@ static void test_boxes(void) {
     OK(cudaMemset3D(memory, 0x101, whole));
     memset(model, 1, sizeof model);
     unsigned seed = 1;
-    for (unsigned i = 0; i < sizeof source; i++)
+    for (unsigned i = 0; i < SIDE * SIDE * SIDE; i++)
         ((unsigned char *)source)[i] = (unsigned char)i;
     for (int round = 0; round < 24; round++) {
         size_t size[3], to[3], from[3];
@@ -166,7 +167,7 @@ static void test_boxes(void) {
             model[to[2] + z][to[1] + y][to[0] + x] =
                 round % 2 ? source[from[2] + z][from[1] + y][from[0] + x] : (unsigned char)round;
         }
-        OK(cudaMemcpy2D(result, SIDE, memory.ptr, memory.pitch, SIDE, SIDE * SIDE,
+        OK(cudaMemcpy2D(result, SIDE, memory.ptr, memory.pitch, SIDE, (size_t)SIDE * SIDE,
                         cudaMemcpyDeviceToHost));
         CHECK(memcmp(result, model, sizeof model) == 0);
     }

@@ -16,12 +16,14 @@ FERRY_DEVICE_ bool reduce_by_instruction(unsigned, T &, const Operation &) {
 
 } // namespace ferry_detail
 
+// NOLINTBEGIN(bugprone-macro-parentheses): types
 #define FERRY_INSTRUCTION_(name, type, instruction)                                    \
     FERRY_DEVICE_ bool reduce_by_instruction(unsigned members, type &value,            \
                                              const cooperative_groups::name<type> &) { \
         value = (type)instruction(members, value);                                     \
         return true;                                                                   \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define FERRY_COMBINER_(name, instruction, result)   \
     namespace cooperative_groups {                   \
     template <class T> struct name {                 \

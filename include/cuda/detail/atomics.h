@@ -10,6 +10,7 @@ template <class T> FERRY_DEVICE_ T ferry_may_flush_(T *address, T value) {
     return ferry_atomic_add(address, value, FERRY_RELAXED, FERRY_SCOPE_DEVICE);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): types
 #define FERRY_ATOMIC_(name, type, operation, suffix, scope)                              \
     FERRY_YIELDING_ FERRY_DEVICE_ type atomic##name##suffix(type *address, type value) { \
         return operation(address, value, FERRY_RELAXED, scope);                          \
@@ -19,6 +20,7 @@ template <class T> FERRY_DEVICE_ T ferry_may_flush_(T *address, T value) {
         ferry_atomic_compare_exchange(address, &old, value, FERRY_RELAXED, scope);              \
         return old;                                                                             \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define FERRY_INCREMENT_(address, limit, order, scope) \
     __scoped_atomic_fetch_uinc(FERRY_SCOPED_(address, scope), limit, order, __MEMORY_SCOPE_SYSTEM)
 #define FERRY_DECREMENT_(address, limit, order, scope) \

@@ -55,11 +55,13 @@ FERRY_EXTRA_(__device__, cyl_bessel_i1, bessel_i_of_order<1>, FERRY_X_, (x))
 #undef FERRY_NX_
 #undef FERRY_UNARY_
 
+// NOLINTBEGIN(bugprone-macro-parentheses): types
 #define FERRY_SINCOSPI_(name, real)                                         \
     FERRY_YIELDING_ FERRY_BOTH_ void name(real x, real *sine, real *cosine) { \
         *sine = sinpi(x);                                                   \
         *cosine = cospi(x);                                                 \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 FERRY_SINCOSPI_(sincospif, float) FERRY_SINCOSPI_(sincospi, float) FERRY_SINCOSPI_(sincospi, double)
 #undef FERRY_SINCOSPI_
 
@@ -98,11 +100,13 @@ static FERRY_DEVICE_ void __sincosf(float x, float *sine, float *cosine) { *sine
     FERRY_YIELDING_ FERRY_BOTH_ result max(first a, second b) { return most((result)a, (result)b); }
 #define FERRY_INTEGER_EXTREMES_(result, first, second) \
     FERRY_EXTREMES_(result, first, second, __builtin_elementwise_min, __builtin_elementwise_max)
+// NOLINTBEGIN(bugprone-macro-parentheses): types
 #define FERRY_SIGNS_(type)                                               \
     FERRY_INTEGER_EXTREMES_(type, type, type)                            \
     FERRY_INTEGER_EXTREMES_(unsigned type, unsigned type, unsigned type) \
     FERRY_INTEGER_EXTREMES_(unsigned type, type, unsigned type)          \
     FERRY_INTEGER_EXTREMES_(unsigned type, unsigned type, type)
+// NOLINTEND(bugprone-macro-parentheses)
 FERRY_SIGNS_(int) FERRY_SIGNS_(long) FERRY_SIGNS_(long long)
 FERRY_EXTREMES_(float, float, float, __builtin_fminf, __builtin_fmaxf)
 FERRY_EXTREMES_(double, double, double, __builtin_fmin, __builtin_fmax)

@@ -76,11 +76,13 @@ FERRY_TEST_(__finitef, __finite, __builtin_isfinite) FERRY_TEST_(__signbitf, __s
 #include <stdlib.h>
 
     // An earlier header may have included <cstdlib>, before these had their device forms.
+    // NOLINTBEGIN(bugprone-std-namespace-modification,cert-dcl58-cpp): as <cstdlib> does
     namespace std {
     using ::abs;
     using ::labs;
     using ::llabs;
 } // namespace std
+// NOLINTEND(bugprone-std-namespace-modification,cert-dcl58-cpp)
 
 #include "extra_math.h"
 

@@ -88,7 +88,7 @@ template <class T, class Word = ferry_detail::word_of<T>> FERRY_DEVICE_ T __ldg(
     const part *first =
         (const part *)(sizeof(T) > sizeof(part) ? __builtin_assume_aligned(address, sizeof(T))
                                                 : address);
-    part parts[sizeof(T) / sizeof(part)];
+    part parts[sizeof(T) / sizeof(part)]; // NOLINT(*-sizeof-expression,cert-arr39-c): may be 1
 #pragma unroll
     for (unsigned i = 0; i < sizeof parts / sizeof *parts; i++)
         parts[i] = ferry_read_only_(first + i);

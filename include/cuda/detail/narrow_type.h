@@ -118,7 +118,7 @@ FERRY_IS_(FERRY_BOTH_, float2, FERRY_NAME_(__, 22float2), (FERRY_TWO_ a), {FERRY
               (__h##name(a.x, b.x) ? 0xffffU : 0) | (__h##name(a.y, b.y) ? 0xffff0000 : 0)) \
     FERRY_OF_PAIR_(__h##name##2, (FERRY_TWO_ a, FERRY_TWO_ b), __h##name##2_mask(a, b) & FERRY_FORMAT_::one * 0x10001U)
 #define FERRY_TESTS_(name, opposite, test) FERRY_TEST_(name, test, ) FERRY_TEST_(opposite##u, test, !)
-#define FERRY_EQUAL_(a, b) (a == b)
+#define FERRY_EQUAL_(a, b) ((a) == (b))
 FERRY_TESTS_(eq, ne, FERRY_EQUAL_)          FERRY_TESTS_(ne, eq, __builtin_islessgreater)
 FERRY_TESTS_(lt, ge, __builtin_isless)      FERRY_TESTS_(le, gt, __builtin_islessequal)
 FERRY_TESTS_(gt, le, __builtin_isgreater)   FERRY_TESTS_(ge, lt, __builtin_isgreaterequal)
@@ -135,7 +135,7 @@ FERRY_OF_PAIR_(__hisnan2, (FERRY_TWO_ a), (__hisnan(a.x) | (unsigned)__hisnan(a.
 #define FERRY_BY_PARTS_(one, two, ...) \
     FERRY_OF_ONE_(one, (FERRY_ONE_ a, FERRY_ONE_ b), __VA_ARGS__) \
     FERRY_OF_PAIR_(two, (FERRY_TWO_ a, FERRY_TWO_ b), FERRY_JOIN_(one(a.x, b.x), one(a.y, b.y)))
-#define FERRY_CLAMPED_(a, high) (FERRY_WIDE_(a) > 1 ? high : FERRY_WIDE_(a) > 0 ? FERRY_BITS_OF_(a) : 0)
+#define FERRY_CLAMPED_(a, high) (FERRY_WIDE_(a) > 1 ? (high) : FERRY_WIDE_(a) > 0 ? FERRY_BITS_OF_(a) : 0)
 #define FERRY_ARITHMETIC_(name) \
     FERRY_BINARY_(__h##name, __h##name##2, name) \
     FERRY_BINARY_(__h##name##_rn, __h##name##2_rn, name##_rn) \
@@ -151,6 +151,7 @@ FERRY_OF_PAIR_(__hneg2, (FERRY_TWO_ a), FERRY_FORMAT_::negate(FERRY_BITS_OF_(a))
 FERRY_OF_ONE_(__habs, (FERRY_ONE_ a), FERRY_BITS_OF_(a) & 0x7fff)
 FERRY_OF_PAIR_(__habs2, (FERRY_TWO_ a), FERRY_BITS_OF_(a) & 0x7fff7fff)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): types
 #define FERRY_OPERATOR_(type, sign, function) \
     FERRY_BOTH_ type operator sign(const type &a, const type &b) { return function(a, b); } \
     FERRY_BOTH_ type &operator sign##=(type &a, const type &b) { return a = function(a, b); }
@@ -159,6 +160,7 @@ FERRY_OF_PAIR_(__habs2, (FERRY_TWO_ a), FERRY_BITS_OF_(a) & 0x7fff7fff)
         return a = function(a, __builtin_bit_cast(type, (decltype(FERRY_BITS_OF_(a)))(FERRY_FORMAT_::one * 0x10001U))); \
     } \
     FERRY_BOTH_ type operator sign##sign(type &a, int) { type before = a; return sign##sign a, before; }
+// NOLINTEND(bugprone-macro-parentheses)
 #define FERRY_RELATION_(type, sign, function) \
     FERRY_BOTH_ bool operator sign(const type &a, const type &b) { return function(a, b); }
 #define FERRY_OPERATORS_(type, all, two, divide) \
@@ -202,12 +204,14 @@ FERRY_MATH_(log, __logf)    FERRY_MATH_(log2, __log2f)  FERRY_MATH_(log10, __log
 FERRY_MATH_(sin, sinf)      FERRY_MATH_(cos, cosf)      FERRY_MATH_(tanh, tanhf)     FERRY_MATH_(rsqrt, rsqrtf)
 FERRY_MATH_(tanh_approx, tanhf)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): types
 #define FERRY_SHARED_FORMS_(type) \
     FERRY_SHUFFLES_(type) \
     FERRY_YIELDING_ FERRY_DEVICE_ type atomicAdd(type *address, type value) { \
         return __builtin_bit_cast(type, ferry_detail::add_atomically( \
             FERRY_FORMAT_(), (decltype(FERRY_BITS_OF_(value)) *)address, FERRY_BITS_OF_(value))); \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 FERRY_SHARED_FORMS_(FERRY_ONE_) FERRY_SHARED_FORMS_(FERRY_TWO_)
 #endif
 // clang-format on

@@ -20,7 +20,7 @@ template <class T> FERRY_BOTH_ T inverse_cube_root(T x) {
 template <class T> FERRY_BOTH_ T sine_of_half_turns(T x, int quarters) {
     T within_turn = x - 2 * rint(x / 2), nearest = rint(2 * within_turn);
     T angle = (T)pi * (within_turn - nearest / 2);
-    quarters += nearest == nearest ? (int)nearest : 0;
+    quarters += __builtin_isnan(nearest) ? 0 : (int)nearest;
     T size = quarters & 1 ? cos(angle) : sin(angle);
     return quarters & 2 ? 0 - size : size;
 }

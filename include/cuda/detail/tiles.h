@@ -8,6 +8,7 @@ namespace ferry_detail {
 
 // The votes of a group within a warp. `Group` has members(), and ranks_of() to renumber a mask.
 // clang-format off
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a tile must stay an aggregate
 template <class Group> struct lane_group {
     FERRY_DEVICE_ void sync() const { ferry_warp_sync_(self().members()); }
     FERRY_DEVICE_ unsigned size() const { return self().num_threads(); }

@@ -47,8 +47,8 @@ template <class T> bool is_close(T got, T wanted, double) {
 
 // With no error allowed, a zero must have the right sign too.
 template <class T> bool is_close_real(T got, T wanted, double ulps) {
-    if (got != got || wanted != wanted || ulps == 0 || isinf(wanted))
-        return (got != got && wanted != wanted) || memcmp(&got, &wanted, sizeof got) == 0;
+    if (isnan(got) || isnan(wanted) || ulps == 0 || isinf(wanted))
+        return (isnan(got) && isnan(wanted)) || (got == wanted && signbit(got) == signbit(wanted));
     T size = fabs(wanted);
     return fabs(got - wanted) <= (ulps < 0 ? -ulps : ulps * (nextafter(size, (T)INFINITY) - size));
 }

@@ -15,7 +15,7 @@ __device__ double atomicAdd(double *address, double value) {
 }
 
 __global__ void kernel(float *results) {
-    int lane = __lane_id(), sum = lane;
+    int lane = (int)__lane_id(), sum = lane;
     for (int distance = warpSize / 2; distance > 0; distance /= 2)
         sum += __shfl_xor(sum, distance);
     unsigned long long odd = __ballot(hipThreadIdx_x % 2);
@@ -25,7 +25,7 @@ __global__ void kernel(float *results) {
     if (sum == 496 && odd == 0xaaaaaaaa && mixed.w == 2 * lane - 1 && square == float2{-0.5F, 0} &&
         atomicAdd(&own, 2.0) == 2)
         unsafeAtomicAdd(&results[0], (float)__hip_fp8_e4m3(__hip_bfloat16(0.51F)));
-    atomicMax(&results[1], lane + 0.5F);
+    atomicMax(&results[1], (float)lane + 0.5F);
 }
 
 int main() {

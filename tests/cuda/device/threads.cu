@@ -19,7 +19,7 @@ namespace cg = cooperative_groups;
 constexpr unsigned everyone = ~0U, thirds = 0x49249249;
 
 __global__ void whole_warps(int *fault) {
-    int id = threadIdx.y * blockDim.x + threadIdx.x, lane = id % 32, first = id - lane;
+    int id = (int)(threadIdx.y * blockDim.x + threadIdx.x), lane = id % 32, first = id - lane;
     EXPECT(__shfl_sync(everyone, id, 37) == first + 5);
     EXPECT(__shfl_sync(everyone, id, lane + 1, 8) == (id & -8) + (lane + 1) % 8);
     EXPECT(__shfl_up_sync(everyone, id * 0.1, 3, 16) == (lane % 16 < 3 ? id : id - 3) * 0.1);
@@ -41,7 +41,7 @@ __global__ void whole_warps(int *fault) {
 // The block ends in a part of a warp, and some threads return.
 __global__ void some_lanes(int *fault) {
     __shared__ int cells[80];
-    int id = threadIdx.x, lane = id % 32, first = id - lane;
+    int id = (int)threadIdx.x, lane = id % 32, first = id - lane;
     if (id >= 70 || lane == 31)
         return;
     unsigned present = id < 64 ? everyone >> 1 : 63,
@@ -64,7 +64,7 @@ __global__ void some_lanes(int *fault) {
 
 // Lanes that have parted are active together again afterwards.
 __global__ void active_lanes(int *fault) {
-    int lane = threadIdx.x % 32;
+    int lane = (int)threadIdx.x % 32;
     unsigned present = threadIdx.x < 32 ? everyone : 0xff;
     EXPECT(__activemask() == present);
     for (int i = 0; i < 2; i++) {
@@ -80,7 +80,7 @@ __global__ void active_lanes(int *fault) {
 // Lanes meet at calls of one kind and mask, even on the two sides of a branch.
 __global__ void split_warp(int *fault) {
     __shared__ int cells[32];
-    int lane = threadIdx.x;
+    int lane = (int)threadIdx.x;
     if (lane % 2) {
         EXPECT(__shfl_xor_sync(everyone, lane, 1) == 100 * (lane - 1));
         cells[lane] = lane;
@@ -94,7 +94,7 @@ __global__ void split_warp(int *fault) {
 
 // The two masks are equal only when the kernel runs.
 __global__ void equal_masks(int *fault, unsigned mask) {
-    int lane = threadIdx.x;
+    int lane = (int)threadIdx.x;
     if (lane % 2)
         EXPECT(__shfl_xor_sync(mask, lane, 1) == 100 * (lane - 1));
     else
@@ -114,7 +114,7 @@ __global__ void in_turn(int *fault) {
 // Older programs rely on a warp to run in step at volatile accesses.
 __global__ void in_step(int *fault) {
     __shared__ volatile int cells[64];
-    cells[threadIdx.x] = threadIdx.x;
+    cells[threadIdx.x] = (int)threadIdx.x;
     __syncthreads();
     if (threadIdx.x < 32)
         for (int distance = 32; distance > 0; distance /= 2)
@@ -155,7 +155,7 @@ __global__ void groups(int *fault, const int *numbers) {
     cg::thread_block block = cg::this_thread_block();
     auto warp = cg::tiled_partition<32>(block);
     cg::thread_block_tile<8> tile = cg::tiled_partition<8>(warp);
-    int id = block.thread_rank(), rank = id % 8, lane = id % 32;
+    int id = (int)block.thread_rank(), rank = id % 8, lane = id % 32;
     EXPECT((int)tile.thread_rank() == rank && (int)tile.meta_group_rank() == lane / 8 &&
            warp.meta_group_size() == 2);
     EXPECT(tile.shfl(pair{id, 0.5}, 2).count == id - rank + 2);
@@ -167,7 +167,7 @@ __global__ void groups(int *fault, const int *numbers) {
     cg::coalesced_group part = cg::labeled_partition(warp, lane % 3);
     EXPECT((int)part.thread_rank() == lane / 3 && part.size() == (lane % 3 == 2 ? 10 : 11));
     EXPECT(part.shfl(lane, 4) == 12 + lane % 3 && part.ballot(lane < 6) == 3);
-    EXPECT(cg::inclusive_scan(part, 1.0) == lane / 3 + 1);
+    EXPECT(cg::inclusive_scan(part, 1.0) == floor(lane / 3.0) + 1);
     EXPECT(cg::reduce(part, 0.5F, cg::plus<float>()) == part.size() * 0.5F);
     EXPECT(cg::binary_partition(tile, rank > 5).size() == (rank > 5 ? 2 : 6));
     EXPECT(sum_of(block, cells) == 2016 &&
@@ -215,7 +215,7 @@ struct totals {
 };
 
 __global__ void atomics(totals *all_threads) {
-    int id = blockIdx.x * blockDim.x + threadIdx.x;
+    int id = (int)(blockIdx.x * blockDim.x + threadIdx.x);
     totals &t = *all_threads;
     atomicSub(&t.sum, id);
     atomicMin_system(&t.least, -id);
