@@ -12,10 +12,10 @@ import limits
 from page import Page
 
 GROUPS = {
-    "quick": [everyday.one_session, limits.refusals, limits.options, limits.alignment],
+    "quick": [everyday.one_session, limits.refusals, limits.options],
     "slow": [everyday.changed_files, everyday.endless_programs, everyday.small_windows,
-             limits.programs, languages.openmp, languages.sycl, languages.cuda_and_hip,
-             languages.stdpar, languages.fortran, languages.all_views],
+             limits.programs, limits.alignment, languages.openmp, languages.sycl,
+             languages.cuda_and_hip, languages.stdpar, languages.fortran, languages.all_views],
 }
 
 
