@@ -287,6 +287,7 @@ add_slow_test(driver/imports-all ${CMAKE_CURRENT_SOURCE_DIR}/driver/imports.sh a
 add_slow_test(driver/install-packages ${CMAKE_CURRENT_SOURCE_DIR}/driver/install.sh packages)
 add_slow_test(driver/install-clone ${CMAKE_CURRENT_SOURCE_DIR}/driver/install.sh clone)
 add_ferry_test(explore ${CMAKE_CURRENT_SOURCE_DIR}/explore/explorer.py)
+add_slow_test(explore-all ${CMAKE_CURRENT_SOURCE_DIR}/explore/explorer.py slow)
 
 file(GLOB sources CONFIGURE_DEPENDS lowering/*.c lowering/*.cpp lowering/*.cu)
 foreach(source ${sources})
