@@ -12,10 +12,14 @@ foreach(name cuda_api cuda_textures libraries)
 endforeach()
 ferry_program(${PROJECT_BINARY_DIR}/bench/programs/algorithms ${CMAKE_CURRENT_SOURCE_DIR}/algorithms.cpp -O3 -stdpar -Wall -Wextra
               -Werror)
-# Linked statically to its references, for a machine that lacks them.
+# Linked statically to its references, for a machine that lacks them. conda-forge has no archives.
+set(references -l:libmpc.a -l:libmpfr.a -l:libgmp.a)
+if(FERRY_FROM_CONDA)
+  set(references -lmpc -lmpfr -lgmp)
+endif()
 set(accuracy ${PROJECT_BINARY_DIR}/bench/programs/accuracy)
 ferry_program(${accuracy} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.c -O2 -D_GNU_SOURCE -Wall -Wextra -Werror
-              -l:libmpc.a -l:libmpfr.a -l:libgmp.a -lm)
+              ${references} -lm)
 add_ferry_test(accuracy ${accuracy} 4000)
 add_custom_target(accuracy_program DEPENDS ${accuracy})
 add_dependencies(test_programs accuracy_program)

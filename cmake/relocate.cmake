@@ -1,7 +1,17 @@
 # Makes an install independent of the build folder, and of the tools that may lie in it.
 
-# Compilers add folders of their own to a file's search path.
+install(FILES packaging/modulefile DESTINATION share/modulefiles/ferry RENAME ${PROJECT_VERSION})
+
+# With these, an install fetches compilers for itself.
+install(PROGRAMS scripts/conda DESTINATION share/ferry)
+install(FILES scripts/conda-packages.txt DESTINATION share/ferry)
+
+# Compilers add folders of their own to a file's search path. A package manager that chooses search
+# paths, as Spack does, needs them.
 function(set_installed_rpath file rpath)
+  if(CMAKE_INSTALL_RPATH)
+    return()
+  endif()
   install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\" NEW_RPATH [[${rpath}]])")
 endfunction()
 set_installed_rpath(bin/ferry "${FERRY_COMMAND_RPATH}")
@@ -25,4 +35,3 @@ foreach(work llvmdev llvm-openmp xxhash jansson zlib zstd-static libstdcxx)
   string(JSON folder ERROR_VARIABLE ignored GET "${text}" extracted_package_dir)
   install(DIRECTORY ${folder}/info/licenses/ DESTINATION share/doc/ferry/licenses/${work} OPTIONAL)
 endforeach()
-install(FILES ${FERRY_CODEMIRROR}/LICENSE DESTINATION share/doc/ferry/licenses/codemirror OPTIONAL)

@@ -27,6 +27,9 @@ if(FERRY_FROM_CONDA)
   set(FERRY_LLVM_NEEDS -l:libz.a -l:libzstd.a -l:libstdc++.a -static-libgcc m)
   # Otherwise its folder would come before LD_LIBRARY_PATH when libferry looks for a driver.
   add_link_options(LINKER:--enable-new-dtags)
+  # It has GNU's <iconv.h>, whose library would be one more to carry. This puts glibc's in its place.
+  file(GLOB iconv_header ${LLVM_PREFIX}/*-conda-linux-gnu/sysroot/usr/include/iconv.h)
+  cmake_language(DEFER CALL target_compile_options ferry-explore PRIVATE -D_LIBICONV_H -include ${iconv_header})
   # Its only copy of CodeMirror 5 is the one in Jupyter's classic notebook.
   file(GLOB folders ${LLVM_PREFIX}/lib/python3*/site-packages/nbclassic/static/components/codemirror)
   find_path(FERRY_CODEMIRROR mode/clike/clike.js HINTS ${folders})

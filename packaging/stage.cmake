@@ -1,7 +1,8 @@
-# Finishes the Debian package's files. libferry keeps its symbols, by which gdb finds the kernels.
+# Finishes a package's files. libferry keeps its symbols, by which gdb finds the kernels.
 set(root ${CPACK_TEMPORARY_DIRECTORY})
 set(prefix ${root}${CPACK_PACKAGING_INSTALL_PREFIX})
-execute_process(COMMAND strip ${prefix}/bin/ferry COMMAND_ERROR_IS_FATAL ANY)
+# Nothing in the command unwinds its stack.
+execute_process(COMMAND strip --remove-section=.eh_frame* ${prefix}/bin/ferry COMMAND_ERROR_IS_FATAL ANY)
 
 file(GLOB public RELATIVE ${prefix} ${prefix}/bin/* ${prefix}/share/man/*/* ${prefix}/share/doc/*
      ${prefix}/lib/cmake/*)
