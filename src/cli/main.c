@@ -13,7 +13,8 @@ static const struct command {
 } commands[] = {
     {"run", "[cc flags] FILE... [-- arguments]", "compile a program and run it", command_run},
     {"devices", "", "list the devices, and say why a back end found none", command_devices},
-    {"selftest", "[DEVICE]", "run a short set of checks on a device, and print a report",
+    {"selftest", "[DEVICE] [--report[=FILE]]",
+     "run a short set of checks on a device; --report writes a file for a bug report",
      command_selftest},
     {"show", "[options] [cc flags] FILE",
      "print the device code of a source, object, library or binary\n"
