@@ -252,6 +252,11 @@ ferry_program(${PROGRAMS}/stdpar_reach-O2 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/rea
 add_ferry_test(stdpar/reach ${PROGRAMS}/stdpar_reach-O2)
 add_checked_tests(stdpar_reach ${PROGRAMS}/stdpar_reach-O2 32)
 
+ferry_program(${PROGRAMS}/stdpar_fork-O0 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/fork.c -stdpar ${TEST_FLAGS} -O0)
+add_ferry_test(stdpar/fork ${PROGRAMS}/stdpar_fork-O0)
+add_ferry_test(cuda/stdpar_fork env TEST_DRIVER_WITHHOLDS=1 ${CMAKE_CURRENT_SOURCE_DIR}/vendors/on.sh cuda sm_80
+               ${PROGRAMS}/stdpar_fork-O0)
+
 ferry_program(${PROGRAMS}/stdpar_algorithms-O0 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/algorithms.cpp -stdpar -std=c++20
               -Wall -Wextra -Werror -I${CMAKE_CURRENT_SOURCE_DIR} -O0)
 add_slow_test(stdpar/algorithms ${PROGRAMS}/stdpar_algorithms-O0)

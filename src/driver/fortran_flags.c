@@ -1,11 +1,13 @@
 #include "driver/fortran_flags.h"
 
+#include "frontend/stdpar/stdpar.h"
 #include "support/words.h"
 
 typedef struct fortran_flag {
     const char *patterns;  // for match_word()
     const char *for_flang; // or NULL for nothing; "" passes the flag on as it is
     const char *meaning;   // a flag of ferry-cc
+    const language *enables;
     bool takes_value, is_common;
     const char *refusal; // continues "'FLAG' "
 } fortran_flag;
@@ -13,7 +15,7 @@ typedef struct fortran_flag {
 // The first matching row applies.
 static const fortran_flag fortran_flags[] = {
     {"-stdpar -stdpar=gpu -fdo-concurrent-to-openmp=device -fopenmp-target-do-concurrent",
-     "-fdo-concurrent-to-openmp=device", .meaning = "-fopenmp"},
+     "-fdo-concurrent-to-openmp=device", .meaning = "-fopenmp", .enables = &stdpar_language},
     {"-stdpar=multicore", "-fdo-concurrent-to-openmp=host", .meaning = "-fopenmp"},
     {"-fopenacc -acc -acc=*", .refusal = "asks for OpenACC, which Ferry does not compile\n"
                                          "  Use the program's OpenMP version, with -fopenmp."},
@@ -60,5 +62,7 @@ bool take_fortran_flag(options *given, const list *words, size_t *index, list *m
                   *found->for_flang ? found->for_flang : word, value);
     if (found->meaning)
         list_add(meaning, found->meaning);
+    if (found->enables)
+        map_put(&given->languages, found->enables, word);
     return !found->is_common;
 }

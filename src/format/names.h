@@ -211,6 +211,7 @@ enum { HOST_SYMBOL_OWN, HOST_SYMBOL_BYTES, HOST_SYMBOL_ADDRESS };
 #define RUNTIME_SETTLE_MEMORY "ferry_settle_memory_"
 #define RUNTIME_HEAP_ALLOCATE "ferry_heap_allocate_"
 #define RUNTIME_HEAP_NEW "ferry_heap_new_"
+#define RUNTIME_HEAP_INSTALL "ferry_heap_install_"
 #define RUNTIME_HEAP_CALLOC "ferry_heap_calloc_"
 #define RUNTIME_HEAP_REALLOC "ferry_heap_realloc_"
 #define RUNTIME_HEAP_POSIX_MEMALIGN "ferry_heap_posix_memalign_"

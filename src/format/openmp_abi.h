@@ -33,6 +33,8 @@ enum {
 #define MAP_DESCRIBED UINT64_C(0x10000000)
 #define MAP_WORDS UINT64_C(0xff00000000)
 enum { MAP_WORDS_SHIFT = 32 };
+// Ferry's own: the program cannot tell whether this has a copy, so the kernel may use the original.
+#define MAP_IN_PLACE UINT64_C(0x8000000)
 #define MAP_NON_CONTIGUOUS UINT64_C(0x100000000000)
 #define MAP_MEMBER_OF UINT64_C(0xffff000000000000)
 

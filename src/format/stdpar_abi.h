@@ -36,6 +36,9 @@ void *ferry_heap_calloc_(size_t count, size_t size);
 void *ferry_heap_realloc_(void *memory, size_t bytes);
 int ferry_heap_posix_memalign_(void **memory, size_t alignment, size_t bytes);
 
+// Makes another library's pointer to malloc() lead to the heap. NULL is ignored.
+void ferry_heap_install_(void *(**allocator)(size_t bytes));
+
 // libferry-heap calls these. They return false and 0 for memory of any other allocator.
 bool ferry_heap_free_(void *memory);
 size_t ferry_heap_size_(const void *memory);

@@ -1,5 +1,6 @@
 #include "frontend/languages.h"
 
+#include "compiler/core/pass.h"
 #include "support/words.h"
 
 extern const language c_language, cuda_language, fortran_language, openmp_language, stdpar_language,
@@ -78,4 +79,14 @@ void upgrade_neutral_ir(ir *code) {
     each_language(known)
         if (known->upgrade)
             known->upgrade(code);
+}
+
+void check_neutral_ir(ir *code) {
+    each_language(known)
+        if (known->check_linked)
+            known->check_linked(code);
+}
+
+__attribute__((constructor)) static void lend_check(void) {
+    check_linked_ir = check_neutral_ir;
 }

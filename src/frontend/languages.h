@@ -28,4 +28,7 @@ list language_flags(const options *given, const argument *input, bool is_cpluspl
 // Upgrades IR of an earlier unit format. The compiler calls it through upgrade_old_ir.
 void upgrade_neutral_ir(ir *code);
 
+// Lets each language examine a linked kernel. The compiler calls it through check_linked_ir.
+void check_neutral_ir(ir *code);
+
 #endif

@@ -48,13 +48,23 @@ const char *scratch_folder(void) {
     return folder;
 }
 
-const char *scratch_path(const char *name) {
-    size_t size = strlen(scratch_folder()) + strlen(name) + sizeof "/4294967295-";
+static const char *add_path(const char *prefix, const char *name) {
+    size_t size = strlen(scratch_folder()) + strlen(prefix) + strlen(name) + sizeof "/";
     scratch_file *file = allocate(1, sizeof *file + size);
-    snprintf(file->path, size, "%s/%u-%s", folder, file_count++, name);
+    snprintf(file->path, size, "%s/%s%s", folder, prefix, name);
     file->next = files;
     files = file;
     return file->path;
+}
+
+const char *scratch_exact_path(const char *name) {
+    return add_path("", name);
+}
+
+const char *scratch_path(const char *name) {
+    char prefix[sizeof "4294967295-"];
+    snprintf(prefix, sizeof prefix, "%u-", file_count++);
+    return add_path(prefix, name);
 }
 
 const char *write_scratch_file(const char *name, span contents) {

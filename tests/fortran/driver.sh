@@ -95,6 +95,36 @@ prints LLVMFlang env FC=ferry-fc cmake -B built
 prints "" cmake --build built
 prints "twice 8" built/main
 
+# An MPI that gfortran has built, through its own wrapper.
+cat >ranks.f90 <<'END'
+module sums
+  use mpi, only: mpi_allreduce, mpi_comm_world, mpi_in_place, mpi_integer, mpi_sum
+contains
+  subroutine add_up(value)
+    integer :: value, mpi_status
+    call mpi_allreduce(mpi_in_place, value, 1, mpi_integer, mpi_sum, mpi_comm_world, mpi_status)
+  end subroutine
+end module
+END
+cat >ranks.f <<'END'
+      use sums, only: add_up
+      include 'mpif.h'
+      call mpi_init(ierror)
+      call mpi_comm_rank(mpi_comm_world, mine, ierror)
+c$omp target map(mine)
+      mine = mine + 20
+c$omp end target
+      call add_up(mine)
+      print '(a,i3)', 'total', mine
+      call mpi_finalize(ierror)
+      end
+END
+if command -v mpifort.openmpi >/dev/null; then
+    OMPI_FC=ferry-fc mpifort.openmpi -c ranks.f90 -o sums.o
+    OMPI_FC=ferry-fc mpifort.openmpi -fopenmp ranks.f sums.o -o ranks
+    TMPDIR=/tmp prints "total 41" mpirun.openmpi --allow-run-as-root --oversubscribe -n 2 ./ranks
+fi
+
 # `ferry run`, `ferry show` and `check` know the source's names and lines.
 cat >beyond.f90 <<'END'
 module grid
@@ -180,6 +210,55 @@ with_callee 'w(:)' i
 ferry-fc -stdpar scratch.f90 -o scratch
 prints 4950 ./scratch
 
+for subscript in 1 i; do
+    with_callee 'w(:)' $subscript
+    sed -n 1,9p scratch.f90 >callee.f90
+    sed -i 1,9d scratch.f90
+    ferry-fc -stdpar callee.f90 scratch.f90 -o scratch
+    [[ $subscript == i ]] || fails "on line 5 reads 'work'" ./scratch
+done
+prints "%work.lower1" ferry show --neutral scratch
+prints 4950 ./scratch
+
+# However an array is allocated, a loop needs no copy of it, unless the program has mapped one.
+cat >heap.f90 <<'END'
+type cell
+  integer, allocatable :: parts(:)
+end type
+type(cell), allocatable :: cells(:)
+integer, allocatable :: a(:), b(:), c(:)
+integer, pointer :: p(:)
+allocate(a(777), p(777), cells(2))
+allocate(b(777), stat=i)
+c = [(i, i = 1, 777)]
+do concurrent (i = 1:777)
+  a(i) = c(i)
+  b(i) = 2 * c(i)
+  p(i) = 3 * c(i)
+end do
+print '(3i5)', a(777), b(777), p(777)
+cells(1)%parts = [1, 2]
+cells(2)%parts = [3, 4]
+do concurrent (i = 1:2)
+  a(i) = cells(i)%parts(2)
+end do
+!$omp target data map(to: a(1:2))
+do concurrent (i = 1:2)
+  a(i) = 0
+end do
+!$omp end target data
+print '(a,2i2)', 'kept', a(1:2)
+deallocate(a, b, c, p)
+end
+END
+ferry-fc -stdpar -O2 heap.f90 -o heap
+for device in check cpu; do
+    FERRY_DEVICE=$device FERRY_LOG=1 ./heap >log 2>&1 || die "$(cat log)"
+    prints "777 1554 2331" cat log
+    prints "kept 2 4" cat log
+    ! grep "3108 bytes" log || die "$device copies an array"
+done
+
 # An included directive in fixed form, with an old version's `thread_limit`.
 cat >region.h <<'END'
 c$omp target teams distribute parallel do thread_limit(3)
@@ -199,9 +278,37 @@ END
 ferry-fc -fopenmp -fopenmp-version=50 -ffixed-line-length-132 included.F -o included
 prints " 3 3 201811" ./included
 
-# Flang loses the final value of an index that several threads share out.
-with_region '!$omp parallel' '!$omp loop collapse(2)' 'do j = 1, 2' 'do i = 1, 4' 'a(i) = i' \
-    'end do' 'end do' '!$omp end parallel' 'a(1) = i'
-fails "reads 'i' after a 'loop'" ferry-fc -fopenmp -c region.f90
-sed -i 's/^a(1) = i/print *, "j", (a(i), i = 1, 4)/' region.f90
+# No statement can give the index its final value if the loop's bounds depend on it.
+with_region '!$omp parallel loop' 'do i = i, 4' 'a(i) = i' 'end do' 'a(1) = i'
+fails "does not give 'i' its final value" ferry-fc -fopenmp -c region.f90
+sed -i 's/^a(1) = i/print *, (a(i), i = 1, 4)/' region.f90
 ferry-fc -fopenmp -c region.f90
+
+# Fixed form, with a label, and a statement for the final value that fills several lines.
+cat >final.f <<'END'
+      integer a(9)
+      parameter (length_of_the_array_that_the_loop_fills = 9)
+c$omp parallel loop
+      do 10 i = length_of_the_array_that_the_loop_fills, 1, -2
+   10 a(i) = i
+      print '(a,i3)', 'index', i
+      end
+END
+prints "index -1" ferry run final.f
+
+# Only an index that may be read is assigned, for which the bound is evaluated once more.
+cat >nest.F90 <<'END'
+subroutine fill(a)
+  integer :: i, a(9)
+  !$omp parallel loop
+  do i = 1, last()
+    a(i) = i
+  end do
+  do i = 1, 9
+    a(i) = a(i) + i
+  end do
+  a(1) = VALUE
+end
+END
+bounds() { ferry-fc -fopenmp -S -emit-llvm -DVALUE="$1" nest.F90 -o - | grep -c 'call .*@last_'; }
+[[ $(bounds 0) == 1 && $(bounds i) == 2 ]] || die "the bound is evaluated $(bounds 0) and $(bounds i) times"

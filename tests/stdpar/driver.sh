@@ -60,4 +60,7 @@ ferry-c++ -stdpar -fopenmp -fsycl -g -O1 -Wall -Wextra -Werror -I"$checkout/test
 prints "calls 'pthread_mutex_lock'" ./types
 FERRY_DEVICE=cpu ./types
 
+TEST_DRIVER_WSL=1 FERRY_LOG=1 prints "the host could not use it while a kernel runs" \
+    "$checkout/tests/vendors/on.sh" cuda sm_80 "$prefix/tests/programs/stdpar_fork-O0"
+
 fails "nothing" env FERRY_DEVICE=nothing ./program <<<""

@@ -6,6 +6,7 @@
 #include <ferry/algorithms/base.hpp>
 #include <optional>
 #include <stdpar/detail/runtime.h>
+#include <utility>
 #include <vector>
 
 namespace ferry::stdpar::host {
@@ -71,8 +72,7 @@ void scan(size_t count, const Load &load, Combine &combine, const Store &store,
     std::vector<std::optional<Value>> prefixes = host::sum_parts<Value>(range, load, combine);
     for (std::optional<Value> &prefix : prefixes) {
         Value through = sum ? Value(combine(*sum, *prefix)) : *prefix;
-        prefix = std::move(sum);
-        sum.emplace(std::move(through));
+        prefix = std::exchange(sum, std::optional<Value>(std::move(through)));
     }
     host::run_parts(range.parts, [&](size_t part) {
         Load own_load = load;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 void (*upgrade_old_ir)(ir *code);
+void (*check_linked_ir)(ir *code);
 
 void simplify_module(compilation *compile) {
     ir_run_passes(compile->code.module,

@@ -25,6 +25,9 @@
 // formats, and the compiler may not depend on them, so main() sets this pointer.
 extern void (*upgrade_old_ir)(ir *code);
 
+// Reports the errors of a language that show only once a kernel is linked. main() sets this too.
+extern void (*check_linked_ir)(ir *code);
+
 // Folds constants and removes dead code, but inlines nothing.
 void simplify_module(compilation *compile);
 

@@ -101,6 +101,7 @@ DEFINE_PASS(link_modules) {
     ir_delete_global(code, "llvm.global_ctors");
     keep_address_taken_functions(compile);
     prune_module(compile, true);
+    check_linked_ir(code);
 }
 
 static void define_triple(compilation *compile, const char *name, const uint32_t numbers[3]) {

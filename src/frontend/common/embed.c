@@ -37,9 +37,13 @@ static void call_from_list(const ir *code, const char *list_name, const char *ca
     append_to_array(code, list_name, ir_struct(code, fields, LENGTH(fields)));
 }
 
+void call_at_start(const ir *code, const char *callee, LLVMValueRef argument) {
+    call_from_list(code, "llvm.global_ctors", callee, argument);
+}
+
 void register_with_runtime(const ir *code, const char *at_start, const char *at_end,
                            LLVMValueRef descriptor) {
-    call_from_list(code, "llvm.global_ctors", at_start, descriptor);
+    call_at_start(code, at_start, descriptor);
     call_from_list(code, "llvm.global_dtors", at_end, descriptor);
 }
 

@@ -105,6 +105,9 @@ unit package_unit(extraction *device);
 LLVMValueRef embed_unit(extraction *device);
 LLVMValueRef kernel_handle_at(const ir *host, LLVMValueRef handles, size_t index);
 
+// Adds a constructor that passes the argument to this function of libferry.
+void call_at_start(const ir *code, const char *callee, LLVMValueRef argument);
+
 // Adds a constructor and a destructor, which pass the descriptor to these functions of libferry.
 void register_with_runtime(const ir *code, const char *at_start, const char *at_end,
                            LLVMValueRef descriptor);

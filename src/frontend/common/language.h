@@ -62,6 +62,9 @@ typedef struct language {
 
     // Upgrades this language's IR in units of earlier formats, and leaves all other IR as it is.
     void (*upgrade)(ir *code);
+
+    // Gets each kernel's IR with all that it calls, to report errors that no single file shows.
+    void (*check_linked)(ir *code);
 } language;
 
 #endif

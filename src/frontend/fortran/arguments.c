@@ -8,6 +8,8 @@
 #include "format/openmp_abi.h"
 #include "frontend/fortran/fortran.h"
 
+#include <string.h>
+
 enum { MAX_DESCRIPTOR_BYTES = sizeof(fortran_descriptor) };
 
 static bool is_descriptor(LLVMValueRef types, unsigned index) {
@@ -90,8 +92,28 @@ static LLVMValueRef build_descriptor(const ir *code, LLVMValueRef kernel, unsign
     return descriptor;
 }
 
-static void replace_kernel(ir *code, LLVMValueRef old, const list *types, const unsigned *words) {
+// The tools show these names. The words follow the descriptor's address.
+static void name_parameter(ir *code, LLVMValueRef kernel, unsigned index, const char *name,
+                           unsigned first, unsigned words) {
+    static const char *const header[] = {"element_bytes", "kind"}, *const dimension[] = {
+                                                                       "lower", "extent", "stride"};
+    if (!name || starts_with(name, "unknown;"))
+        return;
+    name = arena_printf(&code->memory, "%.*s", (int)strcspn(name, "(;"), name);
+    ir_rename(LLVMGetParam(kernel, index), name);
+    for (size_t i = 0, rest = -LENGTH(header); i < words; i++, rest++)
+        ir_rename(LLVMGetParam(kernel, first + (unsigned)i),
+                  i < LENGTH(header) ? arena_printf(&code->memory, "%s.%s", name, header[i])
+                                     : arena_printf(&code->memory, "%s.%s%zu", name,
+                                                    dimension[rest % LENGTH(dimension)],
+                                                    rest / LENGTH(dimension) + 1));
+}
+
+static void replace_kernel(ir *code, LLVMValueRef old, const list *types, const unsigned *words,
+                           const list *names) {
     LLVMValueRef kernel = move_body(code, old, types);
+    for (unsigned i = 0, next = LLVMCountParams(old); i < LLVMCountParams(old); next += words[i++])
+        name_parameter(code, kernel, i, list_at(names, i), next, words[i]);
     for (unsigned i = 0, next = LLVMCountParams(old); i < LLVMCountParams(old); next += words[i++])
         LLVMReplaceAllUsesWith(
             LLVMGetParam(old, i),
@@ -107,11 +129,14 @@ void pass_arguments_by_value(ir *code, LLVMValueRef kernel, ir *host, const map_
              *words = arena_allocate(&code->memory, count, sizeof *words);
     bool may_unpack = drop_null_mappers(host, items->launch);
     SCOPED(list) types = {0};
+    SCOPED(list) names = {0};
     list_add(&types, code->pointer);
+    list_add(&names, "");
     for (unsigned i = 0; i < items->count && types.count < count; i++) {
         uint64_t type = item_type(items->types, i);
         if (!(type & MAP_PARAMETER))
             continue;
+        list_add(&names, item_name(items, i));
         if (is_descriptor(items->types, i))
             fix_presence_tests(code, LLVMGetParam(kernel, (unsigned)types.count));
         unsigned own =
@@ -125,5 +150,5 @@ void pass_arguments_by_value(ir *code, LLVMValueRef kernel, ir *host, const map_
     }
     while (types.count < total)
         list_add(&types, types.count < count ? code->pointer : code->i64);
-    replace_kernel(code, kernel, &types, words);
+    replace_kernel(code, kernel, &types, words, &names);
 }

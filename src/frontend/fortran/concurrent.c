@@ -11,7 +11,7 @@
 
 enum { BOUND_ITEMS = 3 };
 
-static unsigned long line_of_item(const map_items *items, unsigned index) {
+unsigned long line_of_item(const map_items *items, unsigned index) {
     const char *text = item_name(items, index);
     for (int i = 0; i < 2 && text; i++)
         text = (text = strchr(text, ';')) ? text + 1 : NULL;
@@ -146,9 +146,7 @@ static void privatize(const ir *code, LLVMValueRef variable, const map_items *it
             line_of_item(items, 0), (int)strcspn(name, ";"), name);
 }
 
-// The kernel stores the value in a variable, and hands that to its parallel region. This returns
-// the region's parameter, or NULL if there is none.
-static LLVMValueRef parameter_in_region(LLVMValueRef variable) {
+LLVMValueRef parameter_in_region(LLVMValueRef variable) {
     each_use(use, variable)
         if (ir_calls(LLVMGetUser(use), MARK_OMP_PARALLEL))
             return parameter_of_use(use);
@@ -171,53 +169,7 @@ static void fix_scalar(ir *code, LLVMValueRef parameter, ir *host, const map_ite
         privatize(code, shared, items, index, bytes);
 }
 
-// Whether the value may differ between iterations. That holds for any variable that a call gets.
-static bool varies(LLVMValueRef value, map *seen) {
-    if (!LLVMIsAInstruction(value) || !map_add(seen, value))
-        return false;
-    if (LLVMIsAAllocaInst(value))
-        each_user(user, value)
-            if (LLVMIsAStoreInst(user) ? varies(LLVMGetOperand(user, 0), seen)
-                                       : !LLVMIsALoadInst(user))
-                return true;
-    each_operand(operand, value)
-        if (varies(operand, seen))
-            return true;
-    return false;
-}
-
-// `array` is the array's address, or its descriptor's.
-static bool accesses(LLVMValueRef instruction, LLVMValueRef array, bool is_described) {
-    if (!ir_is_load_or_store(instruction) && !LLVMIsAMemIntrinsic(instruction))
-        return false;
-    LLVMValueRef base = ir_base_of(ir_address_of(instruction));
-    if (is_described)
-        base = LLVMIsALoadInst(base) ? ir_base_of(ir_address_of(base)) : NULL;
-    return base == array && !is_in_block_named(instruction, "reduce.");
-}
-
-// Without `local`, Fortran lets every iteration use one array for its temporaries.
-static void refuse_common_array(LLVMValueRef array, const map_items *items, unsigned index) {
-    bool is_read = false, is_overwritten = false,
-         is_described = item_type(items->types, index + FIRST_PART) & MAP_MEMBER_OF;
-    each_instruction(next, LLVMGetParamParent(array)) {
-        SCOPED(map) seen = {0};
-        if (accesses(next, array, is_described) && LLVMIsALoadInst(next))
-            is_read = true;
-        else if (accesses(next, array, is_described))
-            is_overwritten |= !varies(ir_address_of(next), &seen);
-    }
-    const char *name = item_name(items, index);
-    if (is_read && is_overwritten)
-        die("the 'do concurrent' on line %lu reads '%.*s', and assigns elements of it that are the "
-            "same in all iterations\n  Name it in 'local', or move that assignment out of the "
-            "loop.",
-            line_of_item(items, 0), (int)strcspn(name, ";"), name);
-}
-
 void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items) {
-    if (!is_concurrent(kernel, items))
-        return;
     for (unsigned i = 0, count = 0; i < items->count; i++) {
         uint64_t type = item_type(items->types, i);
         LLVMValueRef parameter = type & MAP_PARAMETER ? LLVMGetParam(kernel, ++count) : NULL;
@@ -226,11 +178,12 @@ void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map
     }
 }
 
-void refuse_common_arrays(LLVMValueRef kernel, const map_items *items) {
-    for (unsigned i = 0, count = 0; i < items->count; i++) {
+// The loop has no `map` clause, so its arrays need no copies where the device reaches them.
+void allow_use_in_place(ir *host, const map_items *items) {
+    for (unsigned i = 0; i < items->count; i++) {
         uint64_t type = item_type(items->types, i);
-        LLVMValueRef parameter = type & MAP_PARAMETER ? LLVMGetParam(kernel, ++count) : NULL;
-        if (parameter && !(type & MAP_LITERAL) && parameter_in_region(parameter))
-            refuse_common_array(parameter_in_region(parameter), items, i);
+        if (type & (MAP_PARAMETER | MAP_POINTER_AND_OBJECT) &&
+            !(type & (MAP_LITERAL | MAP_PRIVATE | MAP_ALWAYS)))
+            add_item_flag(host, items->types, i, MAP_IN_PLACE);
     }
 }

@@ -164,16 +164,7 @@ static void fix_scalars(const ir *code, ir *host) {
     }
 }
 
-static LLVMModuleRef copy_with_procedures_inlined(const ir *code) {
-    LLVMModuleRef copy = LLVMCloneModule(code->module);
-    each_definition(function, copy)
-        if (!starts_with(ir_name(function), REGION_PREFIX))
-            ir_force_inline(code, function);
-    ir_run_passes(copy, "always-inline,function(sroa<preserve-cfg>,instsimplify)", NULL);
-    return copy;
-}
-
-static void check_concurrent_loops(const ir *code, ir *host) {
+static void check_concurrent_loops(ir *code, ir *host) {
     LLVMModuleRef copy = NULL;
     each_definition(kernel, code->module) {
         map_items items =
@@ -181,7 +172,7 @@ static void check_concurrent_loops(const ir *code, ir *host) {
         if (!items.launch || !is_concurrent(kernel, &items))
             continue;
         copy = copy ? copy : copy_with_procedures_inlined(code);
-        refuse_common_arrays(LLVMGetNamedFunction(copy, ir_name(kernel)), &items);
+        refuse_scratch_arrays(code, LLVMGetNamedFunction(copy, ir_name(kernel)), &items);
     }
     if (copy)
         LLVMDisposeModule(copy);
@@ -195,8 +186,12 @@ static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host) {
     if (reach_has(&found, LIB_FORTRAN_BEGIN_OUTPUT))
         keep_output_in_order(host, items.launch);
     locate_launch(host, items.launch, kernel);
-    fix_concurrent_variables(code, kernel, host, &items);
+    bool is_do_concurrent = is_concurrent(kernel, &items);
+    if (is_do_concurrent)
+        fix_concurrent_variables(code, kernel, host, &items);
     pass_arguments_by_value(code, kernel, host, &items);
+    if (is_do_concurrent)
+        allow_use_in_place(host, &items);
 }
 
 span adapt_flang_device_code(host_module *host, span bitcode) {

@@ -1,5 +1,7 @@
 #include "frontend/fortran/directives.h"
 
+#include "frontend/fortran/statements.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,13 +43,6 @@ static const char *after_words(const char *text, const char *letters) {
         if (tolower((unsigned char)*(text += strspn(text, " \t"))) != *letters)
             return NULL;
     return text + strspn(text, " \t");
-}
-
-// Returns the first of these characters outside further parentheses, or the end of the text.
-static const char *find_outside(const char *text, const char *wanted) {
-    for (int depth = 0; *text && (depth || !strchr(wanted, *text)); text++)
-        depth += (*text == '(') - (*text == ')');
-    return text;
 }
 
 // Flang ignores the stride, and would move other elements.
@@ -262,6 +257,15 @@ static const char *loop_as_simd(rewriter *state, const char *directive, clause_e
     return arena_printf(state->memory, "simd %s", clauses);
 }
 
+// Flang cannot parse `parallel loop`, except after `target`.
+static const char *loop_as_do(rewriter *state, const char *directive, clause_edits *edits) {
+    const char *clauses = after_words(directive, "parallelloop");
+    if (!clauses)
+        return after_words(directive, "endparallelloop") ? "end parallel do" : directive;
+    *edits = (clause_edits){.dropped = {"bind", "order"}};
+    return arena_printf(state->memory, "parallel do %s", clauses);
+}
+
 static void note_change(rewriter *state, const char *directive) {
     for (; *directive; directive++)
         if (!isblank((unsigned char)*directive))
@@ -276,7 +280,8 @@ static bool rewrite(rewriter *state, const char *directive) {
                                after_words(rest, "exitdata"));
     clause_edits edits = {{moves_data ? "depend" : NULL}, rest, state->for_device};
     SCOPED(buffer) changed = {0};
-    if (write_clauses(loop_as_simd(state, directive, &edits), &edits, &changed) && moves_data) {
+    const char *known = loop_as_do(state, loop_as_simd(state, directive, &edits), &edits);
+    if (write_clauses(known, &edits, &changed) && moves_data) {
         buffer_printf(&state->out, "!$omp taskwait\n");
         write_line_marker(state);
     }
@@ -290,10 +295,40 @@ static bool rewrite(rewriter *state, const char *directive) {
     return true;
 }
 
+// A line that is continued like this suits both forms of source.
+static void write_statements(const char *text, buffer *out) {
+    enum { FIXED_COLUMNS = 66 };
+    for (const char *start = "      "; *text;) {
+        int length = (int)smaller(strcspn(text, "\n"), FIXED_COLUMNS);
+        bool is_last = text[length] == '\n';
+        buffer_printf(out, "%s%.*s%s\n", start, length, text, is_last ? "" : "&");
+        start = is_last ? "      " : "     &";
+        text += length + is_last;
+    }
+}
+
+static void write_prelude(rewriter *state, size_t first) {
+    each_item(const prelude *, next, &state->input->preludes) {
+        if (next->line != first || is_bound_to_thread(state))
+            continue;
+        if (next->is_impossible)
+            die("flang " FERRY_LLVM_MAJOR " does not give '%s' its final value after the 'loop' "
+                "construct at %s:%zu\n  Name it in 'private', and assign that value if it is read.",
+                next->index, state->path, state->line);
+        note_change(state, next->statements);
+        buffer_printf(&state->out, "%s", next->is_in_team ? "!$omp single\n" : "");
+        write_statements(next->statements, &state->out);
+        buffer_printf(&state->out, "%s", next->is_in_team ? "!$omp end single\n" : "");
+        write_line_marker(state);
+    }
+}
+
 // Returns the index after the line or the directive at `first`.
 static size_t rewrite_lines(rewriter *state, const list *lines, size_t first) {
     SCOPED(buffer) directive = {0};
     size_t end = join_lines(lines, first, state->input->is_fixed, &directive);
+    if (end > first)
+        write_prelude(state, first);
     if (end > first && rewrite(state, buffer_text(&directive))) {
         state->line += end - first;
         write_line_marker(state);

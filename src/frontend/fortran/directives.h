@@ -16,10 +16,23 @@ typedef enum schedule_tag { TAG_THREADS = 1, TAG_RUNTIME, TAG_TEAMS, TAG_END } s
 #define THREAD_LOOP_WARNING "Detected standalone OpenMP `loop` directive with thread binding"
 #define STRING_NOTE "string "
 
+// This goes before a `loop` construct that several threads run.
+typedef struct prelude {
+    size_t line;            // the index of the directive's first line
+    const char *statements; // each ends with a newline
+    const char *index;      // one that they assign
+    bool is_in_team;        // all threads of a team reach the construct
+    bool is_impossible;     // they would change the loop's bounds, or cannot stand there
+} prelude;
+
+// indices.c: takes the output of flang's preprocessor. The caller frees the list.
+list plan_final_indices(arena *memory, const char *text);
+
 typedef struct fortran_text {
     const char *text, *path;
     bool is_fixed;
     const char *notes; // from an earlier host pass, or NULL
+    list preludes;
 } fortran_text;
 
 typedef struct rewriting {

@@ -2,6 +2,7 @@
 
 #include "frontend/openmp/openmp.h"
 #include "support/llvm_tools.h"
+#include "support/scratch.h"
 
 bool has_openmp(const options *given) {
     return map_get(&given->languages, &openmp_language);
@@ -13,6 +14,11 @@ list flang_command(options *given, unsigned uses) {
               "-D__FERRY__");
     if (has_openmp(given))
         add_words(&command, "-fopenmp", "-fopenmp-version=52");
+    SCOPED(list) own = {0};
+    list_add_all(&own, &command);
+    select_flags(&given->arguments, uses, &own);
+    if (uses & FOR_PARSE && stand_in_for_mpi(&given->memory, &own))
+        add_words(&command, "-I", scratch_folder());
     select_flags(&given->arguments, uses, &command);
     return command;
 }

@@ -10,4 +10,8 @@ bool has_openmp(const options *given);
 // this ends the process and says what to install.
 list flang_command(options *given, unsigned uses);
 
+// mpi.c: returns whether the scratch folder has files that must come before those of the MPI that a
+// command of flang's would use.
+bool stand_in_for_mpi(arena *memory, const list *command);
+
 #endif

@@ -76,18 +76,21 @@ bool may_privatize_strings(span bitcode);
 // Adds notes for rewrite_fortran_directives(). The HLFIR must have its locations in line.
 void note_private_strings(const char *hlfir, buffer *notes);
 
-// indices.c
-
-// The text is the output of flang's preprocessor, with its directives rewritten.
-void refuse_lost_indices(arena *memory, const char *text, const char *path);
-
 // concurrent.c
 
+unsigned long line_of_item(const map_items *items, unsigned index);
 bool is_concurrent(LLVMValueRef kernel, const map_items *items);
 void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+void allow_use_in_place(ir *host, const map_items *items);
 
-// This sees only the procedures that have been inlined in the loop.
-void refuse_common_arrays(LLVMValueRef kernel, const map_items *items);
+// Returns the parameter through which a kernel's parallel region gets the variable, or NULL.
+LLVMValueRef parameter_in_region(LLVMValueRef variable);
+
+// scratch_arrays.c. `inlined` is a kernel of the copy.
+
+LLVMModuleRef copy_with_procedures_inlined(const ir *code);
+void refuse_scratch_arrays(ir *code, LLVMValueRef inlined, const map_items *items);
+void refuse_linked_scratch_arrays(ir *code);
 
 // editing.c
 

@@ -17,7 +17,7 @@ typedef struct passes {
     fortran_text input;   // has no text if nothing in it can need rewriting
     bool is_preprocessed; // flang must read that text, even if nothing in it changes
     bool raises_version;
-    const char *expanded; // preprocessed and rewritten, or NULL
+    list preludes; // for the preprocessed text
 } passes;
 
 // Flang looks for included files and modules beside the source, which a copy is not.
@@ -150,16 +150,16 @@ static bool drops_thread_limit(const source *file, const char *text) {
 static void choose_text(passes *state, const char *expanded, const char *notes) {
     arena *memory = &state->file->given->memory;
     fortran_text own = {(const char *)state->file->text.data, state->file->input.word,
-                        has_fixed_form(state->file), notes},
+                        has_fixed_form(state->file), .notes = notes},
                  whole = own;
     whole.text = expanded;
+    whole.preludes = state->preludes;
     state->raises_version = drops_thread_limit(state->file, expanded);
     rewriting rewritten = rewrite_fortran_directives(memory, &whole, true);
     state->is_preprocessed =
         state->raises_version ||
         strcmp(rewritten.changes, rewrite_fortran_directives(memory, &own, true).changes) != 0;
     state->input = state->is_preprocessed ? whole : own;
-    state->expanded = rewritten.text.size ? (const char *)rewritten.text.data : expanded;
 }
 
 static clang_result try_host_pass(const passes *state) {
@@ -201,7 +201,8 @@ static clang_result try_rewritten_host_pass(passes *state) {
     if (may_privatize_strings(result.output))
         note_private_strings(hlfir_of(state), &notes);
     const char *warnings = text_of(memory, result.errors);
-    if (!notes.size && !strstr(warnings, THREAD_LOOP_WARNING))
+    state->preludes = plan_final_indices(memory, expanded);
+    if (!notes.size && !state->preludes.count && !strstr(warnings, THREAD_LOOP_WARNING))
         return result;
     choose_text(state, expanded, arena_printf(memory, "%s%s", buffer_text(&notes), warnings));
     return try_host_pass(state);
@@ -214,8 +215,8 @@ pass_bitcode run_flang_passes(source *file) {
     passes state = {.file = file};
     span host =
         finish_pass(file, offloads ? try_rewritten_host_pass(&state) : try_host_pass(&state), true);
-    if (state.expanded)
-        refuse_lost_indices(&file->given->memory, state.expanded, file->input.word);
     bool has_device_pass = offloads && may_have_device_code(file, host);
-    return (pass_bitcode){host, has_device_pass ? run_device_pass(&state, host) : (span){0}};
+    span device = has_device_pass ? run_device_pass(&state, host) : (span){0};
+    list_free(&state.preludes);
+    return (pass_bitcode){host, device};
 }

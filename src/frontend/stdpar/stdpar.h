@@ -6,6 +6,8 @@
 #include "format/stdpar_abi.h"
 #include "frontend/common/language.h"
 
+extern const language stdpar_language;
+
 // This holds what becomes a ferry_stdpar_kernel.
 typedef struct algorithm {
     LLVMValueRef entry;

@@ -219,6 +219,18 @@ static void start_child(void) {
     unlock_all();
 }
 
+static void prepare_last(void) {
+    run_hooks(LAST_BEFORE_FORK);
+}
+
+static void resume_first(void) {
+    run_hooks(FIRST_IN_PARENT);
+}
+
+static void start_first(void) {
+    run_hooks(FIRST_IN_CHILD);
+}
+
 void lifecycle_driver_started(void) {
     pthread_atfork(prepare_fork, resume_parent, start_child);
 }
@@ -239,6 +251,7 @@ static void stop_compiling(void *unused) {
 __attribute__((constructor)) static void start(void) {
     locks_initialize();
     threads_start_process();
+    pthread_atfork(prepare_last, resume_first, start_first);
     pthread_atfork(prepare_fork, resume_parent, start_child);
     if (thread_id() == getpid())
         __cxa_thread_atexit_impl(stop_compiling, NULL, (void *)&__dso_handle);

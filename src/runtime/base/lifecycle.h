@@ -14,6 +14,11 @@ typedef enum lifecycle_stage {
     AFTER_FORK_IN_PARENT,
     AFTER_FORK_IN_CHILD,
 
+    // So do these, but no fork handler of the program's comes between them and the fork itself.
+    LAST_BEFORE_FORK,
+    FIRST_IN_PARENT,
+    FIRST_IN_CHILD,
+
     // The stages of exit, in order: whatever can still submit work comes before what waits for
     // work, and that comes before the drivers shut down. A stage may run several times.
     EXIT_COMPILING,  // a driver that shuts down must not find a background thread in its compiler

@@ -16,12 +16,11 @@ typedef enum lock_name {
     LOCK_TASKS = LOCK_MAPPINGS + MAX_DEVICES, // SYCL's graph
     LOCK_SYCL_POOLS,                          // SYCL's idle streams and its allocations
     LOCK_CUDA,                                // CUDA's streams, events, captures and allocations
-    LOCK_HEAP,                                // the slabs of the heap under -stdpar
-    LOCK_WORKERS, // the threads that run standard algorithms on the host
-    LOCK_KERNELS, // the lists of loaded variants and variables
-    LOCK_LIBC,    // the buffers and heaps of kernels' C library
-    LOCK_DEVICES, // the list of devices
-    LOCK_STAGING, // the idle buffers of large copies
+    LOCK_HEAP,                                // the slabs and blocks of the heap under -stdpar
+    LOCK_KERNELS,                             // the lists of loaded variants and variables
+    LOCK_LIBC,                                // the buffers and heaps of kernels' C library
+    LOCK_DEVICES,                             // the list of devices
+    LOCK_STAGING,                             // the idle buffers of large copies
     LOCK_PROFILE,
     LOCK_MEMORY,
     LOCK_CHECK,    // the tables of the `check` device

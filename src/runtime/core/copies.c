@@ -183,3 +183,11 @@ void queue_hint(ferry_queue *queue, hinted_range range) {
         memory_mark_advised(range.start);
     DRIVER_DO(queue->device, hint, queue->stream, &range);
 }
+
+void queue_prefetch_once(ferry_queue *queue, const memory_range *range) {
+    if (!range->awaits_prefetch)
+        return;
+    memory_set_awaits_prefetch((const void *)range->start, false);
+    queue_hint(queue,
+               (hinted_range){(const void *)range->start, range->bytes, HINT_PREFETCH, false});
+}

@@ -12,6 +12,8 @@ enum { STEPS = 4, LARGE = 64 << 20, HUGE_PAGE = 2 << 20, SIZE_CLASSES = 80 };
 // The pool keeps at most 1/DEVICE_SHARE of device memory, and a constant amount of the other kinds.
 enum { DEVICE_SHARE = 16, MAX_KEPT_HOST_BYTES = 256 << 20 };
 
+enum { KEPT_ANSWERS = 32 };
+
 typedef struct block {
     uint8_t *start;
     size_t skipped;   // leading bytes that are skipped for a larger alignment
@@ -19,7 +21,7 @@ typedef struct block {
     size_t bytes, capacity;
     device *owner;
     memory_kind kind;
-    bool is_advised;
+    bool is_advised, awaits_prefetch;
     void *record;
     struct block *next;
 } block;
@@ -34,7 +36,22 @@ static struct {
     pool pools[MAX_DEVICES][MEMORY_KINDS];
     void *live; // a search tree of the blocks in use, by address
     size_t foreign_count;
+    _Atomic uint64_t changes; // to the blocks in use; it is read without the lock
 } blocks;
+
+// The result of memory_locate() for a span of addresses.
+typedef struct answer {
+    uintptr_t start;
+    size_t bytes;
+    memory_range range;
+} answer;
+
+// Each thread remembers its latest answers until a block changes, so that launches take no lock.
+static _Thread_local struct {
+    uint64_t changes;
+    size_t count; // it goes on when the oldest are replaced
+    answer answers[KEPT_ANSWERS];
+} recent;
 
 static int compare_blocks(const void *left, const void *right) {
     const block *a = left, *b = right;
@@ -52,6 +69,8 @@ static block *find_block(const void *start, size_t bytes) {
 
 static void unlink_block(block *gone) {
     tdelete(gone, &blocks.live, compare_blocks);
+    blocks.changes++;
+    gone->awaits_prefetch = false;
     blocks.foreign_count -= !gone->allocation;
     free(gone->record);
     gone->record = NULL;
@@ -161,6 +180,7 @@ static ferry_status allocate(device *owner, memory_kind kind, size_t bytes, size
         unlink_block(stale);
     if (tsearch(found, &blocks.live, compare_blocks))
         *memory = found->start + found->skipped;
+    blocks.changes++;
     unlock(LOCK_MEMORY);
     if (*memory)
         return FERRY_OK;
@@ -239,6 +259,7 @@ ferry_status memory_register(device *owner, void *memory, size_t bytes) {
     block **place = (block **)tsearch(added, &blocks.live, compare_blocks);
     bool is_added = place && *place == added;
     blocks.foreign_count += is_added;
+    blocks.changes++;
     unlock(LOCK_MEMORY);
     if (is_added)
         return FERRY_OK;
@@ -263,6 +284,16 @@ void memory_set_record(const void *memory, void *record) {
     block *found = find_block(memory, 1);
     if (found)
         found->record = record;
+    blocks.changes++;
+    unlock(LOCK_MEMORY);
+}
+
+void memory_set_awaits_prefetch(const void *memory, bool awaits) {
+    lock(LOCK_MEMORY);
+    block *found = find_block(memory, 1);
+    if (found)
+        found->awaits_prefetch = awaits;
+    blocks.changes++;
     unlock(LOCK_MEMORY);
 }
 
@@ -279,16 +310,27 @@ void memory_trim(device *owner) {
         release_pool(owner, kind);
 }
 
-memory_range memory_locate(const void *address) {
-    memory_range range = {0};
+static answer look_up(const void *address) {
+    answer result = {(uintptr_t)address, .bytes = 1};
     lock(LOCK_MEMORY);
     const block *found = find_block(address, 1);
     if (found)
-        range =
-            (memory_range){found->owner, found->kind,  !found->allocation, (uintptr_t)found->start,
-                           found->bytes, found->record};
+        result = (answer){(uintptr_t)found->start,
+                          found->capacity,
+                          {found->owner, found->kind, !found->allocation, found->awaits_prefetch,
+                           (uintptr_t)found->start, found->bytes, found->record}};
     unlock(LOCK_MEMORY);
-    return range;
+    return result;
+}
+
+memory_range memory_locate(const void *address) {
+    uint64_t changes = blocks.changes;
+    recent.count = recent.changes == changes ? recent.count : 0;
+    recent.changes = changes;
+    for (size_t i = 0; i < smaller(recent.count, KEPT_ANSWERS); i++)
+        if ((uintptr_t)address - recent.answers[i].start < recent.answers[i].bytes)
+            return recent.answers[i].range;
+    return (recent.answers[recent.count++ % KEPT_ANSWERS] = look_up(address)).range;
 }
 
 // Foreign memory is not checked, since only a part of its allocation may be registered.

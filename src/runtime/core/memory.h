@@ -24,19 +24,23 @@ void memory_set_record(const void *memory, void *record);
 // Keeps a live allocation out of the pool, since its next user would inherit the driver's advice.
 void memory_mark_advised(const void *memory);
 
+// Says whether queue_prefetch_once() is to move a live allocation.
+void memory_set_awaits_prefetch(const void *memory, bool awaits);
+
 // Releases the free blocks that are kept for later.
 void memory_trim(device *owner);
 
 typedef struct memory_range {
     device *owner; // NULL for any other memory, such as the host's
     memory_kind kind;
-    bool is_foreign;
+    bool is_foreign, awaits_prefetch;
     uintptr_t start;
     size_t bytes;
     void *record;
 } memory_range;
 
-// Returns the allocation that contains the address.
+// Returns the allocation that contains the address. It takes a lock only if the thread has not
+// asked about that allocation since any was made or freed.
 memory_range memory_locate(const void *address);
 
 // Fails for NULL, and if the range starts in one of Ferry's allocations and runs past its end.

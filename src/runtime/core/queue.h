@@ -3,6 +3,7 @@
 #define FERRY_RUNTIME_CORE_QUEUE_H
 
 #include "runtime/core/device.h"
+#include "runtime/core/memory.h"
 
 struct ferry_queue {
     device *device;
@@ -58,6 +59,10 @@ ferry_status queue_fill(ferry_queue *queue, void *to, span pattern, size_t bytes
 
 // A hint is dropped unless the range lies in shared memory that the queue's device can reach.
 void queue_hint(ferry_queue *queue, hinted_range range);
+
+// The host has usually just filled an array that the device meets for the first time. After that,
+// its pages move when they are touched.
+void queue_prefetch_once(ferry_queue *queue, const memory_range *range);
 
 // events.c: points in a queue that the host or another queue can wait for.
 

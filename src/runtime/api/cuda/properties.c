@@ -146,8 +146,7 @@ static uint64_t derive(const context *owner, cudaDeviceAttr attribute) {
     case cudaDevAttrCooperativeLaunch:
         return can_cooperate(owner);
     case cudaDevAttrPageableMemoryAccess:
-        return target->info.features & FERRY_FEATURE_HOST_MEMORY &&
-               !target->back_end->tracks_memory;
+        return reaches_all_memory(target);
     case cudaDevAttrConcurrentManagedAccess:
     case cudaDevAttrDirectManagedMemAccessFromHost:
     case cudaDevAttrHostNativeAtomicSupported:

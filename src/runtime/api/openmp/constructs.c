@@ -179,6 +179,7 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
     self.result_parameters = code->traits.result_parameters;
 
     maps_lock(&self);
+    choose_in_place(&self);
     maps_keep_constants(&self);
     if (may_defer_wait)
         may_defer_wait = prepare_to_defer(&self, code, separate);

@@ -15,8 +15,8 @@ void choose_direct_results(construct *self) {
         if (!(next.type & MAP_PARAMETER))
             continue;
         parameters >>= 1;
-        bool is_plain =
-            (next.type & ~(uint64_t)MAP_IMPLICIT) == (MAP_PARAMETER | MAP_TO | MAP_FROM);
+        bool is_plain = (next.type & ~(uint64_t)(MAP_IMPLICIT | MAP_ALWAYS)) ==
+                        (MAP_PARAMETER | MAP_TO | MAP_FROM);
         if (!(parameters & 1) || !is_plain || next.base != next.begin ||
             next.bytes > MAX_DIRECT_BYTES || self->early_count == MAX_EARLY_RESULTS ||
             find_range(self, next.begin, next.bytes) || !next.bytes || overlaps_another(self, i))

@@ -61,10 +61,14 @@ static item with_strides(const construct *self, uint32_t index, item next) {
     return next;
 }
 
+static bool is_in_place(const construct *self, uint32_t index) {
+    return index < MAX_ITEMS_IN_PLACE && self->in_place[index / WORD_BITS] >> index % WORD_BITS & 1;
+}
+
 item item_at(const construct *self, uint32_t index) {
     const map_list *items = &self->items;
     item next = {(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
-                 (size_t)items->sizes[index], items->types[index],
+                 (size_t)items->sizes[index], items->types[index] & ~MAP_IN_PLACE,
                  index < MAX_CONSTANT_ITEMS && self->constants >> index & 1};
     next.type |= next.is_constant || self->is_borrowing ? MAP_LOOKUP : 0;
     if (next.type & MAP_NON_CONTIGUOUS) {
@@ -75,7 +79,8 @@ item item_at(const construct *self, uint32_t index) {
         next = with_strides(self, index, next);
     if ((ptrdiff_t)next.bytes < 0)
         refuse_item(self, index, next, "the length is negative");
-    if (self->thread->env->device->shares_memory && !(next.type & MAP_PRIVATE))
+    if ((self->thread->env->device->shares_memory && !(next.type & MAP_PRIVATE)) ||
+        is_in_place(self, index))
         return (item){.base = object_base(next), .type = MAP_PARAMETER | MAP_LITERAL};
     // A result without a mapping is treated as a value.
     const early_result *result = find_early(self, index);

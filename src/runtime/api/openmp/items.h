@@ -4,7 +4,7 @@
 
 #include "runtime/api/openmp/environment.h"
 
-enum { MAX_EARLY_RESULTS = 8 };
+enum { MAX_EARLY_RESULTS = 8, WORD_BITS = 64, MAX_ITEMS_IN_PLACE = 16 * WORD_BITS };
 
 // An early result is small, and is in pinned memory when the kernel ends, which saves a second
 // wait. It is copied there right after the kernel or, for a reduction, written there by the kernel.
@@ -25,7 +25,8 @@ typedef struct construct {
     uint64_t result_parameters; // from the kernel's traits
     uint64_t number;            // set by maps_enter()
     uint64_t constants;         // a bit for each item that is in the table of constants
-    bool is_borrowing;          // all its items are present, and it takes no references
+    uint64_t in_place[MAX_ITEMS_IN_PLACE / WORD_BITS]; // a bit for each item that needs no copy
+    bool is_borrowing; // all its items are present, and it takes no references
     bool is_exiting;
     bool has_counted; // it has referenced a mapping
     bool has_written; // it has copied into a mapping, which others must wait for
@@ -95,6 +96,10 @@ mapping *find_item(const construct *self, uint32_t index, item next);
 
 // Returns pinned memory that lasts until the construct ends, or NULL if too little is left.
 uint8_t *stage_bytes(construct *self, size_t bytes);
+
+// in_place.c. The caller holds the table, and has mapped nothing yet.
+
+void choose_in_place(construct *self);
 
 // early_results.c
 

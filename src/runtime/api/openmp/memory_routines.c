@@ -86,9 +86,7 @@ EXPORT int omp_target_is_accessible(const void *pointer, size_t bytes, int numbe
         return false;
     const device *owner = memory_locate(pointer).owner;
     // `check` reports a host pointer that the program has not said it would use.
-    return owner ? owner == target
-                 : target->info.features & FERRY_FEATURE_HOST_MEMORY &&
-                       (target->shares_memory || !target->back_end->tracks_memory);
+    return owner ? owner == target : reaches_all_memory(target) || target->shares_memory;
 }
 
 EXPORT int omp_target_associate_ptr(const void *on_host, const void *on_device, size_t bytes,

@@ -8,8 +8,8 @@
 typedef struct heap_block {
     uint8_t *start;
     size_t bytes;
-    size_t slot_bytes; // 0 unless it is a slab
-    _Atomic bool is_prefetched;
+    size_t slot_bytes;               // 0 unless it is a slab
+    struct heap_block *next, **link; // in the list of all, under LOCK_HEAP
 } heap_block;
 
 // Makes `block`, which may be NULL, the answer for a range that starts at a multiple of

@@ -1,12 +1,11 @@
 // The functions of <stdpar/detail/runtime.h>. Each thread has a queue.
 #include "runtime/api/stdpar/device.h"
 #include "runtime/api/stdpar/reach.h"
-#include "runtime/api/stdpar/workers.h"
 #include "runtime/base/lifecycle.h"
-#include "runtime/base/threads.h"
 #include "runtime/core/kernels.h"
 #include "runtime/core/memory.h"
 #include "runtime/devices/common/profile_file.h"
+#include "runtime/devices/cpu/host.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -19,6 +18,7 @@ enum { PARTS_PER_CORE = 4 };
 static _Thread_local struct {
     ferry_queue *queue;
     bool is_running;
+    bool is_in_part;                // of several, into which the host has divided a call
     char reason[KERNEL_NAME_BYTES]; // why the current call runs on the host, for the profile
 } own;
 
@@ -60,14 +60,14 @@ static void note_host_call(const char *name, const char *reason) {
 }
 
 void ferry_stdpar_decline_(const char *reason) {
-    if (!workers_are_calling())
+    if (!own.is_in_part)
         note_host_call("a parallel algorithm", reason);
 }
 
 // The cores are busy with the outer call, if this one is nested.
 ferry_queue *ferry_stdpar_begin_(void) {
     *own.reason = 0;
-    if (workers_are_calling())
+    if (own.is_in_part)
         return NULL;
     device *target = stdpar_device();
     if (target && stdpar_is_lost(target)) {
@@ -86,16 +86,12 @@ ferry_queue *ferry_stdpar_begin_(void) {
 static bool decline(ferry_stdpar_kernel *described, const char *reason) {
     ferry_stdpar_wait_();
     note_host_call(described->name, reason);
-    if (own.queue->back_end->tracks_memory && !described->was_reported++)
+    if (own.queue->device->target_info->is_instrumented && !described->was_reported++)
         fprintf(
             stderr,
             "ferry: note: %s runs unchecked on the host, as it would beside a GPU, because %s\n",
             described->name, reason);
     return false;
-}
-
-static bool reaches_all_memory(const device *target) {
-    return target->info.features & FERRY_FEATURE_HOST_MEMORY && !target->back_end->tracks_memory;
 }
 
 // The kernel is compiled before any of it runs, so the host can take over if the device lacks a
@@ -131,23 +127,44 @@ bool ferry_stdpar_launch_(ferry_stdpar_kernel *kernel, const void *closure, size
 }
 
 size_t ferry_stdpar_parts_(size_t count) {
-    size_t cores = workers_are_calling() ? 1 : threads_processor_count();
+    size_t cores = own.is_in_part ? 1 : host_thread_count();
     return smaller(count, cores > 1 ? PARTS_PER_CORE * cores : 1);
+}
+
+typedef struct divided_call {
+    void (*run)(void *context, size_t part);
+    void *context;
+} divided_call;
+
+static void run_part(void *call, size_t part) {
+    bool was_in_part = own.is_in_part;
+    own.is_in_part = true;
+    ((divided_call *)call)->run(((divided_call *)call)->context, part);
+    own.is_in_part = was_in_part;
+}
+
+static void run_parts(size_t parts, divided_call call) {
+    if (parts == 1)
+        call.run(call.context, 0);
+    else if (!parts || own.is_in_part || host_thread_count() == 1 ||
+             !host_run_parts(parts, run_part, &call))
+        for (size_t part = 0; part < parts; part++)
+            run_part(&call, part);
 }
 
 void ferry_stdpar_on_host_(size_t parts, void (*run)(void *context, size_t part), void *context) {
     ferry_stdpar_wait_();
     if (own.queue && atomic_exchange(&own.queue->has_lacked_memory, false))
         ferry_stdpar_decline_("the device has no room for its temporary arrays");
-    if (!profile_is_on() || workers_are_calling()) {
-        workers_run(parts, run, context);
+    if (!profile_is_on() || own.is_in_part) {
+        run_parts(parts, (divided_call){run, context});
         return;
     }
     profile_record record =
         profile_new_record(PROFILE_KERNEL, NULL, *own.reason ? own.reason : "a scan or a sort");
     strcpy(record.device, "host");
     record.start = seconds_now();
-    workers_run(parts, run, context);
+    run_parts(parts, (divided_call){run, context});
     record.seconds = seconds_now() - record.start;
     profile_write(&record);
 }

@@ -3,6 +3,7 @@
 #include "format/stdpar_abi.h"
 #include "runtime/api/stdpar/blocks.h"
 #include "runtime/api/stdpar/device.h"
+#include "runtime/api/stdpar/inheritance.h"
 #include "runtime/core/memory.h"
 
 #include <dlfcn.h>
@@ -12,9 +13,6 @@
 
 // Slots have sizes that are powers of two, and each slab of a size is twice as large as the last.
 enum { MIN_SLOT = 16, SLOT_SIZES = 11, FIRST_SLAB = 32 << 10, LARGEST_SLAB = 2 << 20 };
-
-// This is cudaDevAttrConcurrentManagedAccess.
-enum { ALLOWS_CONCURRENT_ACCESS = 89 };
 
 typedef struct slots {
     void *freed; // each free slot starts with a pointer to the next
@@ -54,14 +52,11 @@ static bool has_standard_new(void) {
 }
 
 static const char *find_objection(device *target) {
-    int is_allowed;
     if (!sees_frees())
         return "the program was not linked with -stdpar, or has an allocator of its own";
     if (device_open(target) != FERRY_OK)
         return last_error();
-    if (extras_of(target)->read_attribute && !target->back_end->is_built_in &&
-        extras_of(target)->read_attribute(target, ALLOWS_CONCURRENT_ACCESS, &is_allowed) &&
-        !is_allowed)
+    if (target->locks_shared_memory)
         return "the host could not use it while a kernel runs";
     return NULL;
 }
@@ -71,8 +66,7 @@ static void decide(void) {
     int old_error = errno;
     is_in_driver = true;
     device *target = stdpar_device();
-    bool is_wanted =
-        target && (target->info.is_gpu || !(target->info.features & FERRY_FEATURE_HOST_MEMORY));
+    bool is_wanted = target && (target->info.is_gpu || !reaches_all_memory(target));
     const char *objection = is_wanted ? find_objection(target) : "";
     if (!objection) {
         heap.serves_new = has_standard_new();
@@ -91,17 +85,15 @@ static bool is_usable(void) {
     return !is_in_driver && heap.owner && !stdpar_is_lost(heap.owner);
 }
 
-// A slab is listed for all its addresses. An object is listed at its start, and at that of its
-// allocation, which differs if it needs a larger alignment.
+// A slab is listed for all its addresses, and an object only at its start.
 static bool list_block(heap_block *block, heap_block *answer) {
-    const void *allocation = (const void *)memory_locate(block->start).start;
-    return blocks_assign(allocation, 1, answer) &&
-           blocks_assign(block->start, block->slot_bytes ? block->bytes : 1, answer);
+    return blocks_assign(block->start, block->slot_bytes ? block->bytes : 1, answer);
 }
 
 static void release_block(heap_block *block) {
     if (block->start)
         list_block(block, NULL);
+    inheritance_remove(block);
     is_in_driver = true;
     memory_free(heap.owner, block->start);
     is_in_driver = false;
@@ -116,15 +108,22 @@ static uint8_t *add_block(size_t bytes, size_t alignment, size_t slot_bytes) {
     void *start = NULL;
     if (!block)
         return NULL;
+    size_t unit = heap.owner->back_end->is_built_in ? 1 : PAGE_BYTES;
     is_in_driver = true;
     if ((heap.bytes += bytes) <= most)
-        memory_allocate_aligned(heap.owner, MEMORY_SHARED, bytes, alignment, &start);
+        memory_allocate_aligned(heap.owner, MEMORY_SHARED, round_up(bytes, unit),
+                                larger(alignment, unit), &start);
     is_in_driver = false;
     *block = (heap_block){start, bytes, .slot_bytes = slot_bytes};
-    if (start && list_block(block, block))
-        return start;
-    release_block(block);
-    return NULL;
+    if (!start || !list_block(block, block)) {
+        release_block(block);
+        return NULL;
+    }
+    if (unit == PAGE_BYTES)
+        inheritance_add(block);
+    if (!slot_bytes)
+        memory_set_awaits_prefetch(start, true);
+    return start;
 }
 
 static slots *slots_of(size_t slot_bytes) {
@@ -170,7 +169,7 @@ EXPORT void *ferry_heap_allocate_(size_t bytes, size_t alignment) {
     if (alignment & (alignment - 1) || !is_usable())
         return NULL;
     size_t largest =
-        heap.owner->back_end->tracks_memory ? 4 * MIN_SLOT : MIN_SLOT << (SLOT_SIZES - 1);
+        heap.owner->target_info->is_instrumented ? 4 * MIN_SLOT : MIN_SLOT << (SLOT_SIZES - 1);
     size_t needed = larger(larger(bytes, alignment), MIN_SLOT);
     if (needed > largest || alignment > MEMORY_ALIGNMENT)
         return add_block(larger(bytes, 1), alignment, 0);
@@ -179,6 +178,16 @@ EXPORT void *ferry_heap_allocate_(size_t bytes, size_t alignment) {
 
 EXPORT void *ferry_heap_new_(size_t bytes, size_t alignment) {
     return is_usable() && heap.serves_new ? ferry_heap_allocate_(bytes, alignment) : NULL;
+}
+
+static void *allocate_anywhere(size_t bytes) {
+    void *memory = ferry_heap_allocate_(bytes, 0);
+    return memory ? memory : malloc(larger(bytes, 1));
+}
+
+EXPORT void ferry_heap_install_(void *(**allocator)(size_t bytes)) {
+    if (allocator)
+        *allocator = allocate_anywhere;
 }
 
 // Another allocator's object may lie just behind a small block.

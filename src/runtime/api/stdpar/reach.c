@@ -1,6 +1,5 @@
 #include "runtime/api/stdpar/reach.h"
 
-#include "runtime/api/stdpar/blocks.h"
 #include "runtime/core/memory.h"
 
 #include <string.h>
@@ -40,16 +39,6 @@ static bool may_overwrite(const struct ferry_stdpar_kernel *described, const fol
     return false;
 }
 
-// The host has usually just filled an array that the device meets for the first time. After that,
-// pages move when they are touched.
-static void prefetch(ferry_queue *queue, const memory_range *range) {
-    heap_block *block = range->owner ? blocks_find((const void *)range->start) : NULL;
-    if (!block || block->slot_bytes || block->is_prefetched)
-        return;
-    block->is_prefetched = true;
-    queue_hint(queue, (hinted_range){block->start, block->bytes, HINT_PREFETCH, false});
-}
-
 const char *reach_find_obstacle(ferry_queue *queue, const struct ferry_stdpar_kernel *described,
                                 const uint8_t *closure) {
     followed all[MAX_POINTER_PATHS];
@@ -68,7 +57,7 @@ const char *reach_find_obstacle(ferry_queue *queue, const struct ferry_stdpar_ke
     if (may_overwrite(described, all))
         return "it may change a pointer that it follows";
     for (uint32_t i = 0; i < described->path_count; i++)
-        prefetch(queue, &all[i].range);
+        queue_prefetch_once(queue, &all[i].range);
     return NULL;
 }
 

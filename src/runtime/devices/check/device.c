@@ -33,6 +33,7 @@ static ferry_status discover(const back_end *self) {
     device found;
     TRY(host_describe("check", &found));
     found.info.is_gpu = true;
+    found.hides_host_memory = true;
     found.info.compute_units = COMPUTE_UNITS;
     found.max_group_depth = MAX_GROUP_DEPTH;
     snprintf(found.name, sizeof found.name, "Ferry's kernel checker");

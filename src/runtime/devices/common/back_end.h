@@ -49,6 +49,8 @@ typedef struct device {
     bool stalls_to_compile;     // its driver compiles its images, and takes no launch meanwhile
     bool describes_memory;      // it knows the properties from PROPERTY_MEMORY_MEGAHERTZ on
     bool lacks_extras;          // its driver lacks what its back end's `extras` need
+    bool hides_host_memory;     // it reaches the host's memory, but stands for a GPU that cannot
+    bool locks_shared_memory;   // the host may not touch that while any kernel runs
     _Atomic bool shares_memory; // an OpenMP program has said that its kernels will use any memory
 
     void *_Atomic offered_context; // the program's, in which a back end may open it
@@ -79,6 +81,11 @@ typedef struct device {
     void *epoch;                     // under LOCK_PROFILE: an event, and its time on the host
     double epoch_seconds;
 } device;
+
+// Tests whether kernels may use any of the host's memory, even if the program has not said so.
+static inline bool reaches_all_memory(const device *self) {
+    return self->info.features & FERRY_FEATURE_HOST_MEMORY && !self->hides_host_memory;
+}
 
 typedef struct argument_buffer {
     launch_header header;

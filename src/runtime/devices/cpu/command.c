@@ -1,5 +1,7 @@
 #include "runtime/devices/cpu/command.h"
 
+#include "runtime/base/lifecycle.h"
+
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -76,8 +78,12 @@ static void free_state(void *pointer) {
     free(state);
 }
 
-void commands_catch_faults(void) {
+static void create_state_key(void) {
     pthread_key_create(&handling.state_key, free_state);
+}
+LIFECYCLE_HOOK(AT_LOAD, create_state_key);
+
+void commands_catch_faults(void) {
     struct sigaction action = {.sa_sigaction = on_fault,
                                .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
     for (size_t i = 0; i < LENGTH(faults); i++)
@@ -187,10 +193,18 @@ static ferry_status run_part(void *context) {
     return FERRY_OK;
 }
 
+static ferry_status run_host_parts(const host_parts *parts, uint64_t first, uint64_t count) {
+    for (uint64_t i = first; i < first + count; i++)
+        parts->run(parts->context, i);
+    return FERRY_OK;
+}
+
 ferry_status command_run(const command *work, uint64_t first, uint64_t count) {
     unsigned environment = _mm_getcsr();
-    _mm_setcsr(DEFAULT_MXCSR);
-    ferry_status status = command_try(work, run_part, &(part){work, first, count});
+    bool is_hosts = work->kind == RUN_PARTS;
+    _mm_setcsr(is_hosts ? work->parts.environment : DEFAULT_MXCSR);
+    ferry_status status = is_hosts ? run_host_parts(&work->parts, first, count)
+                                   : command_try(work, run_part, &(part){work, first, count});
     _mm_setcsr(environment);
     return status;
 }

@@ -4,7 +4,14 @@
 
 #include "runtime/devices/cpu/loader.h"
 
-typedef enum command_kind { RUN_KERNEL, RUN_COPY, RUN_FILL, PASS_EVENT, AWAIT_EVENT } command_kind;
+typedef enum command_kind {
+    RUN_KERNEL,
+    RUN_COPY,
+    RUN_FILL,
+    RUN_PARTS,
+    PASS_EVENT,
+    AWAIT_EVENT
+} command_kind;
 
 // Copies and fills are divided into units of this size; a kernel's units are its groups.
 enum { TRANSFER_UNIT_BYTES = 64 << 10, PATTERN_BYTES = 16 };
@@ -13,6 +20,13 @@ typedef struct command command;
 
 // A runner executes `count` of a kernel's units, from `first` on.
 typedef ferry_status kernel_runner(const command *work, uint64_t first, uint64_t count);
+
+// The program's own code for the host. Its faults are the program's, and it may call exit().
+typedef struct host_parts {
+    void (*run)(void *context, size_t part);
+    void *context;
+    unsigned environment; // the submitter's MXCSR
+} host_parts;
 
 struct command {
     command_kind kind;
@@ -33,6 +47,7 @@ struct command {
             size_t bytes;
             uint8_t pattern[PATTERN_BYTES];
         } transfer;
+        host_parts parts;
         struct cpu_event *event;
     };
     argument_buffer args; // last, so that only its used part need be copied

@@ -70,12 +70,30 @@ static ferry_status discover(const back_end *self) {
     return FERRY_OK;
 }
 
+static void size_pool(uint64_t threads) {
+    lock(LOCK_SCHEDULER);
+    if (!pool.threads)
+        pool.threads = (unsigned)threads;
+    unlock(LOCK_SCHEDULER);
+}
+
+static void count_usual_threads(void) {
+    uint64_t threads = own_processors();
+    device_setting("FERRY_CPU_THREADS", MAX_THREADS, &threads);
+    size_pool(threads);
+}
+
+unsigned host_thread_count(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_usual_threads);
+    return pool.threads;
+}
+
 // `cpu` and `check` share one thread pool.
 ferry_status host_open(device *self) {
-    if (!pool.threads) {
-        pool.threads = (unsigned)self->ordinal;
-        commands_catch_faults();
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    size_pool((unsigned)self->ordinal);
+    pthread_once(&once, commands_catch_faults);
     return FERRY_OK;
 }
 

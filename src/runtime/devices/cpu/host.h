@@ -10,6 +10,10 @@
 // Fills in a device that runs code for this target on the host.
 ferry_status host_describe(const char *target, device *found);
 ferry_status host_open(device *self);
+
+// Readies the pool, without opening a device or catching any signal.
+unsigned host_thread_count(void);
+
 ferry_status host_check_size(const device *self, size_t bytes);
 
 // properties.c
@@ -23,7 +27,11 @@ ferry_status start_workers(void);
 
 // streams.c
 
-// Waits for all that has been submitted to any stream.
+// Runs the parts on the pool, which must be ready, and waits for them. Returns false if it could
+// start none.
+bool host_run_parts(size_t count, void (*run)(void *context, size_t part), void *context);
+
+// Waits for all that has been submitted to any device's stream.
 void scheduler_drain(device *self);
 
 // Waits until no stream has a launch of the module left.

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xmmintrin.h>
 
 enum { MAX_COMMANDS = 4096 }; // the most that a stream holds, even if it is stuck
 
@@ -23,7 +24,7 @@ void scheduler_drain(device *self) {
     (void)self;
     lock(LOCK_SCHEDULER);
     for (cpu_stream *stream = pool.active; stream; stream = stream->next)
-        stream->to_drain = stream->submitted;
+        stream->to_drain = stream->first->work.kind == RUN_PARTS ? 0 : stream->submitted;
     for (cpu_stream *stream = pool.active; stream;) {
         if (stream->finished < stream->to_drain) {
             help_or_wait(stream, false);
@@ -178,6 +179,20 @@ ferry_status host_wait(void *handle) {
         set_error("%s", stream->message);
     unlock(LOCK_SCHEDULER);
     return status;
+}
+
+bool host_run_parts(size_t count, void (*run)(void *context, size_t part), void *context) {
+    void *stream;
+    if (host_create_stream(NULL, &stream) != FERRY_OK)
+        return false;
+    command next;
+    next.kind = RUN_PARTS;
+    next.units = count;
+    next.parts = (host_parts){run, context, _mm_getcsr()};
+    bool is_submitted = stream_submit(stream, &next, NULL, 0) == FERRY_OK;
+    host_wait(stream);
+    host_destroy_stream(stream);
+    return is_submitted;
 }
 
 static ferry_status submit_event(cpu_stream *stream, command_kind kind, cpu_event *event) {

@@ -41,6 +41,11 @@ static ferry_status describe(const family_vendor *vendor, int ordinal, device *f
     for (int i = 0; i < ASK_COUNT; i++)
         TRY(CUDA_CALL(vendor, DeviceGetAttribute, &values[i], vendor->attributes[i],
                       found->ordinal));
+    int is_concurrent = true;
+    if (vendor->has_cuda_attributes)
+        TRY(CUDA_CALL(vendor, DeviceGetAttribute, &is_concurrent,
+                      CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, found->ordinal));
+    found->locks_shared_memory = !is_concurrent;
     found->info.is_gpu = true;
     found->info.local_memory_bytes = (size_t)values[ASK_SHARED];
     found->info.max_group_size = smaller((size_t)values[ASK_THREADS], MAX_GROUP_SIZE);
