@@ -41,6 +41,7 @@ typedef struct target_info {
     bool runs_as_loops;         // they are loop iterations, which end at the edge of the range
     bool has_independent_lanes; // a lane that spins does not hold up the others of its sub-group
     bool has_fixed_lanes;       // FERRY_SUBGROUP_SIZE is ignored
+    bool splits_subgroups;      // narrower sub-groups than the default are parts of the hardware's
     bool has_register_budget;   // a kernel may take more registers at the cost of occupancy
     bool is_instrumented;       // accesses and the heap go through libferry, so speed means nothing
     bool faults_after_local_memory; // a read beyond a group's local memory may end the kernel

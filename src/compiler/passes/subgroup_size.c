@@ -124,6 +124,10 @@ static void check_tile_lanes(const compilation *compile) {
     if (compile->lanes < FERRY_FEWEST_TILE_LANES_ || __builtin_popcount(compile->lanes) != 1)
         die("%s has matrix tiles, which need sub-groups of 8, 16, 32, 64 or 128 lanes, not %u",
             compile->name, compile->lanes);
+    uint32_t whole = processor_named(compile->request->target)->lanes;
+    if (compile->target->info->splits_subgroups && compile->lanes < whole)
+        die("%s has matrix tiles, which need sub-groups of %u lanes on %s, not %u", compile->name,
+            whole, compile->request->target, compile->lanes);
 }
 
 // Code for warps may expect them to be in step at volatile accesses. A barrier of the warp makes

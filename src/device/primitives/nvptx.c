@@ -51,22 +51,42 @@ void __ferry_finish_unlock(void) {
 }
 
 uint32_t __ferry_lanes(void) {
-    return WARP_SIZE;
+    return __ferry_lane_count;
+}
+
+// A warp may hold several sub-groups. This is the first lane of the caller's.
+INLINE uint32_t first_lane(void) {
+    return __ferry_lane_count == WARP_SIZE
+               ? 0
+               : (uint32_t)__nvvm_read_ptx_sreg_laneid() & -__ferry_lane_count;
+}
+
+INLINE lane_mask all_lanes(void) {
+    return UINT32_MAX >> (WARP_SIZE - __ferry_lane_count);
+}
+
+INLINE uint32_t in_warp(lane_mask members) {
+    return (uint32_t)(members & all_lanes()) << first_lane();
+}
+
+INLINE lane_mask in_sub_group(uint32_t of_warp) {
+    return of_warp >> first_lane() & all_lanes();
 }
 
 void __ferry_sync_lanes(lane_mask members) {
-    __nvvm_bar_warp_sync((uint32_t)members);
+    __nvvm_bar_warp_sync(in_warp(members));
 }
 
 lane_mask __ferry_ballot(lane_mask members, bool predicate) {
-    return __nvvm_vote_ballot_sync((uint32_t)members, predicate);
+    return in_sub_group(__nvvm_vote_ballot_sync(in_warp(members), predicate));
 }
 
-// The last operand of `shfl` is the lane at which it stops.
+// The last operand of `shfl` has the lane at which it stops, and above that a mask for segments.
 uint32_t __ferry_shuffle(lane_mask members, uint32_t value, int how, uint32_t operand) {
-    uint32_t mask = (uint32_t)members;
-    int bits = (int)value, lane = (int)operand, last = WARP_SIZE - 1;
-    return (uint32_t)(how == FERRY_UP_     ? __nvvm_shfl_sync_up_i32(mask, bits, lane, 0)
+    uint32_t mask = in_warp(members);
+    int bits = (int)value, lane = (int)operand, first = (int)(WARP_SIZE - __ferry_lane_count) << 8,
+        last = first + WARP_SIZE - 1;
+    return (uint32_t)(how == FERRY_UP_     ? __nvvm_shfl_sync_up_i32(mask, bits, lane, first)
                       : how == FERRY_DOWN_ ? __nvvm_shfl_sync_down_i32(mask, bits, lane, last)
                       : how == FERRY_FLIP_ ? __nvvm_shfl_sync_bfly_i32(mask, bits, lane, last)
                                            : __nvvm_shfl_sync_idx_i32(mask, bits, lane, last));
@@ -85,7 +105,7 @@ REDUX(xor);
 
 bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation operation,
                           bool is_signed) {
-    uint32_t mask = (uint32_t)members;
+    uint32_t mask = in_warp(members);
     if (__ferry_capability < 80)
         return false;
     switch (operation) {
@@ -119,7 +139,7 @@ bool __ferry_reduce_lanes(lane_mask members, uint32_t *value, ferry_operation op
                      "shfl.sync.up.b32 other|exists, %0, %1, %2, %3;\n" \
                      "@exists add." type " %0, other, %0; }"            \
                      : "+r"(*value)                                     \
-                     : "r"(distance), "r"((WARP_SIZE - span) << 8), "r"((uint32_t)members))
+                     : "r"(distance), "r"((WARP_SIZE - span) << 8), "r"(in_warp(members)))
 
 bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float, uint32_t distance,
                               uint32_t span) {
@@ -132,7 +152,7 @@ bool __ferry_add_earlier_lane(lane_mask members, uint32_t *value, bool is_float,
 }
 
 lane_mask __ferry_active_lanes(void) {
-    return __nvvm_activemask();
+    return in_sub_group(__nvvm_activemask());
 }
 
 // Asynchronous copies exist from sm_80 on.

@@ -47,6 +47,7 @@ bool ferry_sycl_has_lanes(const ferry_device *chosen, size_t lanes) {
     enum { MAX_LISTED_CHOICE = 32 };
     return lanes == chosen->subgroup_size ||
            (lanes <= MAX_LISTED_CHOICE && can_require_lanes(chosen, lanes) &&
+            !device_of(chosen)->target_info->splits_subgroups &&
             !has_setting("FERRY_SUBGROUP_SIZE"));
 }
 
