@@ -108,14 +108,14 @@ class Bench(Site):
     def teams(self) -> None:
         self.against_cuda("teams", "OpenMP's teams and copies")
 
-    def cuda_api(self) -> None:
+    def same_source(self, program: str, title: str, *flags: str) -> None:
         if self.kind != "gpu" or not shutil.which("nvcc"):
-            print("\nskipped: CUDA's runtime API, for want of an NVIDIA GPU and nvcc")
+            print(f"\nskipped: {program}, for want of an NVIDIA GPU and nvcc")
             return
-        peer = self.scratch / "cuda_api"
-        run("nvcc", "-O3", "-arch=native", SOURCES / "cuda_api.cu", "-o", peer)
-        base, ferry = in_turns([peer, self.programs / "cuda_api"])
-        print(f"\n{'The runtime API':<28}{'nvcc':>14}{'Ferry':>14}{'speed':>9}")
+        peer = self.scratch / program
+        run("nvcc", "-O3", "-arch=native", SOURCES / f"{program}.cu", *flags, "-o", peer)
+        base, ferry = in_turns([peer, self.programs / program])
+        print(f"\n{title:<28}{'nvcc':>14}{'Ferry':>14}{'speed':>9}")
         for name, seconds in base.items():
             print(f"{name:<28}{1e6 * seconds:>11.2f} us{1e6 * ferry[name]:>11.2f} us"
                   f"{seconds / ferry[name]:>9.2f}")
@@ -267,7 +267,9 @@ def main() -> None:
             "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
             "teams": bench.teams, "check": bench.checker, "launches": bench.launches,
             "collapse": bench.collapse, "dozen": lambda: specializing.dozen(bench),
-            "cuda-api": bench.cuda_api,
+            "cuda-api": lambda: bench.same_source("cuda_api", "The runtime API"),
+            "libraries": lambda: bench.same_source("libraries", "The libraries", "-lcublas",
+                                                   "-lcufft", "-lcurand"),
             "escape": lambda: specializing.escape(bench),
             "bursts": bench.bursts, "overlap": bench.overlap,
             "costs": lambda: specializing.costs(bench)}

@@ -126,10 +126,10 @@ foreach(source ${sources})
   add_checked_tests(cuda_${name} ${program} 32)
 endforeach()
 
-# The device functions. With 64 lanes, each sub-group holds two warps.
+# The device functions and the libraries. With 64 lanes, each sub-group holds two warps.
 add_custom_command(OUTPUT random_ptx.cu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/ptx.py 1 5 random_ptx.cu
                    DEPENDS random/ptx.py VERBATIM)
-file(GLOB sources CONFIGURE_DEPENDS cuda/device/*.cu cuda/device/*.hip)
+file(GLOB sources CONFIGURE_DEPENDS cuda/device/*.cu cuda/device/*.hip cuda/libraries/*.cu cuda/libraries/*.hip)
 foreach(source ${sources} ${CMAKE_CURRENT_BINARY_DIR}/random_ptx.cu)
   get_filename_component(name ${source} NAME_WE)
   ferry_program(${PROGRAMS}/cuda_${name}-O0 ${source} -Wall -Wextra -Werror -O0)

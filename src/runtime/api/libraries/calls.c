@@ -76,7 +76,7 @@ static outcome find_stream(library_call *call) {
 static outcome serve(library_call *call) {
     const parameter *last = &call->called->parameters[call->count - 1];
     bool has_work = kind_at(call, 0) == KIND_WORKER;
-    if (last->kind == KIND_QUERY) {
+    if (last->kind == KIND_QUERY && last->slot) {
         if (!call->words[1])
             return fail(BAD_VALUE, "the result's address is NULL");
         memcpy(pointer_at(call, 1), &call->self->values[last->slot - 1], last->bytes);
@@ -85,8 +85,8 @@ static outcome serve(library_call *call) {
     if (has_work && context_open(call->owner))
         return FAILED;
     if (has_work || last->kind == KIND_STREAM) {
-        call->handle = (cudaStream_t)(last->kind == KIND_STREAM ? call->words[call->count - 1]
-                                                                : call->self->values[SLOT_STREAM]);
+        if (last->kind != KIND_STREAM)
+            call->handle = (cudaStream_t)call->self->values[SLOT_STREAM];
         LIBRARY_TRY(find_stream(call));
     }
     if (call->owner->device->back_end->is_built_in)
@@ -194,7 +194,8 @@ __attribute__((noinline)) static int call_routine(const routine *called, word fi
                                                   const double reals[2], va_list rest) {
     library_call call = {called, .words = {first}};
     unsigned real_count = 0;
-    for (parameter_kind kind; (kind = kind_at(&call, ++call.count));) {
+    for (call.count = 1; kind_at(&call, call.count); call.count++) {
+        parameter_kind kind = kind_at(&call, call.count);
         word *next = &call.words[call.count];
         if (kind <= KIND_DOUBLE) {
             call.reals[real_count] = read_real(kind, reals[real_count]);
@@ -202,6 +203,7 @@ __attribute__((noinline)) static int call_routine(const routine *called, word fi
             continue;
         }
         *next = kind < KIND_LONG ? (int)va_arg(rest, word) : va_arg(rest, word);
+        call.handle = kind == KIND_STREAM ? (cudaStream_t)*next : call.handle;
         *next = kind == KIND_COMPUTE ? as_compute_type(*next) : *next;
     }
     return status_of(&call, perform(&call));

@@ -146,9 +146,7 @@ outcome host_submit_job(library_call *call, host_job *job, size_t bytes) {
     memcpy(kept, job, bytes);
     if (kept->state)
         kept->state->references++;
-    cudaError_t error =
-        place->capture ? capture_add(place, &(operation){NODE_OF_LIBRARY, .recorded = &kept->base})
-                       : enqueue(place, &kept->base);
+    cudaError_t error = submit_to(place, &(operation){NODE_OF_LIBRARY, .recorded = &kept->base});
     release_job(&kept->base);
     return error ? FAILED : DONE; // NOLINT(clang-analyzer-unix.Malloc): it is counted
 }
