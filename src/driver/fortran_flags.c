@@ -36,6 +36,11 @@ static const fortran_flag fortran_flags[] = {
                  "-fno-range-check -fmax-errors=* -frecursive -fcray-pointer -fcheck=* "
                  "-fbounds-check -pipe -ffpe-summary=*"},
 
+    // Distributions build with these, and their `mpifort` passes them on.
+    {.patterns = "-ffile-prefix-map=* -fdebug-prefix-map=* -fstack-protector* -fno-stack-protector "
+                 "-fstack-clash-protection -fcf-protection* -fno-plt -ftree-vectorize "
+                 "-ffunction-sections -fdata-sections -specs=*"},
+
     // Code generation and the link need these too.
     {"-fopenmp-version=* -fopenmp-force-usm", .for_flang = ""},
     {"-fferry-* -fopenmp* -fno-openmp -fiopenmp -foffload* -fsyntax-only -fpic -fPIC -fpie -fPIE "

@@ -34,7 +34,7 @@ c$omp end target
       write(*, '(a)') 'after'
       end
 END
-ferry-fc -fopenmp -Wall -ffree-line-length-none -J modules -c tools.f90
+ferry-fc -fopenmp -Wall -ffree-line-length-none -fstack-protector-strong -ffile-prefix-map=/a=. -J modules -c tools.f90
 ferry-fc -fopenmp -DVALUE=21 -Imodules main.F tools.o -o main
 prints $'before\n twice 42 1.5 T\na  1   2   1.50\nit\'s  1.50E+00 F\nafter' ./main
 [[ ${1:-} == all ]] || exit 0
@@ -236,7 +236,11 @@ do concurrent (i = 1:777)
   b(i) = 2 * c(i)
   p(i) = 3 * c(i)
 end do
-print '(3i5)', a(777), b(777), p(777)
+last = 0
+do concurrent (i = 1:777) reduce(max: last)
+  last = max(last, a(i))
+end do
+print '(3i5)', last, b(777), p(777)
 cells(1)%parts = [1, 2]
 cells(2)%parts = [3, 4]
 do concurrent (i = 1:2)
@@ -256,7 +260,7 @@ for device in check cpu; do
     FERRY_DEVICE=$device FERRY_LOG=1 ./heap >log 2>&1 || die "$(cat log)"
     prints "777 1554 2331" cat log
     prints "kept 2 4" cat log
-    ! grep "3108 bytes" log || die "$device copies an array"
+    ! grep "3108 bytes\|for 'last'" log || die "$device copies an array, or the result of a reduction"
 done
 
 # An included directive in fixed form, with an old version's `thread_limit`.

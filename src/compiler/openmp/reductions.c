@@ -7,12 +7,14 @@ static bool is_only_used_in(const map *blocks, LLVMValueRef pointer, unsigned de
 
 static bool is_only_passed_to(const map *blocks, LLVMValueRef call, LLVMValueRef pointer,
                               unsigned depth) {
-    LLVMValueRef callee = ir_callee(call);
+    bool forks = ir_calls(call, MARK_OMP_PARALLEL);
+    LLVMValueRef callee = forks ? LLVMGetOperand(call, PARALLEL_REGION) : ir_callee(call);
+    unsigned first = forks ? PARALLEL_ARGUMENTS : 0;
     if (!callee || LLVMIsDeclaration(callee) || depth == MAX_CALL_DEPTH ||
-        LLVMCountParams(callee) != LLVMGetNumArgOperands(call))
+        first + LLVMCountParams(callee) != LLVMGetNumArgOperands(call))
         return false;
     for (unsigned i = 0; i < LLVMCountParams(callee); i++)
-        if (LLVMGetOperand(call, i) == pointer &&
+        if (LLVMGetOperand(call, first + i) == pointer &&
             !is_only_used_in(blocks, LLVMGetParam(callee, i), depth + 1))
             return false;
     return true;
