@@ -2,7 +2,7 @@
 // own GPU, and only the rows at the cuts go through the host.
 //
 //     OMPI_CC=ferry-cc mpicc -O3 -fopenmp halo.c -o halo -lm
-//     mpirun -n 4 ./halo
+//     mpirun -n 4 ./halo [steps]
 //
 // As in heat.c, the plate is a sine wave that shrinks by a known factor each step.
 #include <math.h>
@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { N = 1024, STEPS = 100 };
+enum { N = 1024 };
 #define RATE 0.2
 
 // A strip has a row of halo before and after its own. The plate's edges stay at zero.
@@ -44,20 +44,20 @@ static void step(int rows, const double *now, double *next) {
     }
 }
 
-static double solve(strip own) {
+static double solve(strip own, long steps) {
     int size = (own.rows + 2) * N;
     double *both = calloc(2 * (size_t)size, sizeof *both), *now = both, *next = both + size;
     for (int i = N; i < size - N; i++)
         now[i] = wave(own.first + i / N - 1, i % N);
 #pragma omp target data map(both[ : 2 * size])
-    for (int i = 0; i < STEPS; i++) {
+    for (long i = 0; i < steps; i++) {
         exchange(own, now);
         step(own.rows, now, next);
         double *old = now;
         now = next;
         next = old;
     }
-    double decay = pow(1 - 8 * RATE * pow(sin(M_PI / (2 * (N - 1))), 2), STEPS), error = 0;
+    double decay = pow(1 - 8 * RATE * pow(sin(M_PI / (2 * (N - 1))), 2), (double)steps), error = 0;
     for (int i = N; i < size - N; i++)
         error += fabs(now[i] - decay * wave(own.first + i / N - 1, i % N));
     free(both);
@@ -73,9 +73,15 @@ int main(int argc, char **argv) {
         fputs("there are more ranks than rows\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
+    long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 100;
+    if (steps < 1) {
+        fputs("usage: halo [steps, at least 1]\n", stderr);
+        MPI_Abort(MPI_COMM_WORLD, 2);
+    }
     int first = 1 + (N - 2) * rank / ranks, end = 1 + (N - 2) * (rank + 1) / ranks;
-    double error = solve((strip){first, end - first, rank > 0 ? rank - 1 : MPI_PROC_NULL,
-                                 rank < ranks - 1 ? rank + 1 : MPI_PROC_NULL});
+    strip own = {first, end - first, rank > 0 ? rank - 1 : MPI_PROC_NULL,
+                 rank < ranks - 1 ? rank + 1 : MPI_PROC_NULL};
+    double error = solve(own, steps);
     MPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     if (rank == 0)
         printf("%d ranks, total error %.1e: %s\n", ranks, error,
