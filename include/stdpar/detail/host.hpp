@@ -61,7 +61,8 @@ std::vector<std::optional<Value>> sum_parts(division range, const Load &load,
 template <class Value, class Load, class Combine>
 Value reduce(size_t count, Load &load, Combine &combine, Value total) {
     for (std::optional<Value> &sum : host::sum_parts<Value>({count}, load, combine))
-        total = combine(total, *sum);
+        if (sum)
+            total = combine(total, *sum);
     return total;
 }
 
