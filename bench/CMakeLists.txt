@@ -7,9 +7,12 @@ foreach(name loops_sycl overlap)
   ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
                 -O3 -fsycl -Wall -Wextra -Werror)
 endforeach()
-foreach(name cuda_api cuda_textures libraries)
+foreach(name cuda_api cuda_textures libraries tensor_cores)
   ferry_program(${PROJECT_BINARY_DIR}/bench/programs/${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -O3 -Wall -Wextra -Werror)
 endforeach()
+set(product ${PROJECT_BINARY_DIR}/bench/programs/product)
+ferry_program(${product} ${PROJECT_SOURCE_DIR}/examples/product.c -O3 -Wall -Wextra -Werror)
+add_slow_test(examples/product ${product})
 ferry_program(${PROJECT_BINARY_DIR}/bench/programs/algorithms ${CMAKE_CURRENT_SOURCE_DIR}/algorithms.cpp -O3 -stdpar -Wall -Wextra
               -Werror)
 # Linked statically to its references, for a machine that lacks them. conda-forge has no archives.

@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
             sum += (float)left[i / columns * depth + k] * (float)right[k * columns + i % columns];
         wrong += cudaMemcpy(&got, c + i, sizeof got, cudaMemcpyDeviceToHost) || got != sum;
     }
-    printf("%d wrong\n%.3f ms, %.2f TFLOP/s\n", wrong, milliseconds / ROUNDS,
+    printf("%d wrong\n%.3f ms, %.4g TFLOP/s\n", wrong, milliseconds / ROUNDS,
            2e-9 * (double)(rows * columns * depth) * ROUNDS / milliseconds);
     return wrong != 0;
 }

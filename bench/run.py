@@ -120,6 +120,18 @@ class Bench(Site):
             print(f"{name:<28}{1e6 * seconds:>11.2f} us{1e6 * ferry[name]:>11.2f} us"
                   f"{seconds / ferry[name]:>9.2f}")
 
+    def product(self) -> None:
+        if self.kind != "gpu" or not shutil.which("nvcc"):
+            print("\nskipped: the product, for want of an NVIDIA GPU and nvcc")
+            return
+        peer = self.scratch / "product_cublas"
+        run("nvcc", "-O3", "-arch=native", SOURCES / "product_cublas.cu", "-lcublas", "-o", peer)
+        print(f"\n{'Products of halves, TFLOP/s':<28}{'cuBLAS':>14}{'Ferry':>14}{'speed':>9}")
+        for size in ["4096", "8192", "8200"]:
+            base, ferry = (float(run(program, size, size, size).stdout.split()[-2])
+                           for program in [peer, self.programs / "product"])
+            print(f"{size:<28}{base:>14.0f}{ferry:>14.0f}{ferry / base:>9.2f}")
+
     def math(self) -> None:
         if self.kind != "gpu" or not shutil.which("nvcc"):
             print("\nskipped: maths and the heap, for want of an NVIDIA GPU and nvcc")
@@ -267,6 +279,8 @@ def main() -> None:
             "compile": bench.compile_times, "scaling": bench.scaling, "math": bench.math,
             "teams": bench.teams, "check": bench.checker, "launches": bench.launches,
             "collapse": bench.collapse, "dozen": lambda: specializing.dozen(bench),
+            "tensor-cores": lambda: bench.same_source("tensor_cores", "Kernels with wmma"),
+            "product": bench.product,
             "cuda-api": lambda: bench.same_source("cuda_api", "The runtime API"),
             "libraries": lambda: bench.same_source("libraries", "The libraries", "-lcublas",
                                                    "-lcufft", "-lcurand"),

@@ -169,7 +169,7 @@ int main(int argc, char **argv) {
     long wrong = count_wrong(host);
     printf("%ld wrong on %s\n", wrong, ferry_queue_device(q)->name);
     if (seconds > 0)
-        printf("%.3f ms, %.2f TFLOP/s\n", 1e3 * seconds,
+        printf("%.3f ms, %.4g TFLOP/s\n", 1e3 * seconds,
                2e-12 * (double)host.rows * (double)host.columns * (double)host.depth / seconds);
     ferry_queue_close(q);
     free(a);

@@ -1,7 +1,7 @@
 // On NVIDIA a fragment is in registers, since loops are unrolled even without an -O flag.
 // SHOW: --target sm_90
 // CHECK-NOT: .local
-// CHECK: wmma.load.c.sync.aligned.row.m16n16k16.f32
+// CHECK: ld.global.v2.b32
 // CHECK-NOT: .local
 #include <mma.h>
 

@@ -1,5 +1,5 @@
-// Tiles and panels against plain products of small integers, for which every type is exact. With
-// -DALL, it has every type in many shapes. An argument selects the cases whose names contain it.
+// Tiles and panels against plain products of small integers, for which every type is exact.
+// Arguments select cases by their names.
 #include "check.h"
 
 enum { ITEMS = 128, STRIDE = 272, CELLS = STRIDE * STRIDE };
@@ -11,7 +11,6 @@ enum { ITEMS = 128, STRIDE = 272, CELLS = STRIDE * STRIDE };
 
 static ferry_queue *q;
 static int failures;
-static const char *wanted_name = "";
 static void *first, *second, *third;
 static int left[CELLS], right[CELLS], start[CELLS];
 
@@ -166,12 +165,9 @@ static int expected_at(problem p, int row, int column) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
-#define QUICK_CASES(X)                                                                          \
-    X(TILES, halves_local, float, _Float16, _Float16, 16, 16, 16, ROWS, ROWS, ROWS, true)       \
-    X(TILES, padded, int32_t, uint8_t, int8_t, 5, 3, 7, COLUMNS, ROWS, COLUMNS, false)
-#ifdef ALL
 #define CASES(X)                                                                                \
-    QUICK_CASES(X)                                                                              \
+    X(TILES, halves_local, float, _Float16, _Float16, 16, 16, 16, ROWS, ROWS, ROWS, true)       \
+    X(TILES, padded, int32_t, uint8_t, int8_t, 5, 3, 7, COLUMNS, ROWS, COLUMNS, false) \
     X(TILES, halves_global, float, _Float16, _Float16, 16, 16, 16, COLUMNS, COLUMNS, COLUMNS, false) \
     X(TILES, halves_narrow, _Float16, _Float16, _Float16, 32, 8, 16, ROWS, ROWS, ROWS, false)   \
     X(TILES, halves_shallow, _Float16, _Float16, _Float16, 8, 32, 8, COLUMNS, COLUMNS, ROWS, true) \
@@ -190,20 +186,23 @@ static int expected_at(problem p, int row, int column) {
     X(PANELS, panels_small, ferry_bfloat16, 64, 64, 128, ROWS, ROWS, ROWS)                              \
     X(PANELS, panels_wide, _Float16, 128, 256, 256, ROWS, ROWS, ROWS)                           \
     X(PANELS, panels_turned, ferry_bfloat16, 128, 128, 256, COLUMNS, COLUMNS, COLUMNS)
-#else
-#define CASES QUICK_CASES
-#endif
 // clang-format on
 
 #define DEFINE(form, ...) form(__VA_ARGS__)
-#define CALL(form, name, ...)       \
-    if (strstr(#name, wanted_name)) \
+#define CALL(form, name, ...)         \
+    if (is_wanted(#name, argc, argv)) \
         name();
 CASES(DEFINE)
 
+static bool is_wanted(const char *name, int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], name) == 0)
+            return true;
+    return argc == 1;
+}
+
 int main(int argc, char **argv) {
     q = open_queue();
-    wanted_name = argc > 1 ? argv[1] : "";
     first = zeroed_pinned(q, CELLS * sizeof(double));
     second = zeroed_pinned(q, CELLS * sizeof(double));
     third = zeroed_pinned(q, CELLS * sizeof(double));

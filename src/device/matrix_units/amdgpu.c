@@ -24,12 +24,12 @@ INLINE family own_family(void) {
     return version / 1000 == 11 ? RDNA3 : version / 100 == 120 ? RDNA4 : NO_UNITS;
 }
 
-INLINE bool has_units(uint32_t kind) {
+INLINE bool suits_units(uint32_t kind) {
     return own_family() != NO_UNITS && !is_warps(kind);
 }
 
 lane_grid __ferry_tile_grid(uint32_t kind) {
-    if (!has_units(kind))
+    if (!suits_units(kind))
         return (lane_grid){0};
     uint32_t parts = __ferry_lane_count / ATOM_LINES, bytes = bytes_of(FERRY_TYPE_IN_(kind));
     bool alternates = own_family() == RDNA3 || bytes == sizeof(double);
@@ -42,7 +42,7 @@ lane_grid __ferry_tile_grid(uint32_t kind) {
 // MFMA has only signed bytes.
 bool __ferry_has_product(uint32_t kind, uint32_t a_type, uint32_t b_type) {
     uint32_t type = FERRY_TYPE_IN_(kind);
-    if (!has_units(kind) || bytes_of(type) < REGISTER_BYTES)
+    if (!suits_units(kind) || bytes_of(type) < REGISTER_BYTES)
         return false;
     if (own_family() >= RDNA3)
         return bytes_of(a_type) < REGISTER_BYTES;

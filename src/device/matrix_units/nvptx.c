@@ -12,7 +12,7 @@ extern const uint32_t __ferry_capability;
 
 // In Volta's instruction, lanes that differ in bits 1 and 2 hold the same rows of the sums.
 lane_grid __ferry_tile_grid(uint32_t kind) {
-    lane_grid grid = usual_grid(kind, WARP_LANES);
+    lane_grid grid = usual_grid(kind, WARP_LANES, size_in(kind));
     grid.shift = __ferry_capability < TURING;
     return grid;
 }

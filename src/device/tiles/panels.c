@@ -1,23 +1,23 @@
 // Fills panels in local memory, and multiplies them into a work-group's sums.
 //
-// A panel keeps the order of its matrix. It has the arrangement that PTX calls the 128-byte
-// swizzle, in which neither eight rows nor eight columns of chunks share a bank.
-#include "device/tiles/tile.h"
+// A panel keeps the order of its matrix. For matrix units, it has the arrangement that PTX calls
+// the 128-byte swizzle, in which neither eight rows nor eight columns of chunks share a bank.
+#include "device/tiles/numbers.h"
 
 #include <ferry/async_calls.h>
 
 enum { ELEMENT_BYTES = 2, CHUNK_ELEMENTS = CHUNK_BYTES / ELEMENT_BYTES };
-enum { STEP_DEPTH = ATOM_BYTES / ELEMENT_BYTES };
+enum { STEP_DEPTH = ATOM_BYTES / ELEMENT_BYTES, FEW_SUMS = 8 };
 enum {
     MOST_STEP_WORDS = FERRY_LONGEST_SIDE_ * ATOM_BYTES / REGISTER_BYTES / FERRY_FEWEST_TILE_LANES_
 };
 
 // A panel has spare bytes, so that its rows can start at the alignment that the hardware needs.
 INLINE view view_of_panel(uint32_t kind, const void *panel) {
-    const uint8_t *start = (const uint8_t *)panel + -(uintptr_t)panel % FERRY_PANEL_ALIGNMENT_;
-    view rows = view_of(kind, start, 0, (int)FERRY_DETAIL_IN_(kind));
-    rows.stride = rows.is_transposed ? size_in(kind).position : size_in(kind).line;
-    rows.is_panel = true;
+    view rows = view_of(kind, panel, 0, (int)FERRY_DETAIL_IN_(kind));
+    rows.is_panel = has_units();
+    rows.stride = rows.is_transposed == rows.is_panel ? size_in(kind).position : size_in(kind).line;
+    rows.start += rows.is_panel ? -(uintptr_t)panel % FERRY_PANEL_ALIGNMENT_ : 0;
     return rows;
 }
 
@@ -98,6 +98,31 @@ INLINE void multiply_step(void *sums, uint32_t kind, view left, view right, uint
     ferry_tile_multiply_(sums, kind, a, a_kind, b, b_kind);
 }
 
+INLINE uint64_t number_in(view panel, uint32_t type, uint32_t line, uint32_t step,
+                          uint32_t position) {
+    const void *address =
+        address_in(panel, ELEMENT_BYTES, (place){line, position}, (place){step, 0});
+    return widened(type, *(const uint16_t *)address);
+}
+
+// So many sums fit into the registers of a CPU, and share the factors that they load.
+INLINE void multiply_few(void *sums, layout own, view left, view right, uint32_t type,
+                         uint32_t start) {
+    place first = plus(own.origin, first_place(own));
+#pragma nounroll
+    for (uint32_t position = 0; position < FERRY_PANEL_DEPTH; position++) {
+#pragma unroll
+        for (uint32_t i = 0; i < FEW_SUMS; i++) {
+            place step = step_to(own, start + i);
+            set_number(sums, FERRY_FLOAT_, start + i,
+                       multiply_add(FERRY_FLOAT_,
+                                    number_in(left, type, first.line, step.line, position),
+                                    number_in(right, type, first.position, step.position, position),
+                                    number_at(sums, FERRY_FLOAT_, start + i)));
+        }
+    }
+}
+
 // Without a unit for panels, all the work is done here, so that the copies have started before it.
 void ferry_tile_finish_panels_(void *sums, unsigned kind, const void *a, unsigned a_kind,
                                const void *b, unsigned b_kind) {
@@ -105,13 +130,13 @@ void ferry_tile_finish_panels_(void *sums, unsigned kind, const void *a, unsigne
     uint32_t type = FERRY_TYPE_IN_(a_kind);
     if (__ferry_multiplies_panels(kind)) {
         __ferry_finish_panels(sums, kind);
-    } else if (__ferry_has_product(kind, type, type)) { // NOLINT(bugprone-branch-clone)
+    } else if (__ferry_has_product(kind, type, type)) {
 #pragma unroll
         for (uint32_t position = 0; position < FERRY_PANEL_DEPTH; position += STEP_DEPTH)
             multiply_step(sums, kind, left, right, type, position);
     } else {
-#pragma nounroll
-        for (uint32_t position = 0; position < FERRY_PANEL_DEPTH; position += STEP_DEPTH)
-            multiply_step(sums, kind, left, right, type, position);
+        UNROLLED
+        for (uint32_t start = 0; start < count_of(layout_of(kind)); start += FEW_SUMS)
+            multiply_few(sums, layout_of(kind), left, right, type, start);
     }
 }

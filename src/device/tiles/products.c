@@ -1,46 +1,8 @@
 // Multiplies tiles atom by atom: on the vendor's matrix units, or else with shuffles.
-#include "device/tiles/tile.h"
+#include "device/tiles/numbers.h"
 
 // These bound what one of FERRY_FEWEST_TILE_LANES_ lanes holds of an atom.
 enum { MOST_ATOM_WORDS = 16, MOST_ATOM_SUMS = 32 };
-
-// Numbers are passed as the bits of their type.
-
-INLINE uint64_t number_at(const void *array, uint32_t type, uint32_t index) {
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, (const uint8_t *)array + (size_t)index * bytes_of(type),
-                     bytes_of(type));
-    return bits;
-}
-
-INLINE void set_number(void *array, uint32_t type, uint32_t index, uint64_t bits) {
-    __builtin_memcpy((uint8_t *)array + (size_t)index * bytes_of(type), &bits, bytes_of(type));
-}
-
-#define AS(type, value) __builtin_bit_cast(type, value)
-
-// Gives a float, a double or a 32-bit integer.
-INLINE uint64_t widened(uint32_t type, uint64_t bits) {
-    return type == FERRY_HALF_     ? AS(uint32_t, (float)AS(_Float16, (uint16_t)bits))
-           : type == FERRY_BFLOAT_ ? (uint32_t)bits << 16
-           : type == FERRY_TF32_   ? bits & ~(uint64_t)TF32_IGNORED_BITS
-           : type == FERRY_INT8_   ? (uint32_t)(int8_t)bits
-                                   : bits;
-}
-
-// Rounds a float to the nearest real of 16 bits.
-INLINE uint16_t narrowed(uint32_t type, uint32_t bits) {
-    return type == FERRY_HALF_ ? AS(uint16_t, (_Float16)AS(float, bits))
-                               : ferry_to_bfloat16(AS(float, bits)).bits;
-}
-
-INLINE uint64_t multiply_add(uint32_t type, uint64_t a, uint64_t b, uint64_t sum) {
-    if (type == FERRY_DOUBLE_)
-        return AS(uint64_t, AS(double, a) * AS(double, b) + AS(double, sum));
-    if (type == FERRY_INT32_)
-        return (uint32_t)a * (uint32_t)b + (uint32_t)sum;
-    return AS(uint32_t, AS(float, (uint32_t)a) * AS(float, (uint32_t)b) + AS(float, (uint32_t)sum));
-}
 
 // Atoms
 
@@ -105,13 +67,11 @@ typedef struct product {
     uint32_t kind; // of the sums
 } product;
 
-// Returns the widened element of a factor's atom. Its holder has it in the line of this number, and
-// has `line` as its coordinate.
-INLINE uint64_t fetch(layout factor, const void *atom, uint32_t number, uint32_t line,
-                      uint32_t position) {
-    uint32_t run = position / factor.grid.run, part = run % factor.grid.parts,
-             index = (number * atom_runs(factor) + run / factor.grid.parts) * factor.grid.run +
-                     position % factor.grid.run;
+// Returns a widened element of a factor's atom, from the lane at these coordinates. That lane has
+// it in its line of this number, at this offset.
+INLINE uint64_t fetch(layout factor, const void *atom, uint32_t line, uint32_t part,
+                      uint32_t number, uint32_t offset) {
+    uint32_t index = number * atom_runs(factor) * factor.grid.run + offset;
     uint64_t own = widened(factor.type, number_at(atom, factor.type, index)),
              low = word_from(factor, (uint32_t)own, line, part);
     return factor.bytes > REGISTER_BYTES
@@ -121,18 +81,18 @@ INLINE uint64_t fetch(layout factor, const void *atom, uint32_t number, uint32_t
 
 // Adds the products of one position of the factors. Lines that are all padding are left out.
 INLINE void add_outer_product(void *sums, uint32_t type, product tiles, const void *a,
-                              const void *b, uint32_t position) {
+                              const void *b, uint32_t part, uint32_t offset) {
     layout own = tiles.sums;
     uint32_t lines = at_most(atom_lines(own), own.own_lines), span = own.grid.parts * own.grid.run;
     uint64_t left[ATOM_LINES / 8] = {0};
     UNROLLED
     for (uint32_t i = 0; i < lines; i++)
-        left[i] = fetch(tiles.a, a, i, own.line, position);
+        left[i] = fetch(tiles.a, a, own.line, part, i, offset);
     UNROLLED
     for (uint32_t j = 0; j < at_most(atom_runs(own), own.own_runs) * own.grid.run; j++) {
         uint32_t step = j / own.grid.run * span + j % own.grid.run;
-        uint64_t right = fetch(tiles.b, b, step / own.dealt_lines,
-                               step % own.dealt_lines + own.part * own.grid.run, position);
+        uint64_t right = fetch(tiles.b, b, step % own.dealt_lines + own.part * own.grid.run, part,
+                               step / own.dealt_lines, offset);
         UNROLLED
         for (uint32_t i = 0; i < lines; i++) {
             uint32_t index = i * atom_runs(own) * own.grid.run + j;
@@ -154,9 +114,14 @@ INLINE void multiply_as(void *sums, uint32_t type, product tiles, const uint32_t
         __ferry_multiply_atom(sums, type, a, left.type, b, tiles.b.type, depth);
         return;
     }
-    UNROLLED
-    for (uint32_t position = 0; position < depth; position++)
-        add_outer_product(sums, type, tiles, a, b, position);
+    // Unrolled, this would make a kernel of many tiles too large for the CPU's vectors.
+#pragma nounroll
+    for (uint32_t part = 0; part < at_most(left.grid.parts, divide_up(depth, left.grid.run));
+         part++) {
+        UNROLLED
+        for (uint32_t i = 0; i < at_most(atom_runs(left), left.own_runs) * left.grid.run; i++)
+            add_outer_product(sums, type, tiles, a, b, part, i);
+    }
 }
 
 // Sums of 16 bits are rounded once for each atom.

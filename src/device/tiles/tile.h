@@ -106,8 +106,18 @@ INLINE place plus(place a, place b) {
     return (place){a.line + b.line, a.position + b.position};
 }
 
-// With 32 lanes, this is the grid of NVIDIA's `mma`, on which some CUDA programs rely.
-INLINE lane_grid usual_grid(uint32_t kind, uint32_t lanes) {
+INLINE bool has_units(void) {
+    return __ferry_has_product(
+        FERRY_KIND_(FERRY_FLOAT_, FERRY_TILE_SUMS_, FERRY_OF_SUB_GROUP_, ATOM_LINES, ATOM_LINES, 0),
+        FERRY_HALF_, FERRY_HALF_);
+}
+
+// With 32 lanes, this is the grid of NVIDIA's `mma`, on which some CUDA programs rely. A
+// work-group's sums take their factors straight from memory, where neighboring lanes should read
+// neighbors.
+INLINE lane_grid usual_grid(uint32_t kind, uint32_t lanes, place share) {
+    if (FERRY_SCOPE_IN_(kind) == FERRY_OF_WORK_GROUP_ && !has_units())
+        return (lane_grid){at_most(lanes, share.position), 0, 1};
     uint32_t run = FERRY_USE_IN_(kind) == FERRY_TILE_SUMS_
                        ? 2
                        : divide_up(REGISTER_BYTES, bytes_of(FERRY_TYPE_IN_(kind)));
@@ -141,13 +151,13 @@ INLINE layout layout_of(uint32_t kind) {
     own.lanes = is_warps(kind) ? WARP_LANES : __ferry_lanes();
     own.lane = item_number() % own.lanes;
     own.first_lane = own.lanes == __ferry_lanes() ? 0 : own_lane() - own.lane;
+    own.size = share_of(kind, own.lanes);
     own.grid = __ferry_tile_grid(kind);
-    own.grid = own.grid.parts ? own.grid : usual_grid(kind, own.lanes);
+    own.grid = own.grid.parts ? own.grid : usual_grid(kind, own.lanes, own.size);
     uint32_t below = 1U << own.grid.shift, span = own.grid.parts * own.grid.run;
     own.dealt_lines = own.lanes / own.grid.parts;
     own.line = own.lane / (below * own.grid.parts) * below + own.lane % below;
     own.part = own.lane / below % own.grid.parts;
-    own.size = share_of(kind, own.lanes);
     own.origin = origin_of(kind, own.size);
     own.own_lines = divide_up(own.size.line, own.dealt_lines);
     own.own_runs = divide_up(own.size.position, span);

@@ -43,8 +43,10 @@ static LLVMValueRef add_lane(const compilation *compile, LLVMValueRef step,
         LLVMGetParam(step, STEP_LOCAL_ID), "");
 }
 
-// Knowing these bounds, the optimizer finds the lane and the sub-group again in an id.
+// Knowing these bounds, the optimizer finds the lane and the sub-group again in an id. It
+// could not look through the `freeze` of an id that might be undefined.
 static void bound_parameter(const compilation *compile, unsigned index, uint64_t end) {
+    ir_add_attribute(&compile->code, compile->entry, index + 1, "noundef", 0);
     LLVMAddAttributeAtIndex(compile->entry, index + 1,
                             LLVMCreateConstantRangeAttribute(compile->code.context,
                                                              ir_attribute_kind("range"), 32,

@@ -1,5 +1,6 @@
-// The matrix operations of a warp, on small integers, for which every type is exact.
-#include "../device/formulas.h"
+// The matrix operations of a warp, on small integers, for which every type is exact. With an
+// argument, only the first two tests run.
+#include "../cuda/device/formulas.h"
 
 #include <cuda_bf16.h>
 #include <mma.h>
@@ -51,7 +52,58 @@ template <int M, int N, int K, class T, class Stored, class Sum, bool IsInRows> 
         CHECK((float)c[at(i / N, i % N)] == wanted[i / N][i % N]);
 }
 
-int main() {
+// Programs rely on which lane holds which element, and on the repeats in a factor of halves.
+__global__ void list_elements(const half *numbers, const float *sums, float *held) {
+    wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> left;
+    wmma::fragment<wmma::accumulator, 16, 16, 16, float> own;
+    wmma::load_matrix_sync(left, numbers, 16);
+    wmma::load_matrix_sync(own, sums, 16, wmma::mem_row_major);
+    for (int i = 0; i < 24; i++)
+        held[24 * threadIdx.x + i] = i < 16 ? (float)left.x[i] : own.x[i - 16];
+}
+
+static void check_lanes() {
+    half *numbers = pinned<half>(256);
+    float *sums = pinned<float>(256), *held = pinned<float>(32 * 24);
+    for (int i = 0; i < 256; i++)
+        numbers[i] = sums[i] = (float)i;
+    list_elements<<<1, 32>>>(numbers, sums, held);
+    finish();
+    for (int lane = 0; lane < 32; lane++)
+        for (int i = 0; i < 24; i++)
+            CHECK(held[24 * lane + i] ==
+                  (lane / 4 + (i & 2) * 4) * 16 + lane % 4 * 2 + i % 2 + (i & 4) * 2);
+}
+
+// Only the second warp works, which in a wide sub-group is its upper half.
+__global__ void saturate(int *sums) {
+    if (threadIdx.x < 32)
+        return;
+    wmma::fragment<wmma::matrix_a, 16, 16, 16, signed char, wmma::row_major> left;
+    wmma::fragment<wmma::matrix_b, 16, 16, 16, signed char, wmma::col_major> right;
+    wmma::fragment<wmma::accumulator, 16, 16, 16, int> own;
+    wmma::fill_fragment(left, 2);
+    wmma::fill_fragment(right, 3);
+    wmma::load_matrix_sync(own, sums, 16, wmma::mem_row_major);
+    wmma::mma_sync(own, left, right, own, true);
+    wmma::store_matrix_sync(sums, own, 16, wmma::mem_row_major);
+}
+
+static void check_saturation() {
+    int *sums = pinned<int>(256);
+    sums[7] = INT32_MAX - 5;
+    saturate<<<1, 64>>>(sums);
+    finish();
+    for (int i = 0; i < 256; i++)
+        CHECK(sums[i] == (i == 7 ? INT32_MAX : 96));
+}
+
+int main(int argc, char **) {
+    check_lanes();
+    check_saturation();
+    if (argc > 1)
+        return 0;
+    check<8, 8, 4, double, double, double, false>();
     check<16, 16, 16, half, half, float, false>();
     check<8, 32, 16, half, half, half, true>();
     check<32, 8, 16, nv_bfloat16, nv_bfloat16, float, true>();
