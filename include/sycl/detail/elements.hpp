@@ -235,13 +235,15 @@ template <class T, int D, access::address_space Space, bool IsAtomic = false> cl
     view<rank> view_;
 
   protected:
+    // The mask changes no offset, but lets the compiler join neighboring accesses.
     T *first() const noexcept {
         if constexpr (!is_local)
             return static_cast<T *>(view_.first);
         else if constexpr (alignof(T) <= local_alignment)
             return reinterpret_cast<T *>(
                 static_cast<char *>(ferry_local_memory()) +
-                static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(view_.first)));
+                static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(view_.first) &
+                                      -local_alignment));
         else
             return reinterpret_cast<T *>(
                 __builtin_align_up(static_cast<char *>(ferry_local_memory()) +
