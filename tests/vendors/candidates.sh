@@ -37,6 +37,36 @@ leads "1024 x 1 x 1 groups of 256" dense 1048576 256
 leads "4096 x 1 x 1 groups of 256" strided 1048576 32
 leads "16 x 1 x 1 groups of 128" strided 2048 1024
 
+# A small launch is split too if it is hot before the first that is timed has ended.
+cat >queued.c <<'END'
+#include <ferry.h>
+#include <stdlib.h>
+#include <unistd.h>
+FERRY_KERNEL void add(float *cells) { cells[5 * ferry_global_id(0)] += 2; }
+int main(int argc, char **argv) {
+    ferry_queue *q = ferry_queue_open(NULL);
+    float *cells = ferry_alloc(q, 4);
+    alarm(100);
+    for (int i = atoi(argv[1]); i > 0; i--)
+        ferry_launch(q, ferry_with_groups(ferry_range(1024), 1024), add, cells);
+    while (access("specialized", F_OK) != 0)
+        usleep(1000);
+    return ferry_wait(q) != FERRY_OK;
+}
+END
+ferry-cc -O2 queued.c -o queued
+FERRY_SPECIALIZE=on TEST_DRIVER_MICROSECONDS=150000 on ./queued 4 2>log &
+eventually grep -q "specializing kernel 'add'" log
+: >specialized
+wait $!
+FERRY_SPECIALIZE=wait TEST_DRIVER_MICROSECONDS=30 on ./queued 40 2>log
+grep -q "16 x 1 x 1 groups of 64 x" log || die "$(cat log)"
+
+# Few of a brief kernel's launches are timed. The driver prints a line for each.
+rm -r cache
+FERRY_SPECIALIZE=on TEST_DRIVER_FAILS=cuEventElapsedTime on ./queued 60 2>log
+[[ $(grep -c "cuEventElapsedTime fails" log) == 1 ]] || die "$(cat log)"
+
 # 300 teams still fill the device with a quarter of the threads. Those without a row do not count.
 cat >teams.c <<'END'
 int columns = 50;

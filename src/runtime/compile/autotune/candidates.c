@@ -33,7 +33,7 @@ static void list_candidates(survey *found) {
     const variant *general = &found->own->general;
     bool is_simt = general->device->target_info->is_simt,
          is_timed = (is_simt ? found->launched_items : found->items) >= min_timed_items ||
-                    found->seconds >= min_timed_seconds || found->own->mode == AUTOTUNE_EAGER;
+                    found->least_seconds >= min_timed_seconds || found->own->mode == AUTOTUNE_EAGER;
     uint32_t forced = (uint32_t)settings()->width;
     found->count = GENERAL + 1;
     if (general->traits.on_fibers || general->traits.notices_lanes) {
@@ -118,6 +118,7 @@ static void take_observation(autotuner *own, survey *found, argument_buffer *arg
     found->launched_items = (double)(found->range[0] * found->range[1] * found->range[2]);
     found->items = seen->items / (double)seen->launches;
     found->seconds = own->used.latest_seconds;
+    found->least_seconds = least_launch_seconds(own);
     found->timed_items = own->used.latest_items;
     seen->continues = seen->launches < FEW_LAUNCHES && own->mode != AUTOTUNE_EAGER;
 }

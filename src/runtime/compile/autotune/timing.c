@@ -6,6 +6,15 @@
 
 static const double shortest_seconds = 1e-9;
 
+// Timing a GPU's launch costs the host about three more. So after one that is shorter than this,
+// the next to be timed comes so many times as late.
+static const double brief_seconds = 30e-6;
+enum { BRIEF_SPACING = 16 };
+
+// A GPU's launch that has not run this long is left to end, since the candidates depend on its
+// time.
+static const double lasting_seconds = 5e-3;
+
 void publish_leader(specialization *special) {
     size_t leader = special->order.kept.leader;
     special->seconds = special->order.kept.seconds;
@@ -62,13 +71,16 @@ static double seconds_of(device *target, const sample *timed) {
 }
 
 // The sample stands for the launches since the last one.
-static void add_usage(usage *used, const sample *timed, double seconds) {
+static void add_usage(autotuner *own, const sample *timed, double seconds) {
+    usage *used = &own->used;
     if (timed->number <= used->accounted)
         return;
     used->seconds += seconds * (double)(timed->number - used->accounted);
     used->accounted = timed->number;
     used->latest_seconds = seconds;
     used->latest_items = timed->items;
+    if (own->general.device->info.is_gpu && seconds < brief_seconds)
+        used->next_timed = larger(used->next_timed, BRIEF_SPACING * timed->number);
 }
 
 static void log_candidate(const autotuner *own, const specialization *special, size_t index,
@@ -111,20 +123,30 @@ void collect_samples(autotuner *own) {
         if (timed->special)
             add_turn(own, timed, seconds);
         else
-            add_usage(&own->used, timed, seconds);
+            add_usage(own, timed, seconds);
     }
 }
 
-// This includes the launches that are still queued. One that is running has taken at least as long
-// as it has been seen to run, and so may be hot before it ends.
+// Returns for how long the oldest timed launch has been seen to run, or 0.
+static double seconds_running(const autotuner *own) {
+    const sample *oldest = &own->samples[own->samples_ended % MAX_SAMPLES];
+    if (own->samples_ended == own->samples_begun || oldest->started <= 0 ||
+        oldest->number <= own->used.accounted)
+        return 0;
+    double seconds = seconds_now() - oldest->started;
+    return seconds >= lasting_seconds || !own->general.device->info.is_gpu ? seconds : 0;
+}
+
+double least_launch_seconds(const autotuner *own) {
+    double running = seconds_running(own), latest = own->used.latest_seconds;
+    return running > latest ? running : latest;
+}
+
+// This includes the launches that are still queued, and so a kernel may be hot before one ends.
 double seconds_used(const autotuner *own) {
     const usage *used = &own->used;
-    const sample *oldest = &own->samples[own->samples_ended % MAX_SAMPLES];
-    bool is_running = own->samples_ended < own->samples_begun && oldest->started > 0 &&
-                      oldest->number > used->accounted;
-    double running = is_running ? seconds_now() - oldest->started : 0,
-           each = running > used->latest_seconds ? running : used->latest_seconds;
-    return used->seconds + each * (double)(used->count.launches - used->accounted);
+    return used->seconds +
+           least_launch_seconds(own) * (double)(used->count.launches - used->accounted);
 }
 
 void restart_usage(autotuner *own) {

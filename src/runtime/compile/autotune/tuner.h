@@ -195,6 +195,8 @@ sample *begin_sample(autotuner *own, const argument_buffer *args);
 void collect_samples(autotuner *own);
 void free_samples(autotuner *own);
 
+// Returns the time of the latest launch that has ended, unless a running one has taken longer.
+double least_launch_seconds(const autotuner *own);
 double seconds_used(const autotuner *own);
 void restart_usage(autotuner *own);
 
@@ -215,7 +217,8 @@ typedef struct survey {
     uint32_t group[3];
     uint64_t range[3];            // of the first
     double items, launched_items; // the mean of those with work, and all of the first's
-    double seconds, timed_items;
+    double seconds, timed_items;  // of a launch that has ended, or 0
+    double least_seconds;
     image_traits described;
 } survey;
 
