@@ -9,7 +9,7 @@ SHELL := bash
 export PATH := $(abspath $(BUILD))/tools/bin:$(PATH)
 
 .PHONY: all packages configure install package portable opencl demo test test-all test-sanitized \
-	test-packages bench pack lint format clean
+	test-packages test-aarch64 bench pack lint format clean
 
 all: configure
 	cmake --build $(BUILD)
@@ -52,6 +52,9 @@ test-all: test
 test-sanitized: packages
 	@scripts/packages test $(BUILD)
 	scripts/sanitized $(BUILD) $(SANITIZED)
+
+test-aarch64: all
+	scripts/aarch64 $(BUILD) $(AARCH64)
 
 opencl:
 	scripts/opencl install $(BUILD)

@@ -273,6 +273,7 @@ list(FILTER slow_programs INCLUDE REGEX "${LONG_BUILDS}")
 add_custom_target(test_programs DEPENDS ${quick_programs})
 add_custom_target(slow_programs DEPENDS ${slow_programs})
 
+add_subdirectory(aarch64)
 add_subdirectory(fortran)
 add_subdirectory(matrices)
 add_subdirectory(vendors)

@@ -75,6 +75,10 @@ static inline void start_child(child *run, const char *role, const char *const *
         dup2(ends[1], STDERR_FILENO);
         for (; settings && *settings; settings++)
             putenv(strdup(*settings));
+        // Linux starts a program of another host only if its emulator is registered.
+        const char *emulator = getenv("TEST_EMULATOR");
+        if (emulator)
+            execlp(emulator, emulator, realpath("/proc/self/exe", NULL), role, (char *)NULL);
         execl("/proc/self/exe", "child", role, (char *)NULL);
         _exit(127);
     }

@@ -64,8 +64,8 @@ static list expand_targets(arena *memory, const char *names) {
     each_item(const char *, name, &given) {
         if (require_target(name)->is_instrumented)
             die("`%s` cannot be compiled for ahead of time", name);
-        const char *instead = processor_named(name)->aot_names;
-        list own = split_targets(memory, instead ? instead : name);
+        bool is_local = processor_named(name)->is_local;
+        list own = split_targets(memory, is_local ? host_infos[program_host].aot_levels : name);
         list_add_all(&targets, &own);
     }
     return arena_keep_list(memory, targets);

@@ -1,5 +1,6 @@
 #include "compiler/embedded.h"
 
+#include "format/hosts.h"
 #include "format/names.h"
 #include "support/tool.h"
 
@@ -28,6 +29,15 @@ static void read_members(const char *path, span archive, const char *wanted, buf
     }
 }
 
+// Device code has the layouts and the calling convention of its host.
+static void refuse_other_hosts(const char *path, unsigned machine) {
+    for (host_kind host = 0; host < HOST_KIND_COUNT; host++)
+        if (host != program_host && host_infos[host].elf_machine == machine)
+            die("'%s' was built for %s hosts, not for %s\n  Use Ferry on such a host, or build it "
+                "again.",
+                path, host_infos[host].name, host_infos[program_host].name);
+}
+
 static file_kind read_section(const char *path, span file, const char *wanted, buffer *bytes) {
     LLVMMemoryBufferRef view =
         LLVMCreateMemoryBufferWithMemoryRange((const char *)file.data, file.size, path, false);
@@ -47,6 +57,7 @@ static file_kind read_section(const char *path, span file, const char *wanted, b
     Elf64_Ehdr header = {.e_type = ET_REL};
     if (is_elf)
         memcpy(&header, file.data, sizeof header);
+    refuse_other_hosts(path, header.e_machine);
     LLVMDisposeSectionIterator(section);
     LLVMDisposeBinary(binary);
     LLVMDisposeMessage(message);

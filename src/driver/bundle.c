@@ -1,6 +1,7 @@
 #include "driver/bundle.h"
 
 #include "compiler/listing.h"
+#include "format/hosts.h"
 #include "frontend/clang/run.h"
 #include "frontend/compile.h"
 #include "support/scratch.h"
@@ -13,7 +14,6 @@
 
 #define START "\n# __CLANG_OFFLOAD_BUNDLE____START__ %s\n"
 #define END "\n# __CLANG_OFFLOAD_BUNDLE____END__ %s\n"
-#define HOST "host-x86_64-pc-linux-gnu"
 
 // A kernel that one target cannot compile gives only a warning, since the program is still valid.
 static bool write_parts(options *given, const embedded_code *program, span host, int file) {
@@ -25,14 +25,16 @@ static bool write_parts(options *given, const embedded_code *program, span host,
         print_listing(&shown, program, file);
         is_written &= dprintf(file, END, target) > 0;
     }
-    return is_written && dprintf(file, START, HOST) > 0 && write_all(file, host) &&
-           dprintf(file, END, HOST) > 0;
+    const char *name = arena_printf(&given->memory, "host-%s", host_infos[program_host].triple);
+    return is_written && dprintf(file, START, name) > 0 && write_all(file, host) &&
+           dprintf(file, END, name) > 0;
 }
 
 void compile_to_bundle(options *given, const argument *input, const char *output) {
     const char *assembly = scratch_path("host.s"), *object = scratch_path("host.o");
     compile_source(given, input, assembly);
     list command = clang_command(given);
+    add_words(&command, "-target", host_infos[program_host].triple);
     add_words(&command, "-c", assembly, "-o", object);
     clang_run(&command);
     embedded_code program;

@@ -23,6 +23,7 @@ typedef enum effect {
     SETS_AOT_TARGETS,
     SETS_SHOWN_TARGETS,
     SETS_DEBUG_LEVEL,
+    SETS_HOST,
     NAMES_CUDA_ARCHITECTURE,
     ENABLES_FAST_MATH,
     DISABLES_FAST_MATH,
@@ -88,11 +89,13 @@ static const flag flags[] = {
     {"-gno-*", .uses = FOR_ALL},
     {"-g*", FOR_ALL, .effect = SETS_DEBUG_LEVEL},
 
+    {"--target=*", FOR_ALL, .effect = SETS_HOST},
+    {"-target", FOR_ALL, SEPARATE, .effect = SETS_HOST},
+
     {"-include", FOR_PARSE, SEPARATE, .effect = INCLUDES_FILE},
     {"-I -D -U -B -imacros -isystem -cxx-isystem -iquote -idirafter -isysroot -iprefix "
-     "-iwithprefix -iwithprefixbefore -ivfsoverlay --sysroot --std --param --config -target "
-     "-dumpdir -Xclang "
-     "-Xassembler -Xpreprocessor",
+     "-iwithprefix -iwithprefixbefore -ivfsoverlay --sysroot --std --param --config -dumpdir "
+     "-Xclang -Xassembler -Xpreprocessor",
      FOR_ALL, .form = SEPARATE},
     {"-*", .uses = FOR_ALL},
 };
@@ -159,6 +162,16 @@ static void name_cuda_architecture(options *given, unsigned number) {
         given->cuda_architecture = number;
 }
 
+static host_kind host_of_triple(arena *memory, const char *triple) {
+    const char *name = arena_printf(memory, "%.*s", (int)strcspn(triple, "-"), triple);
+    for (host_kind host = 0; host < HOST_KIND_COUNT; host++)
+        if (match_word(name, host_infos[host].spellings))
+            return host;
+    die("--target names '%s', but Ferry's hosts are x86_64 and aarch64\n"
+        "  Devices need no flag, since one binary serves them all.",
+        triple);
+}
+
 static void apply(flag_parser *state, effect what, const char *value) {
     options *given = state->given;
     switch (what) {
@@ -188,6 +201,9 @@ static void apply(flag_parser *state, effect what, const char *value) {
         break;
     case SETS_DEBUG_LEVEL:
         given->has_debug_info = !match_word(value, "0 gdb0");
+        break;
+    case SETS_HOST:
+        program_host = host_of_triple(&given->memory, value);
         break;
     case NAMES_CUDA_ARCHITECTURE:
         name_cuda_architecture(given, 10 * (unsigned)strtoul(value, NULL, 10));

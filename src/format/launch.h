@@ -84,4 +84,7 @@ typedef cpu_result cpu_entry(const launch_header *header, const cpu_groups *grou
 
 enum { WORKSPACE_ALIGNMENT = 4096 };
 
+// On a host whose divisions do not fault, a kernel traps with this number instead.
+enum { DIVISION_TRAP = 3 };
+
 #endif

@@ -16,7 +16,8 @@ request policy_for_device(const device_model *model) {
                      .lacking = ~model->info->features,
                      .clock_kilohertz = model->clock_kilohertz,
                      .math = model->math->level,
-                     .vendor_math = model->math->vendor_library};
+                     .vendor_math = model->math->vendor_library,
+                     .host = program_host};
 }
 
 bool policy_request(const device_model *model, const symbol_table *symbols, const unit *code,

@@ -38,6 +38,7 @@ void put_request_options(buffer *bytes, const request *wanted) {
     put_number(bytes, wanted->math);
     put_string(bytes, wanted->vendor_math);
     put_string(bytes, wanted->assembler ? wanted->assembler : "");
+    put_number(bytes, wanted->host);
 }
 
 request take_request_options(reader *from) {
@@ -54,6 +55,7 @@ request take_request_options(reader *from) {
     wanted.vendor_math = take_string(from);
     const char *assembler = take_string(from);
     wanted.assembler = *assembler ? assembler : NULL;
+    wanted.host = (host_kind)smaller(take_number(from), HOST_KIND_COUNT - 1);
     return wanted;
 }
 

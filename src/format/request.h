@@ -4,6 +4,7 @@
 #define FERRY_FORMAT_REQUEST_H
 
 #include "format/container.h"
+#include "format/hosts.h"
 
 #include <ferry/runtime.h>
 
@@ -89,6 +90,7 @@ typedef struct request {
     size_t module_count;
     span bindings;    // empty unless a module is another program's; see symbols.h
     const char *name; // the kernel's name, for messages only
+    host_kind host;   // the one that the modules were compiled for
 } request;
 
 // The caller frees the result of take_facts().

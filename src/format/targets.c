@@ -14,15 +14,8 @@ static unsigned number_in_name(const char *name) {
     return (unsigned)strtoul(name + strcspn(name, "0123456789"), NULL, 10);
 }
 
-// Returns the psABI's level of "x86-64" or "x86-64-vN", or this machine's for any other name.
-static unsigned x86_level(const char *name) {
-    if (starts_with(name, "x86-64"))
-        return (unsigned)larger(number_in_name(name + strlen("x86-64")), 1);
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("x86-64-v4")   ? 4
-           : __builtin_cpu_supports("x86-64-v3") ? 3
-           : __builtin_cpu_supports("x86-64-v2") ? 2
-                                                 : 1;
+static unsigned level_of_host(const char *name) {
+    return host_level(OWN_HOST, name);
 }
 
 #define TARGET(id, primitives, mask_bits, component, ...) \

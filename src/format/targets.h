@@ -4,6 +4,8 @@
 #ifndef FERRY_FORMAT_TARGETS_H
 #define FERRY_FORMAT_TARGETS_H
 
+#include "format/hosts.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <sycl/detail/runtime.h>
@@ -16,7 +18,7 @@ typedef struct processor_info {
     uint32_t lanes;        // the default sub-group size
     uint32_t lane_choices; // a mask of the possible sub-group sizes, or 0 if any will do
     const char *math_libraries[MAX_MATH_LIBRARIES]; // where in the toolkit the bitcode may be
-    const char *aot_names; // the AOT targets to use if the name means the local machine
+    bool is_local; // the name means whichever processor this machine has
 } processor_info;
 
 // Each array in this struct ends at its first empty element.
@@ -53,7 +55,7 @@ typedef struct target_info {
     bool splits_wide_accesses; // it loads and stores 16 bytes in several steps
     bool clamps_shifts;        // it clamps a shift amount, which others take modulo the width
     bool division_traps;       // integer division by zero traps
-    bool lacks_saturation;     // float-to-integer conversions overflow as on x86
+    bool converts_as_host;     // float-to-integer conversions overflow as the host's do
     bool lacks_half_fma;       // halves are computed as floats, so a fused result would round twice
     bool lacks_traps;          // the host cannot survive a trap, so a work-item reports and returns
 

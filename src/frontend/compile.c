@@ -1,6 +1,8 @@
 #include "frontend/compile.h"
 
 #include "compiler/ir/debug_types.h"
+#include "format/hosts.h"
+#include "frontend/c/structs.h"
 #include "frontend/languages.h"
 #include "support/scratch.h"
 #include "support/words.h"
@@ -80,7 +82,18 @@ static void restore_debug_level(const options *given, ir *code) {
         keep_only_lines(code);
 }
 
+static void size_kernel_structs(const source *file, ir *host) {
+    list kernels = kernels_with_indirect_structs(host);
+    if (!kernels.count)
+        return;
+    list command = parse_command(file, FOR_REPARSE);
+    add_words(&command, "-g2", "-fstandalone-debug");
+    size_indirect_structs(host, &kernels, emit_bitcode(file, &command));
+}
+
 static void add_marked_code(const source *file, host_module *host, span bitcode) {
+    if (host_infos[program_host].passes_structs_by_pointer)
+        size_kernel_structs(file, &host->code);
     SCOPED(list) roles = {0};
     each_language(known)
         for (const role *next = known->roles; next && next->name; next++)

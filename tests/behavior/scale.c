@@ -14,7 +14,8 @@ static size_t heap_bytes(void) {
 }
 
 static void check_launches(void) {
-    enum { WARM_UP = 20000, LAUNCHES = 1000000 };
+    // A GPU's driver takes some megabytes for the graphs that replay the first launches.
+    enum { WARM_UP = 400000, LAUNCHES = 1000000 };
     ferry_queue *queue = open_queue();
     int *cell = ferry_alloc(queue, sizeof *cell), count = 0;
     ferry_copy(queue, cell, &count, sizeof count);
@@ -25,7 +26,8 @@ static void check_launches(void) {
         CHECK_OK(ferry_launch(queue, ferry_range(1), increment, cell));
     }
     ferry_copy(queue, &count, cell, sizeof count);
-    CHECK(count == LAUNCHES && heap_bytes() < before + (1 << 20));
+    CHECK(count == LAUNCHES);
+    CHECK(heap_bytes() < before + (1 << 20));
 }
 
 static void check_mappings(void) {

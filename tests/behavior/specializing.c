@@ -183,7 +183,8 @@ int main(int argc, char **argv) {
                  "specializing kernel");
     log = expect_child("single", usual, 0, "the choice from an earlier run");
     CHECK(!strstr(log, "loading the general variant"));
-    expect_child("once", usual, 0, "loading the general variant");
+    // Where a late load could hang beside a polling kernel, the general variant is loaded at once.
+    expect_child("once", usual, 0, runs_on(queue, "cpu") ? "loading the general variant" : "edges");
     if (runs_on(queue, "cpu"))
         expect_child("queue", SETTINGS(cache, "FERRY_LOG=1", "FERRY_SPECIALIZE=wait"), 0,
                      "a specialized variant finishes a launch");

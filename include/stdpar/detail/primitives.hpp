@@ -13,7 +13,10 @@ using algorithms::nth;
 using algorithms::value_of;
 using std::size_t;
 
-template <class Kernel> FERRY_MARK_("algorithm") void entry(algorithms::packed<Kernel> kernel) {
+template <class Kernel>
+[[clang::annotate("ferry.algorithm", sizeof(algorithms::packed<Kernel>),
+                  alignof(algorithms::packed<Kernel>))]] void
+entry(algorithms::packed<Kernel> kernel) {
     reinterpret_cast<Kernel &>(kernel)();
 }
 

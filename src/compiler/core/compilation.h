@@ -10,6 +10,7 @@ typedef struct compilation {
     ir code;
     const request *request;
     const target *target;
+    const host_info *host;
     LLVMTargetMachineRef machine; // NULL until the target has created it, which some do late
     image result;
     size_t passes_run;

@@ -25,6 +25,7 @@ void select_target(compilation *compile) {
     };
     const request *wanted = compile->request;
     const target_info *info = require_target(wanted->target);
+    compile->host = &host_infos[wanted->host];
     for (size_t i = 0; !compile->target; i++)
         compile->target = targets[i]->info == info ? targets[i] : NULL;
     const processor_info *processor = processor_named(wanted->target);

@@ -4,7 +4,7 @@
 
 #include "compiler/core/compilation.h"
 
-// These are NVPTX's, which has flat 64-bit pointers and lays data out as x86 does.
+// These are NVPTX's, which has flat 64-bit pointers and lays data out as the hosts do.
 #define DEFAULT_TRIPLE "nvptx64-nvidia-cuda"
 #define DEFAULT_LAYOUT "e-i64:64-i128:128-v16:16-v32:32-n8:16:32:64"
 

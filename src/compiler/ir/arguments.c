@@ -26,6 +26,18 @@ argument_layout lay_out_arguments(ir *code, LLVMValueRef kernel) {
     return layout;
 }
 
+bool is_passed_by_pointer(LLVMValueRef function, unsigned index) {
+    return ir_attribute(function, index + 1, "dead_on_return");
+}
+
+void pass_by_value(const ir *code, LLVMValueRef kernel, unsigned index, uint64_t bytes,
+                   uint64_t alignment) {
+    LLVMAddAttributeAtIndex(kernel, index + 1,
+                            LLVMCreateTypeAttribute(code->context, ir_attribute_kind("byval"),
+                                                    LLVMArrayType2(code->i8, bytes)));
+    ir_add_attribute(code, kernel, index + 1, "align", alignment);
+}
+
 bool trace_to_arguments(LLVMValueRef entry, LLVMValueRef pointer, map *offsets) {
     SCOPED(list) origins = ir_origins_of(pointer);
     each_item(LLVMValueRef, load, &origins) {

@@ -1,7 +1,8 @@
 // The layout of a kernel's arguments in the argument buffer, which the host stub gives the entry.
 //
-// The arguments are the parameters of the kernel's IR, not of its source: the x86 ABI splits some
-// structs and passes others `byval`. Users' objects contain stubs, so this layout can never change.
+// The arguments are the parameters of the kernel's IR, not of its source: a host's ABI splits
+// some structs and passes others `byval`. Users' objects contain stubs, so this layout can never
+// change.
 #ifndef FERRY_COMPILER_IR_ARGUMENTS_H
 #define FERRY_COMPILER_IR_ARGUMENTS_H
 
@@ -22,6 +23,13 @@ typedef struct argument_layout {
 } argument_layout;
 
 argument_layout lay_out_arguments(ir *code, LLVMValueRef kernel);
+
+// Whether the parameter is a plain pointer to the caller's copy of an object.
+bool is_passed_by_pointer(LLVMValueRef function, unsigned index);
+
+// Makes a pointer parameter stand for the bytes that it points to, which a launch then copies.
+void pass_by_value(const ir *code, LLVMValueRef kernel, unsigned index, uint64_t bytes,
+                   uint64_t alignment);
 
 // Adds to `offsets` the argument buffer offset of each argument from which a pointer in the entry
 // may derive. Returns false if the pointer may come from anywhere else.

@@ -135,7 +135,7 @@ static uint32_t define_groups(compilation *compile) {
 static uint64_t processor_word(const compilation *compile) {
     const target_info *info = compile->target->info;
     const char *name =
-        info->is_simt && !info->is_instrumented ? compile->request->target : "x86_64";
+        info->is_simt && !info->is_instrumented ? compile->request->target : compile->host->name;
     uint64_t word = 0;
     memcpy(&word, name, strnlen(name, sizeof word));
     return word;

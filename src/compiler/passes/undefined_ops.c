@@ -88,8 +88,8 @@ static LLVMValueRef convert_saturating(const ir *code, LLVMValueRef value, LLVMT
 static void define_conversion(compilation *compile, LLVMValueRef conversion, bool clamps) {
     const ir *code = &compile->code;
     bool is_narrow = element_bits(conversion) < WORD_BITS,
-         saturates =
-             !compile->target->info->lacks_saturation && element_bits(conversion) <= 2 * WORD_BITS;
+         saturates = (!compile->target->info->converts_as_host || compile->host->saturates) &&
+                     element_bits(conversion) <= 2 * WORD_BITS;
     bool is_signed = (is_narrow && !clamps) || LLVMIsAFPToSIInst(conversion);
     LLVMTypeRef type = LLVMTypeOf(conversion),
                 wide = is_narrow ? integers_like(code, conversion, WORD_BITS) : type;

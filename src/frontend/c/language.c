@@ -3,14 +3,15 @@
 #include "frontend/common/language.h"
 #include "compiler/ir/arguments.h"
 #include "compiler/ir/reach.h"
+#include "frontend/c/structs.h"
 
 // References, and classes that are not trivially copyable, reach the IR as plain pointers to the
 // caller's memory. Only their attributes, or an alloca that a launch passes, identify them.
 static bool takes_host_address(const host_module *host, LLVMValueRef kernel, unsigned index) {
     if (ir_attribute(kernel, index + 1, "byval"))
         return false;
-    if (host->flags.is_cplusplus && (ir_attribute(kernel, index + 1, "dereferenceable") ||
-                                     ir_attribute(kernel, index + 1, "dead_on_return")))
+    if (is_passed_by_pointer(kernel, index) ||
+        (host->flags.is_cplusplus && ir_attribute(kernel, index + 1, "dereferenceable")))
         return true;
     each_user(call, kernel) {
         // Kernels may call each other as plain functions, with pointers to their own variables.
@@ -58,6 +59,7 @@ static void build_stub(host_module *host, LLVMValueRef kernel, LLVMValueRef hand
             ir_store(code, value, place, slot->alignment);
     }
     LLVMBuildRetVoid(code->builder);
+    drop_struct_sizes(kernel);
 }
 
 static void build_stubs(extraction *device, const list *kernels, LLVMValueRef first_handle) {
@@ -80,6 +82,7 @@ static bool is_initialized_by_code(LLVMValueRef address) {
 static void mark_kernel(extraction *device, mark *marked) {
     ir *code = &device->code;
     marked->kernel = arena_printf(&code->memory, "kernel %s", describe_mark(code, marked));
+    copy_struct_sizes(code, marked->symbol, &device->host->code, marked->on_host);
     extraction_add_kernel(device, marked->symbol, marked->kernel,
                           readable_name(code, ir_name(marked->symbol)));
 }

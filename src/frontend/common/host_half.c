@@ -1,5 +1,6 @@
 // Gives the host's conversions to and from half precision inline code. Without F16C, LLVM would
 // call libgcc for each, which is slow and keeps loops from being vectorized.
+#include "format/hosts.h"
 #include "frontend/common/extraction.h"
 
 #include <float.h>
@@ -135,6 +136,8 @@ static bool is_slow_conversion(ir *code, LLVMValueRef cast) {
 
 // Code that may change the rounding mode has constrained intrinsics in place of these instructions.
 void inline_half_conversions(ir *code) {
+    if (program_host != HOST_X86_64)
+        return;
     each_in_module(cast, code->module) {
         if (!is_slow_conversion(code, cast))
             continue;

@@ -18,6 +18,8 @@ const char *host_only_feature(const extraction *device, LLVMValueRef instruction
         return "inline assembly";
     if (ir_calls(instruction, "llvm.x86."))
         return "an x86 intrinsic";
+    if (ir_calls(instruction, "llvm.aarch64."))
+        return "an Arm intrinsic";
     if (ir_calls(instruction, "llvm.nvvm."))
         return "an NVIDIA intrinsic";
     if (ir_calls(instruction, "llvm.va_start"))

@@ -1,4 +1,4 @@
-// Makes neutral IR of what clang produced for x86 or NVPTX.
+// Makes neutral IR of what clang produced for the host or for NVPTX.
 #include "compiler/ir/reach.h"
 #include "compiler/ir/rebuild.h"
 #include "compiler/libc/libc.h"
@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// This is x86-64's data layout, which every front end has assumed, without its vector registers.
+// This is the hosts' data layout, which every front end has assumed, without their vector
+// registers.
 static const char neutral_layout[] = "e-i64:64-i128:128-f80:128-n8:16:32:64";
 
 // glibc's headers define an inline putchar() that writes to `stdout`, which devices do not have.

@@ -50,7 +50,8 @@ static list device_command(const source *file) {
     if (is_hip_source(file))
         list_add(&command, "-D__HIP_DEVICE_COMPILE__");
     each_item(const argument *, entry, &given->arguments)
-        if (!entry->is_input && match_word(entry->word, "-march=* -mavx* -msse* -mfma -mf16c"))
+        if (!entry->is_input &&
+            match_word(entry->word, "-march=* -mcpu=* -mavx* -msse* -mfma -mf16c"))
             list_add(&command, entry->word);
     if (has_flag(file, "-fopenmp"))
         list_add(&command, "-D_OPENMP=202011");

@@ -52,24 +52,25 @@ static void begin_output(const ir *code, LLVMValueRef call, LLVMValueRef unit, L
     ir_replace(call, operands[0]);
 }
 
-// x86 passes a complex(4) as a vector, and a complex(8) as two operands and a struct.
+// x86 passes a complex(4) as a vector and a complex(8) as two operands, and Arm both as arrays.
 static void raise_complex(const ir *code, LLVMValueRef call) {
     LLVMTypeRef wide = LLVMDoubleTypeInContext(code->context);
     LLVMValueRef base = LLVMGetOperand(call, 0), result = LLVMGetPoison(LLVMTypeOf(call));
     LLVMValueRef operands[4] = {
         ir_entry_alloca(code, ir_function_of(call), LLVMArrayType2(wide, 2), sizeof(double))};
-    bool is_narrow = ir_is_kind(base, LLVMVectorTypeKind);
+    bool is_whole = !ir_is_fp(LLVMTypeOf(base));
     ir_before(code, call);
-    for (unsigned i = 0; i < 2; i++)
-        operands[1 + i] = is_narrow
-                              ? LLVMBuildFPExt(code->builder, ir_element(code, base, i), wide, "")
-                              : LLVMGetOperand(call, i);
-    operands[3] = ir_resize(code, LLVMGetOperand(call, is_narrow ? 1 : 2), code->i64, true);
+    LLVMValueRef parts[2];
+    for (unsigned i = 0; i < 2; i++) {
+        parts[i] = is_whole ? ir_element(code, base, i) : LLVMGetOperand(call, i);
+        operands[1 + i] = LLVMBuildFPCast(code->builder, parts[i], wide, "");
+    }
+    operands[3] = ir_resize(code, LLVMGetOperand(call, is_whole ? 1 : 2), code->i64, true);
     ir_call_named(code, LIB_FORTRAN_COMPLEX_POWER, code->void_type, operands, LENGTH(operands));
     for (unsigned i = 0; i < 2; i++) {
         LLVMValueRef part = ir_load_at(code, wide, operands[0], i * sizeof(double));
         result = ir_with_element(code, result, i,
-                                 LLVMBuildFPCast(code->builder, part, ir_element_type(base), ""));
+                                 LLVMBuildFPCast(code->builder, part, LLVMTypeOf(parts[i]), ""));
     }
     ir_replace(call, result);
 }

@@ -2,6 +2,7 @@
 //
 // The device pass is for the host's triple too. So both agree on every layout, and flang has the
 // calling conventions for complex numbers that it lacks for NVPTX.
+#include "format/hosts.h"
 #include "frontend/fortran/directives.h"
 #include "frontend/fortran/flang.h"
 #include "frontend/fortran/fortran.h"
@@ -165,7 +166,9 @@ static void choose_text(passes *state, const char *expanded, const char *notes) 
 static clang_result try_host_pass(const passes *state) {
     list command = pass_command(state, false);
     if (has_openmp(state->file->given))
-        add_words(&command, "-Xflang", "--offload-targets=x86_64-pc-linux-gnu");
+        add_words(&command, "-Xflang",
+                  arena_printf(&state->file->given->memory, "--offload-targets=%s",
+                               host_infos[program_host].triple));
     return clang_try(&state->file->given->memory, &command);
 }
 

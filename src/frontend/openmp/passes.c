@@ -1,5 +1,6 @@
 // Runs clang's host pass and device pass for OpenMP. While its errors or the host's IR give new
 // hints, it rewrites the directives and runs the passes again.
+#include "format/hosts.h"
 #include "frontend/clang/tokens.h"
 #include "frontend/openmp/openmp.h"
 #include "frontend/openmp/rewrites/rewrites.h"
@@ -40,7 +41,7 @@ static target_use find_target_directives(span text) {
 // The device pass must see the host's macros, such as __AVX2__, or a type could differ between the
 // passes. Clang defines them if it gets the host's -target-cpu and -target-feature as -aux flags.
 static void describe_host_processor(const source *file, list *command) {
-    if (!options_have(file->given, "-m*"))
+    if (!options_have(file->given, "-m*") && program_host == HOST_X86_64)
         return;
     list query = parse_command(file, FOR_REPARSE);
     add_words(&query, "-c", "-###");
@@ -57,14 +58,16 @@ static void describe_host_processor(const source *file, list *command) {
     }
 }
 
-// Of clang's device targets, NVPTX gives the most portable IR. Its own macros are undefined.
+// Of clang's device targets, NVPTX gives the most portable IR. Its own macros are undefined,
+// and it has no ABI of the name that clang's driver gives for the host.
 static list device_command(const source *file) {
     list command = parse_command(file, FOR_DEVICE);
     add_words(&command, "-Xclang", "-triple=nvptx64-nvidia-cuda", "-Xclang", "-aux-triple",
-              "-Xclang", "x86_64-pc-linux-gnu", "-Xclang", "-target-cpu", "-Xclang", "sm_70",
-              "-Xclang", "-target-feature", "-Xclang", "+ptx80", "-Xclang",
-              "-fopenmp-is-target-device", "-fno-math-errno", "-fno-stack-protector",
-              "-U_FORTIFY_SOURCE", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__");
+              "-Xclang", host_infos[program_host].triple, "-Xclang", "-target-abi", "-Xclang", "",
+              "-Xclang", "-target-cpu", "-Xclang", "sm_70", "-Xclang", "-target-feature", "-Xclang",
+              "+ptx80", "-Xclang", "-fopenmp-is-target-device", "-fno-math-errno",
+              "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-U__NVPTX__", "-U__PTX__",
+              "-U__CUDA_ARCH__");
     ask_for_inline_bodies(file, &command);
     describe_host_processor(file, &command);
     return command;
@@ -143,6 +146,17 @@ static void start_rewritten_device_pass(passes *state) {
     rewrite_host_pass(state);
 }
 
+// Clang's driver gives every run an Arm host's usual features, and LLVM lists each that NVPTX
+// lacks.
+static span without_feature_notes(arena *memory, span errors) {
+    buffer kept = {0};
+    char *rest = arena_printf(memory, "%s", errors.size ? (const char *)errors.data : "");
+    for (char *line; (line = strsep(&rest, "\n")) && (rest || *line);)
+        if (!ends_with(line, "for this target (ignoring feature)"))
+            buffer_printf(&kept, "%s\n", line);
+    return arena_keep_buffer(memory, &kept);
+}
+
 static span run_device_pass(passes *state) {
     if (state->parsed.size || rewritten_text(state, state->file->text, true).size)
         start_rewritten_device_pass(state);
@@ -151,6 +165,7 @@ static span run_device_pass(passes *state) {
     for (;;) {
         span regions = list_regions(state->memory, state->bitcode);
         clang_result result = clang_try_waiting(state->memory, &device_pass, regions);
+        result.errors = without_feature_notes(state->memory, result.errors);
         if (!should_retry(state, result, true))
             return result.output;
         start_rewritten_device_pass(state);

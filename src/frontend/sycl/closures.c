@@ -1,4 +1,5 @@
 // Makes kernels of the functions that SYCL's headers mark, whose one parameter is the closure.
+#include "compiler/ir/arguments.h"
 #include "compiler/ir/reach.h"
 #include "frontend/sycl/sycl.h"
 
@@ -134,10 +135,7 @@ static void add_closure(extraction *device, mark *marked) {
     kernel->constants = list_constants(device, marked->set, &found);
     read_attributes(kernel, marked->set, body);
 
-    LLVMTypeRef bytes = LLVMArrayType2(code->i8, integer_at(marked, 1));
-    LLVMAddAttributeAtIndex(
-        function, 1, LLVMCreateTypeAttribute(code->context, ir_attribute_kind("byval"), bytes));
-    ir_add_attribute(code, function, 1, "align", integer_at(marked, 2));
+    pass_by_value(code, function, 0, integer_at(marked, 1), integer_at(marked, 2));
     if (kernel->lanes) {
         LLVMValueRef lanes = ir_i32(code, kernel->lanes);
         ir_before(code, ir_first_instruction(function));

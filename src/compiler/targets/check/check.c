@@ -127,6 +127,6 @@ const target check_target = {
     .prepare = prepare,
     .place_local_variables = space_local_variables,
     .lower = lower,
-    .finalize = fence_min_max,
+    .finalize = finalize_for_host,
     .emit = generate_code,
 };

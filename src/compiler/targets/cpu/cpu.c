@@ -1,53 +1,20 @@
-// The host's processor, or an x86 of a given level. The image is an ELF object, which libferry
-// loads itself.
+// The host's processor, or a level of its instruction set. The image is an ELF object, which
+// libferry loads itself.
 #include "compiler/targets/cpu/cpu.h"
 #include "compiler/ir/rebuild.h"
 #include "compiler/targets/cpu/turns.h"
-
-#include <string.h>
 
 // The local memory that a launch asks for is aligned to a cache line.
 enum { LAUNCH_LOCAL_ALIGNMENT = 64 };
 
 // LLVM does not know that work-items will become lanes. It would copy code into both arms of a
 // divergent branch, and the phis that join the copies would hide which values are uniform or
-// strided. So this level unswitches no loop, and use_x86() turns off partial redundancy
+// strided. So this level unswitches no loop, and use_host_level() turns off partial redundancy
 // elimination.
 #define SIMPLIFY_FOR_LANES "thinlto-pre-link<O2>"
 
-static const char *keep_message(arena *memory, char *message) {
-    const char *kept = arena_printf(memory, "%s", message);
-    LLVMDisposeMessage(message);
-    return kept;
-}
-
-static void use_x86(compilation *compile, const char *processor, const char *features) {
-    // LLVM 22.1 may sink a prologue to where r11 is live, which its stack probes then overwrite.
-    ir_set_option("-enable-shrink-wrap=false");
-    ir_set_option("-enable-pre=false");
-    ir_set_option("-unroll-threshold-default=300"); // as at O3, so that small arrays become values
-    REGISTER_CODE_GENERATOR(X86);
-    LLVMInitializeX86AsmParser();
-    use_machine(compile, create_machine("x86_64-unknown-linux-gnu", processor, features,
-                                        LLVMCodeGenLevelAggressive));
-}
-
-void use_host_machine(compilation *compile) {
-    const char *features = keep_message(&compile->code.memory, LLVMGetHostCPUFeatures());
-    use_x86(compile, keep_message(&compile->code.memory, LLVMGetHostCPUName()), features);
-    compile->result.traits.lacks_fma = !strstr(features, "+fma");
-}
-
-// The target is this machine's processor, or one of the x86-64 psABI's levels.
 static void initialize(compilation *compile) {
-    enum { FIRST_WITH_FMA = 3 };
-    const char *name = compile->request->target;
-    if (strcmp(name, "cpu") == 0) {
-        use_host_machine(compile);
-        return;
-    }
-    use_x86(compile, name, "");
-    compile->result.traits.lacks_fma = compile->target->info->generation(name) < FIRST_WITH_FMA;
+    use_host_level(compile, compile->request->target);
 }
 
 static void declare_entry(compilation *compile) {

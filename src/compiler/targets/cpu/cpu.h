@@ -38,10 +38,16 @@ enum { SKIP_RETURNED = 1 << 30 };
 // optimize a nest for each region would grow with the square of their number.
 enum { MAX_NESTS = 128 };
 
-// cpu.c, for all the targets that run on this machine
+// machines.c, for all the targets that run on the host
 
-// Implements initialize() for this machine's processor.
+// These implement initialize(), for a level or `cpu`, and for this machine's processor.
+void use_host_level(compilation *compile, const char *name);
 void use_host_machine(compilation *compile);
+
+// Implements finalize(), or is a step of it.
+void finalize_for_host(compilation *compile);
+
+// cpu.c, for the same targets
 
 void pack_local_variables(compilation *compile, const list *variables);
 
@@ -73,8 +79,9 @@ void unlock_local_updates(compilation *compile);
 // Tells LLVM's vectorizer of the vector forms of LATE_RSQRT.
 void offer_vector_rsqrt(ir *code);
 
-// Either is the first step of finalize(), and the second includes the first.
 void fence_min_max(compilation *compile);
+
+// This is the first step of finalize(), and includes finalize_for_host().
 void select_instructions(compilation *compile);
 
 // streaming.c: this takes the optimized loops over groups.

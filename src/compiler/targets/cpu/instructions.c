@@ -180,7 +180,7 @@ static void lower_rsqrt(compilation *compile, LLVMValueRef call, bool estimates)
     compile->result.traits.has_vendor_math |= estimates;
 }
 
-// x86 divides integers only one at a time. A double's quotient of numbers below 2^52, rounded
+// A CPU divides integers only one at a time. A double's quotient of numbers below 2^52, rounded
 // towards zero, is the same.
 static LLVMValueRef divide_as_doubles(const ir *code, LLVMValueRef division, bool is_signed) {
     LLVMTypeRef type = LLVMTypeOf(division),
@@ -270,5 +270,5 @@ void select_instructions(compilation *compile) {
         else if (ir_is_division(next))
             select_division(code, next, has_them);
     }
-    fence_min_max(compile);
+    finalize_for_host(compile);
 }

@@ -4,6 +4,7 @@
 // The first such `when` becomes an `if`, with a copy of the directive and its statement in either
 // branch. Further rounds take the others. The host must also choose a region's `teams` as the
 // device does.
+#include "format/hosts.h"
 #include "frontend/openmp/rewrites/directive.h"
 
 typedef struct variant {
@@ -136,7 +137,8 @@ size_t rewrite_metadirective(const directive *own) {
 
 // Each pair is a trait of the host, and the device's trait of the same kind.
 static void swap_trait(tokens *all, size_t name) {
-    static const char *const traits[] = {"host", "nohost", "cpu", "gpu", "x86_64", "nvptx64"};
+    const char *const traits[] = {"host",   "nohost", "cpu", "gpu", host_infos[program_host].name,
+                                  "nvptx64"};
     for (size_t i = 0; i < LENGTH(traits); i++) {
         if (!token_is(&all->at[name], traits[i]) &&
             !token_is(&all->at[name], arena_printf(&all->memory, "\"%s\"", traits[i])))

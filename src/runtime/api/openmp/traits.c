@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define OF_HOST " any host cpu x86_64 llvm "
+#define OF_HOST " any host cpu " OWN_HOST_NAME " llvm "
 
 // Code in a region is always compiled as for a GPU, so every device has the kind `gpu`.
 #define OF_DEVICES " any nohost gpu llvm "

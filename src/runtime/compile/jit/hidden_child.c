@@ -66,7 +66,7 @@ static int run_intermediary(void *context) {
     static const uint64_t default_action[4];
     const int sources[] = {own->files.input, own->files.output, own->files.error};
     for (int standard = 0; standard < 3; standard++)
-        syscall(SYS_dup2, sources[standard], standard);
+        syscall(SYS_dup3, sources[standard], standard, 0);
     if (!close_files_from(STDERR_FILENO + 1)) {
         own->error = errno;
         return 1;

@@ -1,8 +1,8 @@
 #include "runtime/devices/check/shadow.h"
+#include "runtime/base/processor.h"
 
 #include "runtime/devices/check/queues.h"
 
-#include <immintrin.h>
 #include <sched.h>
 #include <string.h>
 
@@ -58,7 +58,7 @@ static void await_block(actor *by, shadow_block *block) {
     if (!block->is_contended)
         block->is_contended = true;
     for (unsigned spins = 1; is_locked(block->owner); spins++)
-        spins % SPINS_PER_YIELD ? _mm_pause() : (void)sched_yield();
+        spins % SPINS_PER_YIELD ? processor_pause() : (void)sched_yield();
 }
 
 // Returns false if the actor holds the block already.

@@ -2,7 +2,6 @@
 
 #include "runtime/base/lifecycle.h"
 
-#include <cpuid.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
@@ -78,18 +77,3 @@ static void drop_driver_destructors(void) {
     }
 }
 LIFECYCLE_HOOK(AFTER_FORK_IN_CHILD, drop_driver_destructors);
-
-digest processor_identity(void) {
-    static const unsigned leaves[][2] = {{0, 0},   {1, 0},    {7, 0},          {7, 1},
-                                         {0xd, 1}, {0x24, 0}, {0x80000001, 0}, {0x80000008, 0}};
-    unsigned words[LENGTH(leaves) + 1][4] = {0};
-    for (size_t i = 0; i < LENGTH(leaves); i++)
-        __get_cpuid_count(leaves[i][0], leaves[i][1], &words[i][0], &words[i][1], &words[i][2],
-                          &words[i][3]);
-    words[1][1] = 0;                  // holds the number of the core that answered
-    words[LENGTH(leaves) - 1][2] = 0; // holds the number of cores
-    // xgetbv tells which vector registers the operating system saves.
-    if (words[1][2] & bit_OSXSAVE)
-        __asm__("xgetbv" : "=a"(words[LENGTH(leaves)][0]), "=d"(words[LENGTH(leaves)][1]) : "c"(0));
-    return digest_of(SPAN_OF(words));
-}

@@ -2,6 +2,7 @@
 #ifndef FERRY_RUNTIME_DEVICES_COMMON_DRIVERS_H
 #define FERRY_RUNTIME_DEVICES_COMMON_DRIVERS_H
 
+#include "runtime/base/processor.h"
 #include "runtime/devices/common/registry.h"
 
 typedef struct entry_point {
@@ -22,8 +23,5 @@ ferry_status require_driver(const device *self);
 // Keeps the destructors of the library that contains this function from running in a forked child.
 // Those of Intel's OpenCL CPU runtime (2026.2) would wait for threads that only the parent has.
 void note_driver_destructors(const void *function);
-
-// Hashes the cpuid leaves that identify the host's processor and its features.
-digest processor_identity(void);
 
 #endif

@@ -1,42 +1,30 @@
 #include "runtime/devices/cpu/command.h"
 
 #include "runtime/base/lifecycle.h"
+#include "runtime/base/processor.h"
 
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xmmintrin.h>
 
 enum {
     MIN_STACK_BYTES = 7 << 20, // nearly a worker's, so that a kernel fits whichever thread runs it
     SIGNAL_STACK_BYTES = 64 << 10,
-    // Round to nearest, keep subnormals, mask all exceptions: as on a GPU.
-    DEFAULT_MXCSR = 0x1f80,
-};
-
-static const struct {
-    int number;
-    const char *cause;
-} faults[] = {
-    {SIGSEGV, "an invalid memory access"},
-    {SIGBUS, "an invalid memory access"},
-    {SIGFPE, "an integer division by zero, or one that overflowed,"},
-    {SIGILL, "a trap"},
 };
 
 typedef struct thread_state {
     uint8_t *workspace;
     size_t workspace_bytes;
     sigjmp_buf *volatile escape; // set while a command runs
-    volatile sig_atomic_t fault;
+    const char *volatile fault;
     void *volatile fault_address;
     bool owns_signal_stack;
     uint8_t signal_stack[SIGNAL_STACK_BYTES];
 } thread_state;
 
 static struct {
-    struct sigaction earlier[LENGTH(faults)];
+    struct sigaction earlier[FAULT_SIGNAL_COUNT];
     pthread_key_t state_key;
 } handling;
 
@@ -53,16 +41,24 @@ static void pass_on(const struct sigaction *earlier, int number, siginfo_t *info
     }
 }
 
+static const char *cause_of(const siginfo_t *fault) {
+    if (fault->si_signo == SIGSEGV || fault->si_signo == SIGBUS)
+        return "an invalid memory access";
+    return processor_is_division_fault(fault)
+               ? "an integer division by zero, or one that overflowed,"
+               : "a trap";
+}
+
 static void on_fault(int number, siginfo_t *info, void *context) {
     int which = 0;
-    while (faults[which].number != number)
+    while (processor_fault_signals[which] != number)
         which++;
     thread_state *state = pthread_getspecific(handling.state_key);
     if (!state || !state->escape || info->si_code <= 0) {
         pass_on(&handling.earlier[which], number, info, context);
         return;
     }
-    state->fault = which;
+    state->fault = cause_of(info);
     state->fault_address = info->si_addr;
     // Another handler may have called this one, with signals blocked. Undoing that here spares each
     // command the system call that would save the mask.
@@ -86,8 +82,8 @@ LIFECYCLE_HOOK(AT_LOAD, create_state_key);
 void commands_catch_faults(void) {
     struct sigaction action = {.sa_sigaction = on_fault,
                                .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
-    for (size_t i = 0; i < LENGTH(faults); i++)
-        sigaction(faults[i].number, &action, &handling.earlier[i]);
+    for (size_t i = 0; i < FAULT_SIGNAL_COUNT; i++)
+        sigaction(processor_fault_signals[i], &action, &handling.earlier[i]);
 }
 
 static bool has_room_on_stack(void) {
@@ -169,8 +165,8 @@ ferry_status command_try(const command *work, ferry_status (*body)(void *), void
     ferry_status status;
     if (sigsetjmp(escape, 0)) {
         status = fail(FERRY_ERROR_FAULT, "%s faulted: %s at %p",
-                      work->kind == RUN_KERNEL ? work->kernel.name : "a copy or fill",
-                      faults[state->fault].cause, state->fault_address);
+                      work->kind == RUN_KERNEL ? work->kernel.name : "a copy or fill", state->fault,
+                      state->fault_address);
     } else {
         state->escape = &escape;
         status = body(context);
@@ -200,11 +196,11 @@ static ferry_status run_host_parts(const host_parts *parts, uint64_t first, uint
 }
 
 ferry_status command_run(const command *work, uint64_t first, uint64_t count) {
-    unsigned environment = _mm_getcsr();
+    uint64_t mode = processor_float_mode();
     bool is_hosts = work->kind == RUN_PARTS;
-    _mm_setcsr(is_hosts ? work->parts.environment : DEFAULT_MXCSR);
+    processor_set_float_mode(is_hosts ? work->parts.float_mode : processor_default_float_mode);
     ferry_status status = is_hosts ? run_host_parts(&work->parts, first, count)
                                    : command_try(work, run_part, &(part){work, first, count});
-    _mm_setcsr(environment);
+    processor_set_float_mode(mode);
     return status;
 }

@@ -25,7 +25,7 @@ typedef ferry_status kernel_runner(const command *work, uint64_t first, uint64_t
 typedef struct host_parts {
     void (*run)(void *context, size_t part);
     void *context;
-    unsigned environment; // the submitter's MXCSR
+    uint64_t float_mode; // the submitter's
 } host_parts;
 
 struct command {

@@ -5,7 +5,6 @@
 #include "runtime/devices/cpu/fibers.h"
 #include "runtime/devices/cpu/host.h"
 
-#include <cpuid.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,18 +19,6 @@ enum {
     STAGGER_BYTES = 17 * MEMORY_ALIGNMENT,
     STAGGER_STEPS = 15,
 };
-
-static void take_name(char *text, size_t size) {
-    unsigned words[13] = {0};
-    for (size_t i = 0; i < 3; i++)
-        __get_cpuid(0x80000002 + (unsigned)i, &words[4 * i], &words[4 * i + 1], &words[4 * i + 2],
-                    &words[4 * i + 3]);
-    const char *brand = (const char *)words + strspn((const char *)words, " ");
-    size_t length = strlen(brand);
-    while (length && brand[length - 1] == ' ')
-        length--;
-    snprintf(text, size, "%.*s", (int)length, brand);
-}
 
 // A launcher may bind several ranks to the same processors, or none to any.
 static uint64_t own_processors(void) {
@@ -59,7 +46,7 @@ ferry_status host_describe(const char *target, device *found) {
         .ordinal = (int)threads, // for host_open(), since `check` changes compute_units
     };
     snprintf(found->target, sizeof found->target, "%s", target);
-    take_name(found->name, sizeof found->name);
+    processor_name(found->name, sizeof found->name);
     found->fingerprint = processor_identity();
     return FERRY_OK;
 }

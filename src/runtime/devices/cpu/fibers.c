@@ -1,27 +1,13 @@
 #include "runtime/devices/cpu/fibers.h"
 
+#include "runtime/base/processor.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 enum { GUARD_BYTES = 64 << 10 };
-
-// Both push the callee-saved registers of the x86-64 psABI, and store the stack pointer.
-// swapcontext() would also make a system call each time, for the signal mask.
-void switch_stacks(uint8_t **save, uint8_t *resume);
-void start_on_stack(uint8_t **save, uint8_t *top, void (*body)(fiber_scheduler *),
-                    fiber_scheduler *argument);
-
-#define SAVE_REGISTERS                                                   \
-    "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n" \
-    "mov %rsp, (%rdi); mov %rsi, %rsp\n"
-
-__asm__(".pushsection .text\n"
-        "switch_stacks:\n" SAVE_REGISTERS
-        "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n"
-        "start_on_stack:\n" SAVE_REGISTERS "mov %rcx, %rdi; call *%rdx; ud2\n"
-        ".popsection");
 
 // One stack is kept between launches, which saves short launches the page faults of a new one.
 static uint8_t *_Atomic spare_stack;
@@ -139,7 +125,8 @@ static inline void take(fiber_scheduler *self, fiber **picked) {
 }
 
 // A fiber that finishes hands the stack straight to a new one.
-static void run_new_fibers(fiber_scheduler *self) {
+static void run_new_fibers(void *scheduler) {
+    fiber_scheduler *self = scheduler;
     for (;;) {
         fiber *running = self->current;
         running->state = FIBER_READY;
@@ -157,7 +144,7 @@ static void run_new_fibers(fiber_scheduler *self) {
 
 void fiber_yield(void *item) {
     fiber *running = item;
-    switch_stacks(&running->stack_pointer, running->scheduler->own_stack_pointer);
+    processor_switch_stacks(&running->stack_pointer, running->scheduler->own_stack_pointer);
 }
 
 static span stack_of(const fiber_scheduler *self, const fiber *yielded) {
@@ -190,12 +177,12 @@ ferry_status fibers_run(fiber_scheduler *self) {
     if (next->state == FIBER_GATHERING)
         collective_gather(next);
     if (next->state == FIBER_NEW) {
-        start_on_stack(&self->own_stack_pointer, self->stack + FIBER_STACK_BYTES, run_new_fibers,
-                       self);
+        processor_start_on_stack(&self->own_stack_pointer, self->stack + FIBER_STACK_BYTES,
+                                 run_new_fibers, self);
     } else {
         if (self->on_stack != next)
             memcpy(next->stack_pointer, next->saved, stack_of(self, next).size);
-        switch_stacks(&self->own_stack_pointer, next->stack_pointer);
+        processor_switch_stacks(&self->own_stack_pointer, next->stack_pointer);
     }
     self->on_stack = self->current->state == FIBER_FINISHED ? NULL : self->current;
     return FERRY_OK;

@@ -1,13 +1,14 @@
 #include "runtime/devices/cpu/job.h"
 
+#include "runtime/base/processor.h"
+
 #include <stdio.h>
-#include <x86intrin.h>
 
 enum {
     MAX_CHUNKS = 32,
-    // A thread claims as many chunks as it expects to run in this many ticks of the time-stamp
-    // counter, which is a few microseconds. The first chunks may be the cheap ones, so a claim is
-    // at most so many times as large as the last.
+    // A thread claims as many chunks as it expects to run in this many ticks, which is a few
+    // microseconds. The first chunks may be the cheap ones, so a claim is at most so many times as
+    // large as the last.
     CLAIM_TICKS = 8000,
     MAX_GROWTH = 8,
 };
@@ -84,12 +85,12 @@ void job_run_share(job *self, ticket held, unsigned index) {
     share *part = &self->shares[index];
     unsigned done = 0, first;
     for (unsigned count = 1; (count = claim(self, held, part, count, &first));) {
-        uint64_t start = __rdtsc();
+        uint64_t start = processor_ticks();
         run_chunks(self, held, index, first, count);
         done += count;
         if (first + count == held.chunks)
             break;
-        uint64_t ticks = larger(__rdtsc() - start, CLAIM_TICKS / MAX_GROWTH);
+        uint64_t ticks = larger(processor_ticks() - start, CLAIM_TICKS / MAX_GROWTH);
         count = (unsigned)larger((uint64_t)count * CLAIM_TICKS / ticks, 1);
     }
     if (done)

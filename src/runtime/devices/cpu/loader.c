@@ -1,5 +1,6 @@
-// Relocations are those of the x86-64 psABI that LLVM emits for position-independent code.
 #include "runtime/devices/cpu/loader.h"
+
+#include "runtime/base/processor.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -14,7 +15,7 @@ typedef enum segment { SEGMENT_CODE, SEGMENT_CONSTANT, SEGMENT_DATA, SEGMENT_COU
 // Each symbol gets a slot in the code segment. It serves as the symbol's GOT entry, and as its PLT
 // entry, which reaches a library however far away that is.
 typedef struct link_slot {
-    uint8_t jump[8]; // jmp *address(%rip), and padding
+    uint8_t jump[JUMP_BYTES];
     uint64_t address;
 } link_slot;
 
@@ -32,8 +33,9 @@ typedef struct loader {
     const loader_hook *hooks;
 } loader;
 
+// A processor's own types of section hold tables for unwinding, which no kernel does.
 static bool is_loaded(const Elf64_Shdr *section) {
-    return section->sh_flags & SHF_ALLOC && section->sh_type != SHT_X86_64_UNWIND;
+    return section->sh_flags & SHF_ALLOC && section->sh_type < SHT_LOPROC;
 }
 
 static segment segment_of(const Elf64_Shdr *section) {
@@ -118,7 +120,8 @@ static ferry_status resolve_symbols(const loader *state) {
         } else if (symbol->st_shndx < state->section_count) {
             address += (uintptr_t)state->memory + state->offsets[symbol->st_shndx];
         }
-        state->slots[i] = (link_slot){{0xff, 0x25, 2, 0, 0, 0, 0xcc, 0xcc}, address};
+        memcpy(state->slots[i].jump, processor_jump, JUMP_BYTES);
+        state->slots[i].address = address;
     }
     return FERRY_OK;
 }
@@ -126,31 +129,19 @@ static ferry_status resolve_symbols(const loader *state) {
 static ferry_status relocate(const loader *state, uint8_t *section, const Elf64_Rela *entry) {
     size_t index = ELF64_R_SYM(entry->r_info);
     const link_slot *slot = &state->slots[index];
-    uint8_t *place = section + entry->r_offset;
-    uint64_t target = slot->address;
-    switch (ELF64_R_TYPE(entry->r_info)) {
-    case R_X86_64_64:
-        target += (uint64_t)entry->r_addend;
-        memcpy(place, &target, sizeof target);
-        return FERRY_OK;
-    case R_X86_64_PC32:
-        break;
-    case R_X86_64_PLT32:
-        target = state->symbols[index].st_shndx == SHN_UNDEF ? (uintptr_t)slot->jump : target;
-        break;
-    case R_X86_64_GOTPCREL:
-    case R_X86_64_GOTPCRELX:
-    case R_X86_64_REX_GOTPCRELX:
-        target = (uintptr_t)&slot->address;
-        break;
-    default:
+    bool is_outside = state->symbols[index].st_shndx == SHN_UNDEF;
+    relocation wanted = {(uint32_t)ELF64_R_TYPE(entry->r_info),
+                         section + entry->r_offset,
+                         entry->r_addend,
+                         .symbol = slot->address,
+                         .call = is_outside ? (uintptr_t)slot->jump : slot->address,
+                         .slot = (uintptr_t)&slot->address};
+    relocation_result result = processor_relocate(wanted);
+    if (result == RELOCATION_UNKNOWN)
         return fail(FERRY_ERROR_COMPILE, "a kernel has a relocation of the unknown type %u",
-                    (unsigned)ELF64_R_TYPE(entry->r_info));
-    }
-    int64_t distance = (int64_t)(target - (uintptr_t)place) + entry->r_addend;
-    if (distance != (int32_t)distance)
+                    wanted.type);
+    if (result == RELOCATION_TOO_FAR)
         return fail(FERRY_ERROR_MEMORY, "on the CPU, device variables must fit into 2 GiB");
-    memcpy(place, &(int32_t){(int32_t)distance}, sizeof(int32_t));
     return FERRY_OK;
 }
 
@@ -199,8 +190,10 @@ static ferry_status place(loader *state, const image *compiled, void *const *add
     if (addresses)
         memcpy(table, (const void *)addresses, compiled->variable_count * sizeof *addresses);
     const size_t *starts = state->starts;
+    __builtin___clear_cache(memory, (char *)memory + starts[1]);
     if (mprotect(memory, starts[1], PROT_READ | PROT_EXEC) != 0 ||
-        mprotect(state->memory + starts[1], starts[2] - starts[1], PROT_READ) != 0)
+        (starts[2] > starts[1] &&
+         mprotect(state->memory + starts[1], starts[2] - starts[1], PROT_READ) != 0))
         return fail(FERRY_ERROR_DRIVER, "cannot make a kernel executable: %s", strerror(errno));
     return FERRY_OK;
 }

@@ -1,4 +1,5 @@
 // The clock, the cache and the maker of the host's processor, and its free memory.
+#include "runtime/base/processor.h"
 #include "runtime/devices/cpu/host.h"
 
 #include <stdio.h>
@@ -32,15 +33,10 @@ static uint64_t cache_bytes(void) {
     return bytes > 0 ? (uint64_t)bytes : 0;
 }
 
-// These are the makers' PCI numbers.
-static uint64_t vendor_id(void) {
-    return __builtin_cpu_is("intel") ? 0x8086 : __builtin_cpu_is("amd") ? 0x1022 : 0;
-}
-
 uint64_t host_read_property(device *self, device_property which) {
     (void)self;
     if (which == PROPERTY_VENDOR_ID)
-        return vendor_id();
+        return processor_vendor_id();
     if (which == PROPERTY_CACHE_BYTES)
         return cache_bytes();
     if (which == PROPERTY_FREE_BYTES)

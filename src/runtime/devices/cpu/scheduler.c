@@ -1,12 +1,12 @@
 #include "runtime/devices/cpu/scheduler.h"
 #include "runtime/base/lifecycle.h"
+#include "runtime/base/processor.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <x86intrin.h>
 
-// Times are in ticks of the time-stamp counter, which has 2,000 to 4,000 in a microsecond.
+// Times are in the units of processor_ticks().
 enum {
     // After its own share, a thread lets the others finish theirs before it steals. Stealing moves
     // cache lines, and most of the time they are about to finish.
@@ -23,24 +23,24 @@ thread_pool pool;
 // Spinning and sleeping
 
 static bool spin_briefly(watch which, uint64_t ticks) {
-    for (uint64_t start = __rdtsc(); !has_changed(which); _mm_pause())
-        if (__rdtsc() - start > ticks)
+    for (uint64_t start = processor_ticks(); !has_changed(which); processor_pause())
+        if (processor_ticks() - start > ticks)
             return false;
     return true;
 }
 
 // Returns whether another thread has taken the processor meanwhile.
 static bool give_way(void) {
-    uint64_t start = __rdtsc();
+    uint64_t start = processor_ticks();
     sched_yield();
-    return __rdtsc() - start > ROUND_TICKS / 2;
+    return processor_ticks() - start > ROUND_TICKS / 2;
 }
 
 // A thread that shares its processor, as with one of libomp's, yields without delay.
 bool spin_for_change(watch often, watch seldom) {
     static _Thread_local bool is_crowded;
-    uint64_t start = __rdtsc(), spent = 0;
-    for (; spent < SPIN_TICKS; spent = __rdtsc() - start) {
+    uint64_t start = processor_ticks(), spent = 0;
+    for (; spent < SPIN_TICKS; spent = processor_ticks() - start) {
         if (spin_briefly(often, is_crowded ? 0 : ROUND_TICKS) || has_changed(seldom))
             return true;
         if (is_crowded || spent >= EAGER_TICKS)
@@ -173,9 +173,9 @@ bool needs_help(const cpu_stream *stream) {
 
 // Only the leader polls the shares, so that the workers write to no line but their own.
 static bool poll_shares(const job *shared, ticket held, uint64_t ticks) {
-    for (uint64_t start = __rdtsc(); job_is_running(shared, held) && !job_is_done(shared, held);
-         _mm_pause())
-        if (__rdtsc() - start > ticks)
+    for (uint64_t start = processor_ticks();
+         job_is_running(shared, held) && !job_is_done(shared, held); processor_pause())
+        if (processor_ticks() - start > ticks)
             return false;
     return true;
 }

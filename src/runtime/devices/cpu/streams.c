@@ -1,10 +1,10 @@
 // The streams and events of the back ends that run on the host: what the program's threads call.
+#include "runtime/base/processor.h"
 #include "runtime/devices/cpu/host.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xmmintrin.h>
 
 enum { MAX_COMMANDS = 4096 }; // the most that a stream holds, even if it is stuck
 
@@ -188,7 +188,7 @@ bool host_run_parts(size_t count, void (*run)(void *context, size_t part), void 
     command next;
     next.kind = RUN_PARTS;
     next.units = count;
-    next.parts = (host_parts){run, context, _mm_getcsr()};
+    next.parts = (host_parts){run, context, processor_float_mode()};
     bool is_submitted = stream_submit(stream, &next, NULL, 0) == FERRY_OK;
     host_wait(stream);
     host_destroy_stream(stream);

@@ -82,7 +82,9 @@ FERRY_LAZY_ architecture architecture_named_(std::uint64_t word) {
 #define FERRY_ENTRY_(name) FERRY_CASE_(name, amd_gpu_##name)
         FERRY_AMD_(FERRY_ENTRY_)
 #undef FERRY_ENTRY_
+#ifdef __x86_64__
         FERRY_CASE_(x86_64, x86_64)
+#endif
 #undef FERRY_CASE_
     default:
         return architecture::unknown;

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# run.sh DEVICES SOURCE FLAGS...: builds a test program for AArch64, and runs it under qemu on each of the
+# devices. `eager` means `cpu` with every kernel specialized and vectorized.
+# shellcheck source=tests/aarch64/common.sh
+source "$(dirname "$0")/common.sh"
+
+cross_compile "$2" "${@:3}" -I"$checkout/tests" -o program
+for device in ${1//,/ }; do
+    if [[ $device == eager ]]; then
+        FERRY_SPECIALIZE=eager FERRY_WIDTH=8 FERRY_DEVICE=cpu qemu-aarch64 ./program
+    else
+        FERRY_DEVICE=$device qemu-aarch64 ./program
+    fi
+done
