@@ -65,15 +65,20 @@ static bool is_in_place(const construct *self, uint32_t index) {
     return index < MAX_ITEMS_IN_PLACE && self->in_place[index / WORD_BITS] >> index % WORD_BITS & 1;
 }
 
-item item_at(const construct *self, uint32_t index) {
+static item as_given(const construct *self, uint32_t index) {
     const map_list *items = &self->items;
-    item next = {(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
-                 (size_t)items->sizes[index], items->types[index] & ~MAP_IN_PLACE,
-                 index < MAX_CONSTANT_ITEMS && self->constants >> index & 1};
-    next.type |= next.is_constant || self->is_borrowing ? MAP_LOOKUP : 0;
+    bool is_constant = index < MAX_CONSTANT_ITEMS && self->constants >> index & 1;
+    uint64_t lookup = is_constant || self->is_borrowing ? MAP_LOOKUP : 0;
+    return (item){(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
+                  (size_t)items->sizes[index], (items->types[index] & ~MAP_IN_PLACE) | lookup,
+                  is_constant};
+}
+
+static item as_adjusted(const construct *self, uint32_t index) {
+    item next = as_given(self, index);
     if (next.type & MAP_NON_CONTIGUOUS) {
-        next.bytes = section_span(items->begins[index]);
-        next.begin = ((const section *)items->begins[index])->first;
+        next.bytes = section_span(self->items.begins[index]);
+        next.begin = ((const section *)self->items.begins[index])->first;
     }
     if (next.type & MAP_DESCRIBED)
         next = with_strides(self, index, next);
@@ -87,6 +92,15 @@ item item_at(const construct *self, uint32_t index) {
     if (result && !result->on_device)
         return (item){.base = (uintptr_t)result->staged, .type = MAP_PARAMETER | MAP_LITERAL};
     return next;
+}
+
+// A launch asks for each item several times, and copying one that has just been put together stalls
+// the processor. So the usual one is built in its place.
+item item_at(const construct *self, uint32_t index) {
+    bool is_usual = !(self->items.types[index] & (MAP_NON_CONTIGUOUS | MAP_DESCRIBED)) &&
+                    self->items.sizes[index] >= 0 && !self->thread->env->device->shares_memory &&
+                    !is_in_place(self, index) && !self->early_count;
+    return is_usual ? as_given(self, index) : as_adjusted(self, index);
 }
 
 // If only a part of an implicitly mapped variable is present, the region uses that part.
