@@ -31,7 +31,6 @@ function(add_cross_library name file)
 endfunction()
 
 add_cross_library(runtime_aarch64 ferry runtime_objects common)
-target_link_libraries(runtime_aarch64 PRIVATE m)
 add_dependencies(runtime_aarch64 common)
 set_source_files_properties(${PROJECT_BINARY_DIR}/src/build_id.c PROPERTIES GENERATED ON)
 add_cross_library(heap_aarch64 ferry-heap heap)

@@ -67,6 +67,7 @@ void test_device(const device &own) {
     CHECK(count == own.get_info<info::device::aspects>().size() && !own.has(aspect::host));
     CHECK(throws(errc::feature_not_supported, "aspect",
                  [&] { own.get_info<ext::intel::info::device::gpu_slices>(); }));
+    CHECK(own.get_info<ext::intel::info::device::device_id>() == 0);
     CHECK(own.get_platform().ext_oneapi_get_default_context() == queue(own).get_context());
     CHECK(!own.ext_oneapi_can_access_peer(own));
     CHECK(own.get_info<info::device::reference_count>() == 1);

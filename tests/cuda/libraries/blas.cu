@@ -165,6 +165,18 @@ static __global__ void add_one(double *value) {
     *value += 1;
 }
 
+// `check` must know that the zero has been written.
+static void test_fresh_result() {
+    mirrored<double> zero({0});
+    double *fresh;
+    OK(cudaMalloc(&fresh, sizeof *fresh));
+    PASSES(cublasDcopy(blas, 1, zero.device, 1, fresh, 1));
+    add_one<<<1, 1>>>(fresh);
+    OK(cudaMemcpy(zero.host.data(), fresh, sizeof *fresh, cudaMemcpyDeviceToHost));
+    CHECK(zero.host[0] == 1);
+    OK(cudaFree(fresh));
+}
+
 // Enough launches come in a row for them to be held back. A scalar is read at the call, also in a
 // capture, and a graph outlives the handle.
 static void test_order(int launches) {
@@ -203,6 +215,7 @@ int main() {
     skip_if(cublasCreate(&blas) == CUBLAS_STATUS_NOT_INITIALIZED);
     test_order(500);
     test_vectors();
+    test_fresh_result();
     test_epilogue();
     OK(cudaStreamCreate(&stream));
     PASSES(cublasSetStream(blas, stream));

@@ -53,10 +53,12 @@ FERRY_RANDOM_ ferry_bits160 ferry_times_x_(ferry_bits160 old) {
 // Applies a polynomial to a state, or multiplies another polynomial by it.
 FERRY_RANDOM_ ferry_bits160 ferry_apply_(ferry_bits160 terms, ferry_bits160 to, int is_state) {
     ferry_bits160 sum = {{0}};
+#pragma GCC unroll 1
     for (int word = 0; word < 5; word++) {
         uint32_t rest = terms.words[0];
         for (int i = 0; i < 4; i++)
             terms.words[i] = terms.words[i + 1];
+#pragma GCC unroll 4
         for (int bit = 0; bit < 32; bit++, rest >>= 1) {
             for (int i = 0; i < 5; i++)
                 sum.words[i] ^= to.words[i] & -(rest & 1);

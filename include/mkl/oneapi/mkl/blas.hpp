@@ -6,12 +6,9 @@
 
 #include <oneapi/math/blas.hpp>
 
-namespace oneapi::mkl::blas {
+namespace oneapi::math::blas {
 
-namespace row_major = math::blas::row_major;
-
-namespace column_major {
-using namespace math::blas::column_major;
+using namespace column_major;
 
 // oneMath's back ends for cuBLAS and Netlib lack this form.
 template <class Element>
@@ -33,15 +30,10 @@ template <class... Rest>
 auto trsm_batch(sycl::queue &queue, Rest &&...rest) -> std::enable_if_t<
     std::is_pointer_v<std::decay_t<std::tuple_element_t<0, std::tuple<Rest...>>>> ||
         std::is_class_v<std::decay_t<std::tuple_element_t<7, std::tuple<Rest...>>>>,
-    decltype(math::blas::column_major::trsm_batch(queue, std::forward<Rest>(rest)...))> {
-    return math::blas::column_major::trsm_batch(queue, std::forward<Rest>(rest)...);
+    decltype(column_major::trsm_batch(queue, std::forward<Rest>(rest)...))> {
+    return column_major::trsm_batch(queue, std::forward<Rest>(rest)...);
 }
 
-} // namespace column_major
-
-using namespace column_major;
-using column_major::trsm_batch;
-
-} // namespace oneapi::mkl::blas
+} // namespace oneapi::math::blas
 
 #endif

@@ -44,7 +44,14 @@ struct memory_bus_width
     : sycl::detail::optional_info<std::uint32_t, aspect::ext_intel_memory_bus_width,
                                   FERRY_SYCL_BUS_BITS> {};
 
-struct device_id : sycl::detail::absent_info<std::uint32_t> {};
+// Programs ask for this without testing its aspect, so every device has the number of none.
+struct device_id {
+    using return_type = std::uint32_t;
+    static return_type of(const sycl::device &) {
+        return 0;
+    }
+};
+
 struct gpu_eu_count : sycl::detail::absent_info<std::uint32_t> {};
 struct gpu_eu_count_per_subslice : sycl::detail::absent_info<std::uint32_t> {};
 struct gpu_eu_simd_width : sycl::detail::absent_info<std::uint32_t> {};

@@ -11,6 +11,13 @@ unsigned type_bytes(word type) {
     return (size_t)type < LENGTH(sizes) ? sizes[type] : 0;
 }
 
+word batch_size(const library_call *call) {
+    for (unsigned i = 0; i < call->count; i++)
+        if (kind_at(call, i) == KIND_COUNT)
+            return call->words[i];
+    return 1;
+}
+
 // Fortran's BLAS would print a message, or end the process.
 static bool is_valid(const library_call *call, unsigned index) {
     const word *words = call->words, value = words[index];
@@ -104,10 +111,23 @@ static void release_job(recording *base) {
         destroy_job(base);
 }
 
+// `check` would take the zeros that a library has written for memory that nothing wrote.
+static outcome run_job(host_job *job) {
+    const library_call *call = &job->call;
+    void (*assume_written)(const void *) = call->owner->device->back_end->assume_written;
+    for (unsigned i = 0; assume_written && i < call->count; i++) {
+        assume_written(pointer_at(call, i));
+        for (word member = 0; kind_at(call, i) == KIND_ARRAYS && member < batch_size(call);
+             member++)
+            assume_written(((void *const *)pointer_at(call, i))[member]);
+    }
+    return job->run(job);
+}
+
 // A job can only lack memory. Nobody is there to be told, so that sticks to the device as a fault.
 static void run_queued(void *pointer) {
     host_job *job = pointer;
-    if (job->run(job) != DONE) {
+    if (run_job(job) != DONE) {
         set_error("%s%s: %s", NAME_OF(&job->call), last_error());
         error_print();
         job->call.owner->fault = cudaErrorMemoryAllocation;
@@ -127,7 +147,7 @@ static cudaError_t enqueue(stream *place, recording *base) {
 static outcome run_in_caller(host_job *job) {
     stream *place = job->call.place;
     return capture_forbid(place) || stream_begin(place) || stream_wait(place) ? FAILED
-                                                                              : job->run(job);
+                                                                              : run_job(job);
 }
 
 // OpenMP's `interop` has no stream on the host, so its callers get the default one and have no way

@@ -32,6 +32,8 @@ outcome host_submit_job(library_call *call, host_job *job, size_t bytes);
 
 const void *job_scalar(const host_job *job, unsigned index);
 
+word batch_size(const library_call *call);
+
 // Returns 0 for a type that the host has no use for.
 unsigned type_bytes(word type);
 

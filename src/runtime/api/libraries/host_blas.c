@@ -53,10 +53,6 @@ static word element_type(const library_call *call) {
     return call->called->parameters[first].type;
 }
 
-static word batch_size(const library_call *call) {
-    return kind_at(call, call->count - 1) == KIND_COUNT ? call->words[call->count - 1] : 1;
-}
-
 // An array's stride comes after its leading dimension or increment.
 static const void *array_of_member(const library_call *call, unsigned index, word member) {
     word stride = index + 2 < call->count && kind_at(call, index + 2) == KIND_STRIDE

@@ -102,6 +102,14 @@ static void unpin(device *self, void *memory) {
     regions_remove_host(memory);
 }
 
+static void assume_written(const void *memory) {
+    lock(LOCK_CHECK);
+    region *object = regions_find(memory);
+    if (object)
+        object->may_be_unwritten = false;
+    unlock(LOCK_CHECK);
+}
+
 const back_end check_back_end = {
     .info = &check_back_end_info,
     .is_built_in = true,
@@ -110,6 +118,7 @@ const back_end check_back_end = {
     .discover = discover,
     .open = open_device,
     .drain = scheduler_drain, // a bug must fail even a program that never waits for its kernel
+    .assume_written = assume_written,
     .allocate = allocate,
     .release = release,
     .load = load,

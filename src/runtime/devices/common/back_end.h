@@ -243,6 +243,10 @@ struct back_end {
     void (*relax_order)(void *stream, uint64_t number, const uint64_t *followed, size_t count);
     void (*restore_order)(void *stream);
 
+    // Optional, for a device that looks for reads of unwritten memory: code that it cannot see may
+    // have written to the allocation at this address, if there is one.
+    void (*assume_written)(const void *memory);
+
     // Optional: brackets launches of the calling thread that are likely to come again as a whole.
     void (*declare_run)(void *stream, bool begins);
 

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# How builds find cuBLAS and oneMath, and what each vendor's library is given.
+# shellcheck source=tests/driver/common.sh
+. "$(dirname "$0")/common.sh"
+
+cat >solve.c <<'END'
+#include <hipblas/hipblas.h>
+#include <stdio.h>
+int main(void) {
+    float one = 1;
+    hipblasHandle_t blas;
+    if (hipblasCreate(&blas))
+        return 1;
+    puts(hipblasStatusToString(hipblasStrsm(blas, HIPBLAS_SIDE_RIGHT, HIPBLAS_FILL_MODE_LOWER, HIPBLAS_OP_T,
+                                            HIPBLAS_DIAG_UNIT, 2, 3, &one, NULL, 4, NULL, -5)));
+    return hipblasDestroy(blas) != HIPBLAS_STATUS_SUCCESS;
+}
+END
+ferry-cc solve.c -lhipblas -lcublas -lcufft -lcurand -o solve
+fails "cublasCreate: cpu:0 needs a library that cannot be opened: absent.so" env FERRY_DEVICE=cpu FERRY_BLAS=' absent.so ' ./solve
+prints CUBLAS_STATUS_INVALID_VALUE env FERRY_DEVICE=cpu FERRY_BLAS=libm.so.6 ./solve
+sed 's/-5/2/' solve.c >valid.c
+ferry-cc valid.c -o valid
+prints "cublasStrsm: the library of cpu:0 lacks strsm_" env FERRY_DEVICE=cpu FERRY_BLAS=libm.so.6 ./valid
+
+# AMD has other numbers than NVIDIA for the same arguments and statuses.
+cat >mock.c <<'END'
+#include <stdio.h>
+int NAME(Create)(long *handle) { return *handle = 42, 0; }
+int NAME(Destroy)(long handle) { return handle != 42; }
+int NAME(SetStream)(long handle, void *stream) { return handle != 42; }
+int NAME(Strsm)(long handle, int side, int fill, int operation, int diagonal, int m, int n, float *alpha, void *a, int lda, void *b, int ldb) {
+    printf("%ld %d %d %d %d %d %d %g %d %d ", handle, side, fill, operation, diagonal, m, n, *alpha, lda, ldb);
+    return 3;
+}
+END
+gcc -shared -fPIC '-DNAME(name)=cublas##name##_v2' mock.c -o libcublas.so.13
+gcc -shared -fPIC '-DNAME(name)=hipblas##name' mock.c -o libhipblas.so.3
+on() { LD_LIBRARY_PATH=$PWD:${LD_LIBRARY_PATH:-} "$checkout/tests/vendors/on.sh" "$@"; }
+prints "42 1 0 1 1 2 3 1 4 -5 CUBLAS_STATUS_ALLOC_FAILED" on cuda sm_80 ./solve
+prints "42 142 122 112 132 2 3 1 4 -5 CUBLAS_STATUS_INVALID_VALUE" on hip gfx942 ./solve
+fails "Ferry knows no such library for musa:0" on musa mp_31 ./solve
+
+# This stands for oneMath.
+mkdir -p math/{lib,include/oneapi/math/detail}
+touch math/include/oneapi/math{.hpp,/rng.hpp,/detail/config.hpp}
+echo 'namespace oneapi::math { extern "C" int answer(); }' >math/include/oneapi/math/types.hpp
+echo 'int answer(void) { return 0; }' | gcc -shared -fPIC -x c - -o math/lib/libonemath.so
+printf '#include <oneapi/mkl/rng.hpp>\nint main() { return oneapi::mkl::answer(); }\n' >ask.cpp
+[[ -e /usr/include/oneapi/math.hpp || -e /usr/local/include/oneapi/math.hpp ]] ||
+    fails "needs oneMath" env -u ONEMATH_ROOT ferry-c++ -qmkl -c ask.cpp
+
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.25)
+project(user C CXX)
+find_package(CUDAToolkit REQUIRED)
+find_package(MKL REQUIRED)
+add_executable(version version.c)
+target_link_libraries(version CUDA::cublas CUDA::cufft CUDA::curand)
+add_executable(ask ask.cpp)
+target_link_libraries(ask MKL::MKL_SYCL::RNG)
+END
+printf '#include <cufft.h>\nint main(void) { int version; return cufftGetVersion(&version); }\n' >version.c
+unset CUDA_HOME CUDA_PATH
+eval "$(ferry env)"
+export ONEMATH_ROOT=$PWD/math
+CC=gcc CXX=icpx cmake -S . -B built -G Ninja >log 2>&1 || die "$(cat log)"
+cmake --build built >log 2>&1 || die "$(cat log)"
+FERRY_DEVICE=cpu built/version
+built/ask
