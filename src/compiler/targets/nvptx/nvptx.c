@@ -239,6 +239,7 @@ static void finalize(compilation *compile) {
     lower_saturating_casts(&compile->code);
     skip_subnormal_tests(&compile->code);
     sync_before_lane_operations(&compile->code);
+    widen_aligned_copies(&compile->code);
     mark_read_only_loads(compile);
     lower_ordered_atomics(compile);
     expand_memory_intrinsics(compile, LONG_COPY_BYTES);

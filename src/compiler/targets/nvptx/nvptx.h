@@ -13,6 +13,7 @@ void use_instructions(compilation *compile);
 void flatten_switches(compilation *compile);
 void lower_saturating_casts(ir *code);
 void skip_subnormal_tests(ir *code);
+void widen_aligned_copies(const ir *code);
 void mark_read_only_loads(compilation *compile);
 void lower_ordered_atomics(compilation *compile);
 
