@@ -95,9 +95,11 @@ static void require(bool holds, const char *what) {
     exit(1);
 }
 
-// The numbers are -1, 0 and 1, and repeat after a prime count.
+// The numbers are -1, 0 and 1, at random, so that even sums of halves are exact.
 static __host__ __device__ int number_at(size_t index) {
-    return (int)(((unsigned)(index % 1000003) * 2654435761U >> 12) % 3) - 1;
+    unsigned bits = (unsigned)index * 2654435761U;
+    bits = (bits ^ bits >> 15) * 2246822519U;
+    return (int)((bits ^ bits >> 13) % 3) - 1;
 }
 
 template <class Stored> __global__ void fill(Stored *to) {

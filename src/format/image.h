@@ -21,6 +21,7 @@ typedef struct image_traits {
     bool has_dynamic_stack; // it recurses, or has arrays of variable length
     bool may_poll;          // NVIDIA: it may run until the host or another kernel has acted
     bool has_lines;         // it has source line numbers, for debuggers and profilers
+    bool spills_heavily;    // NVIDIA: its machine code keeps most of its values in memory
     bool is_processor_specific;      // later generations of its target cannot run it
     bool lacks_fma, has_vendor_math; // variants that differ in these round differently
     bool takes_local_memory;         // SPIR-V: dynamic local memory is a kernel parameter
@@ -58,7 +59,7 @@ typedef struct image_traits {
     X(item_bytes) X(reduction_bytes) X(result_parameters) X(atomic_words) X(width)                 \
     X(items_per_thread) X(narrowest_access) X(pointer_words) X(best_dimension) X(relative_cost)    \
     X(notices_lanes) X(items_per_fiber) X(may_regroup) X(rows_per_thread) X(may_poll)              \
-    X(has_known_accesses) X(read_words) X(written_words) X(is_processor_specific)
+    X(has_known_accesses) X(read_words) X(written_words) X(is_processor_specific) X(spills_heavily)
 // clang-format on
 
 // A kernel may take an array of these as a second parameter. For each of its `atomic_words`, the

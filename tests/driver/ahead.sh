@@ -340,6 +340,7 @@ cat >sdk/bin/ptxas <<'END'
 #!/bin/sh
 text=$(cat)
 while [ "$(echo "$text" | grep -c ld.global)" -gt 1 ] && [ -e stall ]; do sleep 0.05; done
+[ ! -e spills ] || echo "Compiling entry function: 600 bytes spill stores" >&2
 printf '\177ELF%s' "$text"
 END
 ferry-cc -O2 sum.c steps.o -o sum
@@ -389,6 +390,15 @@ if "${with_eight[@]}" ferry devices | grep "target cpu, 8 compute units" >/dev/n
     expect 3 "compiled in"
     expect 0 "stands in"
 fi
+
+# Code for any group does not stand in if its few registers make it spill.
+start "${with_eight[@]}" FERRY_COMPILE_AHEAD=eager FERRY_CACHE_DIR="$PWD/roomy" ./sum +cuda 0/64
+finish
+expect 1 "stands in"
+: >spills
+start "${with_eight[@]}" FERRY_COMPILE_AHEAD=eager FERRY_CACHE_DIR="$PWD/spilling" ./sum +cuda 0/64
+finish
+expect 0 "stands in"
 
 # A stand-in runs only so much work. Then a launch waits for the exact variant.
 cat >busy.c <<'END'

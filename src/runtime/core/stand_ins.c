@@ -77,8 +77,15 @@ static bool is_worth_loading(const device *target, uint64_t items) {
            (target->info.is_gpu && items <= allowance_on(target) / FEWEST_LAUNCHES);
 }
 
-// If the guess is being loaded, this waits for that. A draft may have kept a recursion that the
-// exact variant loses, and would make the driver reserve stacks.
+// A draft may have kept a recursion that the exact variant loses, and would make the driver reserve
+// stacks. Code for any group has few registers, and a kernel that needs many runs tens of times
+// slower.
+static bool is_fair_substitute(known_values guess, const image_traits *traits) {
+    return !(guess.is_draft && traits->has_dynamic_stack) &&
+           (guess.group.size[0] || !traits->spills_heavily);
+}
+
+// If the guess is being loaded, this waits for that.
 static const variant *try_guess(const variant_name *name, const jit_image *exact, jit_options guess,
                                 uint64_t items) {
     jit_image *compiled = jit_order(name->source, name->target, guess, 0);
@@ -86,7 +93,7 @@ static const variant *try_guess(const variant_name *name, const jit_image *exact
     if (is_eager)
         (void)jit_wait(compiled, name->target);
     bool is_fit = compiled && compiled->status == FERRY_OK &&
-                  !(guess.known.is_draft && compiled->image.traits.has_dynamic_stack) &&
+                  is_fair_substitute(guess.known, &compiled->image.traits) &&
                   gives_same_answers(name, guess.known, &compiled->image.traits);
     bool may_load = is_eager || is_worth_loading(name->target, items);
     const variant_name guessed = {name->source, name->target, guess.known};

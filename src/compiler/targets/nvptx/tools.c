@@ -3,7 +3,11 @@
 #include "compiler/targets/nvptx/nvptx.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+
+// This is twice what the registers of a thread hold in a group of 1024.
+enum { HEAVY_SPILL_BYTES = 512 };
 
 // If `remarks` is given, ptxas may fail, as it does when the toolkit lacks the target. The options
 // match those that libferry gives the driver, which has the reason for the lower level.
@@ -29,22 +33,30 @@ static bool assemble(compilation *compile, const char *assembler, const char *as
     return true;
 }
 
+// Returns the start of the number that precedes these words in the remarks on the entry, or NULL.
+static const char *find_count(const char *remarks, const char *words) {
+    const char *entry = strstr(remarks, "Compiling entry function");
+    const char *count = entry ? strstr(entry, words) : NULL;
+    while (count && isdigit((unsigned char)count[-1]))
+        count--;
+    return count;
+}
+
 // Without machine code, the driver compiles the PTX and reports whatever is wrong with it.
 static void add_machine_code(compilation *compile, const char *assembly) {
     SCOPED(buffer) object = {0}, remarks = {0};
-    if (assemble(compile, compile->request->assembler, assembly, &object, &remarks))
-        compile->result.machine_code = arena_keep_buffer(&compile->code.memory, &object);
+    if (!assemble(compile, compile->request->assembler, assembly, &object, &remarks))
+        return;
+    compile->result.machine_code = arena_keep_buffer(&compile->code.memory, &object);
+    const char *spilled = find_count(buffer_text(&remarks), " bytes spill stores");
+    compile->result.traits.spills_heavily =
+        spilled && strtoul(spilled, NULL, 10) >= HEAVY_SPILL_BYTES;
 }
 
-// The entry's line about its stack and spills starts with a number, so it has no marker to copy.
 static void copy_spills(const char *remarks, buffer *text) {
-    const char *entry = strstr(remarks, "Compiling entry function");
-    const char *line = entry ? strstr(entry, " bytes stack frame") : NULL;
-    if (!line)
-        return;
-    while (isdigit((unsigned char)line[-1]))
-        line--;
-    buffer_printf(text, "// %.*s\n", (int)strcspn(line, "\n"), line);
+    const char *line = find_count(remarks, " bytes stack frame");
+    if (line)
+        buffer_printf(text, "// %.*s\n", (int)strcspn(line, "\n"), line);
 }
 
 static void summarize(compilation *compile, const char *assembly, buffer *text) {
