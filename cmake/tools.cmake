@@ -25,6 +25,8 @@ endif()
 set(FERRY_LLVM_NEEDS z zstd stdc++ m)
 if(FERRY_FROM_CONDA)
   set(FERRY_LLVM_NEEDS -l:libz.a -l:libzstd.a -l:libstdc++.a -static-libgcc m)
+  # This leaves out the code generator for another host, to keep the archive under 25 MB.
+  add_compile_definitions(FERRY_IS_PORTABLE)
   # Otherwise its folder would come before LD_LIBRARY_PATH when libferry looks for a driver.
   add_link_options(LINKER:--enable-new-dtags)
   # It has GNU's <iconv.h>, whose library would be one more to carry. This puts glibc's in its place.

@@ -33,8 +33,13 @@ static void use_x86(compilation *compile, unsigned level, bool is_own) {
 static void use_aarch64(compilation *compile, unsigned level, bool is_own) {
     (void)is_own;
     ir_set_option("-global-isel=false");
+#if defined(FERRY_IS_PORTABLE) && !defined(__aarch64__)
+    die("this build of Ferry leaves out the code generator for AArch64\n"
+        "  Use a build from Debian's packages, or one for that host.");
+#else
     REGISTER_CODE_GENERATOR(AArch64);
     LLVMInitializeAArch64AsmParser();
+#endif
     use_processor(compile, "generic", level > 1 ? "+neon,+lse" : "+neon");
 }
 
