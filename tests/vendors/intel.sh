@@ -61,6 +61,8 @@ prints "got 2
 kernel 'speak' (limits.c:10) stopped" on level-zero max ./limits speak
 prints "done" on opencl intel-gpu ./limits large
 prints "done" on opencl intel-gpu ./limits arguments
+prints "done" on opencl svm ./limits arguments
+prints "got 2" on opencl svm ./limits speak
 prints "done" on level-zero usual ./limits arguments
 prints "goodbye child: 3 done" on opencl any ./limits fork
 

@@ -20,16 +20,20 @@ hip | musa)
     exec "$@"
     ;;
 level-zero)
+    [[ -e $drivers/libze_test.so || ! -d $build/tools ]] || { echo "skipped, for want of Level Zero's headers" && exit 77; }
     export ZE_ENABLE_ALT_DRIVERS=$drivers/libze_test.so ZE_ENABLE_VALIDATION_LAYER=1
     export ZE_ENABLE_PARAMETER_VALIDATION=1
     ;;
 esac
-[[ $TEST_DRIVER_TARGET != intel-gpu ]] || export OPENCL_LAYERS=$drivers/intel_gpu_layer.so
+[[ $TEST_DRIVER_TARGET != @(intel-gpu|svm) ]] || export OPENCL_LAYERS=$drivers/intel_gpu_layer.so
 with_opencl=("$(dirname "$0")/../../scripts/opencl" with "$build")
+runtime=$build/opencl
+[[ $TEST_DRIVER_TARGET != pocl ]] || with_opencl[1]=with-pocl runtime=$build/pocl
+[[ $TEST_DRIVER_TARGET != pocl || -d $runtime ]] || { echo "skipped, for want of PoCL, which 'make opencl' installs" && exit 77; }
 status=0
 listing=$(FERRY_DEVICE=opencl "${with_opencl[@]}" ferry devices 2>&1) || status=$?
 # Where the runtime has been installed, there must be a device.
-if [[ $status == 1 && $listing == *"'opencl', which FERRY_DEVICE names, is not there"* && ! -d $build/opencl ]]; then
+if [[ $status == 1 && $listing == *"'opencl', which FERRY_DEVICE names, is not there"* && ! -d $runtime ]]; then
     echo "skipped, since there is no OpenCL device, which 'make opencl' installs: ${listing##*: opencl: }"
     exit 77
 elif ((status != 0)); then

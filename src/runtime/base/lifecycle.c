@@ -1,5 +1,6 @@
 #include "runtime/base/lifecycle.h"
 
+#include "runtime/base/driver_forks.h"
 #include "runtime/base/keyed_locks.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/threads.h"
@@ -182,11 +183,15 @@ static void begin_exit_in_child(int status, void *unused) {
 
 // The handlers are registered once for each driver, and only the outermost calls count.
 static _Thread_local unsigned fork_depth;
+static _Thread_local bool ignores_fork;
 
 // Taking every lock ensures that the child finds none held. BEFORE_FORK waits for threads inside a
 // driver, which may still start a libferry thread, so LOCK_THREADS is taken last.
 static void prepare_fork(void) {
     if (fork_depth++)
+        return;
+    ignores_fork = is_drivers_fork();
+    if (ignores_fork)
         return;
     if (process.has_driver && process.fork_registrations++ < MAX_FORK_REGISTRATIONS)
         REGISTER(on_exit(begin_exit_in_child, NULL));
@@ -203,14 +208,14 @@ static void unlock_all(void) {
 }
 
 static void resume_parent(void) {
-    if (--fork_depth)
+    if (--fork_depth || ignores_fork)
         return;
     run_hooks(AFTER_FORK_IN_PARENT);
     unlock_all();
 }
 
 static void start_child(void) {
-    if (--fork_depth)
+    if (--fork_depth || ignores_fork)
         return;
     process.has_inherited_driver = process.has_driver;
     keyed_locks_after_fork();
@@ -220,15 +225,18 @@ static void start_child(void) {
 }
 
 static void prepare_last(void) {
-    run_hooks(LAST_BEFORE_FORK);
+    if (!ignores_fork)
+        run_hooks(LAST_BEFORE_FORK);
 }
 
 static void resume_first(void) {
-    run_hooks(FIRST_IN_PARENT);
+    if (!ignores_fork)
+        run_hooks(FIRST_IN_PARENT);
 }
 
 static void start_first(void) {
-    run_hooks(FIRST_IN_CHILD);
+    if (!ignores_fork)
+        run_hooks(FIRST_IN_CHILD);
 }
 
 void lifecycle_driver_started(void) {

@@ -22,7 +22,8 @@ bool is_in_loader(uintptr_t address);
 bool object_path(uintptr_t address, char path[PATH_MAX]);
 
 // The range is empty if no object has the address. This locks the loader's list, which a forked
-// child may have inherited in the locked state. So call it only while an object is being loaded.
+// child may have inherited in the locked state. So call it only where an object has just been
+// loaded.
 object_range object_around(uintptr_t address);
 
 #endif

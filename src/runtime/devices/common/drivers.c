@@ -1,5 +1,6 @@
 #include "runtime/devices/common/drivers.h"
 
+#include "runtime/base/driver_forks.h"
 #include "runtime/base/lifecycle.h"
 
 #include <dlfcn.h>
@@ -54,7 +55,7 @@ static struct {
     size_t count;
 } destructors;
 
-void note_driver_destructors(const void *function) {
+static void note_destructors(const void *function) {
     void *object;
     if (destructors.count == MAX_DEVICES ||
         !dladdr1(function, &(Dl_info){0}, &object, RTLD_DL_LINKMAP))
@@ -64,6 +65,11 @@ void note_driver_destructors(const void *function) {
         entry++;
     if (entry->d_tag != DT_NULL)
         destructors.sizes[destructors.count++] = entry;
+}
+
+void note_driver_library(const void *function) {
+    note_destructors(function);
+    driver_forks_allow(function);
 }
 
 // The dynamic loader reads those sizes only at exit, so zeroing them skips the destructors.

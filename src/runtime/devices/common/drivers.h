@@ -22,6 +22,7 @@ ferry_status require_driver(const device *self);
 
 // Keeps the destructors of the library that contains this function from running in a forked child.
 // Those of Intel's OpenCL CPU runtime (2026.2) would wait for threads that only the parent has.
-void note_driver_destructors(const void *function);
+// It also lets the library call fork() without Ferry's handlers.
+void note_driver_library(const void *function);
 
 #endif

@@ -37,15 +37,22 @@ static bool has_word(const char *text, const char *word) {
     return false;
 }
 
-static ferry_status describe_lanes(cl_device_id id, const char *extensions, ferry_device *info) {
-    size_t sizes[16] = {0};
-    if (has_word(extensions, "cl_intel_required_subgroup_size") &&
-        has_word(extensions, "cl_khr_subgroup_ballot") &&
-        has_word(extensions, "cl_khr_subgroup_shuffle"))
-        TRY(ASK(id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes));
-    for (size_t i = 0; i < LENGTH(sizes); i++)
-        info->subgroup_sizes |= __builtin_popcountl(sizes[i]) == 1 ? (unsigned)sizes[i] : 0;
-    return FERRY_OK;
+// A driver may list every size up to that of a group.
+static ferry_status describe_lanes(cl_device_id id, const char *extensions, device *found) {
+    if (!has_word(extensions, "cl_intel_required_subgroup_size") ||
+        !has_word(extensions, "cl_khr_subgroup_ballot") ||
+        !has_word(extensions, "cl_khr_subgroup_shuffle"))
+        return FERRY_OK;
+    size_t bytes = 0;
+    TRY(CL_CALL(cl, GetDeviceInfo, id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, NULL, &bytes));
+    size_t *sizes = malloc(bytes + 1);
+    ferry_status status =
+        sizes ? CL_CALL(cl, GetDeviceInfo, id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes, sizes, NULL)
+              : out_of_host_memory();
+    for (size_t i = 0; status == FERRY_OK && i < bytes / sizeof *sizes; i++)
+        found->info.subgroup_sizes |= __builtin_popcountl(sizes[i]) == 1 ? (unsigned)sizes[i] : 0;
+    free(sizes);
+    return status;
 }
 
 static ferry_status describe_features(opencl_device *own, device *found) {
@@ -56,14 +63,17 @@ static ferry_status describe_features(opencl_device *own, device *found) {
         !(has_word(text, "SPIR-V_1.2") || has_word(text, "SPIR-V_1.3") ||
           has_word(text, "SPIR-V_1.4")))
         return fail(FERRY_ERROR_NO_DEVICE, "%s does not take SPIR-V 1.2", found->name);
+    TRY(ASK(own->id, CL_DEVICE_VERSION, text));
+    own->is_pocl = strstr(text, "PoCL");
     TRY(ASK(own->id, CL_DEVICE_EXTENSIONS, text));
     if (!has_word(text, "cl_intel_unified_shared_memory"))
-        return fail(FERRY_ERROR_NO_DEVICE, "%s lacks cl_intel_unified_shared_memory", found->name);
+        TRY(svm_describe(own, found->name));
     // Before OpenCL 3.0 this query fails, but every device that takes SPIR-V has generic pointers.
     if (ASK(own->id, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, has_generic_pointers) == FERRY_OK &&
         !has_generic_pointers)
         return fail(FERRY_ERROR_NO_DEVICE, "%s has no generic address space", found->name);
-    TRY(ASK(own->id, CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, system));
+    if (!own->svm_flags)
+        TRY(ASK(own->id, CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, system));
     found->info.features =
         (has_word(text, "cl_khr_fp64") ? FERRY_FEATURE_DOUBLE : 0U) |
         (has_word(text, "cl_khr_fp16") ? FERRY_FEATURE_HALF : 0U) |
@@ -72,7 +82,14 @@ static ferry_status describe_features(opencl_device *own, device *found) {
              ? FERRY_FEATURE_ATOMIC64
              : 0U) |
         (system & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL ? FERRY_FEATURE_HOST_MEMORY : 0U);
-    return describe_lanes(own->id, text, &found->info);
+    if (!own->is_pocl)
+        return describe_lanes(own->id, text, found);
+    note_problem(
+        &opencl_back_end,
+        fail(FERRY_ERROR_NO_DEVICE,
+             "%s has sub-groups of 1 only, since PoCL's ballots are wrong where lanes diverge",
+             found->name));
+    return FERRY_OK;
 }
 
 // Processors of one name may differ in their features, as in virtual machines.
@@ -84,6 +101,20 @@ static ferry_status identify(cl_device_id id, device *found) {
         uint8_t answer[1024] = {0};
         TRY(ASK(id, questions[i], answer));
         found->driver_identity = digest_chain(found->driver_identity, SPAN_OF(answer));
+    }
+    return FERRY_OK;
+}
+
+static ferry_status find_usm_functions(opencl_device *own, cl_platform_id platform,
+                                       const char *name) {
+#define ENTRY(name) {"cl" #name, offsetof(opencl_device, name), false},
+    static const entry_point entries[] = {USM_FUNCTIONS(ENTRY)};
+#undef ENTRY
+    for (const entry_point *entry = entries; entry < entries + LENGTH(entries); entry++) {
+        void *function = cl.GetExtensionFunctionAddressForPlatform(platform, entry->symbol);
+        if (!function)
+            return fail(FERRY_ERROR_NO_DEVICE, "the driver of %s lacks %s", name, entry->symbol);
+        memcpy((char *)own + entry->offset, (const void *)&function, sizeof function);
     }
     return FERRY_OK;
 }
@@ -115,17 +146,11 @@ static ferry_status describe(opencl_device *own, device *found) {
     found->max_groups[0] = found->max_groups[1] = found->max_groups[2] =
         UINT32_MAX / MAX_GROUP_SIZE;
     own->divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-#define ENTRY(name) {"cl" #name, offsetof(opencl_device, name), false},
-    static const entry_point entries[] = {USM_FUNCTIONS(ENTRY)};
-#undef ENTRY
-    for (const entry_point *entry = entries; entry < entries + LENGTH(entries); entry++) {
-        void *function = cl.GetExtensionFunctionAddressForPlatform(platform, entry->symbol);
-        if (!function)
-            return fail(FERRY_ERROR_NO_DEVICE, "the driver of %s lacks %s", found->name,
-                        entry->symbol);
-        memcpy((char *)own + entry->offset, (const void *)&function, sizeof function);
-    }
-    note_driver_destructors(cl.GetExtensionFunctionAddressForPlatform(platform, entries->symbol));
+    if (!own->svm_flags)
+        TRY(find_usm_functions(own, platform, found->name));
+    // Under cl_khr_icd, a handle starts with its driver's table, whose second entry is
+    // clGetPlatformInfo()..
+    note_driver_library((*(void *const *const *)platform)[1]);
     spirv_describe(found);
     return FERRY_OK;
 }
@@ -158,7 +183,9 @@ static ferry_status add_devices(const back_end *self, cl_platform_id platform, b
         opencl_device *own = malloc(sizeof *own);
         if (!own)
             return out_of_host_memory();
-        *own = (opencl_device){.streams.lock = PTHREAD_MUTEX_INITIALIZER, .id = ids[i]};
+        *own = (opencl_device){.streams.lock = PTHREAD_MUTEX_INITIALIZER,
+                               .svm_lock = PTHREAD_RWLOCK_INITIALIZER,
+                               .id = ids[i]};
         device found = {.info.is_gpu = are_gpus, .context = own};
         if (!add_device(self, &found, describe(own, &found)))
             free(own);

@@ -1,4 +1,5 @@
-// The back end for SPIR-V devices, through OpenCL with Intel's unified shared memory.
+// The back end for SPIR-V devices, through OpenCL with Intel's unified shared memory (USM), or
+// else with shared virtual memory.
 #include "runtime/devices/opencl/opencl.h"
 
 #include <stdio.h>
@@ -24,8 +25,7 @@ static bool is_context_of(cl_context context, cl_device_id wanted) {
     return false;
 }
 
-static ferry_status open_device(device *self) {
-    TRY(require_driver(self));
+static ferry_status create_context(device *self) {
     cl_context offered = self->offered_context;
     if (offered && is_context_of(offered, own_part(self)->id)) {
         own_part(self)->context = offered;
@@ -36,9 +36,23 @@ static ferry_status open_device(device *self) {
     return opencl_status(error, "clCreateContext");
 }
 
+// A driver may refuse an empty list of shared virtual memory, so one allocation is never freed.
+static ferry_status open_device(device *self) {
+    TRY(require_driver(self));
+    // PoCL 7.1's usual way to compile barriers crashes on some kernels. Only this chooses another.
+    if (own_part(self)->is_pocl && setenv("POCL_WORK_GROUP_METHOD", "cbs", false) != 0)
+        return out_of_host_memory();
+    TRY(create_context(self));
+    void *kept;
+    return own_part(self)->svm_flags ? svm_allocate(own_part(self), MEMORY_DEVICE, 1, &kept)
+                                     : FERRY_OK;
+}
+
 static ferry_status allocate(device *self, memory_kind kind, size_t bytes, void **memory) {
     TRY(require_driver(self));
-    const opencl_device *own = own_part(self);
+    opencl_device *own = own_part(self);
+    if (own->svm_flags)
+        return svm_allocate(own, kind, bytes, memory);
     static const cl_mem_properties_intel large[] = {MEM_FLAGS_INTEL, ALLOW_UNRESTRICTED_SIZE, 0};
     const cl_mem_properties_intel *properties =
         own->is_intel_gpu && bytes > own->max_allocation_bytes ? large : NULL;
@@ -54,20 +68,32 @@ static ferry_status allocate(device *self, memory_kind kind, size_t bytes, void 
 
 static void release(device *self, memory_kind kind, void *memory, size_t bytes) {
     (void)kind, (void)bytes;
-    if (has_driver(self))
+    if (has_driver(self) && own_part(self)->svm_flags)
+        svm_release(self, memory);
+    else if (has_driver(self))
         own_part(self)->MemBlockingFreeINTEL(own_part(self)->context, memory);
+}
+
+static ferry_status create_program(const opencl_device *own, const image *compiled,
+                                   spirv_kernel *kernel) {
+    cl_int error = CL_OUT_OF_HOST_MEMORY;
+    span binary = compiled->machine_code, code = compiled->code;
+    buffer edited = {0};
+    if (binary.size)
+        kernel->program = cl.CreateProgramWithBinary(own->context, 1, &own->id, &binary.size,
+                                                     &binary.data, NULL, &error);
+    else if (!own->is_pocl)
+        kernel->program = cl.CreateProgramWithIL(own->context, code.data, code.size, &error);
+    else if (pocl_keep_variables_private(code, &edited))
+        kernel->program = cl.CreateProgramWithIL(own->context, edited.data, edited.size, &error);
+    buffer_free(&edited);
+    return opencl_status(error,
+                         binary.size ? "clCreateProgramWithBinary" : "clCreateProgramWithIL");
 }
 
 static ferry_status build(const device *self, const image *compiled, spirv_kernel *kernel) {
     const opencl_device *own = own_part(self);
-    cl_int error;
-    span binary = compiled->machine_code;
-    kernel->program = binary.size
-                          ? cl.CreateProgramWithBinary(own->context, 1, &own->id, &binary.size,
-                                                       &binary.data, NULL, &error)
-                          : cl.CreateProgramWithIL(own->context, compiled->code.data,
-                                                   compiled->code.size, &error);
-    TRY(opencl_status(error, binary.size ? "clCreateProgramWithBinary" : "clCreateProgramWithIL"));
+    TRY(create_program(own, compiled, kernel));
     char options[128];
     snprintf(options, sizeof options, "-cl-std=CL3.0%s%s",
              own->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
@@ -83,13 +109,14 @@ static ferry_status build(const device *self, const image *compiled, spirv_kerne
         spirv_explain_build(compiled, log);
         return status;
     }
+    cl_int error;
     kernel->native = cl.CreateKernel(kernel->program, compiled->entry, &error);
     TRY(opencl_status(error, "clCreateKernel"));
     // The kernel's pointers lie inside the argument buffer, where the driver does not see them.
     static const cl_kernel_exec_info kinds[] = {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
                                                 CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
                                                 CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
-    for (size_t i = 0; i < LENGTH(kinds); i++)
+    for (size_t i = 0; i < LENGTH(kinds) && !own->svm_flags; i++)
         TRY(CALL(SetKernelExecInfo, kernel->native, kinds[i], sizeof(cl_bool),
                  &(cl_bool){CL_TRUE}));
     return FERRY_OK;
@@ -178,8 +205,7 @@ static void destroy_stream(void *handle) {
 }
 
 // OpenCL does not promise to start a command until its queue is flushed.
-static ferry_status enqueue(void *handle, const spirv_launch *plan) {
-    const spirv_stream *stream = handle;
+static ferry_status enqueue_kernel(const spirv_stream *stream, const spirv_launch *plan) {
     for (cl_uint i = 0; i < plan->count; i++) {
         const void *value = plan->arguments[i].value;
         TRY(plan->arguments[i].is_pointer
@@ -195,6 +221,18 @@ static ferry_status enqueue(void *handle, const spirv_launch *plan) {
     TRY(CALL(EnqueueNDRangeKernel, stream->native, plan->native, 3, NULL, range, group, 0, NULL,
              NULL));
     return CALL(Flush, stream->native);
+}
+
+static ferry_status enqueue(void *handle, const spirv_launch *plan) {
+    const spirv_stream *stream = handle;
+    opencl_device *own = own_part(stream->device);
+    if (!own->svm_flags)
+        return enqueue_kernel(stream, plan);
+    ferry_status status = svm_begin_launch(own, plan->kernel);
+    if (status == FERRY_OK)
+        status = enqueue_kernel(stream, plan);
+    svm_end_launch(own);
+    return status;
 }
 
 static ferry_status copy(void *handle, void *to, const void *from, size_t bytes) {

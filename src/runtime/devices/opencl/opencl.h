@@ -16,7 +16,8 @@
     X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) X(WaitForEvents) X(GetEventInfo)   \
     X(GetEventProfilingInfo) X(ReleaseEvent) X(GetCommandQueueInfo) X(RetainCommandQueue)         \
     X(CreateProgramWithBinary) X(GetProgramInfo) X(RetainContext) X(RetainEvent) X(GetContextInfo) \
-    X(CreateUserEvent) X(SetUserEventStatus)
+    X(CreateUserEvent) X(SetUserEventStatus) X(SVMAlloc) X(SVMFree) X(SetKernelArgSVMPointer) \
+    X(EnqueueSVMMemcpy) X(EnqueueSVMMemFill)
 
 // These belong to cl_intel_unified_shared_memory, and each platform has its own.
 #define USM_FUNCTIONS(X)                                                                          \
@@ -35,9 +36,15 @@ typedef struct opencl_device {
     cl_context context; // set when the device is opened
     cl_device_id id;
     cl_ulong max_allocation_bytes;
-    bool is_intel_gpu;
+    bool is_intel_gpu, is_pocl;
     bool divides_exactly; // it supports correctly rounded division and square root
+
+    // Without USM, the last three are the functions for shared virtual memory.
     USM_FUNCTIONS(DECLARE)
+    cl_svm_mem_flags svm_flags; // for memory that the host accesses, or 0 if the device has USM
+    pthread_rwlock_t svm_lock;
+    buffer svm_pointers;  // all allocations
+    uint64_t svm_changes; // counts the changes of that array
 } opencl_device;
 
 #undef DECLARE
@@ -51,5 +58,21 @@ ferry_status opencl_status(cl_int error, const char *function);
 
 ferry_status opencl_discover(const back_end *self);
 uint64_t opencl_read_property(device *self, device_property which);
+
+// pocl.c
+
+// Writes an edited copy of a module from Ferry's compiler. Returns false if memory runs out.
+bool pocl_keep_variables_private(span code, buffer *output);
+
+// svm.c handles the memory of a device that lacks USM.
+
+ferry_status svm_describe(opencl_device *own, const char *name);
+ferry_status svm_allocate(opencl_device *own, memory_kind kind, size_t bytes, void **memory);
+void svm_release(device *self, void *memory);
+
+// Tells the driver which memory the kernel may reach. None is freed until svm_end_launch(), which
+// must follow even a failure.
+ferry_status svm_begin_launch(opencl_device *own, spirv_kernel *kernel);
+void svm_end_launch(opencl_device *own);
 
 #endif

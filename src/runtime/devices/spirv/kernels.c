@@ -87,7 +87,7 @@ ferry_status spirv_status(const spirv_error *known, size_t count, int32_t code,
 // A cooperative kernel's group is flattened to one dimension, so that its sub-groups are the same
 // as on other devices. Local memory gets at least one byte, since no driver accepts zero.
 static spirv_launch plan_of(const launch *work) {
-    const spirv_kernel *kernel = work->module;
+    spirv_kernel *kernel = work->module;
     const uint32_t *size = work->group_size;
     bool is_flat = kernel->is_cooperative;
     return (spirv_launch){{{round_up(work->args_bytes, sizeof(uint64_t)), work->args, false},
@@ -97,7 +97,8 @@ static spirv_launch plan_of(const launch *work) {
                           {work->groups[0], work->groups[1], work->groups[2]},
                           {is_flat ? size[0] * size[1] * size[2] : size[0], is_flat ? 1 : size[1],
                            is_flat ? 1 : size[2]},
-                          kernel->native};
+                          kernel->native,
+                          kernel};
 }
 
 ferry_status spirv_launch_kernel(void *stream, const launch *work) {

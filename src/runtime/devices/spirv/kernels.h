@@ -27,6 +27,7 @@ typedef struct spirv_kernel {
     bool is_cooperative, takes_local_memory;
     struct staged_args *oldest, *newest; // the copies of large argument buffers
     unsigned staged_count;
+    uint64_t memory_changes; // how many allocations and frees the driver's kernel knows of
     pthread_mutex_t lock;
 } spirv_kernel;
 
@@ -39,6 +40,7 @@ typedef struct spirv_launch {
     } arguments[3];
     uint32_t count, groups[3], group_size[3];
     void *native;
+    spirv_kernel *kernel;
 } spirv_launch;
 
 // Completes a description whose `subgroup_sizes` are those that have ballots and shuffles, if any.
