@@ -1,6 +1,8 @@
 // CUDA's complex numbers, for C and C++.
-#ifndef FERRY_CUDA_CUCOMPLEX_H
-#define FERRY_CUDA_CUCOMPLEX_H
+//
+// The guard is that of the toolkit's header, which the toolkit's libraries find beside themselves.
+#ifndef CU_COMPLEX_H_
+#define CU_COMPLEX_H_
 
 #include "vector_types.h"
 

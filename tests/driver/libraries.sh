@@ -41,6 +41,14 @@ prints "42 1 0 1 1 2 3 1 4 -5 CUBLAS_STATUS_ALLOC_FAILED" on cuda sm_80 ./solve
 prints "42 142 122 112 132 2 3 1 4 -5 CUBLAS_STATUS_INVALID_VALUE" on hip gfx942 ./solve
 fails "Ferry knows no such library for musa:0" on musa mp_31 ./solve
 
+# A toolkit's other libraries include its own cuBLAS and complex numbers.
+if [[ -e /usr/local/cuda/include/cusolverDn.h ]]; then
+    for order in 'cublas_v2 cusolverDn' 'cuda_runtime cusolverDn cublas_v2'; do
+        # shellcheck disable=SC2086 # several names
+        printf '#include <%s.h>\n' $order | ferry-cc -fsyntax-only -I"$prefix/include/cuda" -idirafter /usr/local/cuda/include -x c -
+    done
+fi
+
 # This stands for oneMath.
 mkdir -p math/{lib,include/oneapi/math/detail}
 touch math/include/oneapi/math{.hpp,/rng.hpp,/detail/config.hpp}

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const library_prefixes[LIBRARY_COUNT] = {"cublas", "cublasLt", "cufft", "curand"};
-
 // Objects
 
 // A plan's number is one more than its place in this array of pointers. LOCK_CUDA guards it.

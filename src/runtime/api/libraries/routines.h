@@ -158,10 +158,13 @@ struct library_call {
     int vendor_status;
 };
 
-extern const char *const library_prefixes[LIBRARY_COUNT];
+static inline const char *prefix_of(library_name library) {
+    static const char *const prefixes[LIBRARY_COUNT] = {"cublas", "cublasLt", "cufft", "curand"};
+    return prefixes[library];
+}
 
 // These are for a format that starts with "%s%s".
-#define NAME_OF(call) library_prefixes[(call)->called->library], (call)->called->name
+#define NAME_OF(call) prefix_of((call)->called->library), (call)->called->name
 
 static inline parameter_kind kind_at(const library_call *call, unsigned index) {
     return call->called->parameters[index].kind;
