@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "format/abi.h"
+#include "format/aot.h"
 #include "format/batch.h"
 #include "format/image.h"
 #include "format/symbols.h"
@@ -404,6 +405,23 @@ static void kernels_get_the_parts_that_they_need(void **unused) {
     }
 }
 
+static void code_for_one_processor_serves_no_later_one(void **state) {
+    (void)state;
+    request wanted = {.target = "sm_100"};
+    for (int is_specific = 0; is_specific < 2; is_specific++) {
+        aot_image written = {request_source(&wanted), "sm_90",
+                             .is_processor_specific = is_specific};
+        SCOPED(buffer) bytes = {0};
+        aot_write((aot_set){&written, 1}, &bytes);
+        span rest = buffer_span(&bytes);
+        aot_set set;
+        assert_null(aot_read(&rest, &set));
+        assert_non_null(aot_choose(set, &(request){.target = "sm_90"}));
+        assert_int_equal(aot_choose(set, &wanted) == NULL, is_specific);
+        free(set.images);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats_survive_and_notice_damage),
@@ -411,6 +429,7 @@ int main(void) {
         cmocka_unit_test(the_key_covers_all_but_the_name),
         cmocka_unit_test(kernels_get_the_parts_that_they_need),
         cmocka_unit_test(imports_keep_each_programs_names_apart),
+        cmocka_unit_test(code_for_one_processor_serves_no_later_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -205,14 +205,26 @@ static void prefetch(translator *state, int unused) {
     take_operand(state);
 }
 
-// The copy is over at once. Its last operand counts the bytes to read, or says to read none.
+// Returns false unless the statement commits copies or waits for them.
+static bool await_copies(translator *state) {
+    const ir *code = state->code;
+    bool waits_for_all = take(state, "wait_all"),
+         commits = waits_for_all || take(state, "commit_group");
+    if (commits)
+        ir_call_named(code, OPERATION("copy_commit"), code->void_type, NULL, 0);
+    if (!waits_for_all && (commits || !take(state, "wait_group")))
+        return commits;
+    CALL(state, OPERATION("copy_wait"), code->void_type,
+         waits_for_all ? ir_i32(code, 0) : next_word(state));
+    return true;
+}
+
+// The last operand counts the bytes to read, or says to read none.
 static void copy(translator *state, int unused) {
     (void)unused;
     const ir *code = state->code;
     state->has_failed |= !take(state, "async");
-    if (take(state, "wait_group"))
-        take_operand(state);
-    if (!has_operand(state) && (take(state, "commit_group wait_all") || state->taken_operands))
+    if (await_copies(state))
         return;
     while (take(state, "cg " CACHE_HINTS))
         ;

@@ -183,6 +183,18 @@ __global__ void groups(int *fault, const int *numbers) {
     __pipeline_wait_prior(0);
     EXPECT(cells[id] == 63 - id && __isShared(cells) && !__isShared(numbers) &&
            !cg::this_grid().is_valid());
+    unsigned own = (unsigned)__cvta_generic_to_shared(&cells[id]);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;\n"
+                 "cp.async.commit_group;\n"
+                 "cp.async.wait_group 0;" ::"r"(own),
+                 "l"(&numbers[id])
+                 : "memory");
+    EXPECT(cells[id] == id);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;\n"
+                 "cp.async.wait_all;" ::"r"(own),
+                 "l"(&numbers[5])
+                 : "memory");
+    EXPECT(cells[id] == 5);
     EXPECT(__ldg(&numbers[id]) == id && __ldg((const int4 *)numbers + 1).w == 7);
     EXPECT(__ldcg((const char *)&numbers[id]) == id && __ldcs((const int4 *)numbers + 2).y == 9);
 }
