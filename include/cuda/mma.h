@@ -7,9 +7,7 @@
 #include "cuda_bf16.h"
 
 #ifdef __CUDACC__
-#pragma clang force_cuda_host_device begin
 #include <ferry/tile_calls.h>
-#pragma clang force_cuda_host_device end
 
 namespace nvcuda {
 namespace wmma {

@@ -8,6 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(__CUDA__) && defined(__clang__)
+#pragma clang force_cuda_host_device begin
+#endif
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -94,6 +97,9 @@ void ferry_warp_tiles_(void);
 
 #ifdef __cplusplus
 }
+#endif
+#if defined(__CUDA__) && defined(__clang__)
+#pragma clang force_cuda_host_device end
 #endif
 
 // The rest serves the macros of <ferry/tile.h>. There, a member without bytes holds the kind.

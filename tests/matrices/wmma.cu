@@ -2,6 +2,11 @@
 // argument, only the first two tests run.
 #include "../cuda/device/formulas.h"
 
+// A CUDA file may have C kernels too, whose header declares the same calls first.
+#ifdef __FERRY__
+#include <ferry.h>
+#endif
+
 #include <cuda_bf16.h>
 #include <mma.h>
 
