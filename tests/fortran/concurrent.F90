@@ -38,4 +38,50 @@ program concurrent
     if (i > 100) most = most + i - 1
   end do
   CHECK(most == 7 + sum([(i, i = 100, n - 1)]))
+
+  call edges_and_temporaries
+  a = 1
+  call add(a(:, 1))
+  call add(a(:, 2), a(:, 1))
+  CHECK(all(a(:, 1) == 2) .and. all(a(:, 2) == 4))
+contains
+  subroutine add(x, more)
+    real(8) :: x(:)
+    real(8), optional :: more(:)
+    do concurrent (i = 1:n)
+      x(i) = 2 * x(i)
+      if (present(more)) x(i) = x(i) + more(i)
+    end do
+  end subroutine
+
+  subroutine edges_and_temporaries
+    type pair
+      integer :: low, high
+    end type
+    type(pair) :: pairs(n), own
+    integer :: u(0:n), grid(20, 15), work(3), edge
+
+    u = 1
+    edge = 3
+    do concurrent (i = 1:n)
+      if (i == 1) u(0) = u(0) + 5
+      if (i == n) edge = edge * 2
+      do k = 1, 3
+        work(k) = k * i
+      end do
+      own%low = work(1 + mod(i, 3))
+      own%high = u(i)
+      pairs(i) = own
+    end do
+    CHECK(u(0) == 6 .and. edge == 6)
+    CHECK(all(pairs%low == [((1 + mod(i, 3)) * i, i = 1, n)]) .and. all(pairs%high == 1))
+
+    grid = 0
+    do concurrent (j = 15:1:-2, i = 1:20)
+      place = i + 20 * (j - 1)
+      u(place) = u(place) + place
+      grid(i, j) = u(place)
+    end do
+    CHECK(all(grid(:, 2::2) == 0) .and. all(grid(7, ::2) == [(8 + 20 * j, j = 0, 14, 2)]))
+  end subroutine
 end program

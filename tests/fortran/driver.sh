@@ -182,18 +182,24 @@ with_region 'error stop "no luck"'
 sed -i 1,8d region.f90
 fails "ERROR STOP: no luck" ferry run region.f90
 
+# One thread runs a loop whose iterations cannot share a variable. All indices of any other loop are
+# spread over the threads.
 cat >scratch.f90 <<'END'
-real :: a(99), work(2)
-do concurrent (i = 1:99)
-  work(1) = i
-  work(2) = 2 * i
-  a(i) = work(1 + mod(i, 2))
+integer :: a(99, 9), row(999)
+most = 0
+do concurrent (j = 1:9, i = 1:99)
+  row(i) = i + j
+  a(i, j) = row(i)
 end do
+do concurrent (i = 1:99)
+  most = max(most, a(i, 2))
+end do
+print '(2i6)', sum(a), most
 end
 END
-fails "'work'" ferry-fc -stdpar scratch.f90
-sed -i 's/  work(.) = .*/  most = max(most, i)/' scratch.f90
-fails "reads 'most' before it assigns it" ferry-fc -stdpar scratch.f90
+prints "line 3 reads 'row', and assigns" ferry-fc -stdpar scratch.f90 -o scratch
+prints " 49005   101" env FERRY_DEVICE=check ./scratch
+prints "omp_nest_index" ferry show --neutral scratch
 
 # with_callee DECLARATION SUBSCRIPT: writes a loop that assigns an array only through a procedure.
 with_callee() {
@@ -204,10 +210,11 @@ with_callee() {
 }
 for declaration in 'w(99)' 'w(:)'; do
     with_callee "$declaration" 1
-    fails "'work'" ferry-fc -stdpar scratch.f90
+    prints "'work'" ferry-fc -stdpar scratch.f90 -o scratch
+    prints 4950 env FERRY_DEVICE=check ./scratch
 done
 with_callee 'w(:)' i
-ferry-fc -stdpar scratch.f90 -o scratch
+[[ -z $(ferry-fc -stdpar scratch.f90 -o scratch 2>&1) ]] || die "a loop without a scratch array has a warning"
 prints 4950 ./scratch
 
 for subscript in 1 i; do

@@ -30,6 +30,9 @@ static void fix_presence_tests(const ir *code, LLVMValueRef pointer) {
         LLVMUseRef test = LLVMIsAPtrToIntInst(user) ? LLVMGetFirstUse(user) : NULL;
         if (ir_calls(user, MARK_OMP_PARALLEL))
             fix_presence_tests(code, parameter_of_use(use));
+        if (LLVMIsAMemCpyInst(user) && ir_address_of(user) != pointer &&
+            LLVMIsAAllocaInst(ir_address_of(user)) && LLVMIsAArgument(pointer))
+            fix_presence_tests(code, ir_address_of(user));
         if (!test || !LLVMIsAICmpInst(LLVMGetUser(test)))
             continue;
         ir_before(code, user);

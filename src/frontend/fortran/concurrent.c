@@ -3,13 +3,15 @@
 // Flang passes each scalar by value, and lets all threads of a team share that copy. So a `reduce`
 // and any other assignment are lost, and a temporary without `local` is a race. Here a scalar that
 // the loop assigns is mapped, and each thread has its own copy, which it stores if it has changed.
+// So does a small array of temporaries. Where that would not do, one thread runs the whole loop.
 #include "format/openmp_abi.h"
 #include "frontend/fortran/fortran.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BOUND_ITEMS = 3 };
+enum { BOUND_ITEMS = 3, MAX_COPIED_WORDS = 128 };
 
 unsigned long line_of_item(const map_items *items, unsigned index) {
     const char *text = item_name(items, index);
@@ -72,30 +74,44 @@ static LLVMValueRef replace_by_copy(const ir *code, LLVMValueRef original, LLVMT
     return copy;
 }
 
-static void give_copy_to_each_thread(const ir *code, LLVMValueRef original, uint64_t bytes) {
-    LLVMTypeRef type = ir_integer(code, 8 * bytes);
-    LLVMValueRef copy = replace_by_copy(code, original, type),
-                 end = end_of_loop(LLVMGetParamParent(original));
-    LLVMValueRef first = access_original(code, ir_load(code, type, original, 1));
-    LLVMBuildStore(code->builder, first, copy);
+static void copy_word(const ir *code, LLVMValueRef original, LLVMValueRef copy, LLVMTypeRef type,
+                      uint64_t offset, LLVMValueRef end) {
+    place_before(code, LLVMGetNextInstruction(copy));
+    LLVMValueRef own = ir_at(code, copy, offset), shared = ir_at(code, original, offset);
+    LLVMValueRef first = access_original(code, ir_load(code, type, shared, 1));
+    LLVMBuildStore(code->builder, first, own);
     place_before(code, end);
-    LLVMValueRef last = LLVMBuildLoad2(code->builder, type, copy, "");
+    LLVMValueRef last = LLVMBuildLoad2(code->builder, type, own, "");
     LLVMValueRef has_changed = ir_compare(code, LLVMIntNE, first, last);
-    LLVMValueRef store = LLVMBuildStore(code->builder, last, original);
+    LLVMValueRef store = LLVMBuildStore(code->builder, last, shared);
     LLVMSetAlignment(store, 1);
     ir_make_conditional(code, has_changed, access_original(code, store), end);
 }
 
-// Returns the load with which the loop's body starts to use a variable that it also stores to.
-static LLVMValueRef read_before_assignment(LLVMValueRef variable) {
-    LLVMValueRef first = NULL;
-    bool is_stored = false;
-    each_instruction(next, LLVMGetParamParent(variable))
-        each_operand(operand, next) {
-            first = first || operand != variable ? first : next;
-            is_stored |= operand == variable && LLVMIsAStoreInst(next);
-        }
-    return is_stored ? LLVMIsALoadInst(first) : NULL;
+static void give_copy_to_each_thread(const ir *code, LLVMValueRef original, uint64_t bytes,
+                                     uint64_t word_bytes) {
+    LLVMTypeRef word = ir_integer(code, 8 * word_bytes);
+    LLVMValueRef copy = replace_by_copy(code, original, LLVMArrayType2(word, bytes / word_bytes)),
+                 end = end_of_loop(LLVMGetParamParent(original));
+    for (uint64_t offset = 0; offset < bytes; offset += word_bytes)
+        copy_word(code, original, copy, word, offset, end);
+}
+
+// The lowest bit of the result is a size of words that no store covers in part. It is 0 for an
+// optional argument, whose address the loop tests.
+static uint64_t store_boundaries(const ir *code, LLVMValueRef pointer) {
+    uint64_t bits = sizeof(uint64_t);
+    each_user(user, pointer) {
+        uint64_t own = LLVMIsAGetElementPtrInst(user) ? store_boundaries(code, user)
+                       : LLVMIsAStoreInst(user) && ir_address_of(user) == pointer
+                           ? LLVMGetAlignment(user) | ir_size_of(code, ir_accessed_type(user))
+                       : LLVMIsALoadInst(user) ? sizeof(uint64_t)
+                                               : !LLVMIsAPtrToIntInst(user);
+        if (!own)
+            return 0;
+        bits |= own;
+    }
+    return bits;
 }
 
 // Whether the value only has terms added to it, and is then stored in the variable.
@@ -112,14 +128,15 @@ static bool is_added_to(LLVMValueRef value, LLVMValueRef variable) {
            is_added_to(user, variable);
 }
 
-static bool is_sum(LLVMValueRef variable) {
+// Returns the type of a variable that is only added to, or NULL.
+static LLVMTypeRef type_of_sum(LLVMValueRef variable) {
     int unmatched = 0;
     each_user(user, variable) {
         if (LLVMIsALoadInst(user) ? !is_added_to(user, variable) : !LLVMIsAStoreInst(user))
-            return false;
+            return NULL;
         unmatched += LLVMIsALoadInst(user) ? 1 : -1;
     }
-    return unmatched == 0;
+    return unmatched ? NULL : ir_accessed_type(LLVMGetUser(LLVMGetFirstUse(variable)));
 }
 
 // Without `reduce` a sum breaks the standard, but programs rely on nvfortran, which infers it.
@@ -132,49 +149,102 @@ static void add_up(const ir *code, LLVMValueRef original, LLVMTypeRef type) {
         LLVMBuildLoad2(code->builder, type, copy, ""), LLVMAtomicOrderingMonotonic, false);
 }
 
-static void privatize(const ir *code, LLVMValueRef variable, const map_items *items, unsigned index,
-                      uint64_t bytes) {
-    LLVMValueRef read = read_before_assignment(variable);
-    const char *name = item_name(items, index);
-    if (!read)
-        give_copy_to_each_thread(code, variable, bytes);
-    else if (is_sum(variable))
-        add_up(code, variable, LLVMTypeOf(read));
-    else
-        die("the 'do concurrent' on line %lu reads '%.*s' before it assigns it, so its iterations "
-            "depend on each other\n  Name it in 'reduce' or 'local_init'.",
-            line_of_item(items, 0), (int)strcspn(name, ";"), name);
-}
-
-LLVMValueRef parameter_in_region(LLVMValueRef variable) {
-    each_use(use, variable)
-        if (ir_calls(LLVMGetUser(use), MARK_OMP_PARALLEL))
-            return parameter_of_use(use);
+// Returns the parameter through which a kernel's parallel region gets a variable, or NULL.
+static LLVMValueRef parameter_in_region(LLVMValueRef parameter, uint64_t type) {
+    LLVMValueRef variable = type & MAP_LITERAL ? slot_of(parameter) : parameter;
+    if (variable)
+        each_use(use, variable)
+            if (ir_calls(LLVMGetUser(use), MARK_OMP_PARALLEL))
+                return parameter_of_use(use);
     return NULL;
 }
 
-static void fix_scalar(ir *code, LLVMValueRef parameter, ir *host, const map_items *items,
-                       unsigned index) {
-    LLVMValueRef slot = slot_of(parameter), shared = slot ? parameter_in_region(slot) : NULL;
-    usage found = {0};
-    SCOPED(map) seen = {0};
-    if (shared)
-        note_uses(shared, &seen, &found);
-    uint64_t bytes = item_size(items->types, index);
-    if (!shared || (!found.is_assigned && !is_truncated(host, items, index)))
-        return;
-    pass_by_reference(parameter, host, items, index,
-                      MAP_ALWAYS | MAP_TO | (found.is_assigned ? MAP_FROM : 0));
-    if (found.is_assigned && !found.is_reduced)
-        privatize(code, shared, items, index, bytes);
+typedef struct loop_variable {
+    ir *code, *host;
+    const map_items *items;
+    unsigned index;
+    LLVMValueRef parameter;       // of the kernel
+    LLVMValueRef shared, inlined; // of the region, and of its copy with procedures inlined
+} loop_variable;
+
+static const char *describe(const loop_variable *own, bool is_carried) {
+    const char *name = item_name(own->items, own->index);
+    return arena_printf(&own->code->memory, "the 'do concurrent' on line %lu reads '%.*s'%s",
+                        line_of_item(own->items, 0), (int)strcspn(name, ";"), name,
+                        is_carried ? " before it assigns it"
+                                   : ", and assigns the same elements of it in several iterations");
 }
 
-void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items) {
+static void run_on_one_thread(const loop_variable *own, bool is_carried) {
+    fprintf(stderr, "ferry: warning: %s, so one thread runs the loop\n  Name it in %s.\n",
+            describe(own, is_carried), is_carried ? "'reduce' or 'local_init'" : "'local'");
+    LLVMValueRef arguments = LLVMGetOperand(own->items->launch, LAUNCH_ARGUMENTS);
+    const size_t fields[] = {offsetof(kernel_arguments, teams),
+                             offsetof(kernel_arguments, thread_limit)};
+    ir_before(own->host, own->items->launch);
+    for (size_t i = 0; i < LENGTH(fields); i++)
+        ir_store(own->host, ir_i32(own->host, 1), ir_at(own->host, arguments, fields[i]),
+                 sizeof(int32_t));
+}
+
+static void fix_scalar(const loop_variable *own) {
+    usage found = {0};
+    SCOPED(map) seen = {0};
+    note_uses(own->shared, &seen, &found);
+    if (!found.is_assigned && !is_truncated(own->host, own->items, own->index))
+        return;
+    pass_by_reference(own->parameter, own->host, own->items, own->index,
+                      MAP_ALWAYS | MAP_TO | (found.is_assigned ? MAP_FROM : 0));
+    if (!found.is_assigned || found.is_reduced)
+        return;
+    uint64_t bytes = item_size(own->items->types, own->index);
+    if (type_of_sum(own->shared))
+        add_up(own->code, own->shared, type_of_sum(own->shared));
+    else if (own->inlined && sharing_of(own->code, own->inlined) == SHARING_CARRIED)
+        run_on_one_thread(own, true);
+    else
+        give_copy_to_each_thread(own->code, own->shared, bytes, bytes);
+}
+
+static bool privatize_array(const loop_variable *own) {
+    uint64_t bytes = item_size(own->items->types, own->index),
+             bits = store_boundaries(own->code, own->inlined),
+             word_bytes = (bits | bytes) & -(bits | bytes);
+    if (!bits || !bytes || bytes / word_bytes > MAX_COPIED_WORDS)
+        return false;
+    give_copy_to_each_thread(own->code, own->shared, bytes, word_bytes);
+    return true;
+}
+
+static void fix_array(const loop_variable *own) {
+    sharing found = sharing_of(own->code, own->inlined);
+    if (found == SHARING_SAFE && calls_other_file(LLVMGetParamParent(own->inlined)))
+        examine_when_linked(
+            own->code, own->shared,
+            arena_printf(&own->code->memory, "%s\n  Name it in 'local'.", describe(own, false)));
+    if (found > SHARING_SCRATCH || (found == SHARING_SCRATCH && !privatize_array(own)))
+        run_on_one_thread(own, found == SHARING_CARRIED);
+}
+
+void fix_concurrent_variables(ir *code, LLVMValueRef kernel, LLVMModuleRef inlined, ir *host,
+                              const map_items *items) {
+    LLVMValueRef twin = LLVMGetNamedFunction(inlined, ir_name(kernel));
     for (unsigned i = 0, count = 0; i < items->count; i++) {
         uint64_t type = item_type(items->types, i);
-        LLVMValueRef parameter = type & MAP_PARAMETER ? LLVMGetParam(kernel, ++count) : NULL;
-        if (parameter && type & MAP_LITERAL)
-            fix_scalar(code, parameter, host, items, i);
+        if (!(type & MAP_PARAMETER))
+            continue;
+        LLVMValueRef parameter = LLVMGetParam(kernel, ++count);
+        loop_variable own = {code,
+                             host,
+                             items,
+                             i,
+                             parameter,
+                             parameter_in_region(parameter, type),
+                             parameter_in_region(LLVMGetParam(twin, count), type)};
+        if (own.shared && type & MAP_LITERAL)
+            fix_scalar(&own);
+        else if (own.shared && own.inlined)
+            fix_array(&own);
     }
 }
 

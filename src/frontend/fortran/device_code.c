@@ -164,21 +164,18 @@ static void fix_scalars(const ir *code, ir *host) {
     }
 }
 
-static void check_concurrent_loops(ir *code, ir *host) {
-    LLVMModuleRef copy = NULL;
-    each_definition(kernel, code->module) {
+static void collapse_concurrent_loops(ir *code, ir *host) {
+    each_call(fork, code, MARK_OMP_PARALLEL) {
+        LLVMValueRef kernel = ir_function_of(fork);
         map_items items =
             is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
-        if (!items.launch || !is_concurrent(kernel, &items))
-            continue;
-        copy = copy ? copy : copy_with_procedures_inlined(code);
-        refuse_scratch_arrays(code, LLVMGetNamedFunction(copy, ir_name(kernel)), &items);
+        if (items.launch && is_concurrent(kernel, &items))
+            collapse_indices(code, LLVMGetOperand(fork, PARALLEL_REGION));
     }
-    if (copy)
-        LLVMDisposeModule(copy);
 }
 
-static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host) {
+// `inlined` is a copy of the module, which this makes for the first `do concurrent`.
+static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host, LLVMModuleRef *inlined) {
     map_items items = items_of_region(host, ir_name(kernel));
     if (!items.launch)
         return;
@@ -187,11 +184,22 @@ static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host) {
         keep_output_in_order(host, items.launch);
     locate_launch(host, items.launch, kernel);
     bool is_do_concurrent = is_concurrent(kernel, &items);
+    if (is_do_concurrent && !*inlined)
+        *inlined = copy_with_procedures_inlined(code);
     if (is_do_concurrent)
-        fix_concurrent_variables(code, kernel, host, &items);
+        fix_concurrent_variables(code, kernel, *inlined, host, &items);
     pass_arguments_by_value(code, kernel, host, &items);
     if (is_do_concurrent)
         allow_use_in_place(host, &items);
+}
+
+static void adapt_launches(ir *code, ir *host) {
+    LLVMModuleRef inlined = NULL;
+    each_symbol(symbol, code, code->module)
+        if (LLVMIsAFunction(symbol) && is_kernel(symbol))
+            adapt_launch(code, symbol, host, &inlined);
+    if (inlined)
+        LLVMDisposeModule(inlined);
 }
 
 span adapt_flang_device_code(host_module *host, span bitcode) {
@@ -208,15 +216,13 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
     inline_outlined_functions(&code);
     state_parallel_regions(&code);
     promote_variables(&code);
+    collapse_concurrent_loops(&code, &host->code);
     state_nests(&code);
     each_call(start, &code, "__kmpc_target_init")
         state_kernel(&code, start);
     adapt_library_calls(&code);
     ir_run_passes(code.module, "function(dce)", NULL);
-    check_concurrent_loops(&code, &host->code);
-    each_symbol(symbol, &code, code.module)
-        if (LLVMIsAFunction(symbol) && is_kernel(symbol))
-            adapt_launch(&code, symbol, &host->code);
+    adapt_launches(&code, &host->code);
     drop_unread_team_stores(&code);
     ir_verify(code.module, "Fortran's front end");
     span adapted = ir_bitcode(&host->code.memory, code.module);

@@ -7,6 +7,13 @@ bool is_in_block_named(LLVMValueRef instruction, const char *prefix) {
     return starts_with(LLVMGetBasicBlockName(LLVMGetInstructionParent(instruction)), prefix);
 }
 
+LLVMValueRef user_with_opcode(LLVMValueRef value, LLVMOpcode opcode) {
+    each_user(user, value)
+        if (ir_has_opcode(user, opcode))
+            return user;
+    return NULL;
+}
+
 LLVMValueRef store_to(const ir *code, LLVMValueRef variable, uint64_t offset) {
     SCOPED(worklist) pointers = {0};
     worklist_add(&pointers, variable);

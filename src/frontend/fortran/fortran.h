@@ -40,9 +40,19 @@ void state_reductions(ir *code);
 
 // loops.c
 
+#define LOOP_NOTE GENERATED_PREFIX "loop_note"
+enum { NOTE_ITERATION, NOTE_COUNTER, NOTE_LAST, NOTE_COUNT, NOTE_IS_UNORDERED };
+
 // The first leaves a note in each loop, which the second reads once the loop's body is inlined.
 void expand_loops(ir *code);
 void state_nests(ir *code);
+
+// collapse.c
+
+// This takes the parallel region of a `do concurrent` that still has its note, and marks its
+// indices.
+void collapse_indices(const ir *code, LLVMValueRef region);
+bool is_index(const ir *code, LLVMValueRef value);
 
 // parallel.c
 
@@ -80,21 +90,36 @@ void note_private_strings(const char *hlfir, buffer *notes);
 
 unsigned long line_of_item(const map_items *items, unsigned index);
 bool is_concurrent(LLVMValueRef kernel, const map_items *items);
-void fix_concurrent_variables(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+
+// `inlined` is the result of copy_with_procedures_inlined().
+void fix_concurrent_variables(ir *code, LLVMValueRef kernel, LLVMModuleRef inlined, ir *host,
+                              const map_items *items);
 void allow_use_in_place(ir *host, const map_items *items);
 
-// Returns the parameter through which a kernel's parallel region gets the variable, or NULL.
-LLVMValueRef parameter_in_region(LLVMValueRef variable);
+// sharing.c
 
-// scratch_arrays.c. `inlined` is a kernel of the copy.
+typedef enum sharing {
+    SHARING_SAFE,             // the loop does not read what several iterations assign
+    SHARING_REDUCED,          // `reduce` names it
+    SHARING_SCRATCH,          // iterations assign the same elements, and then read them
+    SHARING_INDIRECT_SCRATCH, // the same, behind a descriptor
+    SHARING_CARRIED,          // they read those elements first
+} sharing;
+
+// This takes a parameter of a parallel region whose procedures are inlined.
+sharing sharing_of(ir *code, LLVMValueRef variable);
+
+// scratch_arrays.c
 
 LLVMModuleRef copy_with_procedures_inlined(const ir *code);
-void refuse_scratch_arrays(ir *code, LLVMValueRef inlined, const map_items *items);
+bool calls_other_file(LLVMValueRef region);
+void examine_when_linked(ir *code, LLVMValueRef variable, const char *message);
 void refuse_linked_scratch_arrays(ir *code);
 
 // editing.c
 
 bool is_in_block_named(LLVMValueRef instruction, const char *prefix);
+LLVMValueRef user_with_opcode(LLVMValueRef value, LLVMOpcode opcode); // or NULL
 
 // Returns the store to this byte offset in a variable, or NULL.
 LLVMValueRef store_to(const ir *code, LLVMValueRef variable, uint64_t offset);

@@ -136,6 +136,20 @@ static void fix_device_addresses(const ir *host, LLVMValueRef begin) {
     }
 }
 
+// For a `do concurrent`, flang copies the descriptor even if it is absent.
+static void skip_absent_source(const ir *host, LLVMValueRef copy) {
+    each_user(user, copy) {
+        LLVMValueRef source = LLVMIsAMemCpyInst(user) ? LLVMGetOperand(user, 1) : NULL;
+        if (!LLVMIsAArgument(source))
+            continue;
+        ir_before(host, user);
+        LLVMValueRef length = LLVMGetOperand(user, 2);
+        LLVMSetOperand(user, 2,
+                       ir_select(host, LLVMBuildIsNull(host->builder, source, ""),
+                                 ir_const_int(length, 0), length));
+    }
+}
+
 // Flang maps a copy of a dummy argument's descriptor, which it leaves undefined if that is absent.
 static void clear_mapped_copy(const ir *host, LLVMValueRef copy) {
     enum { DESCRIPTOR_FIELDS = 7 };
@@ -149,6 +163,7 @@ static void clear_mapped_copy(const ir *host, LLVMValueRef copy) {
             continue;
         ir_before(host, LLVMGetNextInstruction(copy));
         LLVMBuildStore(host->builder, LLVMConstNull(type), copy);
+        skip_absent_source(host, copy);
         return;
     }
 }

@@ -3,10 +3,7 @@
 #include "frontend/fortran/directives.h"
 #include "frontend/fortran/fortran.h"
 
-#define LOOP_NOTE GENERATED_PREFIX "loop_note"
-
 enum { CALL_BODY = 1, CALL_RECORD, CALL_COUNT };
-enum { NOTE_ITERATION, NOTE_COUNTER, NOTE_LAST, NOTE_COUNT, NOTE_IS_UNORDERED };
 
 // This is the first chunk of a team or a thread.
 typedef struct share {
