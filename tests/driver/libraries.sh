@@ -54,7 +54,7 @@ mkdir -p math/{lib,include/oneapi/math/detail}
 touch math/include/oneapi/math{.hpp,/rng.hpp,/detail/config.hpp}
 echo 'namespace oneapi::math { extern "C" int answer(); }' >math/include/oneapi/math/types.hpp
 echo 'int answer(void) { return 0; }' | gcc -shared -fPIC -x c - -o math/lib/libonemath.so
-printf '#include <oneapi/mkl/rng.hpp>\nint main() { return oneapi::mkl::answer(); }\n' >ask.cpp
+printf '#include <mkl.h>\n#include <oneapi/mkl/rng.hpp>\nint main() { mkl_free(mkl_malloc(8, 64)); return oneapi::mkl::answer(); }\n' >ask.cpp
 [[ -e /usr/include/oneapi/math.hpp || -e /usr/local/include/oneapi/math.hpp ]] ||
     fails "needs oneMath" env -u ONEMATH_ROOT ferry-c++ -qmkl -c ask.cpp
 
