@@ -294,6 +294,7 @@ add_slow_test(driver/diagnostics-large ${CMAKE_CURRENT_SOURCE_DIR}/driver/diagno
 add_slow_test(driver/imports-all ${CMAKE_CURRENT_SOURCE_DIR}/driver/imports.sh all)
 add_slow_test(driver/install-packages ${CMAKE_CURRENT_SOURCE_DIR}/driver/install.sh packages)
 add_slow_test(driver/install-clone ${CMAKE_CURRENT_SOURCE_DIR}/driver/install.sh clone)
+add_slow_test(driver/manual-all ${CMAKE_CURRENT_SOURCE_DIR}/driver/manual.sh all)
 add_ferry_test(explore ${CMAKE_CURRENT_SOURCE_DIR}/explore/explorer.py)
 add_slow_test(explore-all ${CMAKE_CURRENT_SOURCE_DIR}/explore/explorer.py slow)
 

@@ -1,0 +1,5 @@
+# shellcheck shell=bash
+cp examples/heat.c .
+commands 'ferry aot'
+use_mpi
+commands mpirun correct

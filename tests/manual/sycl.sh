@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+leave_out cublasSscal 'it needs an NVIDIA GPU'
