@@ -312,9 +312,6 @@ void copies_commit(const fiber *item);
 bool copies_finish(const fiber *item, uint32_t pending, void **to, const void **from,
                    uint32_t sizes[2]);
 
-// Returns whether a pending copy of the work-item's group covers the start of the access.
-bool copies_reach(const memory_access *own);
-
 // happens_before.c: tells whether an access of a launch happens before what `item` does now.
 
 bool happens_before(access_stamp access, const fiber *item);

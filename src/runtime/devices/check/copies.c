@@ -51,14 +51,3 @@ bool copies_finish(const fiber *item, uint32_t pending, void **to, const void **
     sizes[1] = oldest.filled;
     return true;
 }
-
-bool copies_reach(const memory_access *own) {
-    uintptr_t address = (uintptr_t)own->object->start + own->offset;
-    for (uint32_t member = 0; member < own->item->scheduler->group_items; member++) {
-        const copy_queue *queue = &resident_of(own->item)->items[member].pending;
-        for (size_t i = queue->first; i < queue->end; i++)
-            if (address - (uintptr_t)queue->copies[i].to < queue->copies[i].bytes)
-                return true;
-    }
-    return false;
-}

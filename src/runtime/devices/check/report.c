@@ -254,6 +254,18 @@ void report_queue_race(const memory_access *own, size_t offset, access_stamp oth
     finish(own->by, &text);
 }
 
+// Returns whether a pending copy of the work-item's group covers the start of the access.
+static bool is_being_copied(const memory_access *own) {
+    uintptr_t address = (uintptr_t)own->object->start + own->offset;
+    for (uint32_t member = 0; member < own->item->scheduler->group_items; member++) {
+        const copy_queue *queue = &resident_of(own->item)->items[member].pending;
+        for (size_t i = queue->first; i < queue->end; i++)
+            if (address - (uintptr_t)queue->copies[i].to < queue->copies[i].bytes)
+                return true;
+    }
+    return false;
+}
+
 void report_unwritten(const memory_access *own) {
     if (!is_wanted_alone(own, FINDING_UNWRITTEN))
         return;
@@ -267,7 +279,7 @@ void report_unwritten(const memory_access *own) {
     add_place(&text, own->where);
     buffer_printf(
         &text,
-        is_local && copies_reach(own)
+        is_local && is_being_copied(own)
             ? "\n  An asynchronous copy to it has started. Wait for that, and then for a barrier."
         : is_local ? "\n  Write it first, and put a barrier between the write and the read."
                    : "\n  No kernel, copy or fill has given it a value.");
