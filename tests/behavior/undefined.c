@@ -48,12 +48,17 @@ FERRY_KERNEL void divide(int divisor, const int *missing, unsigned *out) {
 }
 // NOLINTEND(clang-analyzer-core.*,misc-redundant-expression)
 
+static bool saturates(ferry_queue *queue) {
+    volatile float huge = 1e30F;
+    return !is_built_in(queue) || (int)huge > 0;
+}
+
 static void check_results(ferry_queue *queue, unsigned (*out)[ITEMS]) {
     ferry_launch(queue, ferry_range(ITEMS), strain, 1e30F, 0.0F, __builtin_nansf(""), 0, INT_MAX,
                  out);
     CHECK_OK(ferry_wait(queue));
     for (unsigned i = 0; i < ITEMS; i++) {
-        CHECK(out[0][i] == (is_built_in(queue) ? 1 : 2) && out[1][i] == 32 + i);
+        CHECK(out[0][i] == (saturates(queue) ? 2 : 1) && out[1][i] == 32 + i);
         CHECK(out[2][i] == bits_of(0.0F) && out[3][i] == bits_of(-0.0F));
         CHECK((int)out[4][i] == (int)((i + 1) * INT_MAX) % 7 && out[5][i] == (i > 0));
         CHECK(out[6][i] == (runs_on(queue, "cuda") ? 0 : i << 31));

@@ -74,9 +74,11 @@ void test_device(const device &own) {
     CHECK(own.get_info<info::device::opencl_c_version>().empty());
     if (own.get_backend() != backend::ext_ferry_cpu)
         return;
+#ifdef __x86_64__
     CHECK(own.ext_oneapi_architecture_is(experimental::architecture::x86_64));
     CHECK(own.get_info<info::device::max_clock_frequency>() - 100 < 10000);
     CHECK(own.get_info<info::device::global_mem_cache_size>() >= 1 << 16);
+#endif
 }
 
 // A barrier with a list does not wait for the command that a host accessor holds back. A native
@@ -179,7 +181,12 @@ void test_architecture(queue &q) {
          if_architecture_is_lt<arch::nvidia_gpu_sm_70>([=] { *found += 16; });
      }).wait();
     const device own = q.get_device();
-    CHECK(*found == (own.get_backend() >= backend::ext_ferry_cpu                 ? 1
+#ifdef __x86_64__
+    const int on_host = 1;
+#else
+    const int on_host = 8;
+#endif
+    CHECK(*found == (own.get_backend() >= backend::ext_ferry_cpu                 ? on_host
                      : own.ext_oneapi_architecture_is(arch_category::nvidia_gpu) ? 2
                      : own.ext_oneapi_architecture_is(arch_category::amd_gpu)    ? 4
                                                                                  : 8));

@@ -18,8 +18,9 @@ void processor_name(char *text, size_t size) {
     snprintf(text, size, "AArch64 processor");
 }
 
+// This is Arm's, whoever has made the cores.
 unsigned processor_vendor_id(void) {
-    return 0;
+    return 0x13b5;
 }
 
 digest processor_identity(void) {

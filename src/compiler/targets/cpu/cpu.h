@@ -79,8 +79,6 @@ void unlock_local_updates(compilation *compile);
 // Tells LLVM's vectorizer of the vector forms of LATE_RSQRT.
 void offer_vector_rsqrt(ir *code);
 
-void fence_min_max(compilation *compile);
-
 // This is the first step of finalize(), and includes finalize_for_host().
 void select_instructions(compilation *compile);
 

@@ -242,22 +242,6 @@ void offer_vector_rsqrt(ir *code) {
     LLVMSetSection(kept, "llvm.metadata");
 }
 
-// With AVX-512, LLVM 22.1 makes minimumnum() and maximumnum() return a NaN operand if it knows that
-// the other operand is not a NaN.
-void fence_min_max(compilation *compile) {
-    const ir *code = &compile->code;
-    each_in_module(call, code->module) {
-        if ((!ir_calls(call, "llvm.minimumnum.f") && !ir_calls(call, "llvm.maximumnum.f")) ||
-            LLVMIsAConstant(LLVMGetOperand(call, 0)) || LLVMIsAConstant(LLVMGetOperand(call, 1)))
-            continue;
-        ir_before(code, call);
-        for (unsigned i = 0; i < 2; i++) {
-            LLVMValueRef operand = LLVMGetOperand(call, i);
-            LLVMSetOperand(call, i, ir_call_intrinsic(code, "llvm.arithmetic.fence", &operand, 1));
-        }
-    }
-}
-
 void select_instructions(compilation *compile) {
     ir *code = &compile->code;
     bool has_them = has_avx512(compile);

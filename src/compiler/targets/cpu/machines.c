@@ -28,6 +28,22 @@ static void use_x86(compilation *compile, unsigned level, bool is_own) {
     compile->result.traits.lacks_fma = is_own ? !strstr(features, "+fma") : level < FIRST_WITH_FMA;
 }
 
+// With AVX-512, LLVM 22.1 makes minimumnum() and maximumnum() return a NaN operand if it knows that
+// the other operand is not a NaN.
+static void fence_min_max(compilation *compile) {
+    const ir *code = &compile->code;
+    each_in_module(call, code->module) {
+        if ((!ir_calls(call, "llvm.minimumnum.f") && !ir_calls(call, "llvm.maximumnum.f")) ||
+            LLVMIsAConstant(LLVMGetOperand(call, 0)) || LLVMIsAConstant(LLVMGetOperand(call, 1)))
+            continue;
+        ir_before(code, call);
+        for (unsigned i = 0; i < 2; i++) {
+            LLVMValueRef operand = LLVMGetOperand(call, i);
+            LLVMSetOperand(call, i, ir_call_intrinsic(code, "llvm.arithmetic.fence", &operand, 1));
+        }
+    }
+}
+
 // The vectorizers make vectors of fixed length, so NEON is all that they can use. Of the later
 // levels, only the atomic instructions matter.
 static void use_aarch64(compilation *compile, unsigned level, bool is_own) {
