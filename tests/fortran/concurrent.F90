@@ -44,7 +44,20 @@ program concurrent
   call add(a(:, 1))
   call add(a(:, 2), a(:, 1))
   CHECK(all(a(:, 1) == 2) .and. all(a(:, 2) == 4))
+  call scale(a, .false.)
+  call scale(a, .true., 3d0, 1d0)
+  CHECK(all(a(:, 1) == 7))
 contains
+  subroutine scale(x, is_shifted, factor, shift)
+    real(8) :: x(*)
+    logical :: is_shifted
+    real(8), optional :: factor, shift
+    do concurrent (i = 1:n)
+      if (present(factor)) x(i) = x(i) * factor
+      if (is_shifted) x(i) = x(i) + shift
+    end do
+  end subroutine
+
   subroutine add(x, more)
     real(8) :: x(:)
     real(8), optional :: more(:)

@@ -201,6 +201,25 @@ prints "line 3 reads 'row', and assigns" ferry-fc -stdpar scratch.f90 -o scratch
 prints " 49005   101" env FERRY_DEVICE=check ./scratch
 prints "omp_nest_index" ferry show --neutral scratch
 
+# The host's threads do not share a temporary either.
+cat >threads.f90 <<'END'
+integer :: a(200000), t, work(2), total
+total = 0
+do concurrent (i = 1:200000)
+  t = mod(i, 7)
+  do k = 1, 20
+    work(1 + mod(k, 2)) = t + k
+  end do
+  a(i) = work(1) - work(2) + t
+  total = total + 1
+end do
+print '(2i7)', sum(a), total
+end
+END
+ferry-fc -stdpar=multicore threads.f90 -o threads
+prints " 799997 200000" env OMP_NUM_THREADS=4 ./threads
+prints " 49005   101" env OMP_NUM_THREADS=4 OMP_TARGET_OFFLOAD=disabled ./scratch
+
 # with_callee DECLARATION SUBSCRIPT: writes a loop that assigns an array only through a procedure.
 with_callee() {
     printf '%s\n' 'module callee' contains 'pure subroutine fill(w, i)' '!$omp declare target' \
@@ -224,6 +243,10 @@ for subscript in 1 i; do
     ferry-fc -stdpar callee.f90 scratch.f90 -o scratch
     [[ $subscript == i ]] || fails "on line 5 reads 'work'" ./scratch
 done
+printf '%s\n' 'pure subroutine get(t)' '!$omp declare target' 'real, intent(out) :: t' 't = 1' end >get.f90
+printf '%s\n' interface "$(<get.f90)" 'end interface' 'real :: a(9)' 'do concurrent (i = 1:9)' \
+    'call get(t)' 't = t * i' 'a(i) = t' 'end do' end >caller.f90
+[[ -z $(ferry-fc -stdpar -c caller.f90 2>&1) ]] || die "a scalar that a procedure assigns has a warning"
 prints "%work.lower1" ferry show --neutral scratch
 prints 4950 ./scratch
 

@@ -2,18 +2,12 @@
 // gives each thread ordinary loops for the others.
 #include "frontend/fortran/fortran.h"
 
-#define INDEX_MARK GENERATED_PREFIX "index"
-
 // A counter goes from 0 in steps of 1. Its product with the step stands for the index.
 static LLVMValueRef mark_index(const ir *code, LLVMValueRef counter) {
     LLVMValueRef product = user_with_opcode(counter, LLVMMul);
     if (product)
         ir_set_node(code, product, INDEX_MARK, NULL, 0);
     return product;
-}
-
-bool is_index(const ir *code, LLVMValueRef value) {
-    return ir_has_opcode(value, LLVMMul) && ir_metadata(code, value, INDEX_MARK);
 }
 
 static void multiply_trips(const ir *code, LLVMValueRef note, LLVMValueRef factor) {

@@ -185,7 +185,7 @@ static void adapt_launch(ir *code, LLVMValueRef kernel, ir *host, LLVMModuleRef 
     locate_launch(host, items.launch, kernel);
     bool is_do_concurrent = is_concurrent(kernel, &items);
     if (is_do_concurrent && !*inlined)
-        *inlined = copy_with_procedures_inlined(code);
+        *inlined = copy_with_procedures_inlined(code, NULL);
     if (is_do_concurrent)
         fix_concurrent_variables(code, kernel, *inlined, host, &items);
     pass_arguments_by_value(code, kernel, host, &items);

@@ -2,6 +2,7 @@
 #ifndef FERRY_FRONTEND_FORTRAN_FORTRAN_H
 #define FERRY_FRONTEND_FORTRAN_FORTRAN_H
 
+#include "compiler/ir/reach.h"
 #include "frontend/openmp/openmp.h"
 
 #define FIXED_FORM_SUFFIXES ".f .for .ftn .f77 .fpp .F .FOR .FTN .F77 .FPP"
@@ -52,7 +53,6 @@ void state_nests(ir *code);
 // This takes the parallel region of a `do concurrent` that still has its note, and marks its
 // indices.
 void collapse_indices(const ir *code, LLVMValueRef region);
-bool is_index(const ir *code, LLVMValueRef value);
 
 // parallel.c
 
@@ -74,6 +74,9 @@ LLVMValueRef slot_of(LLVMValueRef parameter);
 bool is_truncated(const ir *host, const map_items *items, unsigned index);
 void pass_by_reference(LLVMValueRef parameter, ir *host, const map_items *items, unsigned index,
                        uint64_t type);
+
+// For an optional argument, flang loads the value even if it is absent.
+void skip_absent_value(const ir *host, const map_items *items, unsigned index);
 
 // This needs the kernel's variables in memory.
 void pass_whole_scalars(LLVMValueRef kernel, ir *host, const map_items *items);
@@ -106,12 +109,36 @@ typedef enum sharing {
     SHARING_CARRIED,          // they read those elements first
 } sharing;
 
-// This takes a parameter of a parallel region whose procedures are inlined.
-sharing sharing_of(ir *code, LLVMValueRef variable);
+// This metadata is on a value for each index that differs between threads.
+#define INDEX_MARK GENERATED_PREFIX "index"
+
+// The parallel region must have its procedures inlined.
+sharing sharing_of(ir *code, LLVMValueRef region, LLVMValueRef variable);
+
+// privatize.c. `shared` is a variable's address in a parallel region, and `inlined` is the same in
+// a copy whose procedures are inlined. A result of false means that one thread must run the loop.
+
+typedef struct usage {
+    bool is_assigned, is_reduced;
+    bool is_optional; // `present` tests its address
+} usage;
+
+usage usage_of(LLVMValueRef variable);
+bool privatize_scalar(ir *code, LLVMValueRef shared, LLVMValueRef inlined, uint64_t bytes);
+bool privatize_array(const ir *code, LLVMValueRef shared, LLVMValueRef inlined, uint64_t bytes);
+
+// host_loops.c
+
+#define HOST_LOOPS_FLAG "-fdo-concurrent-to-openmp=host"
+#define HOST_FORK "__kmpc_fork_call"
+
+void fork_one_thread(const ir *host, LLVMValueRef fork);
+void fix_host_loops(ir *host);
 
 // scratch_arrays.c
 
-LLVMModuleRef copy_with_procedures_inlined(const ir *code);
+// This inlines the chosen procedures, or all if that is NULL.
+LLVMModuleRef copy_with_procedures_inlined(const ir *code, const reach *chosen);
 bool calls_other_file(LLVMValueRef region);
 void examine_when_linked(ir *code, LLVMValueRef variable, const char *message);
 void refuse_linked_scratch_arrays(ir *code);

@@ -13,6 +13,8 @@ static void allocate_arrays_in_heap(ir *host) {
 }
 
 static void extract(host_module *host, span device_bitcode) {
+    if (options_have(host->given, HOST_LOOPS_FLAG))
+        fix_host_loops(&host->code);
     name_map_items(&host->code);
     span device = device_bitcode.size ? adapt_flang_device_code(host, device_bitcode) : (span){0};
     adapt_flang_host_code(&host->code);

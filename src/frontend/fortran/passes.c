@@ -165,6 +165,9 @@ static void choose_text(passes *state, const char *expanded, const char *notes) 
 
 static clang_result try_host_pass(const passes *state) {
     list command = pass_command(state, false);
+    // Otherwise flang's library would assign arrays, which fix_host_loops() cannot see.
+    if (options_have(state->file->given, HOST_LOOPS_FLAG))
+        add_words(&command, "-O2");
     if (has_openmp(state->file->given))
         add_words(&command, "-Xflang",
                   arena_printf(&state->file->given->memory, "--offload-targets=%s",

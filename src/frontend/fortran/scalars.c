@@ -16,11 +16,29 @@ static LLVMValueRef word_of(const ir *host, const map_items *items, unsigned ind
     return word && starts_with(ir_name(ir_address_of(word)), ".casted") ? word : NULL;
 }
 
+// Returns the first load, or NULL.
+static LLVMValueRef value_of(const ir *host, const map_items *items, unsigned index) {
+    LLVMValueRef word = word_of(host, items, index);
+    LLVMValueRef cast = word ? store_to(host, ir_address_of(word), 0) : NULL;
+    return cast ? LLVMIsALoadInst(LLVMGetOperand(cast, 0)) : NULL;
+}
+
 bool is_truncated(const ir *host, const map_items *items, unsigned index) {
     LLVMValueRef word = word_of(host, items, index);
     LLVMValueRef cast = word ? store_to(host, ir_address_of(word), 0) : NULL;
     uint64_t passed = cast ? ir_size_of(host, ir_accessed_type(cast)) : sizeof(uint64_t);
     return item_size(items->types, index) > smaller(passed, sizeof(uint64_t));
+}
+
+void skip_absent_value(const ir *host, const map_items *items, unsigned index) {
+    LLVMValueRef value = value_of(host, items, index);
+    if (!value || !LLVMIsAArgument(ir_address_of(value)))
+        return;
+    LLVMValueRef address = ir_address_of(value), word = word_of(host, items, index);
+    ir_before(host, value);
+    LLVMSetOperand(
+        value, 0,
+        ir_select(host, LLVMBuildIsNull(host->builder, address, ""), ir_address_of(word), address));
 }
 
 LLVMValueRef slot_of(LLVMValueRef parameter) {
@@ -31,16 +49,17 @@ LLVMValueRef slot_of(LLVMValueRef parameter) {
 
 void pass_by_reference(LLVMValueRef parameter, ir *host, const map_items *items, unsigned index,
                        uint64_t type) {
-    LLVMValueRef word = word_of(host, items, index), slot = slot_of(parameter);
-    LLVMValueRef cast = word ? store_to(host, ir_address_of(word), 0) : NULL;
-    LLVMValueRef value = cast ? LLVMIsALoadInst(LLVMGetOperand(cast, 0)) : NULL;
+    LLVMValueRef word = word_of(host, items, index), slot = slot_of(parameter),
+                 value = value_of(host, items, index);
     if (!value)
         die("flang " FERRY_LLVM_MAJOR " would pass only a part of '%.*s' to the target region on "
             "line %lu\n  Name it in a 'map' clause.",
             (int)strcspn(item_name(items, index), ";"), item_name(items, index),
             line_of_region(LLVMGetParamParent(parameter)));
+    LLVMInstructionEraseFromParent(store_to(host, ir_address_of(word), 0));
     ir_replace(word, ir_address_of(value));
-    LLVMInstructionEraseFromParent(cast);
+    if (!LLVMGetFirstUse(value))
+        LLVMInstructionEraseFromParent(value);
     set_item(host, items->types, index, ir_i64(host, MAP_PARAMETER | type));
     LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(parameter)));
     ir_replace(slot, parameter);

@@ -15,9 +15,12 @@ bool calls_other_file(LLVMValueRef region) {
     return false;
 }
 
-LLVMModuleRef copy_with_procedures_inlined(const ir *code) {
+LLVMModuleRef copy_with_procedures_inlined(const ir *code, const reach *chosen) {
     LLVMModuleRef copy = LLVMCloneModule(code->module);
     each_definition(function, copy) {
+        if (chosen &&
+            !map_get(&chosen->seen, LLVMGetNamedFunction(code->module, ir_name(function))))
+            continue;
         ir_remove_attribute(function, IR_FUNCTION, "optnone");
         ir_force_inline(code, function);
     }
@@ -43,7 +46,7 @@ static void examine_again(ir *code, LLVMValueRef region) {
     for (unsigned i = 0; i < LLVMCountParams(region); i++) {
         LLVMValueRef variable = LLVMGetParam(region, i);
         const char *message = ir_text_attribute(code, region, attribute_for(code, variable));
-        if (message && sharing_of(code, variable) >= SHARING_SCRATCH)
+        if (message && sharing_of(code, region, variable) >= SHARING_SCRATCH)
             die("%s", message);
     }
 }
@@ -54,7 +57,7 @@ void refuse_linked_scratch_arrays(ir *code) {
         has_any |= ir_has_text_attribute(function, SCRATCH_ATTRIBUTE);
     if (!has_any)
         return;
-    LLVMModuleRef copy = copy_with_procedures_inlined(code);
+    LLVMModuleRef copy = copy_with_procedures_inlined(code, NULL);
     each_definition(function, copy)
         if (ir_has_text_attribute(function, SCRATCH_ATTRIBUTE))
             examine_again(code, function);

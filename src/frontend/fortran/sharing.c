@@ -17,6 +17,15 @@ typedef struct analysis {
     flow_graph dominators;
 } analysis;
 
+static bool is_index(const ir *code, LLVMValueRef instruction) {
+    return ir_metadata(code, instruction, INDEX_MARK);
+}
+
+// A procedure of another file may assign a variable before the loop reads it, but need not.
+static bool is_opaque_call(LLVMValueRef instruction) {
+    return ir_callee(instruction) && !LLVMGetIntrinsicID(ir_callee(instruction));
+}
+
 // Whether the loop may store something that depends on an index, and whether a value does.
 static bool may_hold(const ir *code, LLVMValueRef pointer, LLVMValueRef index, map *seen);
 
@@ -115,13 +124,13 @@ static bool is_repeated(const analysis *loop, const access *write) {
 // for one that is reached through its descriptors, and 0 for any other.
 static uintptr_t object_in(const analysis *loop, LLVMValueRef address) {
     enum { FACTOR = 1 << 20 | 1 };
-    LLVMValueRef base = ir_base_of(address);
-    if (!LLVMIsALoadInst(base))
+    LLVMValueRef base = ir_strip_offsets(address);
+    if (base == loop->variable || !LLVMIsALoadInst(base))
         return base == loop->variable;
     LLVMValueRef place = ir_address_of(base);
     uintptr_t outer = object_in(loop, place);
     int64_t offset = 0;
-    if (outer && !constant_offset(loop->code, place, ir_base_of(place), &offset))
+    if (outer && !constant_offset(loop->code, place, ir_strip_offsets(place), &offset))
         offset = -1;
     return outer ? outer * FACTOR + (uintptr_t)offset : 0;
 }
@@ -135,21 +144,35 @@ static void note_access(analysis *loop, LLVMValueRef instruction, LLVMValueRef a
     list_add(&loop->accesses, arena_copy(&loop->code->memory, SPAN_OF(own)));
 }
 
+// An address that is put in a descriptor goes to a library, which counts as reading.
+static LLVMValueRef address_read_indirectly(LLVMValueRef instruction) {
+    if (LLVMIsAStoreInst(instruction))
+        return LLVMGetOperand(instruction, 0);
+    bool has_source = LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction) ||
+                      LLVMIsAInsertValueInst(instruction);
+    return has_source ? LLVMGetOperand(instruction, 1) : NULL;
+}
+
 static void find_accesses(analysis *loop) {
     each_instruction(next, loop->region)
         if (is_index(loop->code, next))
             list_add(&loop->indices, next);
     each_instruction(next, loop->region) {
-        if (LLVMIsAMemCpyInst(next) || LLVMIsAMemMoveInst(next))
-            note_access(loop, next, LLVMGetOperand(next, 1), false);
+        LLVMValueRef source = address_read_indirectly(next);
+        if (source && ir_is_kind(source, LLVMPointerTypeKind))
+            note_access(loop, next, source, false);
         if (ir_is_load_or_store(next) || LLVMIsAMemIntrinsic(next))
             note_access(loop, next, ir_address_of(next), !LLVMIsALoadInst(next));
+        if (is_opaque_call(next))
+            each_operand(operand, next)
+                if (operand == loop->variable)
+                    note_access(loop, next, operand, true);
     }
 }
 
 static bool has_extent(const ir *code, const access *own, int64_t *start, int64_t *end) {
-    if (!ir_is_load_or_store(own->instruction) ||
-        !constant_offset(code, own->address, ir_base_of(own->address), start))
+    if (!ir_is_load_or_store(own->instruction) || ir_address_of(own->instruction) != own->address ||
+        !constant_offset(code, own->address, ir_strip_offsets(own->address), start))
         return false;
     *end = *start + (int64_t)ir_size_of(code, ir_accessed_type(own->instruction));
     return true;
@@ -203,13 +226,13 @@ static bool is_reduced(const analysis *loop) {
     return false;
 }
 
-sharing sharing_of(ir *code, LLVMValueRef variable) {
-    analysis loop = {code, variable, .region = LLVMGetParamParent(variable)};
+sharing sharing_of(ir *code, LLVMValueRef region, LLVMValueRef variable) {
+    analysis loop = {code, variable, .region = region};
     loop.dominators = flow_of(loop.region, FLOW_REVERSED);
     find_accesses(&loop);
     sharing worst = is_reduced(&loop) ? SHARING_REDUCED : SHARING_SAFE;
     each_item(const access *, next, &loop.accesses)
-        if (next->is_repeated && worst != SHARING_REDUCED)
+        if (next->is_repeated && !is_opaque_call(next->instruction) && worst != SHARING_REDUCED)
             worst = (sharing)larger(worst, sharing_at(&loop, next));
     flow_graph_free(&loop.dominators);
     list_free(&loop.indices);

@@ -82,6 +82,9 @@ static item as_adjusted(const construct *self, uint32_t index) {
     }
     if (next.type & MAP_DESCRIBED)
         next = with_strides(self, index, next);
+    // An absent argument or an array of assumed size in a `do concurrent` is a mere pointer.
+    if (self->items.types[index] & MAP_IN_PLACE && (!next.begin || (ptrdiff_t)next.bytes < 0))
+        next.bytes = 0;
     if ((ptrdiff_t)next.bytes < 0)
         refuse_item(self, index, next, "the length is negative");
     if ((self->thread->env->device->shares_memory && !(next.type & MAP_PRIVATE)) ||
@@ -98,8 +101,9 @@ static item as_adjusted(const construct *self, uint32_t index) {
 // the processor. So the usual one is built in its place.
 item item_at(const construct *self, uint32_t index) {
     bool is_usual = !(self->items.types[index] & (MAP_NON_CONTIGUOUS | MAP_DESCRIBED)) &&
-                    self->items.sizes[index] >= 0 && !self->thread->env->device->shares_memory &&
-                    !is_in_place(self, index) && !self->early_count;
+                    self->items.sizes[index] >= 0 && self->items.begins[index] &&
+                    !self->thread->env->device->shares_memory && !is_in_place(self, index) &&
+                    !self->early_count;
     return is_usual ? as_given(self, index) : as_adjusted(self, index);
 }
 
