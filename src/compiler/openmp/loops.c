@@ -1,19 +1,14 @@
 // Chooses the schedule of a `distribute parallel for` that has asked for none.
 //
 // Such a construct is two loops: over a team's chunks, and over a thread's iterations in one. Ferry
-// gives each team a single chunk, and each thread a single iteration unless those are tiny. A loop
+// gives each team a single chunk, and each thread a single iteration if iterations are long. A loop
 // that runs once loses its back edge, since values hoisted out of it would take up registers.
 #include "compiler/ir/flow.h"
-#include "compiler/libc/libc.h"
 #include "compiler/openmp/openmp.h"
 
 // Long iterations differ in length, and a group holds its resources until its slowest thread ends.
 // On an H200, a Monte Carlo loop was 30% faster in groups of this size than in groups of 256.
 enum { THREADS_FOR_LONG_ITERATIONS = 128 };
-
-// A GPU starts groups too slowly for a thread that moves less than this and computes next to
-// nothing.
-enum { MAX_STREAMED_ACCESSES = 4 };
 
 static LLVMValueRef find_call(LLVMValueRef function, const char *prefix) {
     each_instruction(instruction, function)
@@ -111,34 +106,6 @@ bool is_in_counted_loop(ir *code, LLVMValueRef instruction) {
     return false;
 }
 
-bool is_transcendental(LLVMValueRef instruction) {
-    const math_function *function = math_function_of(instruction);
-    return function && function->traits & (HAS_VENDOR | HAS_FAST);
-}
-
-static bool is_costly(LLVMValueRef instruction) {
-    bool divides = ir_is_division(instruction) || ir_has_opcode(instruction, LLVMFDiv);
-    return (divides && !LLVMIsAConstant(LLVMGetOperand(instruction, 1))) ||
-           is_transcendental(instruction);
-}
-
-// A thread gains from several iterations only if they do little more than move a few elements.
-// Otherwise the autotuner decides, by coarsening.
-static bool only_streams(LLVMValueRef region) {
-    SCOPED(reach) found = reach_of(region);
-    size_t accesses = 0;
-    each_item(LLVMValueRef, function, &found.symbols) {
-        if (!LLVMIsAFunction(function))
-            continue;
-        each_instruction(next, function) {
-            if (is_costly(next))
-                return false;
-            accesses += ir_is_load_or_store(next) && LLVMIsAGetElementPtrInst(ir_address_of(next));
-        }
-    }
-    return accesses <= MAX_STREAMED_ACCESSES;
-}
-
 static void schedule_loop(compilation *compile, LLVMValueRef distribute, LLVMValueRef parallel) {
     ir *code = &compile->code;
     const known_values *known = &compile->request->known;
@@ -150,16 +117,15 @@ static void schedule_loop(compilation *compile, LLVMValueRef distribute, LLVMVal
     LLVMSetOperand(distribute, LOOP_SCHEDULE,
                    ir_i32(code, is_counted ? SCHEDULE_COUNTED : SCHEDULE_BLOCKS));
     remove_back_edge(code, distribute);
-    bool is_long = compile->target->info->prefers_single_iterations || count_loops(region) > 1;
     traits->has_one_iteration =
         is_counted && known->loop == LOOP_MAY_FILL_GRID &&
         ir_is_constant(LLVMGetOperand(parallel, PARALLEL_IF), 1) &&
         !ir_calls_of(code, LIB_OMP_REDUCE_TEAMS).count &&
-        (is_long || (compile->target->info->is_simt && !only_streams(region)));
+        (compile->target->info->prefers_single_iterations || count_loops(region) > 1);
     if (!traits->has_one_iteration)
         return;
     remove_back_edge(code, loop);
-    if (is_long && known->has_auto_size && takes_all_threads(parallel))
+    if (known->has_auto_size && takes_all_threads(parallel))
         traits->group =
             (group_bounds){{THREADS_FOR_LONG_ITERATIONS, 1, 1}, THREADS_FOR_LONG_ITERATIONS};
 }

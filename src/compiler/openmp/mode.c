@@ -1,4 +1,5 @@
 // Chooses an OpenMP kernel's execution mode, and the number of threads in a team.
+#include "compiler/libc/libc.h"
 #include "compiler/openmp/openmp.h"
 #include "format/fibers.h"
 
@@ -141,6 +142,11 @@ static void choose_thread_count(compilation *compile, const kernel_facts *facts)
     if (facts->is_spmd ? !has_auto_size || (!observes && !wanted) : !observes)
         each_item(LLVMValueRef, parallel, &facts->regions)
             give_whole_team(code, parallel, !facts->is_spmd);
+}
+
+static bool is_transcendental(LLVMValueRef instruction) {
+    const math_function *function = math_function_of(instruction);
+    return function && function->traits & (HAS_VENDOR | HAS_FAST);
 }
 
 static bool has_long_iterations(const known_values *known, LLVMValueRef region) {

@@ -36,9 +36,6 @@ bool asks_for_threads(const reach *found);
 void schedule_loops(compilation *compile);
 size_t count_loops(LLVMValueRef region);
 
-// Whether this calls a maths function that takes many instructions.
-bool is_transcendental(LLVMValueRef instruction);
-
 // The largest trip count of any worksharing loop, or UINT64_MAX unless all are constants.
 uint64_t most_shared_iterations(const ir *code);
 
