@@ -5,7 +5,6 @@ enum {
     GPU_GROUPS_PER_UNIT = 8, // enough to fill a compute unit
     GPU_ITERATIONS_PER_THREAD = 8,
     GPU_WAVES_OF_TEAMS = 4, // in generic mode, so that faster units can take more teams
-    GPU_FEWEST_SMALL_THREADS_PER_UNIT = 1536,
     CPU_TEAMS_PER_THREAD = 16,
 };
 
@@ -84,10 +83,11 @@ const variant *grid_choose_variant(const thread_context *thread, kernel_handle *
     known.separate = separate;
     const variant *code;
     require(kernels_find(region, target, known, given.trip_count, &code));
-    // Small teams wait less for each other, and waste fewer threads on a short inner loop. They
-    // must give the device most of the threads that it can hold.
-    uint64_t enough = (uint64_t)target->info.compute_units * GPU_FEWEST_SMALL_THREADS_PER_UNIT;
-    if (code->traits.takes_small_teams && busy_teams(given) * target->info.subgroup_size >= enough)
+    // Small teams wait less for each other, and waste fewer threads on a short inner loop.
+    uint64_t resident =
+        (uint64_t)target->info.compute_units * GPU_GROUPS_PER_UNIT * USUAL_GROUP_SIZE;
+    if (code->traits.takes_small_teams &&
+        busy_teams(given) >= resident / target->info.subgroup_size)
         require(kernels_find(region, target, policy_for_small_teams(&model, known),
                              given.trip_count * target->info.subgroup_size, &code));
     return code;
