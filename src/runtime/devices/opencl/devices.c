@@ -55,6 +55,23 @@ static ferry_status describe_lanes(cl_device_id id, const char *extensions, devi
     return status;
 }
 
+// The host uses pinned and shared memory without mapping it, which needs the fine grain.
+static ferry_status describe_svm(opencl_device *own, const char *name) {
+    cl_device_svm_capabilities has = 0;
+    cl.GetDeviceInfo(own->id, CL_DEVICE_SVM_CAPABILITIES, sizeof has, &has, NULL);
+    if (!(has & CL_DEVICE_SVM_FINE_GRAIN_BUFFER))
+        return fail(
+            FERRY_ERROR_NO_DEVICE,
+            "%s has neither cl_intel_unified_shared_memory nor fine-grained shared virtual memory",
+            name);
+    own->svm_flags = CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER |
+                     (has & CL_DEVICE_SVM_ATOMICS ? CL_MEM_SVM_ATOMICS : 0);
+    own->SetKernelArgMemPointerINTEL = cl.SetKernelArgSVMPointer;
+    own->EnqueueMemcpyINTEL = cl.EnqueueSVMMemcpy;
+    own->EnqueueMemFillINTEL = cl.EnqueueSVMMemFill;
+    return FERRY_OK;
+}
+
 static ferry_status describe_features(opencl_device *own, device *found) {
     char text[TEXT_BYTES];
     cl_bool has_generic_pointers = false;
@@ -67,7 +84,7 @@ static ferry_status describe_features(opencl_device *own, device *found) {
     own->is_pocl = strstr(text, "PoCL");
     TRY(ASK(own->id, CL_DEVICE_EXTENSIONS, text));
     if (!has_word(text, "cl_intel_unified_shared_memory"))
-        TRY(svm_describe(own, found->name));
+        TRY(describe_svm(own, found->name));
     // Before OpenCL 3.0 this query fails, but every device that takes SPIR-V has generic pointers.
     if (ASK(own->id, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, has_generic_pointers) == FERRY_OK &&
         !has_generic_pointers)
@@ -82,14 +99,7 @@ static ferry_status describe_features(opencl_device *own, device *found) {
              ? FERRY_FEATURE_ATOMIC64
              : 0U) |
         (system & CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL ? FERRY_FEATURE_HOST_MEMORY : 0U);
-    if (!own->is_pocl)
-        return describe_lanes(own->id, text, found);
-    note_problem(
-        &opencl_back_end,
-        fail(FERRY_ERROR_NO_DEVICE,
-             "%s has sub-groups of 1 only, since PoCL's ballots are wrong where lanes diverge",
-             found->name));
-    return FERRY_OK;
+    return own->is_pocl ? FERRY_OK : describe_lanes(own->id, text, found);
 }
 
 // Processors of one name may differ in their features, as in virtual machines.
@@ -189,6 +199,11 @@ static ferry_status add_devices(const back_end *self, cl_platform_id platform, b
         device found = {.info.is_gpu = are_gpus, .context = own};
         if (!add_device(self, &found, describe(own, &found)))
             free(own);
+        else if (own->is_pocl)
+            note_problem(self, fail(FERRY_ERROR_NO_DEVICE,
+                                    "%s has sub-groups of 1 only, since PoCL's ballots are wrong "
+                                    "where lanes diverge",
+                                    found.name));
     }
     return FERRY_OK;
 }

@@ -66,7 +66,6 @@ bool pocl_keep_variables_private(span code, buffer *output);
 
 // svm.c handles the memory of a device that lacks USM.
 
-ferry_status svm_describe(opencl_device *own, const char *name);
 ferry_status svm_allocate(opencl_device *own, memory_kind kind, size_t bytes, void **memory);
 void svm_release(device *self, void *memory);
 

@@ -2,23 +2,6 @@
 // other memory, where the driver does not see them. So each kernel is told of every allocation.
 #include "runtime/devices/opencl/opencl.h"
 
-// The host uses pinned and shared memory without mapping it, which needs the fine grain.
-ferry_status svm_describe(opencl_device *own, const char *name) {
-    cl_device_svm_capabilities has = 0;
-    cl.GetDeviceInfo(own->id, CL_DEVICE_SVM_CAPABILITIES, sizeof has, &has, NULL);
-    if (!(has & CL_DEVICE_SVM_FINE_GRAIN_BUFFER))
-        return fail(
-            FERRY_ERROR_NO_DEVICE,
-            "%s has neither cl_intel_unified_shared_memory nor fine-grained shared virtual memory",
-            name);
-    own->svm_flags = CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER |
-                     (has & CL_DEVICE_SVM_ATOMICS ? CL_MEM_SVM_ATOMICS : 0);
-    own->SetKernelArgMemPointerINTEL = cl.SetKernelArgSVMPointer;
-    own->EnqueueMemcpyINTEL = cl.EnqueueSVMMemcpy;
-    own->EnqueueMemFillINTEL = cl.EnqueueSVMMemFill;
-    return FERRY_OK;
-}
-
 ferry_status svm_allocate(opencl_device *own, memory_kind kind, size_t bytes, void **memory) {
     void *made = cl.SVMAlloc(own->context,
                              kind == MEMORY_DEVICE ? CL_MEM_READ_WRITE : own->svm_flags, bytes, 0);
