@@ -27,6 +27,8 @@ if(FERRY_FROM_CONDA)
   set(FERRY_LLVM_NEEDS -l:libz.a -l:libzstd.a -l:libstdc++.a -static-libgcc m)
   # This leaves out the code generator for another host, to keep the archive under 25 MB.
   add_compile_definitions(FERRY_IS_PORTABLE)
+  # The tests also build with Debian's older cmocka, which has only the old names.
+  add_compile_definitions(CMOCKA_DISABLE_DEPRECTATION_WARNINGS)
   # Otherwise its folder would come before LD_LIBRARY_PATH when libferry looks for a driver.
   add_link_options(LINKER:--enable-new-dtags)
   # It has GNU's <iconv.h>, whose library would be one more to carry. This puts glibc's in its place.

@@ -44,9 +44,9 @@ target_link_options(runtime PRIVATE LINKER:-z,nodelete LINKER:--gc-sections
                                     $<$<NOT:$<BOOL:${FERRY_SANITIZE}>>:LINKER:-z,defs>)
 
 # So that a plain -lferry links OpenMP programs too, those with wide atomics, and before glibc 2.34
-# those in which Ferry's headers or stubs call the other two libraries.
+# those that call what were then the last three libraries, as Ferry's headers and stubs do.
 file(WRITE ${LIB}/libferry.so
-     "INPUT(libferry.so.0 AS_NEEDED(${FERRY_LIBOMP} libatomic.so.1 libpthread.so.0 libdl.so.2))\n")
+     "INPUT(libferry.so.0 AS_NEEDED(${FERRY_LIBOMP} libatomic.so.1 libpthread.so.0 libdl.so.2 librt.so.1))\n")
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/include/*.h ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.def)

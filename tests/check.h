@@ -10,6 +10,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#if !__GLIBC_PREREQ(2, 33)
+#include <malloc.h>
+
+struct mallinfo2 {
+    size_t uordblks, hblkhd;
+};
+
+static inline struct mallinfo2 mallinfo2(void) {
+    struct mallinfo narrow = mallinfo();
+    struct mallinfo2 wide = {(unsigned)narrow.uordblks, (unsigned)narrow.hblkhd};
+    return wide;
+}
+#endif
+
 // The exit status that tells the test runners that a test did not apply.
 enum { SKIPPED = 77 };
 

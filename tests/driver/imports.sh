@@ -128,7 +128,7 @@ int main(int argc, char **argv) {
     puts("end");
 }
 END
-gcc opener.c -o opener
+gcc opener.c -ldl -o opener
 ferry-cc -shared middle.o -L. -lfirst -o libsecond.so
 prints "120002 220002 120004 220004 120002 end" \
     ./opener =libmiddle.so =libsecond.so 0 1 0 -0 1 -1 =libmiddle.so 2

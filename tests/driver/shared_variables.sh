@@ -79,8 +79,8 @@ for name in a b d; do
     ferry-c++ -shared $name.o libarchived.a -o lib$name.so
 done
 gcc -c main.c
-gcc main.o -o opener
-gcc main.o -Wl,--no-as-needed,-rpath,"$PWD" -L. -la -lb -o linked
+gcc main.o -ldl -o opener
+gcc main.o -Wl,--no-as-needed,-rpath,"$PWD" -L. -la -lb -ldl -o linked
 ferry-c++ -rdynamic main.o a.o libarchived.a -o owner
 
 cat >globals.cpp <<'END'
