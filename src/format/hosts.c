@@ -10,7 +10,8 @@ const host_info host_infos[HOST_KIND_COUNT] = {
                      .aot_levels = "x86-64,x86-64-v3,x86-64-v4", .has_streaming_stores = true},
     [HOST_AARCH64] = {"aarch64", "aarch64 arm64", "aarch64-unknown-linux-gnu", EM_AARCH64,
                       .levels = {"armv8-a", "armv8.1-a"}, .aot_levels = "armv8-a,armv8.1-a",
-                      .passes_structs_by_pointer = true, .saturates = true},
+                      .passes_structs_by_pointer = true, .has_symmetric_ilogb = true,
+                      .saturates = true},
 };
 
 host_kind program_host = OWN_HOST;

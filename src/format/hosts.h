@@ -35,6 +35,7 @@ typedef struct host_info {
 
     // A large struct is passed as a plain pointer to the caller's copy, and not `byval`.
     bool passes_structs_by_pointer;
+    bool has_symmetric_ilogb;  // FP_ILOGB0 and FP_ILOGBNAN are -INT_MAX and INT_MAX, not INT_MIN
     bool saturates;            // a conversion to an integer gives the nearer limit, as on a GPU
     bool has_streaming_stores; // stores that bypass the caches save reading each line first
 } host_info;

@@ -31,6 +31,7 @@ function(add_cross_library name file)
 endfunction()
 
 add_cross_library(runtime_aarch64 ferry runtime_objects common)
+target_link_libraries(runtime_aarch64 PRIVATE m)
 add_dependencies(runtime_aarch64 common)
 set_source_files_properties(${PROJECT_BINARY_DIR}/src/build_id.c PROPERTIES GENERATED ON)
 add_cross_library(heap_aarch64 ferry-heap heap)
@@ -39,7 +40,10 @@ target_link_libraries(heap_aarch64 PRIVATE runtime_aarch64)
 
 # add_cross_test(name devices source flags...), with commas between the devices.
 function(add_cross_test name devices)
-  add_slow_test(aarch64/${name} ${HERE}/run.sh ${devices} ${ARGN})
+  # qemu 7.2 crashes if a program forks while it starts threads, and /proc shows x86's system calls.
+  if(NOT name MATCHES "^(lifetime|sycl_waits)$")
+    add_slow_test(aarch64/${name} ${HERE}/run.sh ${devices} ${ARGN})
+  endif()
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS ../behavior/*)

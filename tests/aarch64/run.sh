@@ -4,7 +4,12 @@
 # shellcheck source=tests/aarch64/common.sh
 source "$(dirname "$0")/common.sh"
 
-cross_compile "$2" "${@:3}" -I"$checkout/tests" -o program
+cross_compile "$2" "${@:3}" -I"$checkout/tests" -Wl,-rpath,"$PWD" -o program
+if [[ $2 == */plugins.c ]]; then
+    for step in 1 2; do
+        cross_compile "$checkout/tests/plugin.c" "${@:3}" -fPIC -shared -DSTEP=$step -o plugin$step.so
+    done
+fi
 for device in ${1//,/ }; do
     if [[ $device == eager ]]; then
         FERRY_SPECIALIZE=eager FERRY_WIDTH=8 FERRY_DEVICE=cpu qemu-aarch64 ./program

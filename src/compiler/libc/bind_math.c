@@ -10,6 +10,13 @@ static bool is_half(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
 }
 
+// Ferry's ilogb() gives INT_MIN for both zero and a NaN, as x86's does.
+static LLVMValueRef match_host_ilogb(const ir *code, LLVMValueRef result, LLVMValueRef x) {
+    LLVMValueRef special = ir_select(code, ir_compare_fp(code, LLVMRealUNO, x, x),
+                                     ir_i32(code, INT32_MAX), ir_i32(code, (uint32_t)-INT32_MAX));
+    return ir_select(code, ir_compare_fp_const(code, LLVMRealUEQ, x, 0), special, result);
+}
+
 // Calls `prefix` followed by the function's name for this type. Halves are computed as floats.
 static LLVMValueRef call_scalar(compilation *compile, const char *prefix,
                                 const math_function *function, LLVMTypeRef result,
@@ -28,6 +35,8 @@ static LLVMValueRef call_scalar(compilation *compile, const char *prefix,
                      type == single || is_half(type) ? function->narrow : function->wide);
     LLVMValueRef value =
         ir_call_named(code, name, is_half(result) ? single : result, arguments, count);
+    if (compile->host->has_symmetric_ilogb && strcmp(function->wide, "ilogb") == 0)
+        return match_host_ilogb(code, value, arguments[0]);
     return is_half(result) ? LLVMBuildFPTrunc(code->builder, value, result, "") : value;
 }
 
