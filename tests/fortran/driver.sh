@@ -199,7 +199,10 @@ end
 END
 prints "line 3 reads 'row', and assigns" ferry-fc -stdpar scratch.f90 -o scratch
 prints " 49005   101" env FERRY_DEVICE=check ./scratch
-prints "omp_nest_index" ferry show --neutral scratch
+ferry show --neutral scratch | grep -A1 "call.*omp_nest_index" >indices
+grep -Eq "mul i64 %[0-9]+, 1," indices || die "the loop has no collapsed indices with constant steps"
+printf '%s\n' 'real :: a(9, 3), w(3)' 'do concurrent (i = 1:9)' 'a(i, :) = w * i' 'end do' end >whole.f90
+fails "as in a(:)" ferry-fc -stdpar -c whole.f90
 
 # The host's threads do not share a temporary either.
 cat >threads.f90 <<'END'

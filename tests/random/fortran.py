@@ -57,11 +57,21 @@ def directives(pick: random.Random, clauses: str) -> tuple[list[str], list[str],
     return pick.choice(forms)
 
 
+def concurrent(pick: random.Random, value: list[str]) -> list[str]:
+    """A `do concurrent` that names none of its variables."""
+    indices = [f"j = {bounds(pick, 'm')}".replace(",", ":"),
+               f"i = {bounds(pick, 'n')}".replace(",", ":")]
+    pick.shuffle(indices)
+    update = pick.choice(["s = s + t", "s = max(s, t)", "if (i == n .and. j == m) s = s * t",
+                          "if (j == 1) then; if (i == 2) bins(2) = bins(2) + t; end if"])
+    return [f"do concurrent ({', '.join(indices)})", *value, "a(i, j) = t", update, "end do"]
+
+
 def loops(pick: random.Random) -> list[str]:
     operator, update = pick.choice(REDUCTIONS)
     value = pick.choice(VALUES)
-    if pick.random() < 0.15 and "w = " not in value[0]:
-        return ["do concurrent (j = 1:m, i = 1:n)", *value, "a(i, j) = t", "end do"]
+    if pick.random() < 0.3 and "table * i" not in value[0]:  # flang refuses that there
+        return concurrent(pick, value)
     reduced = "bins" if "bins" in update else "s"
     outer, inner, end = ([f"!$omp {line}" for line in lines]
                          for lines in directives(pick, f"reduction({operator}: {reduced})"))

@@ -20,14 +20,18 @@ unsigned long line_of_item(const map_items *items, unsigned index) {
     return text ? strtoul(text, NULL, 10) : 0;
 }
 
-// The first items are the bounds and the step, which are declared on the construct's own line.
+// The first items are the bounds and the steps, which are declared on the construct's own line.
+static unsigned count_bounds(LLVMValueRef kernel, const map_items *items) {
+    unsigned count = 0;
+    while (item_type(items->types, count) & MAP_LITERAL &&
+           line_of_item(items, count) == line_of_region(kernel) &&
+           item_size(items->types, count) == sizeof(uint64_t))
+        count++;
+    return count;
+}
+
 bool is_concurrent(LLVMValueRef kernel, const map_items *items) {
-    unsigned long line = line_of_region(kernel);
-    for (unsigned i = 0; i < BOUND_ITEMS; i++)
-        if (!(item_type(items->types, i) & MAP_LITERAL) || line_of_item(items, i) != line ||
-            item_size(items->types, i) != sizeof(uint64_t))
-            return false;
-    return true;
+    return count_bounds(kernel, items) >= BOUND_ITEMS;
 }
 
 // Returns the parameter through which a kernel's parallel region gets a variable, or NULL.
@@ -77,6 +81,22 @@ static void serialize_host_copy(const loop_variable *own) {
             fork_one_thread(own->host, fork);
 }
 
+// Flang passes even a constant step as a variable, which would hide which index is contiguous.
+static void fold_step(const loop_variable *own) {
+    LLVMValueRef value = load_of_item(own->host, own->items, own->index),
+                 store = value ? store_to(own->host, ir_address_of(value), 0) : NULL,
+                 step = store && LLVMIsAAllocaInst(ir_address_of(store))
+                            ? LLVMIsAConstantInt(LLVMGetOperand(store, 0))
+                            : NULL;
+    LLVMValueRef bits = user_with_opcode(own->parameter, LLVMPtrToInt),
+                 shared = bits ? parameter_in_region(bits, MAP_LITERAL) : NULL;
+    if (!step || !shared)
+        return;
+    each_user(load, shared)
+        if (LLVMIsALoadInst(load) && ir_width(load) == ir_width(step))
+            ir_replace(load, ir_const_int(load, LLVMConstIntGetZExtValue(step)));
+}
+
 static void fix_scalar(const loop_variable *own) {
     usage found = usage_of(own->shared);
     if (!found.is_assigned && !found.is_optional &&
@@ -124,6 +144,8 @@ void fix_concurrent_variables(ir *code, LLVMValueRef kernel, LLVMModuleRef inlin
                              parameter,
                              parameter_in_region(parameter, type),
                              parameter_in_region(LLVMGetParam(twin, count), type)};
+        if (i % BOUND_ITEMS == BOUND_ITEMS - 1 && i < count_bounds(kernel, items))
+            fold_step(&own);
         if (own.shared && type & MAP_LITERAL)
             fix_scalar(&own);
         else if (own.shared && own.inlined)

@@ -52,7 +52,7 @@ void state_nests(ir *code);
 
 // This takes the parallel region of a `do concurrent` that still has its note, and marks its
 // indices.
-void collapse_indices(const ir *code, LLVMValueRef region);
+void collapse_indices(ir *code, LLVMValueRef region);
 
 // parallel.c
 
@@ -71,6 +71,9 @@ void pass_arguments_by_value(ir *code, LLVMValueRef kernel, ir *host, const map_
 // scalars.c. A kernel stores each parameter that is a value in a variable, its slot.
 
 LLVMValueRef slot_of(LLVMValueRef parameter);
+
+// Returns the host's load of a variable that it passes by value, or NULL.
+LLVMValueRef load_of_item(const ir *host, const map_items *items, unsigned index);
 bool is_truncated(const ir *host, const map_items *items, unsigned index);
 void pass_by_reference(LLVMValueRef parameter, ir *host, const map_items *items, unsigned index,
                        uint64_t type);

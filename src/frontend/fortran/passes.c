@@ -69,21 +69,33 @@ static void refuse_foreign_module(const source *file, const char *errors) {
         file->input.word, (int)strcspn(name, ":"), name);
 }
 
+// Each of these is a text in flang's errors, and what the user can do.
+static const char *const known_failures[][2] = {
+    {"value defined outside the region",
+     "If a target region uses an array that is a 'parameter', name that in 'firstprivate'."},
+    {"read fir.shape to get extents",
+     "In an array expression in a 'do concurrent', write that array as a section, as in a(:)."},
+    {"exactly one type parameter when its base is a character",
+     "If a 'do concurrent' uses that string, move its use out of the loop."},
+};
+
 // Flang warns on every run that its OpenMP is incomplete, and dumps its stack where it is.
 static span finish_pass(const source *file, clang_result result, bool shows_warnings) {
     char *rest = arena_printf(&file->given->memory, "%s",
                               result.errors.size ? (const char *)result.errors.data : "");
     refuse_foreign_module(file, rest);
-    bool has_crashed = false, lacks_constant = strstr(rest, "value defined outside the region");
+    const char *advice = NULL;
+    for (size_t i = 0; i < LENGTH(known_failures); i++)
+        advice = strstr(rest, known_failures[i][0]) ? known_failures[i][1] : advice;
+    bool has_crashed = false;
     for (char *line; (result.status || shows_warnings) && (line = strsep(&rest, "\n"));) {
         has_crashed |= starts_with(line, "PLEASE submit") || starts_with(line, "LLVM ERROR: abort");
         if (*line && !has_crashed && !strstr(line, "in flang is still incomplete") &&
             !strstr(line, "to OpenMP is still experimental"))
             fprintf(stderr, "%s\n", line);
     }
-    if (lacks_constant)
-        die("flang " FERRY_LLVM_MAJOR " cannot compile that line of a target region\n"
-            "  If it uses an array that is a 'parameter', name that in 'firstprivate'.");
+    if (advice)
+        die("flang " FERRY_LLVM_MAJOR " cannot compile that line\n  %s", advice);
     if (has_crashed)
         die("flang " FERRY_LLVM_MAJOR " cannot compile '%s'%s", file->input.word,
             shows_warnings ? "" : " for devices");

@@ -16,8 +16,7 @@ static LLVMValueRef word_of(const ir *host, const map_items *items, unsigned ind
     return word && starts_with(ir_name(ir_address_of(word)), ".casted") ? word : NULL;
 }
 
-// Returns the first load, or NULL.
-static LLVMValueRef value_of(const ir *host, const map_items *items, unsigned index) {
+LLVMValueRef load_of_item(const ir *host, const map_items *items, unsigned index) {
     LLVMValueRef word = word_of(host, items, index);
     LLVMValueRef cast = word ? store_to(host, ir_address_of(word), 0) : NULL;
     return cast ? LLVMIsALoadInst(LLVMGetOperand(cast, 0)) : NULL;
@@ -31,7 +30,7 @@ bool is_truncated(const ir *host, const map_items *items, unsigned index) {
 }
 
 void skip_absent_value(const ir *host, const map_items *items, unsigned index) {
-    LLVMValueRef value = value_of(host, items, index);
+    LLVMValueRef value = load_of_item(host, items, index);
     if (!value || !LLVMIsAArgument(ir_address_of(value)))
         return;
     LLVMValueRef address = ir_address_of(value), word = word_of(host, items, index);
@@ -50,7 +49,7 @@ LLVMValueRef slot_of(LLVMValueRef parameter) {
 void pass_by_reference(LLVMValueRef parameter, ir *host, const map_items *items, unsigned index,
                        uint64_t type) {
     LLVMValueRef word = word_of(host, items, index), slot = slot_of(parameter),
-                 value = value_of(host, items, index);
+                 value = load_of_item(host, items, index);
     if (!value)
         die("flang " FERRY_LLVM_MAJOR " would pass only a part of '%.*s' to the target region on "
             "line %lu\n  Name it in a 'map' clause.",
