@@ -40,8 +40,9 @@ target_link_libraries(heap_aarch64 PRIVATE runtime_aarch64)
 
 # add_cross_test(name devices source flags...), with commas between the devices.
 function(add_cross_test name devices)
-  # qemu 7.2 crashes if a program forks while it starts threads, and /proc shows x86's system calls.
-  if(NOT name MATCHES "^(lifetime|sycl_waits)$")
+  # These test the life of the process. qemu 7.2 refuses a clone that shares memory, has threads of
+  # its own, crashes if a program forks while it starts one, and shows x86's system calls in /proc.
+  if(NOT name MATCHES "^(children|last_thread|lifetime|sycl_waits)$")
     add_slow_test(aarch64/${name} ${HERE}/run.sh ${devices} ${ARGN})
   endif()
 endfunction()
