@@ -51,7 +51,7 @@ FERRY_TILE_TYPE_(unsigned char, unsigned char, FERRY_UINT8_)
 FERRY_TILE_TYPE_(int, int, FERRY_INT32_)
 #undef FERRY_TILE_TYPE_
 
-template <class Use, int M, int N, int K, class T> struct warp_tile {
+template <class Use, int M, int N, int K, class T> struct fragment_tile {
     // clang-format on
     static constexpr int use = std::is_same<Use, nvcuda::wmma::matrix_a>::value ? FERRY_TILE_A_
                                : std::is_same<Use, nvcuda::wmma::matrix_b>::value
@@ -94,7 +94,7 @@ namespace wmma {
 // As with nvcc, a factor of halves has at least 16 elements, of which the later ones are repeats.
 template <class Use, int M, int N, int K, class T, class Layout = void>
 struct alignas(16) fragment {
-    typedef ferry_detail::warp_tile<Use, M, N, K, T> tile_;
+    typedef ferry_detail::fragment_tile<Use, M, N, K, T> tile_;
     typedef typename ferry_detail::tile_type<T>::storage element_type, storage_element_type;
     enum {
         num_elements =
@@ -118,7 +118,7 @@ template <class Use, int M, int N, int K, class T, class Layout>
 FERRY_DEVICE_ void load_matrix_sync(fragment<Use, M, N, K, T, Layout> &part,
                                     const typename ferry_detail::tile_type<T>::storage *matrix,
                                     unsigned stride, layout_t layout) {
-    typedef ferry_detail::warp_tile<Use, M, N, K, T> tile;
+    typedef ferry_detail::fragment_tile<Use, M, N, K, T> tile;
     ferry_warp_tiles_();
     ferry_tile_load_(part.x, tile::kind, matrix, stride, layout);
 #pragma unroll
@@ -138,7 +138,7 @@ FERRY_DEVICE_ void store_matrix_sync(T *matrix,
                                      const fragment<accumulator, M, N, K, T, Layout> &sums,
                                      unsigned stride, layout_t layout) {
     ferry_warp_tiles_();
-    ferry_tile_store_(sums.x, ferry_detail::warp_tile<accumulator, M, N, K, T>::kind, matrix,
+    ferry_tile_store_(sums.x, ferry_detail::fragment_tile<accumulator, M, N, K, T>::kind, matrix,
                       stride, layout);
 }
 
@@ -167,9 +167,9 @@ FERRY_DEVICE_ void mma_sync(fragment<accumulator, M, N, K, D, LayoutD> &d,
     for (int i = 0; i < sums.num_elements; i++)
         assign(sums.x[i], c.x[i]);
     ferry_warp_tiles_();
-    ferry_tile_multiply_(sums.x, warp_tile<accumulator, M, N, K, sum>::kind, a.x,
-                         warp_tile<matrix_a, M, N, K, A>::kind, b.x,
-                         warp_tile<matrix_b, M, N, K, B>::kind);
+    ferry_tile_multiply_(sums.x, fragment_tile<accumulator, M, N, K, sum>::kind, a.x,
+                         fragment_tile<matrix_a, M, N, K, A>::kind, b.x,
+                         fragment_tile<matrix_b, M, N, K, B>::kind);
 #pragma unroll
     for (int i = 0; i < sums.num_elements; i++)
         assign(d.x[i], sums.x[i]);

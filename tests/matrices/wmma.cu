@@ -7,6 +7,8 @@
 #include <ferry.h>
 #endif
 
+// Kernels with tiles often use these groups too, so the headers must get along.
+#include <cooperative_groups/memcpy_async.h>
 #include <cuda_bf16.h>
 #include <mma.h>
 
