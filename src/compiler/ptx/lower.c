@@ -54,8 +54,12 @@ static const ptx_rule *find_rule(const char *name) {
                                    {"{", change_scope, true, false},
                                    {"}", change_scope, false, false},
                                    {0}};
-    const ptx_rule *const tables[] = {own, ptx_arithmetic_rules, ptx_bit_rules, ptx_memory_rules,
-                                      ptx_thread_rules};
+    const ptx_rule *const tables[] = {own,
+                                      ptx_arithmetic_rules,
+                                      ptx_bit_rules,
+                                      ptx_memory_rules,
+                                      ptx_thread_rules,
+                                      ptx_matrix_rules};
     for (size_t i = 0; i < LENGTH(tables); i++)
         for (const ptx_rule *rule = tables[i]; rule->name; rule++)
             if (strcmp(rule->name, name) == 0)

@@ -8,7 +8,7 @@
 
 enum { WIDEST_ATOMIC = 64, WIDEST_ACCESS = 128 };
 
-static bool take_shared(translator *state) {
+bool take_shared(translator *state) {
     take(state, "global");
     return take(state, "shared shared::cta");
 }
@@ -25,7 +25,7 @@ static LLVMValueRef pointer_from(translator *state, const ptx_operand *base, boo
                        code->pointer);
 }
 
-static LLVMValueRef next_address(translator *state, bool is_shared) {
+LLVMValueRef next_address(translator *state, bool is_shared) {
     const ir *code = state->code;
     const ptx_operand *address = take_operand(state);
     if (address->kind != PTX_ADDRESS) {

@@ -7,14 +7,19 @@
 
 enum { MAX_WORDS = 64 };
 
+bool take_at(translator *state, size_t index, const char *patterns) {
+    if (index >= MAX_WORDS || state->taken_words >> index & 1 ||
+        !match_word(state->instruction->words.items[index], patterns))
+        return false;
+    state->taken_words |= UINT64_C(1) << index;
+    return true;
+}
+
 static const char *take_word(translator *state, const char *patterns) {
     const list *words = &state->instruction->words;
-    for (size_t i = 1; i < smaller(words->count, MAX_WORDS); i++) {
-        if (!(state->taken_words >> i & 1) && match_word(words->items[i], patterns)) {
-            state->taken_words |= UINT64_C(1) << i;
+    for (size_t i = 1; i < words->count; i++)
+        if (take_at(state, i, patterns))
             return words->items[i];
-        }
-    }
     return NULL;
 }
 

@@ -41,12 +41,15 @@ typedef struct ptx_rule {
 
 // Each table ends with an empty row.
 extern const ptx_rule ptx_arithmetic_rules[], ptx_bit_rules[], ptx_memory_rules[],
-    ptx_thread_rules[];
+    ptx_thread_rules[], ptx_matrix_rules[];
 
 // operands.c
 
 // Takes a modifier that matches one of these patterns, which match_word() describes.
 bool take(translator *state, const char *patterns);
+
+// Does the same for only the word with this index.
+bool take_at(translator *state, size_t index, const char *patterns);
 
 // Takes the modifier that is one of `count` words, and returns its index, or else `otherwise`. A
 // negative one means that the instruction must have one, and gives 0.
@@ -85,6 +88,10 @@ void give_both(translator *state, LLVMValueRef first, LLVMValueRef second);
 // Calls the function of <cuda/detail/library.h> that has `name` after its prefix.
 #define OPERATION(name) OPERATION_PREFIX name "_"
 #define WARP(name) WARP_PREFIX name "_"
+
+// memory.c: the first takes the state space, and the second an operand such as [base + offset].
+bool take_shared(translator *state);
+LLVMValueRef next_address(translator *state, bool is_shared);
 
 // special_registers.c: returns the value of a special register such as %tid.x, or NULL.
 LLVMValueRef read_special_register(translator *state, const char *name);
