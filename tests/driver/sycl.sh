@@ -8,12 +8,20 @@ cat >parts.hpp <<'END'
 #include <sycl/ext/oneapi/device_global/device_global.hpp>
 #define LANES(count) [[intel::reqd_sub_group_size(count)]]
 SYCL_EXTERNAL int scaled(int value);
+struct terms { long values[3]; };
+struct adder {
+    SYCL_EXTERNAL adder(terms given, int *to);
+    SYCL_EXTERNAL ~adder();
+    int sum, *out;
+};
 extern sycl::ext::oneapi::experimental::device_global<int> factor;
 END
 cat >parts.cpp <<'END'
 #include "parts.hpp"
 sycl::ext::oneapi::experimental::device_global<int> factor(3);
 int scaled(int value) { return factor * value; }
+adder::adder(terms given, int *to) : sum(given.values[0] + given.values[2]), out(to) {}
+adder::~adder() { *out = sum; }
 END
 printf '\xef\xbb\xbf' >main.cpp
 sed 's/$/\r/' >>main.cpp <<'END'
@@ -24,7 +32,7 @@ int main(int argc, char **) try {
     int *out = sycl::malloc_shared<int>(1, q);
     q.parallel_for<class answer>(sycl::nd_range<1>(2, 2), [=](sycl::nd_item<1> place) LANES(2) {
         const int lanes = sycl::reduce_over_group(place.get_sub_group(), 1, sycl::plus<>());
-        if (place.get_group().leader()) *out = scaled(7 * lanes);
+        if (place.get_group().leader()) adder({scaled(6 * lanes), 1, 6}, out);
     }).wait();
     std::cout << *out << " on " << q.get_device().get_info<sycl::info::device::driver_version>();
 } catch (const sycl::exception &error) {

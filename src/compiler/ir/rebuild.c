@@ -60,21 +60,34 @@ LLVMValueRef add_parameter(ir *code, LLVMValueRef old) {
     return function;
 }
 
+// Gives a function without a body one that passes its arguments on, and returns the call.
+static LLVMValueRef forward_to(ir *code, LLVMValueRef function, LLVMValueRef callee) {
+    unsigned count = LLVMCountParams(function);
+    LLVMValueRef *arguments = ir_values(code, count);
+    LLVMGetParams(function, arguments);
+    ir_at_end(code, ir_add_block(code, function));
+    LLVMValueRef call = ir_call(code, callee, arguments, count);
+    copy_attributes(code, callee, call, count);
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
+    LLVMBuildRet(code->builder, LLVMTypeOf(call) == code->void_type ? NULL : call);
+    return call;
+}
+
+LLVMValueRef add_wrapper(ir *code, LLVMValueRef callee) {
+    LLVMValueRef wrapper = LLVMAddFunction(code->module, "", LLVMGlobalGetValueType(callee));
+    copy_attributes(code, callee, wrapper, LLVMCountParams(callee));
+    LLVMSetFunctionCallConv(wrapper, LLVMGetFunctionCallConv(callee));
+    forward_to(code, wrapper, callee);
+    return wrapper;
+}
+
 LLVMValueRef split_off_body(ir *code, LLVMValueRef function) {
     LLVMValueRef body = move_body(code, function, LLVMGlobalGetValueType(function));
     ir_rename(body, arena_printf(&code->memory, "%s.body", ir_name(function)));
     ir_internalize(body);
     LLVMSetSection(body, LLVMGetSection(function) ? LLVMGetSection(function) : "");
-    unsigned count = LLVMCountParams(function);
-    LLVMValueRef *arguments = ir_values(code, count);
-    LLVMGetParams(function, arguments);
-    ir_at_end(code, ir_add_block(code, function));
-    LLVMValueRef call = ir_call(code, body, arguments, count);
-    copy_attributes(code, body, call, count);
-    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(body));
     // Inlined into a function without source lines, the body would lose its own.
-    ir_add_call_attribute(code, call, "noinline");
-    LLVMBuildRet(code->builder, LLVMTypeOf(call) == code->void_type ? NULL : call);
+    ir_add_call_attribute(code, forward_to(code, function, body), "noinline");
     return body;
 }
 

@@ -17,6 +17,9 @@ LLVMValueRef build_like(const ir *code, LLVMValueRef instruction, LLVMTypeRef re
 // In LLVM 22.1, LLVMSetFastMathFlags() can only add flags. This can also clear them.
 LLVMValueRef replace_fast_math_flags(ir *code, LLVMValueRef instruction, LLVMFastMathFlags flags);
 
+// Returns a new, unnamed function that only calls this one, which must not be variadic.
+LLVMValueRef add_wrapper(ir *code, LLVMValueRef callee);
+
 // Moves the body into a new internal function, which it returns. The old one becomes a wrapper.
 LLVMValueRef split_off_body(ir *code, LLVMValueRef function);
 

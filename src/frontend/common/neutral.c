@@ -26,11 +26,8 @@ static void drop_host_putchar(LLVMModuleRef module) {
 
 extraction extraction_open(host_module *host, span bitcode) {
     ir code = ir_read(bitcode);
-    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(code.module); alias;
-         alias = LLVMGetNextGlobalAlias(alias)) {
-        LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
-        ir_internalize(alias);
-    }
+    EACH(LLVMValueRef, alias, LLVMGetFirstGlobalAlias(code.module), LLVMGetNextGlobalAlias)
+    LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
     drop_host_putchar(code.module);
     ir_delete_global(&code, "llvm.used");
     ir_delete_global(&code, "llvm.compiler.used");
@@ -213,10 +210,29 @@ static void lock_wide_atomics(extraction *device) {
     }
 }
 
+// Clang makes a constructor or destructor for complete objects an alias of the one for bases. A
+// unit has no aliases, so each further name of an exported function becomes a wrapper.
+static void replace_aliases(ir *code) {
+    EACH(LLVMValueRef, alias, LLVMGetFirstGlobalAlias(code->module), LLVMGetNextGlobalAlias) {
+        LLVMValueRef function = LLVMIsAFunction(LLVMAliasGetAliasee(alias));
+        if (function && !ir_is_internal(function) && !ir_is_internal(alias) &&
+            !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function))) {
+            const char *name = arena_printf(&code->memory, "%s", ir_name(alias));
+            LLVMValueRef wrapper = add_wrapper(code, function);
+            ir_rename(alias, "");
+            ir_rename(wrapper, name);
+            LLVMSetLinkage(wrapper, LLVMGetLinkage(alias));
+            export_symbol(wrapper);
+        }
+        ir_internalize(alias);
+    }
+}
+
 void make_neutral(extraction *device) {
     ir *code = &device->code;
     LLVMModuleRef module = code->module;
     LLVMSetModuleInlineAsm2(module, "", 0);
+    replace_aliases(code);
     for (LLVMValueRef chosen = LLVMGetFirstGlobalIFunc(module); chosen;
          chosen = LLVMGetNextGlobalIFunc(chosen))
         ir_internalize(chosen);
