@@ -197,6 +197,33 @@ static void check_regions_of_one_line(void) {
     CHECK(seen == 2);
 }
 
+#define SIZE(operand) ((long)sizeof(operand))
+#define BYTES(array) SIZE((array))
+#define CLEAR(array) memset(&(array), 0, sizeof(array))
+#define ELEMENTS(array) (sizeof(array) / sizeof(array)[0])
+
+// In these uses, an array of variable length differs from a pointer to its first element.
+static void check_whole_local_arrays(int length) {
+    long got[6], row[1] = {-1};
+#pragma omp target map(from : got)
+    {
+        long row[length], *first = row, twice[2 * sizeof row / sizeof *row], bytes = (long)sizeof row;
+#pragma omp parallel for shared(row)
+        for (int j = 0; j < length; j++)
+            row[j] = j + 1;
+        got[0] = first[0] + length * row[1] + (length & row[2] & 0);
+        CLEAR(row);
+        got[1] = row[0] + row[length - 1];
+        got[2] = (long)ELEMENTS(twice);
+        for (char row = 0; row < 1; row++)
+            got[3] = (long)sizeof(row);
+        got[4] = bytes + BYTES(row);
+        got[5] = (char *)(length ? &row : NULL) == (char *)first;
+    }
+    CHECK(got[0] == 2L * length + row[0] + 2 && got[1] == 0 && got[2] == 2L * length);
+    CHECK(got[3] == 1 && got[4] == 2 * (long)sizeof(long) * length && got[5]);
+}
+
 // The longer arrays come from the heap.
 static void check_local_arrays(int length) {
     long sums[ROWS], shared[length];
@@ -407,6 +434,7 @@ int main(void) {
     check_metadirectives();
     check_variants_with_teams();
     check_regions_of_one_line();
+    check_whole_local_arrays(columns);
     check_local_arrays(columns);
     check_local_arrays(COUNT + three);
     check_waiting_sections();

@@ -150,7 +150,9 @@ void match_device_variant(const directive *own);
 void name_regions(tokens *all, const rewrite_hints *hints);
 void rewrite_variable_templates(tokens *all);
 
-// This is for the device's text only, which then needs the declarations of the prelude.
+// These are for the device's text only, which then needs the declarations of the prelude. The first
+// must have been applied before the second, since one array's length may use another.
+void rewrite_local_array_uses(tokens *all, const rewrite_hints *hints);
 void rewrite_local_arrays(tokens *all, const rewrite_hints *hints);
 const char *local_array_prelude(void);
 

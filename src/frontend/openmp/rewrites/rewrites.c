@@ -132,10 +132,13 @@ bool rewrite_directives(rewrite_hints *hints, span text, bool for_device, buffer
     if (hints->is_cplusplus)
         rewrite_variable_templates(&all);
     is_rewritten |= next_round(&all, &latest);
-    if (for_device)
+    if (for_device) {
+        rewrite_local_array_uses(&all, hints);
+        is_rewritten |= next_round(&all, &latest);
         rewrite_local_arrays(&all, hints);
-    else
+    } else {
         apply(&(rewrite){match_device_variant, false}, &all, hints, false);
+    }
     is_rewritten |= next_round(&all, &latest);
     for (size_t i = 0; i < LENGTH(directive_rewrites); i++) {
         apply(&directive_rewrites[i], &all, hints, for_device);
