@@ -1,6 +1,7 @@
 // Regions among lambdas, templates and members.
 #include "check.h"
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <complex>
@@ -182,12 +183,14 @@ static int twice(int value) { // NOLINT(readability-static-definition-in-anonymo
 }
 
 struct tally {
-    int last = 0, cells[4] = {}, *start = cells, *&bins = start;
+    int last = 0, max = 0, cells[4] = {}, *start = cells, *&bins = start;
     template <class = void> void fill(int count) {
 #ifndef __clang_analyzer__
-#pragma omp target teams distribute parallel for lastprivate(last)
-        for (int i = 0; i < count; i++)
+#pragma omp target teams distribute parallel for lastprivate(last) reduction(max : max)
+        for (int i = 0; i < count; i++) {
             last = twice(i);
+            max = std::max(max, i);
+        }
 #pragma omp target teams distribute map(bins[0 : 4]) reduction(+ : bins[1 : 2])
         for (int i = 0; i < count; i++) {
 #pragma omp parallel for simd reduction(+ : bins[1 : 2])
@@ -195,6 +198,7 @@ struct tally {
                 bins[1 + j % 2] += j;
         }
 #endif
+        CHECK(max == count - 1);
         CHECK(last == twice(count - 1) && cells[1] == 6 * count && cells[2] == 9 * count);
     }
 };

@@ -207,7 +207,8 @@ static void check_whole_local_arrays(int length) {
     long got[6], row[1] = {-1};
 #pragma omp target map(from : got)
     {
-        long row[length], *first = row, twice[2 * sizeof row / sizeof *row], bytes = (long)sizeof row;
+        long row[length], *first = row, twice[2 * sizeof row / sizeof *row],
+                          bytes = (long)sizeof row;
 #pragma omp parallel for shared(row)
         for (int j = 0; j < length; j++)
             row[j] = j + 1;
@@ -410,6 +411,63 @@ static void check_loop_counts(int n) {
     CHECK(triples == 84 && pairs == 36 && steps == 5 * 3);
 }
 
+// With `one` as 1, the first two nests have no iteration at all.
+static void check_dependent_loops(int one) {
+    enum { DEPTH = 2 };
+    int none = 0, unequal = 0, named = 0, reversed = 0;
+#pragma omp target parallel map(none, unequal, named, reversed)
+    {
+#pragma omp for collapse(2) reduction(+ : none)
+        for (size_t i = 0; i < (size_t)one; i++)
+            for (size_t j = i + 1; j < (size_t)one; j++)
+                none++;
+#pragma omp for collapse(2) reduction(+ : none)
+        for (int i = 0; i < 100 * one; i++)
+            for (int j = i + 200; j <= one; j += 3)
+                none++;
+#pragma omp for collapse(2) reduction(+ : unequal)
+        for (int i = 0; i < 10 * one; i++)
+            for (int j = i; j != 10 * one; j++)
+                unequal++;
+#pragma omp for collapse(DEPTH) reduction(+ : named)
+        for (unsigned i = 0; i < 10; i++) {
+            int weight = one;
+            for (unsigned j = i; j > 0; j--)
+                named += weight;
+        }
+#pragma omp for reduction(+ : reversed)
+        for (int i = 0; 2.5 * one > i; i++)
+            reversed++;
+    }
+    CHECK(none == 0 && unequal == 55 && named == 45 && reversed == 3);
+}
+
+// In each loop, a constant less the step wraps round in 32 bits.
+static void check_unsigned_steps(size_t count, unsigned step) {
+    static const size_t limit = 21;
+    int seen[5] = {0};
+#pragma omp target parallel map(seen) reduction(+ : seen)
+    {
+#pragma omp for
+        for (unsigned i = 0; i < count; i += 4)
+            seen[0]++;
+#pragma omp for
+        for (unsigned i = 0; i < count; i = 4 + i)
+            seen[1]++;
+#pragma omp for
+        for (unsigned i = 1; i < count; i += step)
+            seen[2]++;
+#pragma omp for
+        for (long i = (long)count; i > 0; i -= step)
+            seen[3]++;
+#pragma omp for collapse(2)
+        for (unsigned i = 0; i <= count; i++)
+            for (unsigned j = 0; j <= limit; ++j)
+                seen[4]++;
+    }
+    CHECK(seen[0] == 6 && seen[1] == 6 && seen[2] == 5 && seen[3] == 6 && seen[4] == 22 * 22);
+}
+
 // Fused, the product leaves a trace of its rounding, and the device has an iteration more.
 static void count_up_to(int *cells, double a, double b, double c) {
     for (int round = 0; round < 3; round++, c += a * b - c) {
@@ -443,6 +501,8 @@ int main(void) {
     check_implied_maps(COUNT - three);
     check_threads_of_plain_regions();
     check_loop_counts(columns);
+    check_dependent_loops(three - 2);
+    check_unsigned_steps(7 * (size_t)three, three + 1);
     check_rounded_bounds();
 }
 

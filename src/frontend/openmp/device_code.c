@@ -68,6 +68,7 @@ static void narrow_atomics(const ir *code) {
 void adapt_device_code(ir *code, bool shares_memory) {
     move_out_of_constant_memory(code);
     restore_automatic_variables(code);
+    fix_dependent_loops(code);
     translate_virtual_tables(code);
     if (!shares_memory)
         narrow_atomics(code);

@@ -45,6 +45,7 @@ static void extract(host_module *host, span device_bitcode) {
         embed_target_regions(host, device_bitcode);
     // Matching the regions needed the host's IR as clang made it. From here on it may change.
     ir *code = &host->code;
+    fix_dependent_loops(code);
     fix_map_items(code);
     join_reduction_parts(code, NULL);
     each_call(call, code, "omp_init_allocator")

@@ -108,6 +108,10 @@ LLVMValueRef find_counter(LLVMValueRef lower);
 // This must see clang's runtime calls, before they are translated.
 void mark_nests(ir *code);
 
+// dependent_loops.c
+
+void fix_dependent_loops(const ir *code);
+
 // captures.c
 
 // Returns a kernel with the same parameters as the host's copy of the region.

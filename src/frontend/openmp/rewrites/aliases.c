@@ -26,12 +26,25 @@ static void declare(const directive *own, directive outer, size_t name, const ch
     surround_construct(&outer, arena_printf(&own->all->memory, "{ %s", declaration), "}");
 }
 
+// `sizeof` needs the array itself, which it does not access.
+static bool is_measured(const token *at) {
+    while (token_is(at - 1, "("))
+        at--;
+    return token_is(at - 1, "sizeof");
+}
+
+// A member may be called `max`, as are a reduction's operator and the library's functions.
+static bool is_namesake(const token *at) {
+    if (token_is(at - 1, ":") && token_is(at - 2, ":"))
+        return token_is(at - 3, "std") || token_is(at + 1, "(");
+    return token_is(at + 1, ":") && token_is(at - 2, "reduction");
+}
+
 static void rename_uses(tokens *all, token_range range, size_t name) {
     for (size_t i = range.first; i < range.end; i++) {
         token_range use = variable_use_at(all, &all->at[name], i);
-        bool is_measured = use.end == i + 1 &&
-                           token_is(&all->at[i - 1 - token_is(&all->at[i - 1], "(")], "sizeof");
-        if (is_empty(use) || is_measured)
+        if (is_empty(use) || is_namesake(&all->at[i]) ||
+            (use.end == i + 1 && is_measured(&all->at[i])))
             continue;
         size_t own = token_is(&all->at[i], "this") ? i + THIS_TOKENS : i;
         tokens_drop(all, (token_range){i, own});
