@@ -157,7 +157,8 @@ FERRY_DEVICE_ void mma_sync(fragment<accumulator, M, N, K, D, LayoutD> &d,
                             const fragment<matrix_a, M, N, K, A, LayoutA> &a,
                             const fragment<matrix_b, M, N, K, B, LayoutB> &b,
                             const fragment<accumulator, M, N, K, C, LayoutC> &c) {
-    using namespace ferry_detail;
+    using ferry_detail::fragment_tile;
+    using ferry_detail::tile_type;
     typedef typename std::conditional<(sizeof(D) > sizeof(C)), D, C>::type sum;
     static_assert(
         FERRY_IS_PRODUCT_OF_TYPES_(tile_type<sum>::code, tile_type<A>::code, tile_type<B>::code),
@@ -165,14 +166,14 @@ FERRY_DEVICE_ void mma_sync(fragment<accumulator, M, N, K, D, LayoutD> &d,
     fragment<accumulator, M, N, K, sum> sums;
 #pragma unroll
     for (int i = 0; i < sums.num_elements; i++)
-        assign(sums.x[i], c.x[i]);
+        ferry_detail::assign(sums.x[i], c.x[i]);
     ferry_warp_tiles_();
     ferry_tile_multiply_(sums.x, fragment_tile<accumulator, M, N, K, sum>::kind, a.x,
                          fragment_tile<matrix_a, M, N, K, A>::kind, b.x,
                          fragment_tile<matrix_b, M, N, K, B>::kind);
 #pragma unroll
     for (int i = 0; i < sums.num_elements; i++)
-        assign(d.x[i], sums.x[i]);
+        ferry_detail::assign(d.x[i], sums.x[i]);
 }
 
 template <int M, int N, int K, class A, class B>

@@ -7,6 +7,10 @@
 #include <ferry.h>
 #endif
 
+// A program's own names must not clash with the header's.
+struct tile_type;
+extern int assign;
+
 // Kernels with tiles often use these groups too, so the headers must get along.
 #include <cooperative_groups/memcpy_async.h>
 #include <cuda_bf16.h>
