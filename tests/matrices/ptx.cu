@@ -111,6 +111,36 @@ static void check_transposes() {
         CHECK(results[i] == i % 8 * 8 + i / 8 % 8);
 }
 
+// The first lane converts two ties and a NaN. Then all add 16 to a sum that has room for 7.
+__global__ void round_off(const float *reals, unsigned *results) {
+    if (threadIdx.x == 0) {
+        asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(results[0]) : "f"(reals[0]));
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(results[1]) : "f"(reals[0]), "f"(reals[1]));
+        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(results[2]) : "f"(reals[1]), "f"(reals[2]));
+        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(*(uint16_t *)&results[3]) : "f"(reals[0]));
+    }
+    int sums[2];
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0,%1}, {%2}, {%2}, "
+                 "{%3,%4};"
+                 : "=r"(sums[0]), "=r"(sums[1])
+                 : "r"(0x01010101), "r"(INT32_MAX - 7), "r"(-1));
+    if (threadIdx.x < 2)
+        results[4 + threadIdx.x] = (unsigned)sums[threadIdx.x];
+}
+
+static void check_rounding() {
+    const unsigned wanted[] = {0xbf802000, 0xbc003c0c, 0x3f827fff, 0xbf80, INT32_MAX, 15};
+    float *reals = pinned<float>(3);
+    unsigned *results = pinned<unsigned>(6);
+    reals[0] = -0x1.002p0F;
+    reals[1] = 0x1.03p0F;
+    reals[2] = NAN;
+    round_off<<<1, 32>>>(reals, results);
+    finish();
+    for (int i = 0; i < 6; i++)
+        CHECK(results[i] == wanted[i]);
+}
+
 int main(int argc, char **) {
     cudaDeviceProp device;
     CHECK(cudaGetDeviceProperties(&device, 0) == cudaSuccess);
@@ -119,6 +149,7 @@ int main(int argc, char **) {
         return 77;
     }
     check_transposes();
+    check_rounding();
     check_product<of_halves, half, half, float>(16, 16);
     if (argc > 1)
         return 0;

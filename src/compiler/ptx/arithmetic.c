@@ -251,8 +251,61 @@ static LLVMValueRef convert_to_real(translator *state, LLVMValueRef value, ptx_t
     return LLVMBuildFPCast(state->code->builder, value, to.type, "");
 }
 
+// These round a float for the matrix units. Each gives the result's bits in a word.
+
+static LLVMValueRef to_tf32(const translator *state, LLVMValueRef value) {
+    const ir *code = state->code;
+    LLVMValueRef bits = ir_bitcast(code, value, code->i32),
+                 is_finite = ir_compare_const(
+                     code, LLVMIntULT, ir_apply_const(code, LLVMAnd, bits, INT32_MAX), 0x7f800000),
+                 raised = ir_apply_const(code, LLVMAdd, bits, 0x1000);
+    return ir_select(code, is_finite, ir_apply_const(code, LLVMAnd, raised, ~0x1fffU), bits);
+}
+
+static LLVMValueRef to_bfloat(const translator *state, LLVMValueRef value) {
+    const ir *code = state->code;
+    LLVMValueRef bits = ir_bitcast(code, value, code->i32),
+                 odd = ir_apply_const(code, LLVMAnd, ir_apply_const(code, LLVMLShr, bits, 16), 1),
+                 raised = ir_apply(code, LLVMAdd, ir_apply_const(code, LLVMAdd, bits, 0x7fff), odd);
+    return ir_select(code, ir_compare_fp(code, LLVMRealUNO, value, value), ir_i32(code, 0x7fff),
+                     ir_apply_const(code, LLVMLShr, raised, 16));
+}
+
+static LLVMValueRef to_half(const translator *state, LLVMValueRef value) {
+    const ir *code = state->code;
+    value = LLVMBuildFPTrunc(code->builder, value, LLVMHalfTypeInContext(code->context), "");
+    return ir_resize(code, ir_bitcast(code, value, ir_integer(code, 16)), code->i32, false);
+}
+
+// Returns false if the result has another type. The first of two operands gives the upper half.
+static bool convert_to_factor(translator *state) {
+    static const struct {
+        const char *type, *rounding;
+        LLVMValueRef (*round)(const translator *state, LLVMValueRef value);
+    } forms[] = {{"tf32", "rna", to_tf32},
+                 {"bf16", "rn", to_bfloat},
+                 {"bf16x2", "rn", to_bfloat},
+                 {"f16x2", "rn", to_half}};
+    const ir *code = state->code;
+    for (size_t i = 0; i < LENGTH(forms); i++) {
+        if (!take_at(state, state->instruction->words.count - 2, forms[i].type))
+            continue;
+        state->has_failed |= !take(state, forms[i].rounding) || !take(state, "f32");
+        ptx_type from = {'f', 32, LLVMFloatTypeInContext(code->context)};
+        LLVMValueRef bits = forms[i].round(state, next(state, from));
+        if (ends_with(forms[i].type, "x2"))
+            bits = ir_apply(code, LLVMOr, ir_apply_const(code, LLVMShl, bits, 16),
+                            forms[i].round(state, next(state, from)));
+        give(state, bits);
+        return true;
+    }
+    return false;
+}
+
 static void convert(translator *state, int unused) {
     (void)unused;
+    if (convert_to_factor(state))
+        return;
     ptx_type to = take_type(state, "usf"), from = take_type(state, "usf");
     LLVMValueRef value = next(state, from);
     if (LLVMGetTypeKind(to.type) == LLVMVectorTypeKind || ir_is_kind(value, LLVMVectorTypeKind)) {

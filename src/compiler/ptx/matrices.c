@@ -134,11 +134,35 @@ static fragment next_fragment(translator *state, unsigned type, unsigned use, un
     return made;
 }
 
+static LLVMValueRef register_of(const ir *code, const fragment *held, unsigned index) {
+    return ir_load_at(code, held->type.type, held->array, index * held->type.bits / 8);
+}
+
+// A sum that saturates takes the whole product at once.
+static void give_product(translator *state, const fragment *sums, const fragment *a,
+                         const fragment *b, bool saturates) {
+    ir *code = state->code;
+    LLVMValueRef *addends = ir_values(code, sums->count);
+    for (unsigned i = 0; saturates && i < sums->count; i++) {
+        addends[i] = register_of(code, sums, i);
+        ir_store(code, ir_i32(code, 0), ir_at(code, sums->array, i * sizeof(int32_t)),
+                 sizeof(int32_t));
+    }
+    ir_call_named(code, WARP("tiles"), code->void_type, NULL, 0);
+    CALL(state, PUBLIC_PREFIX "tile_multiply_", code->void_type, sums->array, sums->kind, a->array,
+         a->kind, b->array, b->kind);
+    for (unsigned i = 0; i < sums->count; i++) {
+        LLVMValueRef sum = register_of(code, sums, i);
+        if (saturates)
+            sum = ir_call_intrinsic(code, "llvm.sadd.sat", (LLVMValueRef[]){sum, addends[i]}, 2);
+        write_operand(state, register_at(state, destination(state), i, sums->count), sum, false);
+    }
+}
+
 static void multiply(translator *state, int unused) {
     static const char *const shapes[] = {"m8n8k4",  "m8n8k8",  "m8n8k16",  "m8n8k32",
                                          "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32"};
     (void)unused;
-    const ir *code = state->code;
     take_convergence(state);
     unsigned shape = (unsigned)TAKE_CHOICE(state, shapes, -1), rows = 8U << shape / 4,
              depth = 4U << shape % 4, result = take_element(state), left = take_element(state),
@@ -148,12 +172,7 @@ static void multiply(translator *state, int unused) {
     fragment a = next_fragment(state, left, FERRY_TILE_A_, rows, depth),
              b = next_fragment(state, right, FERRY_TILE_B_, depth, SUMS_COLUMNS),
              sums = next_fragment(state, addend, FERRY_TILE_SUMS_, rows, SUMS_COLUMNS);
-    ir_call_named(code, WARP("tiles"), code->void_type, NULL, 0);
-    CALL(state, PUBLIC_PREFIX "tile_multiply_", code->void_type, sums.array, sums.kind, a.array,
-         a.kind, b.array, b.kind);
-    for (unsigned i = 0; i < sums.count; i++)
-        write_operand(state, register_at(state, destination(state), i, sums.count),
-                      ir_load_at(code, sums.type.type, sums.array, i * sums.type.bits / 8), false);
+    give_product(state, &sums, &a, &b, result == FERRY_INT32_ && take(state, "satfinite"));
 }
 
 const ptx_rule ptx_matrix_rules[] = {
