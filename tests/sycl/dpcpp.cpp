@@ -9,7 +9,6 @@
 #include <sycl/half_type.hpp>
 #include <sycl/nd_item.hpp>
 
-#include <sycl/ext/oneapi/work_group_static.hpp>
 #include <sycl/sycl.hpp>
 
 static_assert(D + M + N == 107 && std::is_same_v<T, float>);
@@ -19,6 +18,7 @@ static_assert(D + M + N == 107 && std::is_same_v<T, float>);
 static_assert(sizeof(std::ostringstream) > sizeof std::sqrt(2.0) && sizeof(::cl_ulong) == 8);
 static_assert(sycl::nd_range<2>().get_global_range().size() == 0);
 static_assert(sycl::ext::oneapi::plus<>()(2, 3) == 5);
+static_assert(SYCL_EXT_ONEAPI_GROUP_LOAD_STORE == 1);
 static_assert(SYCL_EXT_ONEAPI_ENQUEUE_BARRIER == 1 && SYCL_EXT_ONEAPI_PEER_ACCESS == 1);
 
 #include "sycl_check.hpp"
@@ -106,6 +106,24 @@ void test_rows(queue &q) {
           memcmp(copied, std::array<short, 6>{0, 3, 0, 0, 3, 0}.data(), sizeof copied) == 0);
     CHECK(
         throws(errc::invalid, "pitch", [&] { q.ext_oneapi_memcpy2d(cells, 1, copied, 2, 2, 1); }));
+}
+
+void test_enqueue_functions(const queue &q) {
+    int *cells = malloc_host<int>(M + 1, q), copied[M + 1] = {};
+    experimental::fill(q, cells, 2, M + 1);
+    experimental::barrier(q);
+    const event scaled = experimental::submit_with_event(q, [&](handler &h) {
+        experimental::parallel_for<class scale>(h, M, [=](size_t i) { cells[i] *= D; });
+    });
+    experimental::partial_barrier(q, {scaled});
+    experimental::nd_launch(
+        q, experimental::launch_config(nd_range<1>(M, 2)),
+        [=](nd_item<1> item, auto &sum) { sum += cells[item.get_global_id(0)]; },
+        reduction(cells + M, plus<>()));
+    experimental::submit(q, [](handler &h) { experimental::barrier(h); });
+    experimental::copy(q, cells, copied, M + 1);
+    queue(q).wait();
+    CHECK(copied[0] == 2 * D && copied[M] == 2 + 2 * D * M);
 }
 
 constexpr size_t group_size = 64;
@@ -203,6 +221,7 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     test_device(q.get_device());
     test_order(q);
     test_rows(q);
+    test_enqueue_functions(q);
     test_group_variables(q);
     test_block_accesses(q);
     test_active_shuffles(q);
