@@ -60,7 +60,7 @@ static list named_program(arena *memory, const char *named) {
     list found = {0};
     if (!strchr(named, '/'))
         add_from_path(memory, named, &found);
-    else if (access(named, X_OK) == 0)
+    else if (is_regular_file(named) && access(named, X_OK) == 0)
         list_add(&found, named);
     return arena_keep_list(memory, found);
 }

@@ -28,6 +28,10 @@ prints "ran $PWD/own/libexec/ferry-tools/bin/clang-22" "${with_path[@]}" own/bin
 fails "Ferry needs clang 22, and '$PWD/old/clang' has version 14" "${with_path[@]}" FERRY_CLANG=clang own/bin/ferry-cc empty.c
 compiler new/clang 22.1.3
 prints "ran new/clang" env FERRY_CLANG=" new/clang " own/bin/ferry-cc -E empty.c
+fails "there is none at './new'" env FERRY_CLANG=./new own/bin/ferry-cc empty.c
+ln -s "$(ferry-cc -print-prog-name=clang)" new/clang++
+echo 'int class;' >keyword.c
+FERRY_CLANG=new/clang++ ferry-cc -c keyword.c
 compiler old/flang 23.1.0
 fails "Ferry needs flang 22, and 'old/flang' has version 23" env FERRY_FLANG=old/flang own/bin/ferry-fc empty.f90
 

@@ -23,9 +23,12 @@ void add_input(list *words, const argument *input) {
 
 list clang_command(options *given) {
     list command = {0};
-    list_add(&command, require_llvm_compiler("clang", "FERRY_CLANG"));
+    const char *clang = require_llvm_compiler("clang", "FERRY_CLANG");
+    list_add(&command, clang);
     if (given->is_cplusplus)
         list_add(&command, "--driver-mode=g++");
+    else if (strstr(clang, "++")) // Under such a name, clang would compile C as C++.
+        list_add(&command, "--driver-mode=gcc");
     add_words(&command, "-Qunused-arguments", "-D__FERRY__");
     // Naming /usr/include with -isystem would put it before the C++ library's folders.
     const char *headers = installed_path(&given->memory, "include");
