@@ -159,7 +159,9 @@ static bool parse_value(const char *text, const kernel_argument *argument, uint6
     }
     if (argument->kind == ARGUMENT_FLOAT || (argument->may_be_real && strchr(text, '.')))
         return parse_float(text, argument, bits);
-    return parse_integer(text, argument->value_bytes, bits);
+    *bits = strcasecmp(text, "true") == 0;
+    return *bits || strcasecmp(text, "false") == 0 ||
+           parse_integer(text, argument->value_bytes, bits);
 }
 
 static void set_bytes(given_args *args, uint64_t offset, const void *value, size_t bytes) {

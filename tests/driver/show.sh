@@ -50,6 +50,7 @@ END
 prints "// times(float, float)" ferry show --target sm_90 scale.cpp
 prints "i64 -12" ferry show --ir --target sm_90 --known count=-3 --known " by = 2.5" scale.cpp
 prints "2.500000e+00" ferry show --ir --known by=2.5f scale.cpp
+cmp <(ferry show --known count=True scale.cpp) <(ferry show --known count=1 scale.cpp)
 fails "'70000' is no value for the int16 'count'" ferry show --known count=70000 scale.cpp
 fails "'aligned' or 'null'" ferry show --known out=4 scale.cpp
 fails "no kernel reads an argument for 'size=1'" ferry show --known size=1 scale.cpp
