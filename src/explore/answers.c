@@ -65,7 +65,7 @@ static json_t *list_kernels(const job *work, const char *workspace, buffer *erro
 json_t *answer_build(const job *work) {
     arena *memory = &work->asked->memory;
     if (work->asked->is_edited)
-        remember_edits(work->asked->source);
+        remember_edits(work->asked);
     json_int_t number = ++build_count;
     remove_folder(workspace_path(memory, "build", number - KEPT_BUILDS));
     const char *workspace = workspace_path(memory, "build", number);

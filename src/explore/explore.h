@@ -40,12 +40,12 @@ typedef struct session {
 // Returns NULL if the path names no source.
 const source_language *language_of(const char *path);
 
-// Reads the file as it is now. The result has either "source" or "problem".
+// Reads the file as it is now. The result has either "problem", or "source" and "isLatin1". A file
+// that is not UTF-8 is taken as Latin-1, from which its bytes can be restored.
 json_t *read_source(const session *own);
 
-// The last edited text that the page has sent outlives the server, in a file that is then named.
-void remember_edits(span source);
-void hand_over_edits(const session *own);
+// The text must be valid UTF-8.
+span to_latin1(arena *memory, span text);
 
 // Returns a JSON string, in which each byte that is not valid UTF-8 has become a question mark.
 json_t *text_value(span text);
@@ -67,8 +67,9 @@ options parse_options(arena *memory, const list *words);
 typedef struct question {
     json_t *tree; // owns the strings below
     arena memory;
-    span source;
+    span source; // as a file would hold it
     bool is_edited;
+    json_int_t tab;     // tells the browser's tabs apart
     list flags;         // for the compiler
     json_int_t build;   // the number of the build to show
     list options;       // for `ferry show`
@@ -81,6 +82,12 @@ typedef struct question {
 const char *question_read(span text, question *asked);
 const char *question_take(json_t *tree, question *asked);
 void question_free(question *asked);
+
+// edits.c
+
+// The last edited text that each tab has sent outlives the server, in a file that is then named.
+void remember_edits(question *asked);
+void hand_over_edits(const session *own);
 
 // children.c
 
@@ -166,7 +173,7 @@ void save_page(const session *own, const char *path);
 
 // server.c
 
-// Returns the port that it listens on.
+// Returns the port that it listens on. Port 0 stands for the file's usual port, or any free one.
 unsigned serve(const session *own, unsigned port);
 void stop_serving(void);
 

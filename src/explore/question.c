@@ -60,6 +60,9 @@ const char *question_take(json_t *tree, question *asked) {
     if (!json_is_object(tree))
         return "the request is not a JSON object";
     asked->source = text_span(text_field(asked, "source"));
+    if (json_is_true(json_object_get(tree, "isLatin1")))
+        asked->source = to_latin1(&asked->memory, asked->source);
+    asked->tab = json_integer_value(json_object_get(tree, "tab"));
     asked->is_edited = json_is_true(json_object_get(tree, "isEdited"));
     asked->build = json_integer_value(json_object_get(tree, "build"));
     asked->device = text_field(asked, "device");

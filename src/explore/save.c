@@ -97,7 +97,8 @@ void save_page(const session *own, const char *path) {
     protect_other_file(path, "<!", "page");
     json_t *settings = json_object_get(own->start, "settings"), *codes = json_array(), *kernel;
     json_t *build = ask(own, answer_build,
-                        json_pack("{ss ss}", "source", text_in(own->start, "source"), "flags",
+                        json_pack("{ss sO ss}", "source", text_in(own->start, "source"), "isLatin1",
+                                  json_object_get(own->start, "isLatin1"), "flags",
                                   text_in(settings, "flags")));
     const json_t *kernels = json_object_get(build, "kernels");
     if (json_array_size(kernels))

@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { MAX_CONNECTIONS = 32, IDLE_SECONDS = 60, CHUNK_BYTES = 65536 };
+enum { FIRST_USUAL_PORT = 20000, USUAL_PORTS = 6997 };
 
 static struct MHD_Daemon *server;
 
@@ -77,9 +78,9 @@ static const char *check_sender(const session *own, struct MHD_Connection *link,
         return "The request comes from another page.";
     const char *token = is_post ? header(link, "X-Ferry-Token")
                                 : MHD_lookup_connection_value(link, MHD_GET_ARGUMENT_KIND, "token");
-    return is_token(own, token)
-               ? NULL
-               : "Use the address that `ferry explore` has printed, with its token.";
+    return is_token(own, token) ? NULL
+                                : "Use the address that `ferry explore` has printed, with its "
+                                  "token. Each start prints a new one.";
 }
 
 // The page has the file as it is now, or as it was at the start if it can no longer be read.
@@ -182,14 +183,28 @@ static void free_body(void *unused, struct MHD_Connection *link, void **state,
     free(*state);
 }
 
-unsigned serve(const session *own, unsigned port) {
+// A browser keeps drafts for each port, so a file gets the same one each time. The range lies above
+// the ports that browsers refuse, and below those that Linux hands out.
+static unsigned usual_port(const session *own) {
+    const json_t *path = json_object_get(json_object_get(own->start, "server"), "path");
+    unsigned hash = 0;
+    for (const char *letter = json_string_value(path); *letter; letter++)
+        hash = (hash * 31 + (unsigned char)*letter) % USUAL_PORTS;
+    return FIRST_USUAL_PORT + hash;
+}
+
+static bool listen_on(const session *own, unsigned port) {
     struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}, {0}};
     server = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD, (uint16_t)port, NULL, NULL,
         handle, (void *)(uintptr_t)own, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
         MHD_OPTION_NOTIFY_COMPLETED, free_body, NULL, MHD_OPTION_END);
-    if (!server)
+    return server != NULL;
+}
+
+unsigned serve(const session *own, unsigned port) {
+    if ((port || !listen_on(own, usual_port(own))) && !listen_on(own, port))
         die("cannot listen on port %u: %s", port, strerror(errno));
     return MHD_get_daemon_info(server, MHD_DAEMON_INFO_BIND_PORT)->port;
 }

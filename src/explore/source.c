@@ -1,12 +1,9 @@
-// Knows the languages, reads the user's file, and keeps the page's edits when the server ends.
+// Knows the languages, and converts between the user's file and the page's text.
 #include "explore/explore.h"
-#include "support/scratch.h"
 #include "support/words.h"
 
 #include <errno.h>
 #include <iconv.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +37,18 @@ json_t *text_value(span text) {
     return value;
 }
 
+static json_t *latin1_value(span bytes) {
+    SCOPED(buffer) text = {0};
+    for (size_t i = 0; i < bytes.size; i++) {
+        uint8_t byte = bytes.data[i];
+        if (byte < 0x80)
+            buffer_append(&text, &byte, 1);
+        else
+            buffer_printf(&text, "%c%c", 0xc0 | byte >> 6, byte & 0xbf);
+    }
+    return text_value(buffer_span(&text));
+}
+
 static json_t *refuse_source(const session *own, const char *cause) {
     SCOPED(buffer) text = {0};
     buffer_printf(&text, "cannot read '%s': %s", own->path, cause);
@@ -50,41 +59,24 @@ json_t *read_source(const session *own) {
     SCOPED(buffer) bytes = {0};
     if (!buffer_read_path(&bytes, own->path))
         return refuse_source(own, strerror(errno));
-    span source = without_byte_order_mark(buffer_span(&bytes));
+    span source = buffer_span(&bytes);
     if (source.size > MAX_REQUEST_BYTES / 2)
         return refuse_source(own, "it is larger than the explorer's limit of 1 MiB");
     if (source.size && memchr(source.data, 0, source.size))
         return refuse_source(own, "it has zero bytes, as UTF-16 does. Save it as UTF-8.");
-    return json_pack("{so}", "source", text_value(source));
+    json_t *text = json_stringn(buffer_text(&bytes), source.size);
+    return json_pack("{so sb}", "source", text ? text : latin1_value(source), "isLatin1", !text);
 }
 
-static const char *edits_path(arena *memory) {
-    return arena_printf(memory, "%s/edits", scratch_folder());
-}
-
-// Several threads may get here at once, so each writes its own file and renames it.
-void remember_edits(span source) {
-    SCOPED(arena) memory = {0};
-    static atomic_uint count;
-    const char *own = arena_printf(&memory, "%s-%u", edits_path(&memory), ++count);
-    if (write_file(own, source))
-        rename(own, edits_path(&memory));
-}
-
-static bool have_same_contents(const char *one, const char *other) {
-    SCOPED(buffer) first = {0}, second = {0};
-    return buffer_read_path(&first, one) && buffer_read_path(&second, other) &&
-           strcmp(buffer_text(&first), buffer_text(&second)) == 0;
-}
-
-void hand_over_edits(const session *own) {
-    SCOPED(arena) memory = {0};
-    const char *edits = edits_path(&memory);
-    if (!is_regular_file(edits) || have_same_contents(edits, own->path))
-        return;
-    char *folder = arena_printf(&memory, "%s-edits-XXXXXX", scratch_folder());
-    const char *kept = mkdtemp(folder) ? arena_printf(&memory, "%s/%s", folder, own->name) : NULL;
-    if (!kept || rename(edits, kept) != 0)
-        die("cannot keep the page's edits: %s", strerror(errno));
-    printf("\nThe page's last edits are in %s\n", kept);
+// Characters that Latin-1 lacks stay in UTF-8. The page's fileBytes() does the same.
+span to_latin1(arena *memory, span text) {
+    uint8_t *bytes = arena_allocate(memory, text.size + 1, 1);
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t first = text.data[i];
+        bytes[size++] = first == 0xc2 || first == 0xc3
+                            ? (uint8_t)(first << 6 | (text.data[++i] & 0x3f))
+                            : first;
+    }
+    return (span){bytes, size};
 }

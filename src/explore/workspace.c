@@ -1,6 +1,7 @@
 // Builds a copy of the page's source in a temporary folder.
 #include "explore/explore.h"
 #include "support/scratch.h"
+#include "support/words.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -42,7 +43,8 @@ static bool write_copy(const job *work, const char *path) {
     SCOPED(buffer) text = {0};
     if (!work->own->language->is_fortran)
         add_line_directive(work->own, &text);
-    buffer_append(&text, work->asked->source.data, work->asked->source.size);
+    span source = without_byte_order_mark(work->asked->source);
+    buffer_append(&text, source.data, source.size);
     return !text.failed && write_file(path, buffer_span(&text));
 }
 

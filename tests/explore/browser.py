@@ -7,7 +7,8 @@ import shutil
 import subprocess
 import time
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,14 @@ class Browser:
 
     def reload(self) -> None:
         self.call("/refresh", {})
+
+    @contextmanager
+    def another_tab(self) -> Iterator[None]:
+        first = self.call("/window")
+        self.call("/window", {"handle": self.call("/window/new", {"type": "tab"})["handle"]})
+        yield
+        self.call("/window", method="DELETE")
+        self.call("/window", {"handle": first})
 
     def resize(self, width: int, height: int) -> None:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}

@@ -1,6 +1,5 @@
 """Ordinary tasks on the page: linking, editing, comparing, running, reloading and saving."""
 
-import socket
 from pathlib import Path
 
 from browser import CONTROL, DOWN, END, ESCAPE, TAB, wait_until
@@ -42,6 +41,8 @@ int main(int argc, char **argv) {
 
 
 def write_blur(folder: Path) -> Path:
+    """The browser keeps a draft for each path, so each test has its own folder."""
+    folder.mkdir(exist_ok=True)
     (folder / "weight.h").write_text("#define WEIGHT FACTOR\n")
     (folder / NAME).write_text(BLUR, encoding="utf-8-sig", newline="\r\n")
     return folder / NAME
@@ -121,18 +122,14 @@ def one_session(page: Page) -> None:
         compare_versions(page)
         run_and_reload(page)
         save_with_an_error(page, address)
-    assert "// mine" in next(page.folder.glob(f"tmp/*/{NAME}")).read_text()
+    kept = next(page.folder.glob(f"tmp/*/{NAME}")).read_bytes()
+    assert kept.startswith(path.read_bytes()[:30]) and b"// mine\r\n" in kept
     assert "// mine" not in path.read_text()
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
 def changed_files(page: Page) -> None:
-    path = write_blur(page.folder)
-    words = ["-DFACTOR=2", "--target=gfx942", f"--port={free_port()}", NAME]
+    path = write_blur(page.folder / "changed")
+    words = ["-DFACTOR=2", "--target=gfx942", f"changed/{NAME}"]
     with serving(page.folder, *words) as address:
         page.visit(address)
         path.write_text(BLUR + "// second\n")
@@ -160,6 +157,47 @@ def changed_files(page: Page) -> None:
     page.click("#revert")
 
 
+def two_tabs(page: Page) -> None:
+    (page.folder / "tabs.c").write_text("int one;\n")
+    with serving(page.folder, "tabs.c") as address:
+        def visit(text: str) -> None:
+            page.visit(address, "No kernels")
+            page.click_line(SOURCE, "int one;")
+            page.press(END + text)
+            page.settle("No kernels")
+
+        visit("")
+        with page.another_tab():
+            visit("// second")
+        page.reload()
+        with page.another_tab():
+            visit("")
+            assert "// second" in page.contents(SOURCE)
+        visit("// fir")
+        visit("st")
+    assert sorted(path.read_text() for path in page.folder.glob("tmp/*/tabs.c")) == [
+        "int one;// first\n", "int one;// second\n"]
+
+
+def encodings(page: Page) -> None:
+    text = 'int main(void) { return sizeof "é¿"; }\r\n'
+    for encoding, size in (("latin-1", 3), ("utf-8-sig", 5)):
+        path = page.folder / f"{encoding}.c"
+        path.write_bytes(text.encode(encoding))
+        edited = text.replace("}", "}//ü\r\n").encode(encoding)
+        with serving(page.folder, path) as address:
+            page.visit(address, "No kernels")
+            page.click_line(SOURCE, "é¿")
+            page.press(END + "//ü\n")
+            page.settle("No kernels")
+            page.click("#download")
+            assert page.fetch_download(path.name).read_bytes() == edited
+            page.click("#run")
+            page.wait_for("element('#run').textContent === 'Run'")
+            assert page.text("#ending") == f"It ended with status {size}."
+        assert next(page.folder.glob(f"tmp/*/{path.name}")).read_bytes() == edited
+
+
 def endless_programs(page: Page) -> None:
     (page.folder / "endless.c").write_text(ENDLESS)
     with serving(page.folder, "endless.c") as address:
@@ -175,10 +213,15 @@ def endless_programs(page: Page) -> None:
         page.click("#run")
         page.wait_for("element('#ending').textContent.includes('8 MiB')")
         assert "left out" in page.text("#output") and len(page.text("#output")) < 60000
+        page.fill("#arguments", "")
+        page.click("#run")
+        page.wait_for("element('#ending').textContent === 'Running'")
+    page.wait_for("element('#run').textContent === 'Run'")
+    assert "`ferry explore`" in page.text("#ending")
 
 
 def small_windows(page: Page) -> None:
-    with serving(page.folder, "-DFACTOR=2", write_blur(page.folder)) as address:
+    with serving(page.folder, "-DFACTOR=2", write_blur(page.folder / "small")) as address:
         page.visit(address)
         for _ in range(6):
             page.click("#add")

@@ -14,6 +14,7 @@ from page import Page
 GROUPS = {
     "quick": [everyday.one_session, limits.refusals, limits.options],
     "slow": [everyday.changed_files, everyday.endless_programs, everyday.small_windows,
+             everyday.two_tabs, everyday.encodings,
              limits.programs, limits.alignment, languages.openmp, languages.sycl,
              languages.cuda_and_hip, languages.stdpar, languages.fortran, languages.all_views],
 }

@@ -49,9 +49,13 @@ def openmp(page: Page) -> None:
 
 
 def sycl(page: Page) -> None:
-    (page.folder / "scale.cpp").write_text(CAPTURES)
-    with serving(page.folder, "--compare", "--known", "count=3", "scale.cpp") as address:
+    path = page.folder / "copy (1)" / "scale (2).cpp"
+    path.parent.mkdir()
+    path.write_text(CAPTURES)
+    with serving(page.folder, "--compare", "--known", "count=3", path) as address:
         page.visit(address)
+        assert page.text("#kernel") == "'lambda' (scale (2).cpp:4)"
+        assert page.evaluate("lineOfKernel(chosenKernel())") == 4
         assert page.known_names() == ["range", "count", "out", "mesh.size[1]", "factor"]
         assert page.contents(pane(1)).count("st.global") == 3
         page.click("#typical")
@@ -68,6 +72,7 @@ def cuda_and_hip(page: Page) -> None:
             page.visit(address)
             page.click_line(pane(1), "global_store")
             assert "y[" in page.marked(SOURCE) and "only in the first" in page.text("#differences")
+            assert not any(page.evaluate("pairedPanes[0].shownRows.map(row => !row.mark)"))
 
 
 def stdpar(page: Page) -> None:

@@ -1,6 +1,7 @@
 """Starts `ferry explore`, and does on its page what a person would."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,7 +33,7 @@ def serving(folder: Path, *words: str | Path) -> Iterator[str]:
     assert server.returncode == 0
     for left in (folder / "tmp").iterdir():
         assert "-edits-" in left.name, left
-    assert "edits are in" not in farewell or Path(farewell.split(" are in ")[1].strip()).exists()
+    assert all(Path(path).exists() for path in re.findall("edits are in (.*)", farewell))
 
 
 class Page(Browser):

@@ -1,7 +1,7 @@
 // Brings the panes up to date with the source and the fields, and says how far that has come.
 "use strict";
-/* global Inquiry, chosenKernel, drawDiagnostics, drawKnownFields, drawPanes, drawSourceBar, element, field,
-   keepDraft, offerKernels, pairedPanes, paneQuestion, saveIfReady, source, targetPanes, visiblePanes */
+/* global Inquiry, chosenKernel, drawDiagnostics, drawKnownFields, drawPanes, drawSourceBar, editedFile, element,
+   field, keepDraft, offerKernels, pairedPanes, paneQuestion, saveIfReady, source, tab, targetPanes, visiblePanes */
 /* exported buildInquiry, cancelPanes, changed, compiling, drawAll, isCompiling, update */
 
 const PAUSE_MILLISECONDS = 300;
@@ -102,7 +102,7 @@ function cancelPanes() {
 /** Asks for whatever has changed, and for nothing else. */
 function update() {
     const kernel = chosenKernel();
-    buildInquiry.ask({ source: source.text(), flags: field("#flags").value, isEdited: source.isEdited() },
+    buildInquiry.ask({ ...editedFile(), tab, flags: field("#flags").value, isEdited: source.isEdited() },
         takeBuild, takeProblem);
     const { good } = compiling;
     if (kernel)

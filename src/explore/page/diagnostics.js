@@ -13,7 +13,7 @@ function findDiagnostics(errors, name) {
         .filter((found) => isFile(found[1], name))
         .map((found) => ({ line: Number(found[2]), text: found[4], isWarning: found[3] === "warning" }));
     const fromFerry = [...errors.matchAll(/^ferry: (.*)(?:\n {2}.*)*/gm)].flatMap(([whole, text]) => {
-        const places = [...whole.matchAll(/\(([^()]*):(\d+)\)/g)].filter((found) => isFile(found[1], name));
+        const places = [...whole.matchAll(/\(((?:[^()]|\([^()]*\))*):(\d+)\)/g)].filter((found) => isFile(found[1], name));
         const place = places[1] || places[0];
         return place ? [{ line: Number(place[2]), text, isWarning: false }] : [];
     });

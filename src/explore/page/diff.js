@@ -82,8 +82,11 @@ function alignRows(left, right) {
     const [lefts, rights] = [[], []];
     /** @type {Row} */
     const gap = { text: "", line: 0, mark: "gap" };
+    const matches = findMatches(left.map(shapeOf), right.map(shapeOf));
+    // Two vendors' listings share only blank lines and labels, and aligning those would just leave gaps.
+    const areRelated = matches.some(([index]) => left[index].isInstruction);
     let x = 0, y = 0;
-    for (const [endX, endY] of [...findMatches(left.map(shapeOf), right.map(shapeOf)), [left.length, right.length]]) {
+    for (const [endX, endY] of [...areRelated ? matches : [], [left.length, right.length]]) {
         while (x < endX || y < endY) {
             lefts.push(x < endX ? { ...left[x++], mark: "removed" } : gap);
             rights.push(y < endY ? { ...right[y++], mark: "added" } : gap);

@@ -22,9 +22,9 @@ function make(tag, className, ...children) {
     return made;
 }
 
-/** @param {string} name @param {string} text @param {string} type */
-function download(name, text, type) {
-    const href = URL.createObjectURL(new Blob([text], { type }));
+/** @param {string} name @param {BlobPart} contents @param {string} type */
+function download(name, contents, type) {
+    const href = URL.createObjectURL(new Blob([contents], { type }));
     Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 

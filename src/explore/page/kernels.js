@@ -16,7 +16,7 @@ function chosenKernel() {
  * @param {Kernel} kernel
  */
 function lineOfKernel({ name }) {
-    const [, path, line] = /\((?:line |([^()]*):)(\d+)\)$/.exec(name) || ["", "", ""];
+    const [, path, line] = /\((?:line |((?:[^()]|\([^()]*\))*):)(\d+)\)$/.exec(name) || ["", "", ""];
     return line && (!path || isFile(path, state.name)) ? Number(line) : Infinity;
 }
 
@@ -48,7 +48,7 @@ function offerKernels(kernels, isOffered = () => true) {
     const indices = [...kernels.keys()].filter(isOffered)
         .sort((one, other) => lineOfKernel(kernels[one]) - lineOfKernel(kernels[other]) || one - other);
     field("#kernel").replaceChildren(...indices.map((index) =>
-        new Option(kernels[index].name.replace(/^(kernel|the) /, "").replace(/\([^()]*\//, "("), String(index))));
+        new Option(kernels[index].name.replace(/^(kernel|the) /, "").replace(/\((?:[^()]|\([^()]*\))*\//, "("), String(index))));
     field("#kernel").disabled = !indices.length;
     if (indices.length)
         chooseKernel(findChosen(indices));

@@ -1,6 +1,6 @@
 // Sends requests to the server, which stops its work on one as soon as the page gives it up.
 "use strict";
-/* exported Inquiry, post */
+/* exported Inquiry, NO_SERVER, post */
 
 const NO_SERVER = "`ferry explore` does not answer. Has it been stopped?";
 

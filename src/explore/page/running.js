@@ -1,6 +1,6 @@
 // Runs the program, and shows the end of its output as that arrives.
 "use strict";
-/* global element, keepDraft, post, readSettings, source */
+/* global NO_SERVER, editedFile, element, keepDraft, post, readSettings */
 /* exported drawRun, lastRun, run, stopRunning */
 
 const MAX_SHOWN_CHARACTERS = 50000;
@@ -56,9 +56,9 @@ async function run() {
     lastRun.output = "";
     setProgress("Building");
     try {
-        const response = await post("/run", { source: source.text(), flags, device, arguments: words }, signal);
+        const response = await post("/run", { ...editedFile(), flags, device, arguments: words }, signal);
         setProgress("Running");
-        lastRun.ending = await followOutput(response);
+        lastRun.ending = await followOutput(response).catch(() => Promise.reject(new Error(NO_SERVER)));
     } catch (error) {
         lastRun.ending = { ok: false, text: signal.aborted ? "Stopped." : /** @type {Error} */ (error).message };
     }

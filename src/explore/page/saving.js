@@ -1,7 +1,7 @@
 // Saves the page as one file, and shows such a file. It does not have the server's token.
 "use strict";
-/* global chosen, chosenKernel, compiling, download, drawAll, drawKnownFields, element, isCompiling, lastRun,
-   offerKernels, readSettings, source, state, visiblePanes */
+/* global chosen, chosenKernel, compiling, download, drawAll, drawKnownFields, editedFile, element, isCompiling,
+   lastRun, offerKernels, readSettings, state, visiblePanes */
 /* exported openSaved, save, saveIfReady */
 
 /** This is the page as it was before the editors filled it. */
@@ -15,7 +15,7 @@ function stateOnScreen() {
     const codes = build.kernels.map((_, index) => index === chosen.index ? visiblePanes().map((pane) => pane.code) : []);
     const latest = compiling.problem ? { ...build, ok: false, errors: compiling.problem } : compiling.latest;
     return {
-        name: state.name, editorMode: state.editorMode, source: source.text(), settings: readSettings(),
+        name: state.name, editorMode: state.editorMode, ...editedFile(), settings: readSettings(),
         saved: { build, latest, codes, run: lastRun },
     };
 }

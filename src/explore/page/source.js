@@ -1,14 +1,31 @@
 // Edits the source, shows messages under its lines, and notices when the file itself changes.
 "use strict";
 /* global CodeMirror, download, element, findDiagnostics, followCursor, make, post, state */
-/* exported checkFile, drawDiagnostics, drawSourceBar, openSource, source, withPlainLineEnds */
+/* exported checkFile, drawDiagnostics, drawSourceBar, editedFile, openSource, plainText, source */
 
 /**
- * The editor has no other line ends.
+ * The editor has no byte order mark, and only one kind of line end.
  * @param {string} text
  */
-function withPlainLineEnds(text) {
-    return text.replace(/\r\n?/g, "\n");
+function plainText(text) {
+    return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+/** @returns {SourceFile} the editor's text, in the form that the file has */
+function editedFile() {
+    const { source: text, isLatin1 } = source.file;
+    const [lineEnd] = /\r\n?|\n/.exec(text) || ["\n"];
+    return { source: (text.startsWith("\uFEFF") ? "\uFEFF" : "") + source.text().replace(/\n/g, lineEnd), isLatin1 };
+}
+
+/**
+ * The server's to_latin1() does the same.
+ * @param {SourceFile} file
+ */
+function fileBytes({ source: text, isLatin1 }) {
+    const encoder = new TextEncoder();
+    return new Uint8Array([...text].flatMap((letter) =>
+        isLatin1 && letter <= "\xFF" ? letter.charCodeAt(0) : [...encoder.encode(letter)]));
 }
 
 /**
@@ -30,6 +47,7 @@ function handleTabs(editor) {
 
 const source = {
     editor: /** @type {Editor} */ ({}),
+    file: /** @type {SourceFile} */ (state),
     /** The file's text when the edits started, and its text now. */
     base: "",
     onDisk: "",
@@ -54,10 +72,11 @@ function revertSource() {
 
 /**
  * The editor follows the file, unless that would lose edits.
- * @param {string} text
+ * @param {SourceFile} file
  */
-function takeFile(text) {
-    source.onDisk = withPlainLineEnds(text);
+function takeFile(file) {
+    source.file = file;
+    source.onDisk = plainText(file.source);
     if (source.onDisk === source.text())
         source.base = source.onDisk;
     else if (!source.isEdited())
@@ -68,7 +87,7 @@ function takeFile(text) {
 async function checkFile() {
     const answer = await post("/file", {}).then((response) => response.json()).catch(() => ({}));
     if ("source" in answer)
-        takeFile(answer.source);
+        takeFile(answer);
 }
 
 /** @param {string} errors */
@@ -96,10 +115,10 @@ function openSource(text, base) {
         value: text, mode: state.editorMode, lineNumbers: true, indentUnit: 4, readOnly: !state.server,
         screenReaderLabel: "Source. To leave it, press Escape and then Tab.",
     });
-    takeFile(state.source);
+    takeFile(state);
     handleTabs(source.editor);
     followCursor(source.editor, (row) => row + 1);
     new ResizeObserver(fitSource).observe(element("#source"));
     element("#revert").addEventListener("click", revertSource);
-    element("#download").addEventListener("click", () => download(state.name, source.text(), "application/octet-stream"));
+    element("#download").addEventListener("click", () => download(state.name, fileBytes(editedFile()), "application/octet-stream"));
 }

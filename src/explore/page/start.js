@@ -18,6 +18,8 @@ function leave() {
 function confirmLeaving(event) {
     if (source.isEdited() && (!keepDraft() || compiling.problem))
         event.preventDefault();
+    else
+        stopRunning(); // The browser may cut the connection before "pagehide", which would look like a failure.
 }
 
 function goLive() {

@@ -57,9 +57,13 @@ interface RunResult {
 }
 
 /** A live page has `server`, and a saved one has `saved`. */
-interface State {
-    name: string;
+interface SourceFile {
     source: string;
+    isLatin1: boolean;
+}
+
+interface State extends SourceFile {
+    name: string;
     editorMode: string;
     settings: Settings;
     server?: { path: string; session: number; targets: string[]; devices: string[]; passes: string };
