@@ -39,6 +39,8 @@ static void test_packed(sycl::queue &q) {
         joint_matrix<sub_group, half, use::b, 16, 16, layout::ext_intel_packed> right;
         joint_matrix<sub_group, float, use::accumulator, 8, 16> first;
         joint_matrix<sub_group, half, use::accumulator, 8, 16> sums;
+        joint_matrix_prefetch<8, 16>(lanes, a, stride, layout::row_major,
+                                     oneapi::properties{oneapi::prefetch_hint_L1});
         joint_matrix_load(lanes, left, global(a), stride);
         joint_matrix_load(lanes, right, global(b), stride);
         joint_matrix_fill(lanes, first, 3);
@@ -87,7 +89,7 @@ template <class T> void test_copies(sycl::queue &q) {
         }
 }
 
-int main() {
+int main() try {
     static_assert(SYCL_EXT_ONEAPI_MATRIX == 1);
     sycl::queue q;
     auto all = q.get_device().get_info<oneapi::info::device::matrix_combinations>();
@@ -98,4 +100,7 @@ int main() {
     test_packed(q);
     test_copies<bfloat16>(q);
     test_copies<precision::tf32>(q);
+} catch (const std::exception &error) {
+    fprintf(stderr, "%s\n", error.what());
+    return 1;
 }
