@@ -32,6 +32,13 @@ static size_t inner_loop(const tokens *all, size_t body) {
     return i;
 }
 
+// Returns the `=` or the opening bracket that follows a counter's name, or else 0.
+static size_t initializer_of(const tokens *all, token_range start) {
+    size_t equals = tokens_find(all, start, "=");
+    const token *last = &all->at[start.end - 1];
+    return equals < start.end ? equals : token_is_among(last, ") }") ? last->partner : 0;
+}
+
 // Reads up to `wanted` nested loops, as long as they are plain `for` loops, and returns their
 // number.
 static size_t read_nest(const directive *own, size_t wanted, loop *nest) {
@@ -40,15 +47,16 @@ static size_t read_nest(const directive *own, size_t wanted, loop *nest) {
     for (size_t i = own->words.end + 1;
          count < smaller(wanted, MAX_COLLAPSED) && token_is(&all->at[i], "for"); count++) {
         token_range head = tokens_inside(all, i + 1);
-        size_t first = tokens_find(all, head, ";"), equals = tokens_find(all, head, "=");
+        size_t first = tokens_find(all, head, ";"),
+               initializer = initializer_of(all, (token_range){head.first, first});
         size_t second = tokens_find(all, (token_range){first + 1, head.end}, ";");
-        if (second == head.end || equals > first)
+        if (second == head.end || initializer <= head.first)
             break;
         nest[count] = (loop){head,
                              {first + 1, second},
                              {second + 1, head.end},
-                             equals - 1,
-                             .declares_counter = equals > head.first + 1};
+                             initializer - 1,
+                             .declares_counter = initializer > head.first + 1};
         i = inner_loop(all, head.end + 1);
     }
     return count;
