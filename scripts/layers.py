@@ -20,7 +20,6 @@ BELOW: dict[str, list[str]] = {
     "frontend": ["compiler"],
     "compiler": ["format"],
     "device": ["format"],
-    "runtime/api/libraries": ["runtime/api/*"],
     "runtime/api/*": ["runtime/core"],
     "runtime/core": ["runtime/compile"],
     "runtime/compile": ["runtime/devices"],

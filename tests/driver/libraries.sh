@@ -6,6 +6,7 @@
 cat >solve.c <<'END'
 #include <hipblas/hipblas.h>
 #include <stdio.h>
+#include <stdlib.h>
 int main(void) {
     float one = 1;
     hipblasHandle_t blas;
@@ -13,6 +14,9 @@ int main(void) {
         return 1;
     puts(hipblasStatusToString(hipblasStrsm(blas, HIPBLAS_SIDE_RIGHT, HIPBLAS_FILL_MODE_LOWER, HIPBLAS_OP_T,
                                             HIPBLAS_DIAG_UNIT, 2, 3, &one, NULL, 4, NULL, -5)));
+    if (getenv("FERRY_BLAS") &&
+        hipblasCherk(blas, HIPBLAS_FILL_MODE_LOWER, HIPBLAS_OP_T, 1, 1, &one, NULL, 1, &one, NULL, 1) != HIPBLAS_STATUS_INVALID_VALUE)
+        return 2;
     return hipblasDestroy(blas) != HIPBLAS_STATUS_SUCCESS;
 }
 END

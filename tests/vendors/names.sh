@@ -23,7 +23,7 @@ exceptions=(
 
 # CUDA and HIP are also languages, which run on every target. The files that implement them may use
 # those two words, though not to name a back end.
-language_files='frontend/cuda/|runtime/api/(cuda|libraries)/|format/cuda_abi\.h|driver/(aliases\.def|nvcc_)'
+language_files='frontend/cuda/|runtime/api/cuda/|format/cuda_abi\.h|driver/(aliases\.def|nvcc_)'
 
 # Other files may have only these phrases: the languages' names, and other tools' flags.
 phrases='<cuda/detail/library\.h>|\bLOCK_CUDA\b|\bcuda_type\b|In CUDA or HIP|SEPARATE_CUDA'

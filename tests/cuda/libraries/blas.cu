@@ -96,6 +96,22 @@ static void test_vectors() {
     CHECK(y.host == vector<float>{-4, 1, 1, 12});
 }
 
+// With a first scalar of zero, the factors are not read.
+static void test_no_factors() {
+    const float zero = 0, two = 2;
+    mirrored<float> unknown(vector<float>(4, NAN)), c({1, 2, 3, 4});
+    for (cublasOperation_t of_a : {CUBLAS_OP_N, CUBLAS_OP_T})
+        for (cublasOperation_t of_b : {CUBLAS_OP_N, CUBLAS_OP_T})
+            PASSES(cublasSgemm(blas, of_a, of_b, 2, 2, 2, &zero, unknown.device, 2, unknown.device,
+                               2, &two, c.device, 2));
+    PASSES(cublasSgemmEx(blas, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &zero, unknown.device, CUDA_R_32F,
+                         2, unknown.device, CUDA_R_32F, 2, &two, c.device, CUDA_R_32F, 2));
+    CHECK(c.fetch() == vector<float>{32, 64, 96, 128});
+    PASSES(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &zero, unknown.device, 2,
+                       unknown.device, 2, &zero, c.device, 2));
+    CHECK(c.fetch() == vector<float>(4));
+}
+
 static void test_matrices() {
     const double one = 1, two = 2;
     mirrored<double> a({2, 1, 9, 4}), b({1, 2, 3, 4}), c({0, 0, 0, 0});
@@ -216,6 +232,7 @@ int main() {
     test_order(500);
     test_vectors();
     test_fresh_result();
+    test_no_factors();
     test_epilogue();
     OK(cudaStreamCreate(&stream));
     PASSES(cublasSetStream(blas, stream));

@@ -1,7 +1,7 @@
 // Defines a function for each row of the libraries' tables. It reads its arguments as the row says,
 // and has the vendor's library or the host serve the call.
-#include "runtime/api/libraries/host.h"
-#include "runtime/api/libraries/vendors.h"
+#include "runtime/api/cuda/library_host.h"
+#include "runtime/api/cuda/library_vendors.h"
 #include "runtime/devices/common/drivers.h"
 
 #include <stdarg.h>

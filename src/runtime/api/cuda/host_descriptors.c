@@ -1,5 +1,5 @@
 // Turns the descriptors of cuBLASLt into a product on the host.
-#include "runtime/api/libraries/host_products.h"
+#include "runtime/api/cuda/host_products.h"
 
 outcome host_attribute(library_call *call) {
     word slot = call->words[1], bytes = call->words[3], value = 0;

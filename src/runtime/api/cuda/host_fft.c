@@ -1,5 +1,5 @@
 // Serves cuFFT on the host with a library that has FFTW's interface.
-#include "runtime/api/libraries/host.h"
+#include "runtime/api/cuda/library_host.h"
 #include "runtime/base/keyed_locks.h"
 
 #include <stdlib.h>

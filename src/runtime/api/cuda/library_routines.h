@@ -1,7 +1,7 @@
 // The routines of cuBLAS, cuFFT and cuRAND, as the tables in include/cuda/detail/libraries describe
 // them, and the calls and objects of those.
-#ifndef FERRY_RUNTIME_API_LIBRARIES_ROUTINES_H
-#define FERRY_RUNTIME_API_LIBRARIES_ROUTINES_H
+#ifndef FERRY_RUNTIME_API_CUDA_LIBRARY_ROUTINES_H
+#define FERRY_RUNTIME_API_CUDA_LIBRARY_ROUTINES_H
 
 #include "runtime/api/cuda/submit.h"
 
@@ -41,6 +41,7 @@ typedef enum parameter_kind {
     // These are passed as an int.
     KIND_INT,
     KIND_SIZE,
+    KIND_DEPTH, // of a product, whose first scalar follows it
     KIND_STEP,
     KIND_COUNT, // of a batch
     KIND_PITCH,

@@ -1,4 +1,4 @@
-#include "runtime/api/libraries/host_products.h"
+#include "runtime/api/cuda/host_products.h"
 
 #include <stdlib.h>
 
@@ -84,17 +84,20 @@ static void multiply(const product *own, word member, uint8_t *room) {
     cuDoubleComplex alpha, beta;
     read_scalar(own, own->alpha, &alpha);
     read_scalar(own, own->beta, &beta);
+    const word depth = is_zero_scalar(type, &alpha) ? 0
+                       : own->operations[0]         ? own->factors[0].rows
+                                                    : own->factors[0].columns;
     for (int i = 0; i < 2; i++) {
         matrix given = member_of(own->factors[i], member);
         factors[i] = stand_in(type, &given, &room);
-        convert(&factors[i], &given);
+        if (depth)
+            convert(&factors[i], &given);
     }
     if (addend.data && (is_complex(type) || load_element(type, &beta, 0) != 0))
         convert(&sums, &addend);
     BLAS_CALL(own->job.functions[0], &"NTC"[own->operations[0]], &"NTC"[own->operations[1]],
-              &sums.rows, &sums.columns,
-              own->operations[0] ? &factors[0].rows : &factors[0].columns, &alpha, factors[0].data,
-              &factors[0].pitch, factors[1].data, &factors[1].pitch, &beta, sums.data, &sums.pitch);
+              &sums.rows, &sums.columns, &depth, &alpha, factors[0].data, &factors[0].pitch,
+              factors[1].data, &factors[1].pitch, &beta, sums.data, &sums.pitch);
     if (own->epilogue > CUBLASLT_EPILOGUE_DEFAULT)
         apply_epilogue(own, &sums, member);
     convert(&result, &sums);

@@ -1,4 +1,4 @@
-#include "runtime/api/libraries/files.h"
+#include "runtime/api/cuda/library_files.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 // Serves calls on the devices that are the host's processor. A routine checks its call, and leaves
 // a job in the stream that needs nothing of the caller's any more.
-#ifndef FERRY_RUNTIME_API_LIBRARIES_HOST_H
-#define FERRY_RUNTIME_API_LIBRARIES_HOST_H
+#ifndef FERRY_RUNTIME_API_CUDA_LIBRARY_HOST_H
+#define FERRY_RUNTIME_API_CUDA_LIBRARY_HOST_H
 
-#include "runtime/api/libraries/files.h"
+#include "runtime/api/cuda/library_files.h"
 
 typedef struct host_job host_job;
 
@@ -43,6 +43,10 @@ host_routine host_nothing, host_lacking, host_version;
 
 // Finds the routine of Fortran's BLAS that has this name after the letter for its type.
 outcome blas_find(const library_call *call, word type, const char *name, any_function **found);
+
+// A product whose first scalar is zero gets no depth, since OpenBLAS may otherwise read its
+// factors.
+bool is_zero_scalar(word type, const void *value);
 
 // Calls one with these addresses, which only the lengths of strings can follow. The result is the
 // routine's own, if a type is given.

@@ -1,7 +1,7 @@
 // Serves cuRAND's host API on the host, with the generators that kernels have. As in cuRAND's
 // default order, a fixed number of subsequences take turns.
-#include "runtime/api/libraries/elements.h"
-#include "runtime/api/libraries/host.h"
+#include "runtime/api/cuda/library_elements.h"
+#include "runtime/api/cuda/library_host.h"
 
 #include <cuda/detail/libraries/generators.h>
 #include <stdlib.h>

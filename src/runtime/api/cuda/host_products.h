@@ -1,10 +1,10 @@
 // Products of mixed types on the host. BLAS computes them in float or double, on converted copies
 // of whatever has another type.
-#ifndef FERRY_RUNTIME_API_LIBRARIES_HOST_PRODUCTS_H
-#define FERRY_RUNTIME_API_LIBRARIES_HOST_PRODUCTS_H
+#ifndef FERRY_RUNTIME_API_CUDA_HOST_PRODUCTS_H
+#define FERRY_RUNTIME_API_CUDA_HOST_PRODUCTS_H
 
-#include "runtime/api/libraries/elements.h"
-#include "runtime/api/libraries/host.h"
+#include "runtime/api/cuda/library_elements.h"
+#include "runtime/api/cuda/library_host.h"
 
 // It lies by columns. In a batch, `data` is the first member or a list of them all.
 typedef struct matrix {

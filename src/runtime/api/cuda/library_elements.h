@@ -1,8 +1,8 @@
 // Reads and writes the elements of arrays of any real type, on the host.
-#ifndef FERRY_RUNTIME_API_LIBRARIES_ELEMENTS_H
-#define FERRY_RUNTIME_API_LIBRARIES_ELEMENTS_H
+#ifndef FERRY_RUNTIME_API_CUDA_LIBRARY_ELEMENTS_H
+#define FERRY_RUNTIME_API_CUDA_LIBRARY_ELEMENTS_H
 
-#include "runtime/api/libraries/routines.h"
+#include "runtime/api/cuda/library_routines.h"
 
 #include <math.h>
 #include <string.h>

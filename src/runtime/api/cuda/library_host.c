@@ -1,4 +1,4 @@
-#include "runtime/api/libraries/host.h"
+#include "runtime/api/cuda/library_host.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -24,6 +24,7 @@ static bool is_valid(const library_call *call, unsigned index) {
     const uint8_t *rule = call->called->parameters[index].rule;
     switch (kind_at(call, index)) {
     case KIND_SIZE:
+    case KIND_DEPTH:
     case KIND_COUNT:
         return value >= 0;
     case KIND_STEP:
@@ -37,7 +38,7 @@ static bool is_valid(const library_call *call, unsigned index) {
     case KIND_BAND:
         return value > words[rule[0]] + (rule[1] ? words[rule[1]] : 0);
     case KIND_OPERATION:
-        return (uint64_t)value <= CUBLAS_OP_C;
+        return (uint64_t)value <= CUBLAS_OP_C && (!value || value != rule[0]);
     case KIND_FILL:
     case KIND_DIAGONAL:
     case KIND_SIDE:

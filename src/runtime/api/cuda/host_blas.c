@@ -1,6 +1,6 @@
 // Serves cuBLAS with the host's BLAS and LAPACK, through their Fortran interface. That takes the
 // same arguments in the same order, but all by their addresses.
-#include "runtime/api/libraries/host.h"
+#include "runtime/api/cuda/library_host.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -44,6 +44,14 @@ void blas_call(any_function *function, const void *const addresses[MAX_PARAMETER
         *(double _Complex *)result = CALL_WITH_WORDS(double _Complex, function, words);
 }
 
+bool is_zero_scalar(word type, const void *value) {
+    const float *floats = value;
+    const double *doubles = value;
+    if (type == CUDA_R_32F || type == CUDA_C_32F)
+        return floats[0] == 0 && (type == CUDA_R_32F || floats[1] == 0);
+    return doubles[0] == 0 && (type == CUDA_R_64F || doubles[1] == 0);
+}
+
 // Arguments
 
 static word element_type(const library_call *call) {
@@ -67,10 +75,13 @@ static const void *array_of_member(const library_call *call, unsigned index, wor
 static const void *argument(const host_job *job, unsigned index, word member) {
     static const char *const letters[] = {
         [KIND_OPERATION] = "NTC", [KIND_FILL] = "LU", [KIND_DIAGONAL] = "NU", [KIND_SIDE] = "LR"};
+    static const int no_depth = 0;
     const library_call *call = &job->call;
     parameter_kind kind = kind_at(call, index);
     if (kind < LENGTH(letters) && letters[kind])
         return &letters[kind][call->words[index]];
+    if (kind == KIND_DEPTH && is_zero_scalar(element_type(call), job_scalar(job, index + 1)))
+        return &no_depth;
     if (kind == KIND_SCALAR)
         return job_scalar(job, index);
     if (kind == KIND_ARRAY)
@@ -148,15 +159,6 @@ outcome host_triangular_product(library_call *call) {
 // Sums of matrices, with OpenBLAS's extensions
 
 // The term's scalar, matrix and leading dimension start at parameter 5 or 8.
-static bool is_zero_term(const host_job *job, unsigned term) {
-    word type = element_type(&job->call);
-    const float *floats = job_scalar(job, 5 + 3 * term);
-    const double *doubles = job_scalar(job, 5 + 3 * term);
-    if (type == CUDA_R_32F || type == CUDA_C_32F)
-        return floats[0] == 0 && (type == CUDA_R_32F || floats[1] == 0);
-    return doubles[0] == 0 && (type == CUDA_R_64F || doubles[1] == 0);
-}
-
 static void write_term(const host_job *job, unsigned term, const void *to, const void *pitch) {
     const word member = 0;
     const unsigned first = 5 + 3 * term, is_turned = job->call.words[1 + term] != CUBLAS_OP_N;
@@ -173,7 +175,7 @@ static outcome run_matrix_sum(host_job *job) {
                bytes = type_bytes(type);
     const void *one =
         type == CUDA_R_32F || type == CUDA_C_32F ? (const void *)float_one : double_one;
-    bool has_first = !is_zero_term(job, 0), has_second = !is_zero_term(job, 1);
+    bool has_first = !is_zero_scalar(type, AT(5)), has_second = !is_zero_scalar(type, AT(8));
     if (!words[3] || !words[4])
         return DONE;
     void *second = has_first && has_second ? malloc((size_t)(words[3] * words[4] * bytes)) : NULL;

@@ -1,8 +1,8 @@
 // Opens the libraries that serve the routines, when they are first needed.
-#ifndef FERRY_RUNTIME_API_LIBRARIES_FILES_H
-#define FERRY_RUNTIME_API_LIBRARIES_FILES_H
+#ifndef FERRY_RUNTIME_API_CUDA_LIBRARY_FILES_H
+#define FERRY_RUNTIME_API_CUDA_LIBRARY_FILES_H
 
-#include "runtime/api/libraries/routines.h"
+#include "runtime/api/cuda/library_routines.h"
 
 enum { MAX_FILE_NAMES = 3 };
 

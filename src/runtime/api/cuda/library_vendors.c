@@ -1,6 +1,6 @@
-#include "runtime/api/libraries/vendors.h"
+#include "runtime/api/cuda/library_vendors.h"
 
-#include "runtime/api/libraries/files.h"
+#include "runtime/api/cuda/library_files.h"
 #include "runtime/devices/common/driver_calls.h"
 #include "runtime/devices/common/drivers.h"
 
