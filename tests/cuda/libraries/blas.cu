@@ -76,6 +76,9 @@ static void test_vectors() {
     cuComplex product = {};
     PASSES(cublasSnrm2(blas, 4, x.device, 1, &result));
     CHECK(fabsf(result - 13) < 1e-5F);
+    mirrored<cuComplex> nine(vector<cuComplex>(9, {1, -2}));
+    PASSES(cublasScasum(blas, 9, nine.device, 1, &result));
+    CHECK(result == 27);
     PASSES(cublasIsamax(blas, 3, x.device, 1, &place));
     PASSES(cublasCdotu(blas, 2, z.device, 1, z.device, 1, &product));
     CHECK(place == 2 && product.x == 5 && product.y == -2);

@@ -82,6 +82,8 @@ template <class State> static void test_host_api(curandRngType_t type, int lanes
     PASSES(curandGenerateNormal(generator, normals.device, 8, 1, 2));
     PASSES(curandSetGeneratorOffset(generator, offset));
     PASSES(curandGenerate(generator, bits.device, 5));
+    if (type != CURAND_RNG_PSEUDO_PHILOX4_32_10)
+        PASSES(curandSetPseudoRandomGeneratorSeed(generator, 7));
     PASSES(curandGenerate(generator, bits.device + 5, 7));
     compare<State><<<1, 1, 0, stream>>>(bits.device, normals.device, offset, lanes, turn, wrong);
     CHECK(take_number(wrong) == 0);

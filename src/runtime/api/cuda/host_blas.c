@@ -1,5 +1,6 @@
 // Serves cuBLAS with the host's BLAS and LAPACK, through their Fortran interface. That takes the
 // same arguments in the same order, but all by their addresses.
+#include "runtime/api/cuda/library_elements.h"
 #include "runtime/api/cuda/library_host.h"
 
 #include <ctype.h>
@@ -130,6 +131,29 @@ outcome host_direct(library_call *call) {
     symbol[length] = '_';
     host_job job = {.run = run_direct};
     LIBRARY_TRY(file_find(&blas, call->owner->device, symbol, "", &job.functions[0]));
+    return host_submit_job(call, &job, sizeof job);
+}
+
+static outcome run_magnitudes(host_job *job) {
+    const word *words = job->call.words, type = job->call.called->parameters[4].type,
+               step = 2 * words[3];
+    double sum = 0, part;
+    for (word i = 0; i < 2; i++) {
+        const void *first = (const void *)(words[2] + i * type_bytes(type));
+        blas_call(job->functions[0], (const void *const[MAX_PARAMETERS]){&words[1], first, &step},
+                  3, type, &part);
+        sum += load_element(type, &part, 0);
+    }
+    store_element(type, pointer_at(&job->call, 4), 0, sum);
+    return DONE;
+}
+
+// OpenBLAS 0.3.21 gets short complex vectors wrong with AVX-512, so their parts are added up apart.
+outcome host_magnitudes(library_call *call) {
+    if (!is_complex(element_type(call)))
+        return host_direct(call);
+    host_job job = {.run = run_magnitudes};
+    LIBRARY_TRY(blas_find(call, call->called->parameters[4].type, "asum", &job.functions[0]));
     return host_submit_job(call, &job, sizeof job);
 }
 

@@ -153,6 +153,8 @@ outcome host_draws(library_call *call) {
         return fail(BAD_SIZE, "normal values come in pairs");
     if (!call->self->state)
         LIBRARY_TRY(start_sequence(call->self));
+    // A new seed leaves the place in the sequence as it is.
+    call->self->values[SLOT_OFFSET] += call->words[2];
     host_job job = {.run = run_draws, .state = call->self->state};
     return host_submit_job(call, &job, sizeof job);
 }
