@@ -11,6 +11,9 @@ typedef struct inlined_copy {
 } inlined_copy;
 
 inlined_copy inlined_copy_of(const compilation *compile);
+
+// This leaves the inlining to its caller.
+inlined_copy plain_copy_of(const compilation *compile);
 void inlined_copy_free(inlined_copy *copy);
 
 #endif

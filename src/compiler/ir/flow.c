@@ -145,7 +145,7 @@ list flow_controlled_by(const flow_node *branch) {
     return nodes.items;
 }
 
-static void add_phis(worklist *values, const flow_node *node) {
+void flow_add_phis(worklist *values, const flow_node *node) {
     for (LLVMValueRef phi = node && node->block ? LLVMGetFirstInstruction(node->block) : NULL;
          LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
         worklist_add(values, phi);
@@ -156,8 +156,8 @@ static void add_phis(worklist *values, const flow_node *node) {
 void flow_add_joins(worklist *values, const flow_node *branch) {
     SCOPED(list) nodes = flow_controlled_by(branch);
     each_item(flow_node *, node, &nodes)
-        add_phis(values, node);
-    add_phis(values, branch->post_dominator);
+        flow_add_phis(values, node);
+    flow_add_phis(values, branch->post_dominator);
 }
 
 map flow_find_varying(const flow_graph *graph, const list *sources, LLVMValueRef invariant) {

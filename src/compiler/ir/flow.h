@@ -26,6 +26,9 @@ void flow_graph_free(flow_graph *graph);
 // it decides whether a loop goes on. The caller frees the list.
 list flow_controlled_by(const flow_node *branch);
 
+// Adds the phis of a node, which may be NULL.
+void flow_add_phis(worklist *values, const flow_node *node);
+
 // Adds the phis whose values depend on the way that the branch takes.
 void flow_add_joins(worklist *values, const flow_node *branch);
 

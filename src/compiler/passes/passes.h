@@ -48,6 +48,16 @@ void lower_undefined_ops(compilation *compile);
 // split_warps.c: this takes unoptimized code.
 bool may_split_warps(compilation *compile);
 
+// Whether an instruction turns a thread's number into something that its whole warp shares.
+bool names_warp(LLVMValueRef user);
+
+// subgroup_size.c: whether a kernel makes groups that are parts of a sub-group, or uses warps.
+bool reaches_partitions(const reach *found);
+
+// tangles.c: makes these functions note their tangle before they call one of the set `tangled`. The
+// list must include their callers.
+void track_tangles(ir *code, const map *tangled, const list *functions);
+
 // lockstep.c: these take unoptimized code. `spins` is a set from find_spin_polls().
 bool relies_on_lockstep(const ir *code);
 void keep_vectors_in_step(ir *code);

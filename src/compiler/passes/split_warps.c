@@ -163,11 +163,12 @@ static bool counts_threads(LLVMValueRef value, unsigned depth) {
         return counts_threads(LLVMGetOperand(value, 0), depth - 1) ||
                counts_threads(LLVMGetOperand(value, 1), depth - 1);
     return LLVMIsACastInst(value) ? counts_threads(LLVMGetOperand(value, 0), depth)
-                                  : LLVMIsAInstruction(value) && ir_calls(value, LIB_LOCAL_ID);
+                                  : LLVMIsAInstruction(value) && (ir_calls(value, LIB_LOCAL_ID) ||
+                                                                  ir_calls(value, LIB_GLOBAL_ID));
 }
 
 // These are the ways in which programs find or test the number of a warp.
-static bool names_warp(LLVMValueRef user) {
+bool names_warp(LLVMValueRef user) {
     if ((!LLVMIsABinaryOperator(user) && !LLVMIsAICmpInst(user)) ||
         !LLVMIsAConstantInt(LLVMGetOperand(user, 1)) ||
         !counts_threads(LLVMGetOperand(user, 0), MOST_OFFSETS))

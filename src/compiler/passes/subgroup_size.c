@@ -142,7 +142,7 @@ static void ask_for_warps(compilation *compile) {
                   &(LLVMValueRef){ir_i32(code, UINT32_MAX)}, 1);
 }
 
-static bool reaches_partitions(const reach *found) {
+bool reaches_partitions(const reach *found) {
     return reach_has(found, LIB_FIXED_SIZE_GROUP) || reach_has(found, LIB_TANGLE_GROUP) ||
            reach_has(found, PUBLIC_PREFIX "ballot_group_") ||
            reach_has(found, PUBLIC_PREFIX "opportunistic_group_") ||

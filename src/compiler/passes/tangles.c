@@ -10,6 +10,7 @@
 // lanes that entered it in the work-item's state.
 #include "compiler/core/pass.h"
 #include "compiler/ir/flow.h"
+#include "compiler/passes/passes.h"
 #include "format/item_state.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -236,18 +237,23 @@ static void add_direct_callers(compilation *compile, LLVMValueRef function, work
     }
 }
 
+void track_tangles(ir *code, const map *tangled, const list *functions) {
+    SCOPED(worklist) signaling = reach_find_functions(code->module, signals);
+    each_item(LLVMValueRef, function, functions) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        split_after_signals(code, tangled, &signaling.set, function);
+        lower_function(code, tangled, function);
+    }
+}
+
 DEFINE_PASS(lower_tangles) {
     LLVMValueRef tangle = LLVMGetNamedFunction(compile->code.module, LIB_TANGLE_GROUP);
     if (!tangle)
         return;
-    SCOPED(worklist) tangled = {0}, signaling = reach_find_functions(compile->code.module, signals);
+    SCOPED(worklist) tangled = {0};
     worklist_add(&tangled, tangle);
     each_item(LLVMValueRef, function, &tangled.items)
         add_direct_callers(compile, function, &tangled);
-    each_item(LLVMValueRef, function, &tangled.items) {
-        if (LLVMIsDeclaration(function))
-            continue;
-        split_after_signals(&compile->code, &tangled.set, &signaling.set, function);
-        lower_function(&compile->code, &tangled.set, function);
-    }
+    track_tangles(&compile->code, &tangled.set, &tangled.items);
 }

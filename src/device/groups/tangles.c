@@ -17,6 +17,12 @@ bool __ferry_tangle_any(const lane_mask *entered, bool repeats) {
     return (__ferry_ballot(*entered, repeats) & *entered) != 0;
 }
 
+// The members keep their ranks, and no longer wait for lanes that have gone another way.
+void __ferry_tangle_mask(group *members) {
+    if (members->shape != WORK_GROUP)
+        members->lanes &= ~own_state()->outside_tangle;
+}
+
 void __ferry_tangle_leave(const lane_mask *entered) {
     own_state()->outside_tangle = ~*entered;
 }
