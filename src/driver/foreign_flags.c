@@ -93,6 +93,9 @@ static const foreign_flag foreign_flags[] = {
     {.patterns = "-qopenmp-link=* -qopenmp-threadprivate=* -fopenmp-device-* "
                  "-fopenmp-max-parallel-link-jobs=*"},
 
+    {"-fopenacc -acc -acc=*", .refusal = "asks for OpenACC, which Ferry does not compile\n"
+                                         "  Use the program's OpenMP version, with -fopenmp."},
+
     // Debugging and diagnostics.
     {"-debug=none", .meaning = "-g0"},
     {"-debug=*", .meaning = "-g"},

@@ -9,7 +9,6 @@ typedef struct fortran_flag {
     const char *meaning;   // a flag of ferry-cc
     const language *enables;
     bool takes_value, is_common;
-    const char *refusal; // continues "'FLAG' "
 } fortran_flag;
 
 // The first matching row applies.
@@ -17,8 +16,6 @@ static const fortran_flag fortran_flags[] = {
     {"-stdpar -stdpar=gpu -fdo-concurrent-to-openmp=device -fopenmp-target-do-concurrent",
      "-fdo-concurrent-to-openmp=device", .meaning = "-fopenmp", .enables = &stdpar_language},
     {"-stdpar=multicore", "-fdo-concurrent-to-openmp=host", .meaning = "-fopenmp"},
-    {"-fopenacc -acc -acc=*", .refusal = "asks for OpenACC, which Ferry does not compile\n"
-                                         "  Use the program's OpenMP version, with -fopenmp."},
 
     // These are gfortran's, nvfortran's and ifx's names for what flang has.
     {"-r8", .for_flang = "-fdefault-real-8"},
@@ -43,7 +40,8 @@ static const fortran_flag fortran_flags[] = {
 
     // Code generation and the link need these too.
     {"-fopenmp-version=* -fopenmp-force-usm", .for_flang = ""},
-    {"-fferry-* -fopenmp* -fno-openmp -fiopenmp -foffload* -fsyntax-only -fpic -fPIC -fpie -fPIE "
+    {"-fferry-* -fopenacc -fopenmp* -fno-openmp -fiopenmp -foffload* -fsyntax-only -fpic -fPIC "
+     "-fpie -fPIE "
      "-fno-pic -fno-pie -flto* -fuse-ld=* -ffast-math -fno-fast-math -ffp-contract=* -fp-model* "
      "-fast -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize -fveclib=* -fprofile-* "
      "-fomit-frame-pointer -fno-omit-frame-pointer",
@@ -57,8 +55,6 @@ bool take_fortran_flag(options *given, const list *words, size_t *index, list *m
     const fortran_flag *found = fortran_flags;
     while (!match_word(word, found->patterns))
         found++;
-    if (found->refusal)
-        die("'%s' %s", word, found->refusal);
     const char *value = found->takes_value ? list_at(words, ++*index) : NULL;
     if (found->takes_value && !value)
         die("'%s' needs a value after it", word);

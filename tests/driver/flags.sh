@@ -23,6 +23,8 @@ for flags in "-fopenmp=libgomp --offload-arch=sm_80 -foffload=nvptx-none -lgomp"
     prints "$answer" ./a.out
 done
 
+fails "asks for OpenACC" ferry-cc -fopenacc -c twice.c
+
 cat >pointer.c <<'END'
 #include <ferry.h>
 static int one(void) { return 1; }
