@@ -3,6 +3,7 @@
 #define FERRY_FORMAT_OPENMP_ABI_H
 
 #include <stdint.h>
+#include <string.h>
 
 // This is LLVM's ident_t. The text is ";file;function;line;column;;".
 typedef struct source_location {
@@ -35,6 +36,7 @@ enum {
 enum { MAP_WORDS_SHIFT = 32 };
 // Ferry's own: the program cannot tell whether this has a copy, so the kernel may use the original.
 #define MAP_IN_PLACE UINT64_C(0x8000000)
+#define MAP_COMPONENTS UINT64_C(0x4000000) // Ferry's own: a component_table follows the name
 #define MAP_NON_CONTIGUOUS UINT64_C(0x100000000000)
 #define MAP_MEMBER_OF UINT64_C(0xffff000000000000)
 
@@ -56,6 +58,22 @@ typedef struct closure_layout {
     uint64_t count;
     capture captures[];
 } closure_layout;
+
+// Ferry adds this to tell which bytes of a Fortran variable of derived type a kernel may use.
+typedef struct component_use {
+    uint64_t begin, end;
+    uint32_t is_written;
+    uint32_t is_array; // the kernel may use only some of its elements
+} component_use;
+
+typedef struct component_table {
+    uint64_t bytes, count; // the variable's size, and the number of uses
+    component_use uses[];
+} component_table;
+
+static inline size_t component_table_offset(const char *name) {
+    return (strlen(name) / sizeof(uint64_t) + 1) * sizeof(uint64_t);
+}
 
 // This is LLVM's descriptor_dim. Its stride is in bytes.
 typedef struct section_dimension {

@@ -247,11 +247,54 @@ for subscript in 1 i; do
     [[ $subscript == i ]] || fails "on line 5 reads 'work'" ./scratch
 done
 printf '%s\n' 'pure subroutine get(t)' '!$omp declare target' 'real, intent(out) :: t' 't = 1' end >get.f90
-printf '%s\n' interface "$(<get.f90)" 'end interface' 'real :: a(9)' 'do concurrent (i = 1:9)' \
+printf '%s\n' interface "$(grep -v = get.f90)" 'end interface' 'real :: a(9)' 'do concurrent (i = 1:9)' \
     'call get(t)' 't = t * i' 'a(i) = t' 'end do' end >caller.f90
 [[ -z $(ferry-fc -stdpar -c caller.f90 2>&1) ]] || die "a scalar that a procedure assigns has a warning"
 prints "%work.lower1" ferry show --neutral scratch
 prints 4950 ./scratch
+
+# On the host's threads, a subroutine of another file may share only what it does not assign.
+cat >steps.f90 <<'END'
+module steps
+contains
+  pure subroutine fill(work, i)
+    integer, intent(out) :: work(:)
+    integer, intent(in) :: i
+    work = i
+  end subroutine
+  pure subroutine add(column, table, n)
+    integer, intent(inout) :: column(:)
+    integer, intent(in) :: table(:), n
+    column = column + sum(table(:n))
+  end subroutine
+end module
+END
+cat >stepping.f90 <<'END'
+use steps
+integer :: a(2, 200000), work(50), table(3) = 1
+call loops(3)
+contains
+subroutine loops(n)
+  do concurrent (i = 1:200000) local(work)
+    call fill(work(:), i)
+    a(:, i) = work(50) - i
+    call add(a(:, i), table(:), n)
+  end do
+  write(0, '(a,i8)') 'threads', sum(a)
+  do k = 1, 2
+    do concurrent (i = 1:200000)
+      call fill(work(:), i)
+      call add(a(:, i), work(:), 1)
+    end do
+  end do
+  write(0, '(a,l2)') 'right', all(a(1, :) == [(3 + 2 * i, i = 1, 200000)])
+end
+end
+END
+ferry-fc -stdpar=multicore steps.f90 stepping.f90 -o stepping
+OMP_NUM_THREADS=4 ./stepping 2>log
+[[ $(<log) == "threads 1200000"*"'steps::fill', which may assign it"*"right T" &&
+    $(grep -c "'steps::fill'" log) == 1 ]] || die "$(cat log)"
 
 # However an array is allocated, a loop needs no copy of it, unless the program has mapped one.
 cat >heap.f90 <<'END'

@@ -164,6 +164,16 @@ static void fix_scalars(const ir *code, ir *host) {
     }
 }
 
+static void describe_derived_types(ir *code, ir *host) {
+    each_definition(kernel, code->module) {
+        map_items items =
+            is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
+        if (items.launch)
+            describe_components(code, kernel, host, &items);
+    }
+    drop_type_hints(code);
+}
+
 static void collapse_concurrent_loops(ir *code, ir *host) {
     each_call(fork, code, MARK_OMP_PARALLEL) {
         LLVMValueRef kernel = ir_function_of(fork);
@@ -210,12 +220,14 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
     fix_scalars(&code, &host->code);
     align_descriptor_copies(&code);
     state_reductions(&code);
+    add_type_hints(&code);
     // Inlining would merge the blocks of a loop that has been expanded.
     inline_outlined_functions(&code);
     expand_loops(&code);
     inline_outlined_functions(&code);
     state_parallel_regions(&code);
     promote_variables(&code);
+    describe_derived_types(&code, &host->code);
     collapse_concurrent_loops(&code, &host->code);
     state_nests(&code);
     each_call(start, &code, "__kmpc_target_init")

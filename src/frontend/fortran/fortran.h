@@ -84,6 +84,13 @@ void skip_absent_value(const ir *host, const map_items *items, unsigned index);
 // This needs the kernel's variables in memory.
 void pass_whole_scalars(LLVMValueRef kernel, ir *host, const map_items *items);
 
+// components.c
+
+// The hints must be there from before any inlining until the components have been described.
+void add_type_hints(ir *code);
+void drop_type_hints(ir *code);
+void describe_components(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+
 // strings.c
 
 // This tells from the host's bitcode whether the HLFIR is worth asking for.
@@ -115,6 +122,8 @@ typedef enum sharing {
 // This metadata is on a value for each index that differs between threads.
 #define INDEX_MARK GENERATED_PREFIX "index"
 
+bool depends_on(const ir *code, LLVMValueRef value, LLVMValueRef index);
+
 // The parallel region must have its procedures inlined.
 sharing sharing_of(ir *code, LLVMValueRef region, LLVMValueRef variable);
 
@@ -137,6 +146,15 @@ bool privatize_array(const ir *code, LLVMValueRef shared, LLVMValueRef inlined, 
 
 void fork_one_thread(const ir *host, LLVMValueRef fork);
 void fix_host_loops(ir *host);
+
+// other_files.c
+
+void publish_read_arguments(ir *host);
+
+// `inlined` is the fork's region with its procedures inlined, and `private` has the addresses in it
+// of the variables that each thread has a copy of.
+void guard_calls_of_other_files(ir *host, LLVMValueRef fork, LLVMValueRef inlined,
+                                const map *private);
 
 // scratch_arrays.c
 

@@ -64,15 +64,18 @@ static bool is_scalar(LLVMValueRef variable) {
 }
 
 static bool separate_variable(ir *host, LLVMValueRef fork, LLVMValueRef shared,
-                              LLVMValueRef inlined) {
+                              LLVMValueRef inlined, map *private) {
     LLVMValueRef variable = local_variable(host, fork, shared);
     uint64_t bytes = variable ? ir_allocated_bytes(host, variable) : 0;
     if (variable && is_scalar(variable)) {
         usage found = usage_of(shared);
+        map_put(private, inlined, inlined);
         return !found.is_assigned || found.is_reduced ||
                privatize_scalar(host, shared, inlined, bytes);
     }
     sharing found = sharing_of(host, ir_function_of(inlined), inlined);
+    if (found == SHARING_SCRATCH)
+        map_put(private, inlined, inlined);
     return found < SHARING_SCRATCH ||
            (found == SHARING_SCRATCH && privatize_array(host, shared, inlined, bytes));
 }
@@ -91,6 +94,7 @@ static bool can_share_globals(ir *host, LLVMValueRef twin) {
 }
 
 static bool separate_variables(ir *host, LLVMValueRef fork, LLVMModuleRef copy) {
+    SCOPED(map) private = {0};
     LLVMValueRef region = LLVMGetOperand(fork, FORK_REGION),
                  twin = LLVMGetNamedFunction(copy, ir_name(region));
     SCOPED(list) variables = {0};
@@ -99,10 +103,14 @@ static bool separate_variables(ir *host, LLVMValueRef fork, LLVMModuleRef copy) 
             list_add(&variables, next);
     each_item(LLVMValueRef, shared, &variables) {
         LLVMValueRef inlined = twin ? instruction_named(twin, ir_name(shared)) : NULL;
-        if (inlined && !separate_variable(host, fork, shared, inlined))
+        if (inlined && !separate_variable(host, fork, shared, inlined, &private))
             return false;
     }
-    return !twin || can_share_globals(host, twin);
+    if (twin && !can_share_globals(host, twin))
+        return false;
+    if (twin)
+        guard_calls_of_other_files(host, fork, twin, &private);
+    return true;
 }
 
 static void fix_loop(ir *host, LLVMValueRef fork, LLVMModuleRef copy) {
@@ -118,6 +126,7 @@ static void fix_loop(ir *host, LLVMValueRef fork, LLVMModuleRef copy) {
 void fix_host_loops(ir *host) {
     SCOPED(list) forks = {0};
     SCOPED(reach) called = {0};
+    publish_read_arguments(host);
     each_call(fork, host, HOST_FORK) {
         LLVMValueRef iteration = iteration_of(LLVMGetOperand(fork, FORK_REGION));
         if (!iteration)

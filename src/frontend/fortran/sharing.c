@@ -58,7 +58,7 @@ static bool may_hold(const ir *code, LLVMValueRef pointer, LLVMValueRef index, m
     return false;
 }
 
-static bool depends_on(const ir *code, LLVMValueRef value, LLVMValueRef index) {
+bool depends_on(const ir *code, LLVMValueRef value, LLVMValueRef index) {
     SCOPED(map) seen = {0};
     return reaches(code, value, index, &seen);
 }

@@ -89,8 +89,9 @@ static void pack_arguments(construct *self, const kernel *source, void **slots) 
     for (uint32_t i = 0; i < items->count; i++) {
         if (!(items->types[i] & MAP_PARAMETER) || count++ >= wanted)
             continue;
-        slots[count - 1] =
-            is_private_copy(items->types[i]) ? maps_privatize(self, i) : maps_translate(self, i);
+        slots[count - 1] = is_private_copy(items->types[i])   ? maps_privatize(self, i)
+                           : items->types[i] & MAP_COMPONENTS ? components_translate(self, i)
+                                                              : maps_translate(self, i);
     }
     for (uint32_t i = 0; i < items->count; i++) {
         size_t words = (items->types[i] & MAP_WORDS) >> MAP_WORDS_SHIFT;
@@ -179,13 +180,14 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
     self.result_parameters = code->traits.result_parameters;
 
     maps_lock(&self);
+    components_spare_wholes(&self);
     choose_in_place(&self);
     maps_keep_constants(&self);
     if (may_defer_wait)
         may_defer_wait = prepare_to_defer(&self, code, separate);
     maps_enter(&self);
     pack_arguments(&self, code->source, args.pointers);
-    if (self.has_counted)
+    if (self.has_counted && !self.assemblies)
         maps_choose_early(&self);
     bool may_overlap = separate && !maps_are_separate(&self);
     uint64_t mapped = may_defer_wait ? maps_mapped_parameters(&self) : 0;
@@ -199,7 +201,8 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
         code = grid_choose_variant(thread, region, arguments, true, separate);
     }
 
-    if (may_defer_wait && !self.has_counted && may_run_unchecked(thread, code)) {
+    if (may_defer_wait && !self.has_counted && !self.assemblies &&
+        may_run_unchecked(thread, code)) {
         grid_launch(thread, code, arguments, &args);
         leave_running(thread, !code->traits.has_known_accesses ||
                                   (code->traits.read_words | code->traits.written_words) & ~mapped);
@@ -210,6 +213,7 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
                    arguments, &args);
 
     maps_deliver_direct(&self);
+    components_return(&self);
     free_private_copies(&self, args.pointers);
     if (self.has_counted) {
         self.is_exiting = true;
@@ -221,6 +225,7 @@ static int run_region(const source_location *where, int64_t number, kernel_handl
         maps_release(&self);
     }
     mappers_free(&self);
+    free(self.is_spared);
     return RAN_ON_DEVICE;
 }
 

@@ -68,10 +68,11 @@ static bool is_in_place(const construct *self, uint32_t index) {
 static item as_given(const construct *self, uint32_t index) {
     const map_list *items = &self->items;
     bool is_constant = index < MAX_CONSTANT_ITEMS && self->constants >> index & 1;
-    uint64_t lookup = is_constant || self->is_borrowing ? MAP_LOOKUP : 0;
+    bool is_spared = self->is_spared && self->is_spared[index];
+    uint64_t lookup = is_constant || is_spared || self->is_borrowing ? MAP_LOOKUP : 0;
     return (item){(uintptr_t)items->bases[index], (uintptr_t)items->begins[index],
-                  (size_t)items->sizes[index], (items->types[index] & ~MAP_IN_PLACE) | lookup,
-                  is_constant};
+                  (size_t)items->sizes[index],
+                  (items->types[index] & ~(MAP_IN_PLACE | MAP_COMPONENTS)) | lookup, is_constant};
 }
 
 static item as_adjusted(const construct *self, uint32_t index) {

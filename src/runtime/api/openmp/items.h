@@ -26,6 +26,8 @@ typedef struct construct {
     uint64_t number;            // set by maps_enter()
     uint64_t constants;         // a bit for each item that is in the table of constants
     uint64_t in_place[MAX_ITEMS_IN_PLACE / WORD_BITS]; // a bit for each item that needs no copy
+    bool *is_spared; // NULL, or for each item whether it is only looked up
+    struct assembly *assemblies;
     bool is_borrowing; // all its items are present, and it takes no references
     bool is_exiting;
     bool has_counted; // it has referenced a mapping
@@ -100,6 +102,12 @@ uint8_t *stage_bytes(construct *self, size_t bytes);
 // in_place.c. The caller holds the table, and has mapped nothing yet.
 
 void choose_in_place(construct *self);
+
+// components.c
+
+// Records which parts of a mapping have been mapped. `is_new` means that this item has created it.
+void components_note_item(const construct *self, uint32_t index, item next, mapping *found,
+                          bool is_new);
 
 // early_results.c
 

@@ -139,8 +139,11 @@ static void enter_item(construct *self, uint32_t index, item next) {
                                          (item){next.base, next.base, sizeof(void *), 0, false}));
     }
     mapping *found = find_item(self, index, next);
-    if (!found && next.bytes)
+    bool is_new = !found && next.bytes;
+    if (is_new)
         found = create(self, index, with_neighbors(self, next));
+    if (next.bytes && (is_new || found->has_gaps))
+        components_note_item(self, index, next, found, is_new);
     add_reference(self, found);
     if (!next.bytes || !(next.type & MAP_TO))
         return;

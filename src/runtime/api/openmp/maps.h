@@ -38,6 +38,13 @@ bool maps_are_separate(const construct *self);
 // can access.
 uint64_t maps_mapped_parameters(const construct *self);
 
+// components.c, for items with MAP_COMPONENTS. Before maps_enter(), the first keeps a region from
+// mapping a variable of which parts are present. The second stands in for maps_translate(), and may
+// add to the construct's assemblies. After the kernel, and without the table, the third ends those.
+void components_spare_wholes(construct *self);
+void *components_translate(construct *self, uint32_t index);
+void components_return(construct *self);
+
 // Allocates a `firstprivate` item's copy, for the caller to free.
 void *maps_privatize(construct *self, uint32_t index);
 

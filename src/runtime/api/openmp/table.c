@@ -62,6 +62,7 @@ void table_take_out(mapping_table *table, mapping *gone) {
 
 void mapping_free(mapping *gone) {
     free(gone->attachments);
+    free(gone->members);
     free(gone);
 }
 

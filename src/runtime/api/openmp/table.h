@@ -16,6 +16,10 @@ typedef struct attachment {
     void *value;
 } attachment;
 
+typedef struct host_range {
+    uintptr_t begin, end;
+} host_range;
+
 typedef struct mapping {
     uintptr_t begin, end;
     uintptr_t base; // the array or struct of which this is a part
@@ -26,6 +30,9 @@ typedef struct mapping {
     uint64_t created_by, counted_by; // the numbers of constructs
     attachment *attachments;         // NULL, or one for every 8 bytes
     bool is_read_only;               // on the host
+    bool has_gaps;                   // only the members were mapped, not what lies between them
+    host_range *members;
+    size_t member_count;
     struct thread_context *writer;   // the context that may still be copying into it
     uint64_t writer_round;           // the round in which that copy completes
     struct thread_context *borrower; // its region may still be running, and holds no reference
