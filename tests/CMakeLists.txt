@@ -31,11 +31,12 @@ set(LONG_RUNS
     "eager-8/(math|openmp_(cpp|tasks)|spins|sycl_(groups|non_uniform|types))-O."
     "check-4/(atomics|heap|lifetime|progress)-O0" "check-32/(library.*|openmp_(loops|motion))-O3"
     "behavior/(barriers|openmp_(forms|loops|reductions|waits)|progress|ranges)-O0"
-    "opencl/(last_thread|lifetime|openmp_(cpp|devices|waits))-O3" "mp_31/(printing|regrouping)-O3")
+    "opencl/(last_thread|lifetime|openmp_(cpp|devices|waits))-O3" "mp_31/(printing|regrouping|stops)-O3"
+    "opencl/meetings" "level-zero/ranges-O3" "compile-sm_90-32/spins-O3")
 
 # Only `make test-all` and `make pack` build these programs, and all their runs are slow tests. Each
-# is the unoptimized twin of a program that `make test` runs, or has dozens of kernels.
-set(LONG_BUILDS "/programs/(library_cpp|openmp_(classes|closures|cpp)|random_constructs(_cpp)?|stdpar_algorithms)-O0")
+# is the unoptimized twin of a program that `make test` runs, or takes long to compile.
+set(LONG_BUILDS "/programs/(library_cpp|openmp_(classes|closures|cpp)|random_constructs(_cpp)?|stdpar_algorithms)-O0|/sycl_partial_shuffles-")
 
 # Compiling ahead makes it a matter of timing which variant a launch runs, and compiles kernels twice.
 # So only the tests of the process's life have it on.

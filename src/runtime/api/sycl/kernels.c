@@ -84,11 +84,13 @@ bool ferry_sycl_is_compatible(const ferry_sycl_kernel *source, const ferry_devic
 }
 
 // Kokkos asks before each launch. A compile for this would delay it, and its group of one work-item
-// would be expected of the next kernels too. So only a device that has a choice compiles.
+// would be expected of the next kernels too. So only a device that might choose a wider sub-group
+// than its usual one compiles.
 uint32_t ferry_sycl_kernel_lanes(const ferry_sycl_kernel *source, const ferry_device *chosen) {
     if (source->lanes)
         return (uint32_t)source->lanes;
-    bool has_choice = chosen->subgroup_sizes != chosen->subgroup_size;
+    bool has_choice =
+        !chosen->subgroup_sizes || chosen->subgroup_sizes / 2 >= chosen->subgroup_size;
     const variant *code = has_choice ? compile_for(source, chosen) : NULL;
     return code ? code->traits.lanes : chosen->subgroup_size;
 }
