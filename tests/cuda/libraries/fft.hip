@@ -7,34 +7,39 @@ using std::vector;
 typedef std::complex<double> number;
 
 // One value of the transform of `rows` by `columns` values, which `at` gives.
-template <class Input> static number defined(int rows, int columns, int k, int l, int sign, Input at) {
+template <class Input>
+static number defined(int rows, int columns, int k, int l, int sign, Input at) {
     number sum = 0;
     for (int i = 0; i < rows; i++)
         for (int j = 0; j < columns; j++)
-            sum += at(i, j) * std::polar(1.0, sign * 2 * M_PI * (1.0 * i * k / rows + 1.0 * j * l / columns));
+            sum += at(i, j) *
+                   std::polar(1.0, sign * 2 * M_PI * (1.0 * i * k / rows + 1.0 * j * l / columns));
     return sum;
 }
 
 // The input's members are interleaved, and the output has gaps.
 static void test_layouts(hipStream_t stream) {
     int sizes[] = {2 + pick(5), 2 + pick(6)}, extents[] = {sizes[0], sizes[1] + 1};
-    const int batch = 2, area = extents[0] * extents[1], sign = pick(2) ? HIPFFT_FORWARD : HIPFFT_BACKWARD;
-    mirrored<double> in(small_integers<double>(2 * batch * area)), out(vector<double>(2 * batch * area));
+    const int batch = 2, area = extents[0] * extents[1],
+              sign = pick(2) ? HIPFFT_FORWARD : HIPFFT_BACKWARD;
+    mirrored<double> in(small_integers<double>(2 * batch * area)),
+        out(vector<double>(2 * batch * area));
     hipfftHandle plan;
     hipfftResult status =
         hipfftPlanMany(&plan, 2, sizes, sizes, batch, 1, extents, 1, area, HIPFFT_Z2Z, batch);
     skip_if(status == HIPFFT_SETUP_FAILED);
     PASSES(status);
     PASSES(hipfftSetStream(plan, stream));
-    PASSES(hipfftExecZ2Z(plan, (hipfftDoubleComplex *)in.device, (hipfftDoubleComplex *)out.device, sign));
+    PASSES(hipfftExecZ2Z(plan, (hipfftDoubleComplex *)in.device, (hipfftDoubleComplex *)out.device,
+                         sign));
     vector<double> found = out.fetch();
     PASSES(hipfftDestroy(plan));
     double error = 0;
     for (int at = 0; at < batch * area; at++)
         if (at % extents[1] < sizes[1])
             error += std::abs(number(found[2 * at], found[2 * at + 1]) -
-                              defined(sizes[0], sizes[1], at % area / extents[1], at % extents[1], sign,
-                                      [&](int i, int j) {
+                              defined(sizes[0], sizes[1], at % area / extents[1], at % extents[1],
+                                      sign, [&](int i, int j) {
                                           int place = (i * sizes[1] + j) * batch + at / area;
                                           return number(in.host[2 * place], in.host[2 * place + 1]);
                                       }));
@@ -45,7 +50,8 @@ static void test_layouts(hipStream_t stream) {
 static void test_reals(hipStream_t stream, bool is_in_place) {
     const int rows = 2 + pick(4), columns = 2 + pick(7), half = columns / 2 + 1,
               pitch = is_in_place ? 2 * half : columns;
-    mirrored<float> reals(small_integers<float>(rows * pitch)), other(vector<float>(2 * rows * half));
+    mirrored<float> reals(small_integers<float>(rows * pitch)),
+        other(vector<float>(2 * rows * half));
     mirrored<float> &spectrum = is_in_place ? reals : other;
     hipfftHandle there, back;
     hipGraph_t graph;
@@ -67,7 +73,8 @@ static void test_reals(hipStream_t stream, bool is_in_place) {
     OK(hipGraphLaunch(executable, stream));
     found = reals.fetch();
     for (int at = 0; at < rows * pitch; at++)
-        error += at % pitch < columns ? fabsf(found[at] / (float)(rows * columns) - reals.host[at]) : 0;
+        error +=
+            at % pitch < columns ? fabsf(found[at] / (float)(rows * columns) - reals.host[at]) : 0;
     CHECK(error < 1e-3);
     OK(hipGraphExecDestroy(executable));
     OK(hipGraphDestroy(graph));
