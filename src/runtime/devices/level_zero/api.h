@@ -87,6 +87,7 @@ typedef struct {
         __VA_ARGS__;       \
     } ze_##name##_t
 
+// NOLINTBEGIN(clang-analyzer-optin.performance.Padding): the layouts are Level Zero's
 // clang-format off
 CHAINED(driver_properties, uint8_t uuid[16]; uint32_t driverVersion);
 CHAINED(device_properties,
@@ -132,6 +133,7 @@ CHAINED(module_desc,
         const char *pBuildFlags;
         const void *pConstants);
 // clang-format on
+// NOLINTEND(clang-analyzer-optin.performance.Padding)
 #undef CHAINED
 
 // A command ends with the event that it signals, and those that it waits for.
