@@ -53,6 +53,77 @@ contains
   end subroutine
 end module
 
+! Each variable of a common block is mapped by itself, wherever it lies in the block.
+subroutine use_common_blocks
+  implicit none
+  type record
+    sequence
+    integer :: head(4), factor, tail(4)
+  end type
+  type(record) :: a, b
+  integer :: i, scale, v(4), w(4)
+  common /records/ a, b
+  common /numbers/ scale, v, w
+  a = record(0, 3, 0)
+  b = record(0, 4, 0)
+  !$omp target teams distribute parallel do
+  do i = 1, 4
+    b%tail(i) = a%factor + b%factor
+  end do
+  CHECK(all(b%tail == 7) .and. all(a%tail == 0))
+  do concurrent (i = 1:4)
+    a%tail(i) = a%factor * b%tail(2)
+  end do
+  CHECK(all(a%tail == 21))
+  !$omp target map(tofrom: b) nowait
+  b%factor = b%tail(4) + 1
+  !$omp end target
+  !$omp taskwait
+  CHECK(b%factor == 8)
+
+  scale = 2
+  v = 0
+  w = [5, 6, 7, 8]
+  do concurrent (i = 1:4)
+    v(i) = scale * w(3)
+  end do
+  CHECK(all(v == 14))
+  !$omp target map(tofrom: w(2:3))
+  w(3) = scale + v(2) + w(2)
+  !$omp end target
+  CHECK(all(w == [5, 6, 22, 8]))
+  !$omp target nowait firstprivate(v)
+  w(4) = scale + v(3)
+  !$omp end target
+  !$omp taskwait
+  CHECK(w(4) == 16)
+  !$omp target teams distribute parallel do reduction(+:scale)
+  do i = 1, 4
+    scale = scale + w(2)
+  end do
+  CHECK(scale == 26)
+  do concurrent (i = 1:4) reduce(max:scale)
+    scale = max(scale, i * v(2))
+  end do
+  CHECK(scale == 56)
+end subroutine
+
+! The elements of an array have all their components, unless the program maps only some.
+subroutine use_elements
+  use fields
+  implicit none
+  type(field) :: xs(3)
+  integer :: i, j
+  do j = 1, 3
+    allocate(xs(j)%u(n), source=0)
+    xs(j)%first = j
+  end do
+  do concurrent (i = 1:n)
+    xs(2)%u(i) = xs(1)%first + xs(3)%first
+  end do
+  CHECK(all(xs(2)%u == 4))
+end subroutine
+
 program components
   use fields
   implicit none
@@ -106,4 +177,7 @@ program components
   !$omp end target
   !$omp taskwait
   CHECK(p%tail(1) == 7 .and. p%tail(n) == 1 + 3 * n .and. p%head(n) == n)
+
+  call use_common_blocks
+  call use_elements
 end program

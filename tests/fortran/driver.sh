@@ -339,6 +339,60 @@ for device in check cpu; do
     ! grep "3108 bytes\|for 'last'" log || die "$device copies an array, or the result of a reduction"
 done
 
+# A region only passes a dummy argument on to another file, and one component is mapped.
+cat >parts.f90 <<'END'
+module parts
+  type part
+    integer :: first = 3, last = 0
+    integer, allocatable :: u(:)
+  end type
+contains
+  subroutine work(x)
+    !$omp declare target
+    type(part) :: x
+    x%u(2) = x%first
+    x%last = x%last + 1
+  end subroutine
+end module
+END
+cat >passing.f90 <<'END'
+subroutine pass(x)
+  use parts
+  type(part) :: x
+  !$omp target
+  call work(x)
+  !$omp end target
+end
+use parts
+type(part) :: x
+allocate(x%u(2), source=1)
+!$omp target data map(x%u)
+call pass(x)
+!$omp end target data
+print '(3i2)', x%u, x%last
+end
+END
+ferry-fc -fopenmp parts.f90 passing.f90 -o passing
+prints " 1 3 1" env FERRY_DEVICE=check ./passing
+
+# A task cannot be given the later variables of a common block, unless the device has the block.
+cat >task.f90 <<'END'
+integer :: v(4), w(4)
+common /numbers/ v, w
+!declare target(/numbers/)
+!$omp target
+!$omp task
+w(3) = 4
+v(1) = w(3)
+!$omp end task
+!$omp end target
+end
+END
+fails "variables of the common block 'numbers_'" ferry-fc -fopenmp -c task.f90
+sed -i 's/^!declare/!$omp declare/' task.f90
+ferry-fc -fopenmp task.f90 -o task
+FERRY_DEVICE=check ./task
+
 # An included directive in fixed form, with an old version's `thread_limit`.
 cat >region.h <<'END'
 c$omp target teams distribute parallel do thread_limit(3)

@@ -168,15 +168,9 @@ static void append_to_name(ir *host, const map_items *items, unsigned index,
 }
 
 // The kernel's offsets in a static variable have no type, but the host passes that variable to its
-// own copy of the region. There the kernel's parameters come last.
+// own copy of the region.
 static LLVMTypeRef declared_type(LLVMValueRef kernel, unsigned parameter, ir *host) {
-    LLVMValueRef copy = LLVMGetNamedFunction(host->module, ir_name(kernel));
-    LLVMUseRef use = copy ? LLVMGetFirstUse(copy) : NULL;
-    LLVMValueRef call = use ? LLVMIsACallInst(LLVMGetUser(use)) : NULL;
-    unsigned from_end = LLVMCountParams(kernel) - parameter;
-    if (!call || LLVMGetNumArgOperands(call) < from_end)
-        return NULL;
-    LLVMValueRef variable = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - from_end);
+    LLVMValueRef variable = host_argument(kernel, parameter, host);
     LLVMTypeRef type =
         LLVMIsAGlobalVariable(variable) ? LLVMGlobalGetValueType(variable)
         : LLVMIsAAllocaInst(variable) && ir_is_constant(LLVMGetOperand(variable, 0), 1)
@@ -185,12 +179,34 @@ static LLVMTypeRef declared_type(LLVMValueRef kernel, unsigned parameter, ir *ho
     return is_derived(type) ? type : NULL;
 }
 
+// Flang computes where an array begins, even if that is its base.
+static bool is_scalar_dummy(const ir *host, const map_items *items, unsigned index) {
+    return item_type(items->types, index) & MAP_IMPLICIT &&
+           LLVMIsAArgument(address_of_item(host, items, offsetof(kernel_arguments, begins), index));
+}
+
+// A kernel that only passes a variable on does not show its type, and may use all of it.
+static component_table *table_of_whole(const analysis *found, uint64_t bytes) {
+    bool escapes = false;
+    each_item(const access *, own, &found->accesses)
+        escapes |= !own->bytes;
+    if (!escapes || !bytes)
+        return NULL;
+    component_table *table =
+        arena_allocate(&found->code->memory, 1, sizeof *table + sizeof *table->uses);
+    table->bytes = bytes;
+    table->uses[table->count++] = (component_use){0, bytes, .is_written = true};
+    return table;
+}
+
 static void describe_variable(ir *code, LLVMValueRef kernel, unsigned parameter, ir *host,
                               const map_items *items, unsigned index) {
     LLVMTypeRef declared = declared_type(kernel, parameter, host);
     analysis found = {code, declared ? host : code, .type = declared};
     follow(&found, (place){.pointer = LLVMGetParam(kernel, parameter)});
     const component_table *table = found.type ? table_of_uses(&found) : NULL;
+    if (!found.type && is_scalar_dummy(host, items, index))
+        table = table_of_whole(&found, item_size(items->types, index));
     if (table)
         append_to_name(host, items, index, table);
     list_free(&found.parameters);

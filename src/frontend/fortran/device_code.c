@@ -155,23 +155,24 @@ static void state_kernel(const ir *code, LLVMValueRef start) {
     ir_replace(start, LLVMConstAllOnes(code->i32));
 }
 
-static void fix_scalars(const ir *code, ir *host) {
-    each_definition(kernel, code->module) {
-        map_items items =
-            is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
-        if (items.launch && !is_concurrent(kernel, &items))
-            pass_whole_scalars(kernel, host, &items);
+typedef void kernel_step(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+
+static void visit_kernels(ir *code, ir *host, kernel_step *step) {
+    SCOPED(list) kernels = {0};
+    each_definition(function, code->module)
+        if (is_kernel(function))
+            list_add(&kernels, function);
+    each_item(LLVMValueRef, kernel, &kernels) {
+        map_items items = items_of_region(host, ir_name(kernel));
+        if (items.launch)
+            step(code, kernel, host, &items);
     }
 }
 
-static void describe_derived_types(ir *code, ir *host) {
-    each_definition(kernel, code->module) {
-        map_items items =
-            is_kernel(kernel) ? items_of_region(host, ir_name(kernel)) : (map_items){0};
-        if (items.launch)
-            describe_components(code, kernel, host, &items);
-    }
-    drop_type_hints(code);
+static void fix_scalars(ir *code, LLVMValueRef kernel, ir *host, const map_items *items) {
+    if (!is_concurrent(kernel, items))
+        pass_whole_scalars(kernel, host, items);
+    keep_common_scalars(code, kernel, host, items);
 }
 
 static void collapse_concurrent_loops(ir *code, ir *host) {
@@ -217,7 +218,7 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
     refuse_ordered_loops(&code);
     run_taskloops_as_one_task(&code);
     drop_host_variables(&code);
-    fix_scalars(&code, &host->code);
+    visit_kernels(&code, &host->code, fix_scalars);
     align_descriptor_copies(&code);
     state_reductions(&code);
     add_type_hints(&code);
@@ -227,7 +228,11 @@ span adapt_flang_device_code(host_module *host, span bitcode) {
     inline_outlined_functions(&code);
     state_parallel_regions(&code);
     promote_variables(&code);
-    describe_derived_types(&code, &host->code);
+    visit_kernels(&code, &host->code, fix_common_addresses);
+    if (release_common_scalars(&code))
+        promote_variables(&code);
+    visit_kernels(&code, &host->code, describe_components);
+    drop_type_hints(&code);
     collapse_concurrent_loops(&code, &host->code);
     state_nests(&code);
     each_call(start, &code, "__kmpc_target_init")

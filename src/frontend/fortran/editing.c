@@ -29,6 +29,24 @@ LLVMValueRef store_to(const ir *code, LLVMValueRef variable, uint64_t offset) {
     return NULL;
 }
 
+LLVMValueRef address_of_item(const ir *host, const map_items *items, size_t array, unsigned index) {
+    LLVMValueRef field = store_to(host, LLVMGetOperand(items->launch, LAUNCH_ARGUMENTS), array);
+    LLVMValueRef local = LLVMIsAAllocaInst(ir_base_of(LLVMGetOperand(field, 0)));
+    LLVMValueRef store = local ? store_to(host, local, index * sizeof(void *)) : NULL;
+    return store ? LLVMGetOperand(store, 0) : NULL;
+}
+
+// In the host's copy, the kernel's parameters come last.
+LLVMValueRef host_argument(LLVMValueRef kernel, unsigned parameter, const ir *host) {
+    LLVMValueRef copy = LLVMGetNamedFunction(host->module, ir_name(kernel));
+    LLVMUseRef use = copy ? LLVMGetFirstUse(copy) : NULL;
+    LLVMValueRef call = use ? LLVMIsACallInst(LLVMGetUser(use)) : NULL;
+    unsigned from_end = LLVMCountParams(kernel) - parameter;
+    if (!call || LLVMGetNumArgOperands(call) < from_end)
+        return NULL;
+    return LLVMGetOperand(call, LLVMGetNumArgOperands(call) - from_end);
+}
+
 void place_before(const ir *code, LLVMValueRef instruction) {
     ir_before(code, instruction);
     LLVMMetadataRef scope = LLVMGetSubprogram(ir_function_of(instruction));

@@ -84,6 +84,14 @@ void skip_absent_value(const ir *host, const map_items *items, unsigned index);
 // This needs the kernel's variables in memory.
 void pass_whole_scalars(LLVMValueRef kernel, ir *host, const map_items *items);
 
+// common_blocks.c
+
+// The slots must be kept from before any promotion until the addresses have been fixed, which needs
+// the parallel regions as markers. The last function returns whether any slot was kept.
+void keep_common_scalars(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+void fix_common_addresses(ir *code, LLVMValueRef kernel, ir *host, const map_items *items);
+bool release_common_scalars(ir *code);
+
 // components.c
 
 // The hints must be there from before any inlining until the components have been described.
@@ -171,6 +179,13 @@ LLVMValueRef user_with_opcode(LLVMValueRef value, LLVMOpcode opcode); // or NULL
 
 // Returns the store to this byte offset in a variable, or NULL.
 LLVMValueRef store_to(const ir *code, LLVMValueRef variable, uint64_t offset);
+
+// Returns what the host stores for an item in the array at this offset in kernel_arguments, or NULL
+// if the launch is in a task.
+LLVMValueRef address_of_item(const ir *host, const map_items *items, size_t array, unsigned index);
+
+// Returns what the host passes to its own copy of the region for a kernel's parameter, or NULL.
+LLVMValueRef host_argument(LLVMValueRef kernel, unsigned parameter, const ir *host);
 
 // Like ir_before(), but it gives the function's own line if the instruction has none.
 void place_before(const ir *code, LLVMValueRef instruction);

@@ -8,11 +8,8 @@
 // The host loads the variable, stores that in a word, and loads the word. This returns the second
 // load, or NULL if the launch is in a task.
 static LLVMValueRef word_of(const ir *host, const map_items *items, unsigned index) {
-    LLVMValueRef bases = store_to(host, LLVMGetOperand(items->launch, LAUNCH_ARGUMENTS),
-                                  offsetof(kernel_arguments, bases));
-    LLVMValueRef array = LLVMIsAAllocaInst(ir_base_of(LLVMGetOperand(bases, 0)));
-    LLVMValueRef base = array ? store_to(host, array, index * sizeof(void *)) : NULL;
-    LLVMValueRef word = base ? LLVMIsALoadInst(LLVMGetOperand(base, 0)) : NULL;
+    LLVMValueRef word =
+        LLVMIsALoadInst(address_of_item(host, items, offsetof(kernel_arguments, bases), index));
     return word && starts_with(ir_name(ir_address_of(word)), ".casted") ? word : NULL;
 }
 
