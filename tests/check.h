@@ -90,9 +90,8 @@ static inline void start_child(child *run, const char *role, const char *const *
         for (; settings && *settings; settings++)
             putenv(strdup(*settings));
         // Linux starts a program of another host only if its emulator is registered.
-        const char *emulator = getenv("TEST_EMULATOR");
-        if (emulator)
-            execlp(emulator, emulator, realpath("/proc/self/exe", NULL), role, (char *)NULL);
+        if (getenv("QEMU_LD_PREFIX"))
+            execlp("qemu-aarch64", "qemu", realpath("/proc/self/exe", NULL), role, (char *)NULL);
         execl("/proc/self/exe", "child", role, (char *)NULL);
         _exit(127);
     }

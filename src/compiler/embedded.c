@@ -31,11 +31,12 @@ static void read_members(const char *path, span archive, const char *wanted, buf
 
 // Device code has the layouts and the calling convention of its host.
 static void refuse_other_hosts(const char *path, unsigned machine) {
-    for (host_kind host = 0; host < HOST_KIND_COUNT; host++)
-        if (host != program_host && host_infos[host].elf_machine == machine)
-            die("'%s' was built for %s hosts, not for %s\n  Use Ferry on such a host, or build it "
-                "again.",
-                path, host_infos[host].name, host_infos[program_host].name);
+    const host_info *own = &host_infos[program_host];
+    for (const host_info *other = host_infos; other < host_infos + HOST_KIND_COUNT; other++)
+        if (other != own && other->elf_machine == machine)
+            die("'%s' was built for %s hosts, not for %s\n"
+                "  Use Ferry on such a host, or build it again.",
+                path, other->name, own->name);
 }
 
 static file_kind read_section(const char *path, span file, const char *wanted, buffer *bytes) {

@@ -5,7 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../driver/common.sh"
 libraries=$prefix/aarch64/lib
 needs qemu-aarch64
 [[ -e $libraries/libferry.so.0 ]] || { echo "skipped, until make test-aarch64 has built libferry" && exit 77; }
-export TEST_EMULATOR=qemu-aarch64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
+export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 
 # cross_compile SOURCE FLAGS...
 cross_compile() {
