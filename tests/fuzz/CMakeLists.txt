@@ -7,7 +7,7 @@ endif()
 set(SOURCE ${PROJECT_SOURCE_DIR}/src)
 foreach(name console formats question)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.c ${SOURCE}/explore/question.c ${SOURCE}/explore/source.c
-                              ${SOURCE}/support/words.c ${SOURCE}/support/tool.c)
+                              ${SOURCE}/support/words.c ${SOURCE}/support/tool.c ${SOURCE}/support/command_line.c)
   target_include_directories(fuzz_${name} PRIVATE ${SOURCE} ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(fuzz_${name} PRIVATE _GNU_SOURCE)
   target_compile_options(fuzz_${name} PRIVATE -O1 -g ${FERRY_SANITIZER_FLAGS} -fsanitize=fuzzer)
