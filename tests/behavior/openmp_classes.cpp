@@ -137,6 +137,26 @@ template <class Number> void count() {
 }
 #pragma omp end declare target
 
+struct blend {
+    char kind;
+    double weights[2];
+};
+template <int kind> inline constexpr blend blend_of{kind, {0.5, 0.25}};
+
+template <class Number> double weigh(const blend &given, Number x) {
+    return given.kind + given.weights[1] * x;
+}
+template <class Number> double weigh_usually(Number x) {
+    return weigh(blend_of<3>, x);
+}
+
+void check_constant_templates() {
+    double result = 8;
+#pragma omp target map(result)
+    result = weigh_usually(result);
+    CHECK(result == 5);
+}
+
 void check_variable_templates() {
 #pragma omp target
     count<long>(), counter<short> += 5;
@@ -212,6 +232,7 @@ int main(int argc, char ** /*unused*/) {
     check_references_to_statics();
     check_implied_members();
     check_identities();
+    check_constant_templates();
     check_variable_templates();
     check_attributes(argc + 1);
     tally().fill(argc + 4);

@@ -34,6 +34,8 @@ list clang_command(options *given) {
     const char *headers = installed_path(&given->memory, "include");
     if (strcmp(headers, "/usr/include") != 0)
         add_words(&command, "-isystem", headers);
+    // conda-forge's clang puts the folder of LLVM's <omp.h> before all that -isystem names.
+    add_words(&command, "-I", installed_path(&given->memory, "include/openmp"));
     // This has an <execution> that comes before the C++ library's, and adds to it under -stdpar.
     add_words(&command, "-isystem", installed_path(&given->memory, "include/stdpar/library"));
     // Host code may include CUDA's headers. It gets Ferry's, unless a toolkit's are on its path.

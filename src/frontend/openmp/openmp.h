@@ -68,6 +68,10 @@ bool needs_closure_types(ir *code, LLVMValueRef region, const list *reached);
 // Returns new host bitcode. `with_types` is the same source, compiled with full debug information.
 span describe_closures(arena *memory, span bitcode, span with_types);
 
+// constants.c
+
+void define_constant_instances(ir *code, const ir *host);
+
 // device_code.c
 
 // This needs the names that clang gave to values.

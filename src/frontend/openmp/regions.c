@@ -151,6 +151,7 @@ void embed_target_regions(host_module *host, span device_bitcode) {
     device.wants_shared_memory = requires_shared_memory(&host->code);
     fix_globalization(&device.code, &host->code);
     join_reduction_parts(&device.code, NULL);
+    define_constant_instances(&device.code, &host->code);
     adapt_device_code(&device.code, device.wants_shared_memory);
     SCOPED(list) host_symbols = {0}, ids = take_regions(&device, &host_symbols);
     each_item(LLVMValueRef, id, &ids)
