@@ -53,7 +53,8 @@ void define_constant_instances(ir *code, const ir *host) {
         LLVMValueRef model = LLVMIsDeclaration(declared)
                                  ? LLVMGetNamedGlobal(host->module, ir_name(declared))
                                  : NULL;
-        if (model && LLVMIsGlobalConstant(model) && LLVMGetLinkage(model) == LLVMLinkOnceODRLinkage)
+        if (model && LLVMIsGlobalConstant(model) &&
+            (ir_is_internal(model) || LLVMGetLinkage(model) == LLVMLinkOnceODRLinkage))
             define_like(code, declared, host, model);
     }
 }
