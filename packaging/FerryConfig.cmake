@@ -13,6 +13,7 @@ if(NOT TARGET Ferry::ferry)
     Ferry::ferry PROPERTIES
     IMPORTED_LOCATION "${_ferry_prefix}/lib/libferry.so.0"
     IMPORTED_SONAME libferry.so.0
+    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}"
     INTERFACE_INCLUDE_DIRECTORIES "${_ferry_prefix}/include"
     FERRY_BIN "${_ferry_prefix}/bin")
 endif()

@@ -87,6 +87,9 @@ static void leave_to_clang(options *given, const argument *only) {
     SCOPED(list) added = language_flags(given, only, is_cplusplus);
     select_flags(&added, FOR_CLANG_ALONE, &command);
     list_add_all(&command, &words);
+    // Clang would also link, if a configuration file gives it flags for the linker.
+    if (given->goal == GOAL_LINK && last && source_type_of(last)->is_header)
+        list_add(&command, "-c");
     if (given->output)
         add_words(&command, "-o", given->output);
     run_clang_alone(given, given->input_count == 1 ? last : NULL, &command);
@@ -133,13 +136,15 @@ static bool has_only_headers(const options *given) {
     return true;
 }
 
-// With --as-needed, a program without device code does not depend on libferry.
+// With --as-needed, a program without device code does not depend on libferry. A linker with a
+// sysroot needs -rpath-link to find that for a shared object.
 static void add_runtime(options *given, list *command) {
     if (options_have(given, "-static -static-pie -r"))
         return;
     const char *folder = installed_path(&given->memory, "lib");
-    add_words(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
-              "-Wl,--push-state,--as-needed,-Bdynamic", "-lferry", "-Wl,--pop-state");
+    add_words(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-Xlinker",
+              "-rpath-link", "-Xlinker", folder, "-Wl,--push-state,--as-needed,-Bdynamic",
+              "-lferry", "-Wl,--pop-state");
 }
 
 static void add_libraries(options *given, const char *libraries, list *command) {
@@ -193,6 +198,8 @@ static void finish_program(options *given, const char *output) {
 
 static void link_program(options *given, const personality *compiler) {
     list command = clang_command(given);
+    // Otherwise, with some linkers, LD_LIBRARY_PATH could not choose another libferry.
+    list_add(&command, "-Wl,--enable-new-dtags");
     each_item(const argument *, entry, &given->arguments) {
         if (entry->is_input && is_source(entry)) {
             const char *object = scratch_path(derived_name(&given->memory, entry->word, ".o"));

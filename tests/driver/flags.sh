@@ -5,7 +5,11 @@ source "$(dirname "$0")/common.sh"
 write_program
 sources=(main.c twice.c offset.c)
 
-for flags in "-O0 -g" -Os "-Ofast -Werror" "-O2 -march=native" "-O2 -flto" "-O2 -flto=thin -fuse-ld=lld" \
+# conda-forge has no plug-in for the GNU linker.
+lto=-flto
+[[ ! -d $prefix/tools ]] || lto="-flto -fuse-ld=lld"
+
+for flags in "-O0 -g" -Os "-Ofast -Werror" "-O2 -march=native" "-O2 $lto" "-O2 -flto=thin -fuse-ld=lld" \
     "-O1 -fPIC -fstack-protector-all -fcf-protection -D_FORTIFY_SOURCE=2" "-std=c99 -Wall -pedantic -Werror" \
     "-O1 -g -fsanitize=address,undefined" "-O2 -fprofile-instr-generate -fcoverage-mapping" -no-pie \
     "-x c++ -lstdc++"; do

@@ -45,9 +45,15 @@ static const math_function functions[] = {
 };
 // clang-format on
 
+// Under -ffast-math, glibc before 2.31 renames a function such as expf() to __expf_finite().
+static bool is_spelled(const char *name, const char *plain) {
+    return strcmp(name, plain) == 0 || (starts_with(name, "__") && starts_with(name + 2, plain) &&
+                                        strcmp(name + 2 + strlen(plain), "_finite") == 0);
+}
+
 const math_function *math_function_named(const char *name) {
     for (const math_function *next = functions; next < functions + LENGTH(functions); next++)
-        if (strcmp(next->narrow, name) == 0 || strcmp(next->wide, name) == 0)
+        if (is_spelled(name, next->narrow) || is_spelled(name, next->wide))
             return next;
     return NULL;
 }
