@@ -44,7 +44,8 @@ static bool is_unknown_text(options *given, const argument *input) {
         return false;
     list query = clang_command(given);
     add_words(&query, "-ccc-print-phases", input->word);
-    return strstr((const char *)clang_try(&given->memory, &query).errors.data, "\", object");
+    return strstr((const char *)clang_try(&given->memory, &query).errors.data,
+                  arena_printf(&given->memory, "\"%s\", object", input->word));
 }
 
 static void refuse_to_overwrite_inputs(const options *given) {

@@ -149,9 +149,23 @@ static void check_unwritable(void) {
 }
 
 // In a mount namespace of its own, on a file system with room for the count of bytes but no entry.
+static bool write_text(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    return file && (fputs(text, file) >= 0) + (fclose(file) == 0) == 2;
+}
+
+// A user can create files in a new namespace only once its ids are mapped.
+static bool enter_user_namespace(void) {
+    char users[64], groups[64];
+    snprintf(users, sizeof users, "0 %u 1", getuid());
+    snprintf(groups, sizeof groups, "0 %u 1", getgid());
+    return unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 && write_text("/proc/self/uid_map", users) &&
+           write_text("/proc/self/setgroups", "deny") && write_text("/proc/self/gid_map", groups);
+}
+
 static int run_on_full_disk(void) {
     const char *place = getenv("FERRY_CACHE_DIR");
-    if (!place || (unshare(CLONE_NEWNS) != 0 && unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) ||
+    if (!place || (unshare(CLONE_NEWNS) != 0 && !enter_user_namespace()) ||
         mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 || mkdir(place, S_IRWXU) != 0 ||
         mount("full", place, "tmpfs", 0, "size=4k") != 0)
         return SKIPPED;
