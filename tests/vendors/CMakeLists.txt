@@ -183,7 +183,9 @@ add_slow_test(pocl/selftest ${ON} opencl pocl ferry selftest)
 foreach(name barriers-O3 groups_mixed-O3 openmp_teams-O3 random_barriers-O1)
   add_slow_test(pocl/${name} ${ON} opencl pocl ${PROGRAMS}/${name})
 endforeach()
-# This check has the most barriers. PoCL forks to compile it.
-add_ferry_test(pocl/teams ${ON} opencl pocl ${PROJECT_BINARY_DIR}/libexec/ferry-selftest 14)
+# This check has the most barriers. PoCL forks to compile it. It has one thread, since groups that
+# contend for a lock can hang there, as docs/devices.md says.
+add_ferry_test(pocl/teams ${ON} opencl pocl env POCL_CPU_MAX_CU_COUNT=1 ${PROJECT_BINARY_DIR}/libexec/ferry-selftest 14)
+add_ferry_test(pocl/local_memory ${ON} opencl pocl ${PROJECT_BINARY_DIR}/libexec/ferry-selftest 2)
 add_slow_test(opencl-4/groups_mixed-O3 ${ON} opencl any env FERRY_SUBGROUP_SIZE=4 ${PROGRAMS}/groups_mixed-O3)
 add_slow_test(opencl-64/groups_mixed-O3 ${ON} opencl any env FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/groups_mixed-O3)

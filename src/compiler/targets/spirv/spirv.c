@@ -153,6 +153,17 @@ static void lower(compilation *compile) {
     insert_abort_polls(compile, (abort_options){0});
 }
 
+// PoCL gives each group a copy of a local variable only if it is named after the kernel, as in
+// clang.
+static void name_local_variables(compilation *compile) {
+    ir *code = &compile->code;
+    unsigned count = 0;
+    each_global(variable, code->module)
+        if (ir_is_local_variable(variable))
+            ir_rename(variable,
+                      arena_printf(&code->memory, "%s.%u", compile->result.entry, count++));
+}
+
 static void finalize(compilation *compile) {
     ir *code = &compile->code;
     add_kernel(compile);
@@ -178,6 +189,7 @@ static void finalize(compilation *compile) {
     // Intel's GPU compiler 1.0.12504 would inline each printf(), and take up to 40 times as long.
     drop_hints(compile, "noinline");
     align_local_memory(compile);
+    name_local_variables(compile);
     renumber_address_spaces(compile);
     describe_functions(compile);
     if (compile->lists_lines)
