@@ -21,7 +21,7 @@ prints "$answer" ./program
 
 # All of it in a shared object, main() included.
 ferry-cc -shared main.o libparts.a -o libwhole.so
-gcc -L. -lwhole -Wl,-rpath,"$PWD",-rpath-link,"$prefix/lib" -o program
+gcc -L. -lwhole -Wl,-rpath,"$PWD" -Wl,-rpath-link,"$prefix/lib" -o program
 prints "$answer" ./program
 
 # Editing a callee in another file never runs the kernel that the cache has.

@@ -80,7 +80,7 @@ for name in a b d; do
 done
 gcc -c main.c
 gcc main.o -ldl -o opener
-gcc main.o -Wl,--no-as-needed,-rpath,"$PWD",-rpath-link,"$prefix/lib" -L. -la -lb -ldl -o linked
+gcc main.o -Wl,--no-as-needed,-rpath,"$PWD" -Wl,-rpath-link,"$prefix/lib" -L. -la -lb -ldl -o linked
 ferry-c++ -rdynamic main.o a.o libarchived.a -o owner
 
 cat >globals.cpp <<'END'
