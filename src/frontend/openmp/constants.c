@@ -30,7 +30,7 @@ static bool write_bytes(const ir *host, LLVMValueRef value, uint8_t *bytes) {
     if (size > sizeof(uint64_t))
         return false;
     if (LLVMIsAConstantFP(value))
-        value = LLVMConstBitCast(value, ir_integer(host, (unsigned)size * CHAR_BIT));
+        value = LLVMConstBitCast(value, ir_integer(host, size * CHAR_BIT));
     if (LLVMIsAConstantInt(value))
         memcpy(bytes, &(uint64_t){LLVMConstIntGetZExtValue(value)}, size);
     return LLVMIsAConstantInt(value);
