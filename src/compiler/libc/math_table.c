@@ -45,17 +45,23 @@ static const math_function functions[] = {
 };
 // clang-format on
 
-// Under -ffast-math, glibc before 2.31 renames a function such as expf() to __expf_finite().
-static bool is_spelled(const char *name, const char *plain) {
-    return strcmp(name, plain) == 0 || (starts_with(name, "__") && starts_with(name + 2, plain) &&
-                                        strcmp(name + 2 + strlen(plain), "_finite") == 0);
+static bool is_spelled(const char *plain, const char *name, size_t length) {
+    return strncmp(plain, name, length) == 0 && !plain[length];
 }
 
-const math_function *math_function_named(const char *name) {
+// The name need not end after `length` letters.
+static const math_function *find_function(const char *name, size_t length) {
     for (const math_function *next = functions; next < functions + LENGTH(functions); next++)
-        if (is_spelled(name, next->narrow) || is_spelled(name, next->wide))
+        if (is_spelled(next->narrow, name, length) || is_spelled(next->wide, name, length))
             return next;
     return NULL;
+}
+
+// Under -ffast-math, glibc before 2.31 renames a function such as expf() to __expf_finite().
+const math_function *math_function_named(const char *name) {
+    if (starts_with(name, "__") && ends_with(name + strlen("__"), "_finite"))
+        return find_function(name + strlen("__"), strlen(name) - strlen("___finite"));
+    return find_function(name, strlen(name));
 }
 
 const math_function *math_function_of(LLVMValueRef instruction) {
@@ -68,9 +74,5 @@ const math_function *math_function_of(LLVMValueRef instruction) {
     if (!LLVMGetIntrinsicID(callee))
         return math_function_named(name);
     name += strlen("llvm.");
-    size_t length = strcspn(name, ".");
-    for (const math_function *next = functions; next < functions + LENGTH(functions); next++)
-        if (strlen(next->wide) == length && strncmp(next->wide, name, length) == 0)
-            return next;
-    return NULL;
+    return find_function(name, strcspn(name, "."));
 }

@@ -14,6 +14,14 @@ const mark *find_mark(const mark_set *marks, LLVMValueRef symbol, const char *na
     return found;
 }
 
+uint64_t mark_integer(const mark *marked, unsigned index) {
+    LLVMValueRef number = LLVMIsAConstantInt(LLVMGetAggregateElement(marked->arguments, index));
+    if (!number)
+        die("the kernel attribute at %s:%u has an argument that is not an integer", marked->file,
+            marked->line);
+    return LLVMConstIntGetZExtValue(number);
+}
+
 static void add_mark(extraction *device, const list *roles, mark_set *marks, mark found) {
     if (LLVMIsDeclaration(found.symbol) || find_mark(marks, found.symbol, found.name))
         return;

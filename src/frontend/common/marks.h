@@ -58,6 +58,9 @@ void replace_by_local_variable(ir *code, LLVMValueRef variable, LLVMValueRef own
 
 const mark *find_mark(const mark_set *marks, LLVMValueRef symbol, const char *name);
 
+// Returns one of the mark's arguments, which must be an integer.
+uint64_t mark_integer(const mark *marked, unsigned index);
+
 // Returns the symbol's name and the mark's source location, for a message.
 const char *describe_mark(ir *code, const mark *marked);
 

@@ -8,15 +8,10 @@
 static bool write_bytes(const ir *host, LLVMValueRef value, uint8_t *bytes);
 
 static bool write_elements(const ir *host, LLVMValueRef value, uint8_t *bytes) {
-    LLVMTypeRef type = LLVMTypeOf(value);
     LLVMValueRef element;
-    for (unsigned i = 0; (element = LLVMGetAggregateElement(value, i)); i++) {
-        uint64_t offset = ir_is_kind(value, LLVMStructTypeKind)
-                              ? LLVMOffsetOfElement(LLVMGetModuleDataLayout(host->module), type, i)
-                              : i * ir_size_of(host, LLVMTypeOf(element));
-        if (!write_bytes(host, element, bytes + offset))
+    for (unsigned i = 0; (element = LLVMGetAggregateElement(value, i)); i++)
+        if (!write_bytes(host, element, bytes + ir_offset_of_element(host, LLVMTypeOf(value), i)))
             return false;
-    }
     return true;
 }
 

@@ -33,12 +33,8 @@ static const char *name_kernel(ir *code, LLVMValueRef entry) {
                         find_user_code(code, entry));
 }
 
-// The mark's arguments are the size and the alignment of the entry's parameter.
-static uint64_t argument_of(const mark *marked, unsigned index) {
-    return LLVMConstIntGetZExtValue(LLVMGetAggregateElement(marked->arguments, index));
-}
-
-// All of a file's algorithms are examined at once, since that needs a copy of the module.
+// All of a file's algorithms are examined at once, since that needs a copy of the module. A mark's
+// arguments are the size and the alignment of its entry's parameter.
 static void examine_algorithms(extraction *device, const mark *first) {
     ir *code = &device->code;
     SCOPED(list) all = {0};
@@ -48,7 +44,7 @@ static void examine_algorithms(extraction *device, const mark *first) {
         algorithm *found = marked->kernel = arena_allocate(&code->memory, 1, sizeof *found);
         found->entry = marked->symbol;
         if (LLVMCountParams(found->entry) && is_passed_by_pointer(found->entry, 0))
-            pass_by_value(code, found->entry, 0, argument_of(marked, 0), argument_of(marked, 1));
+            pass_by_value(code, found->entry, 0, mark_integer(marked, 0), mark_integer(marked, 1));
         found->name = name_kernel(code, marked->symbol);
         found->obstacle = find_host_code(device, marked->symbol);
         list_add(&all, found);

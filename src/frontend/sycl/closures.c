@@ -24,14 +24,6 @@ static unsigned count_arguments(const mark *marked) {
                                        : 0;
 }
 
-static uint64_t integer_at(const mark *marked, unsigned index) {
-    LLVMValueRef number = LLVMIsAConstantInt(LLVMGetAggregateElement(marked->arguments, index));
-    if (!number)
-        die("the kernel attribute at %s:%u has an argument that is not an integer", marked->file,
-            marked->line);
-    return LLVMConstIntGetZExtValue(number);
-}
-
 // The user's function is the last call in invoke(), after any conversions of arguments.
 LLVMValueRef find_body(const reach *found) {
     LLVMValueRef body = NULL;
@@ -104,10 +96,10 @@ static void read_attributes(closure *kernel, const mark_set *marks, LLVMValueRef
     if (lanes && count_arguments(lanes) != 1)
         die("reqd_sub_group_size at %s:%u takes one size", lanes->file, lanes->line);
     for (unsigned d = 0; d < kernel->dimensions; d++)
-        kernel->group[d] = integer_at(group, d);
-    kernel->lanes = lanes ? integer_at(lanes, 0) : 0;
+        kernel->group[d] = mark_integer(group, d);
+    kernel->lanes = lanes ? mark_integer(lanes, 0) : 0;
     for (unsigned i = 0; i < count_arguments(aspects); i++)
-        kernel->aspects |= UINT64_C(1) << smaller(integer_at(aspects, i), 63);
+        kernel->aspects |= UINT64_C(1) << smaller(mark_integer(aspects, i), 63);
 }
 
 // The closure is copied as bytes, and the original may be destroyed before the kernel starts.
@@ -135,7 +127,7 @@ static void add_closure(extraction *device, mark *marked) {
     kernel->constants = list_constants(device, marked->set, &found);
     read_attributes(kernel, marked->set, body);
 
-    pass_by_value(code, function, 0, integer_at(marked, 1), integer_at(marked, 2));
+    pass_by_value(code, function, 0, mark_integer(marked, 1), mark_integer(marked, 2));
     if (kernel->lanes) {
         LLVMValueRef lanes = ir_i32(code, kernel->lanes);
         ir_before(code, ir_first_instruction(function));

@@ -84,7 +84,7 @@ static list find_streams(const compilation *compile) {
 
 void stream_stores(compilation *compile) {
     const ir *code = &compile->code;
-    if (!compile->request->known.streamed_bytes || !compile->host->has_streaming_stores)
+    if (!compile->request->known.streamed_bytes)
         return;
     each_in_module(next, code->module)
         if (may_synchronize(next))

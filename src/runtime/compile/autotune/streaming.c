@@ -1,4 +1,5 @@
 // Decides whether a launch on the CPU is so large that its results should bypass the caches.
+#include "format/hosts.h"
 #include "runtime/compile/autotune/tuner.h"
 
 // The size that a processor reports for its last cache is of little use: it may be that of one of
@@ -20,7 +21,7 @@ static uint64_t steady_items(const autotuner *own, const launch_header *header) 
 // at least as much. If the two fill the cache, the next kernel would not find them there anyway.
 uint64_t least_streamed_bytes(const autotuner *own, const launch_header *header) {
     const device *target = own->general.device;
-    if (target->target_info->is_simt)
+    if (target->target_info->is_simt || !host_infos[OWN_HOST].has_streaming_stores)
         return 0;
     if (own->mode == AUTOTUNE_EAGER)
         return 1;
