@@ -108,6 +108,45 @@ subroutine use_common_blocks
   CHECK(scale == 56)
 end subroutine
 
+! The same holds in tasks, and for an equivalence. A task with a false `if` runs once.
+subroutine use_blocks_in_tasks
+  implicit none
+  integer, save :: whole(8), half(4)
+  equivalence (whole(5), half(1))
+  integer :: i, seen, v(4), w(4)
+  common /tasks/ v, w
+  whole = [(i, i = 1, 8)]
+  seen = 0
+  !$omp target map(tofrom: half, seen)
+  !$omp task
+  half(3) = half(3) * 10
+  !$omp end task
+  !$omp task shared(seen) if(seen /= 0)
+  seen = seen + half(2)
+  !$omp end task
+  !$omp end target
+  CHECK(seen == 6 .and. whole(7) == 70)
+
+  v = 1
+  w = [5, 6, 7, 8]
+  !$omp target parallel num_threads(2)
+  !$omp single
+  !$omp task
+  v(2) = v(1) + w(2)
+  !$omp task if(v(1) == 0)
+  w(3) = w(3) + v(2)
+  !$omp end task
+  !$omp end task
+  !$omp taskwait
+  !$omp taskloop
+  do i = 3, 4
+    v(i) = w(3) + w(i - 2)
+  end do
+  !$omp end single
+  !$omp end target parallel
+  CHECK(all(v == [1, 7, 19, 20]) .and. all(w == [5, 6, 14, 8]))
+end subroutine
+
 ! The elements of an array have all their components, unless the program maps only some.
 subroutine use_elements
   use fields
@@ -179,5 +218,6 @@ program components
   CHECK(p%tail(1) == 7 .and. p%tail(n) == 1 + 3 * n .and. p%head(n) == n)
 
   call use_common_blocks
+  call use_blocks_in_tasks
   call use_elements
 end program

@@ -375,23 +375,23 @@ END
 ferry-fc -fopenmp parts.f90 passing.f90 -o passing
 prints " 1 3 1" env FERRY_DEVICE=check ./passing
 
-# A task cannot be given the later variables of a common block, unless the device has the block.
+# A task reaches a common block that the device has in one piece.
 cat >task.f90 <<'END'
 integer :: v(4), w(4)
 common /numbers/ v, w
-!declare target(/numbers/)
+!$omp declare target(/numbers/)
 !$omp target
 !$omp task
 w(3) = 4
 v(1) = w(3)
 !$omp end task
 !$omp end target
+!$omp target update from(v)
+print '(a,i2)', 'first', v(1)
 end
 END
-fails "variables of the common block 'numbers_'" ferry-fc -fopenmp -c task.f90
-sed -i 's/^!declare/!$omp declare/' task.f90
 ferry-fc -fopenmp task.f90 -o task
-FERRY_DEVICE=check ./task
+prints "first 4" env FERRY_DEVICE=check ./task
 
 # An included directive in fixed form, with an old version's `thread_limit`.
 cat >region.h <<'END'

@@ -114,11 +114,13 @@ static void rebase_offset(region *self, const member *first, LLVMValueRef addres
 static void rebase_offsets(region *self, const member *first, LLVMValueRef pointer) {
     SCOPED(list) addresses = {0};
     each_use(use, pointer) {
-        LLVMValueRef user = LLVMGetUser(use);
+        LLVMValueRef user = LLVMGetUser(use), inner = ir_calls(user, MARK_OMP_PARALLEL)
+                                                          ? parameter_of_use(use)
+                                                          : task_value_of_use(self->code, use);
         if (LLVMIsAGetElementPtrInst(user))
             list_add(&addresses, user);
-        else if (ir_calls(user, MARK_OMP_PARALLEL) && parameter_of_use(use))
-            rebase_offsets(self, first, parameter_of_use(use));
+        else if (inner)
+            rebase_offsets(self, first, inner);
     }
     int64_t offset;
     each_item(LLVMValueRef, address, &addresses)
@@ -137,53 +139,14 @@ static void rebase_constant(region *self, LLVMValueRef user, unsigned index) {
         LLVMSetOperand(user, index, address_in(self, owner, offset, user));
 }
 
-// A task loads its variables' addresses from a record. Flang's own offsets have a type, and LLVM's
-// have a name.
-static bool is_folded_offset(const ir *code, LLVMValueRef address, int64_t *offset) {
-    return LLVMIsAGetElementPtrInst(address) && !*ir_name(address) &&
-           LLVMGetGEPSourceElementType(address) == code->i8 &&
-           LLVMIsALoadInst(LLVMGetOperand(address, 0)) &&
-           constant_offset(code, address, LLVMGetOperand(address, 0), offset);
-}
-
-// With `declare target`, the device has the block in one piece.
-static bool has_neighbors(const ir *code, const member *first) {
-    LLVMValueRef block = LLVMGetNamedGlobal(code->module, first->block);
-    return block && !LLVMIsDeclaration(block) && !ir_is_internal(block) &&
-           LLVMIsAArgument(first->address);
-}
-
-static void refuse_offset_in_task(const region *self, int64_t offset) {
-    each_item(const member *, first, &self->members) {
-        const member *owner = first->offset ? NULL : owner_of(self, first->block, offset);
-        if (owner && owner->offset && !(first->bytes && may_hold(first, offset)) &&
-            !has_neighbors(self->code, first))
-            die("flang " FERRY_LLVM_MAJOR " would mix up the variables of the common block '%s' in "
-                "a task of the target region on line %lu\n"
-                "  Let the task use copies of the variables.",
-                first->block, line_of_region(self->kernel));
-    }
-}
-
-static void examine_tasks(const region *self, LLVMValueRef function, bool is_task) {
-    enum { TASK_ROUTINE = 5 };
-    int64_t offset;
-    each_instruction(next, function) {
-        if (ir_calls(next, "__kmpc_omp_task_alloc"))
-            examine_tasks(self, LLVMGetOperand(next, TASK_ROUTINE), true);
-        else if (ir_calls(next, MARK_OMP_PARALLEL))
-            examine_tasks(self, LLVMGetOperand(next, PARALLEL_REGION), is_task);
-        else if (is_task && is_folded_offset(self->code, next, &offset))
-            refuse_offset_in_task(self, offset);
-    }
-}
-
 static void rebase_constants(region *self, LLVMValueRef function) {
     each_instruction(next, function) {
         for (int i = 0; i < LLVMGetNumOperands(next); i++)
             rebase_constant(self, next, (unsigned)i);
         if (ir_calls(next, MARK_OMP_PARALLEL))
             rebase_constants(self, LLVMGetOperand(next, PARALLEL_REGION));
+        else if (ir_calls(next, ALLOC_TASK))
+            rebase_constants(self, LLVMGetOperand(next, TASK_ROUTINE));
     }
 }
 
@@ -205,13 +168,16 @@ static LLVMValueRef add_capture(ir *code, LLVMValueRef fork, LLVMValueRef value)
     return LLVMGetParam(function, count);
 }
 
-// Returns a value of the kernel's as it is known at an instruction in its parallel regions.
+// Returns a value of the kernel's as it is known at an instruction in its parallel regions or
+// tasks.
 static LLVMValueRef captured_at(const region *self, LLVMValueRef at, LLVMValueRef value) {
     LLVMValueRef function = ir_function_of(at);
     if (function == self->kernel)
         return value;
     LLVMValueRef fork = LLVMGetUser(LLVMGetFirstUse(function)),
                  outer = captured_at(self, fork, value);
+    if (ir_calls(fork, ALLOC_TASK))
+        return share_with_task(self->code, fork, outer);
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         if (LLVMGetOperand(fork, PARALLEL_ARGUMENTS + i) == outer)
             return LLVMGetParam(function, i);
@@ -222,7 +188,6 @@ void fix_common_addresses(ir *code, LLVMValueRef kernel, ir *host, const map_ite
     region self = region_of(code, kernel, host, items);
     if (!self.members.count)
         return;
-    examine_tasks(&self, kernel, false);
     each_item(const member *, own, &self.members)
         if (!own->offset)
             rebase_offsets(&self, own, own->address);

@@ -22,17 +22,6 @@ static void refuse_ordered_loops(ir *code) {
         refuse(call, "'ordered'");
 }
 
-// Flang keeps a taskloop's bounds elsewhere than clang. Its pattern is a task for all iterations.
-static void run_taskloops_as_one_task(ir *code) {
-    each_call(call, code, "__kmpc_taskloop") {
-        LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
-                                   LLVMGetOperand(call, 2)};
-        ir_before(code, call);
-        ir_call_named(code, "__kmpc_omp_task", code->i32, operands, LENGTH(operands));
-        LLVMInstructionEraseFromParent(call);
-    }
-}
-
 // A type's description points to its procedures, which devices need not have. So it becomes a
 // fortran_type. Descriptors that the host fills have the host's address, which compares unequal.
 static void shorten_type_description(const ir *code, LLVMValueRef global) {
@@ -216,7 +205,7 @@ static void adapt_launches(ir *code, ir *host) {
 span adapt_flang_device_code(host_module *host, span bitcode) {
     ir code = ir_read(bitcode);
     refuse_ordered_loops(&code);
-    run_taskloops_as_one_task(&code);
+    adapt_tasks(&code);
     drop_host_variables(&code);
     visit_kernels(&code, &host->code, fix_scalars);
     align_descriptor_copies(&code);

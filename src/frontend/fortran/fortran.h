@@ -84,6 +84,17 @@ void skip_absent_value(const ir *host, const map_items *items, unsigned index);
 // This needs the kernel's variables in memory.
 void pass_whole_scalars(LLVMValueRef kernel, ir *host, const map_items *items);
 
+// tasks.c
+
+// This comes before any inlining.
+void adapt_tasks(ir *code);
+
+// These two need the variables in registers. The first returns the value that a task's routine gets
+// through this use, or NULL. The second returns the routine's value of the address, and passes it
+// in if flang has not.
+LLVMValueRef task_value_of_use(const ir *code, LLVMUseRef use);
+LLVMValueRef share_with_task(const ir *code, LLVMValueRef allocation, LLVMValueRef address);
+
 // common_blocks.c
 
 // The slots must be kept from before any promotion until the addresses have been fixed, which needs

@@ -13,6 +13,10 @@
 // The device pass calls this to allocate a globalized variable: one that other threads might see.
 #define ALLOC_SHARED "__kmpc_alloc_shared"
 
+// This allocates a task, and has these operands.
+#define ALLOC_TASK "__kmpc_omp_task_alloc"
+enum { TASK_FLAGS = 2, TASK_BYTES, TASK_SHARED_BYTES, TASK_ROUTINE };
+
 extern const language openmp_language;
 
 pass_bitcode run_openmp_passes(source *file);

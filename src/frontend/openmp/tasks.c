@@ -2,8 +2,7 @@
 // that no call goes through a pointer.
 #include "frontend/openmp/openmp.h"
 
-// These are operands of __kmpc_omp_task_alloc(), and flags from libomp's kmp_tasking_flags_t.
-enum { TASK_FLAGS = 2, TASK_BYTES, TASK_SHARED_BYTES, TASK_ROUTINE };
+// These are flags from libomp's kmp_tasking_flags_t.
 enum { TASK_IS_FINAL = 0x2, TASK_HAS_DESTRUCTORS = 0x8 };
 
 enum { MAX_TASK_ALIGNMENT = 64 };
