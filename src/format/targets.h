@@ -18,7 +18,8 @@ typedef struct processor_info {
     uint32_t lanes;        // the default sub-group size
     uint32_t lane_choices; // a mask of the possible sub-group sizes, or 0 if any will do
     const char *math_libraries[MAX_MATH_LIBRARIES]; // where in the toolkit the bitcode may be
-    bool is_local; // the name means whichever processor this machine has
+    bool is_local;           // the name means whichever processor this machine has
+    bool needs_barrier_loop; // its driver miscompiles barriers unless one plain loop has them all
 } processor_info;
 
 // Each array in this struct ends at its first empty element.

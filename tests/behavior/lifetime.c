@@ -88,7 +88,7 @@ static pthread_t start_background(void *(*work)(void *)) {
 
 // SPIR-V's drivers allow no new work during exit.
 static bool is_spirv(ferry_queue *queue) {
-    return strcmp(ferry_queue_device(queue)->target, "spirv") == 0;
+    return strncmp(ferry_queue_device(queue)->target, "spirv", strlen("spirv")) == 0;
 }
 
 static void leave_work_in_flight(void) {

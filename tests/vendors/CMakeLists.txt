@@ -40,6 +40,7 @@ ferry_program(${CMAKE_CURRENT_BINARY_DIR}/sycl_interop ${HERE}/sycl_interop.cpp 
 # This needs a real GPU, so it lies among the programs that `make pack` takes.
 ferry_program(${PROGRAMS}/sycl_on_cuda-O0 ${HERE}/sycl_on_cuda.cpp -fsycl -Wall -Wextra -Werror -I${HERE}/.. -O0)
 ferry_program(${CMAKE_CURRENT_BINARY_DIR}/meetings ${HERE}/meetings.cu -Wall -Wextra -Werror -O0)
+ferry_program(${CMAKE_CURRENT_BINARY_DIR}/barrier_shapes ${HERE}/barrier_shapes.c ${TEST_FLAGS} -O2)
 set(HOST_FUNCTIONS ${CMAKE_CURRENT_BINARY_DIR}/host_functions)
 ferry_program(${HOST_FUNCTIONS} ${HERE}/host_functions.c ${TEST_FLAGS} -O0)
 find_library(OPENCL_LOADER libOpenCL.so.1)
@@ -183,9 +184,10 @@ add_slow_test(pocl/selftest ${ON} opencl pocl ferry selftest)
 foreach(name barriers-O3 groups_mixed-O3 openmp_teams-O3 random_barriers-O1)
   add_slow_test(pocl/${name} ${ON} opencl pocl ${PROGRAMS}/${name})
 endforeach()
-# This check has the most barriers. PoCL forks to compile it. It has one thread, since groups that
-# contend for a lock can hang there, as docs/devices.md says.
-add_ferry_test(pocl/teams ${ON} opencl pocl env POCL_CPU_MAX_CU_COUNT=1 ${PROJECT_BINARY_DIR}/libexec/ferry-selftest 14)
+add_ferry_test(pocl/barrier_shapes ${ON} opencl pocl ${CMAKE_CURRENT_BINARY_DIR}/barrier_shapes 20)
+add_slow_test(pocl/contention ${ON} opencl pocl ${CMAKE_CURRENT_BINARY_DIR}/barrier_shapes 5000)
+# This check has the most barriers. PoCL forks to compile it.
+add_ferry_test(pocl/teams ${ON} opencl pocl ${PROJECT_BINARY_DIR}/libexec/ferry-selftest 14)
 add_ferry_test(pocl/local_memory ${ON} opencl pocl ${PROJECT_BINARY_DIR}/libexec/ferry-selftest 2)
 add_slow_test(opencl-4/groups_mixed-O3 ${ON} opencl any env FERRY_SUBGROUP_SIZE=4 ${PROGRAMS}/groups_mixed-O3)
 add_slow_test(opencl-64/groups_mixed-O3 ${ON} opencl any env FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/groups_mixed-O3)

@@ -7,15 +7,9 @@
 #include "compiler/ir/flow.h"
 #include "compiler/targets/spirv/spirv.h"
 
-#define CONTROL_BARRIER "_Z22__spirv_ControlBarrieriii"
 #define GROUP_MAXIMUM "_Z17__spirv_GroupUMaxiij"
 
 enum { GROUP_OPERATION_REDUCE = 0 };
-
-static bool is_group_barrier(LLVMValueRef instruction) {
-    return ir_calls(instruction, CONTROL_BARRIER) &&
-           ir_is_constant(LLVMGetOperand(instruction, 0), SCOPE_WORKGROUP);
-}
 
 static bool has_barrier(const flow_node *node) {
     return node->block && is_group_barrier(LLVMGetFirstInstruction(node->block));

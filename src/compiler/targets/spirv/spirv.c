@@ -147,10 +147,16 @@ static void align_local_memory(const compilation *compile) {
         describe_parameter(compile, LOCAL_PARAMETER, "byref", widest, LAUNCH_LOCAL_ALIGNMENT);
 }
 
-// Barriers get no polls here, because converge_aborts() handles them.
+static bool merges_barriers(const compilation *compile) {
+    return processor_named(compile->request->target)->needs_barrier_loop;
+}
+
+// Barriers get polls only if they do not wait for a work-item that has ended. Otherwise,
+// converge_aborts() handles them.
 static void lower(compilation *compile) {
     prepare_for_subset(compile);
-    insert_abort_polls(compile, (abort_options){0});
+    insert_abort_polls(
+        compile, (abort_options){.barrier = merges_barriers(compile) ? CONTROL_BARRIER : NULL});
 }
 
 // PoCL gives each group a copy of a local variable only if it is named after the kernel, as in
@@ -164,11 +170,21 @@ static void name_local_variables(compilation *compile) {
                       arena_printf(&code->memory, "%s.%u", compile->result.entry, count++));
 }
 
+static void legalize(compilation *compile) {
+    if (merges_barriers(compile)) {
+        inline_into_entry(compile, reach_callers_of(&compile->code, CONTROL_BARRIER));
+        legalize_to_subset(compile, NULL);
+        merge_barriers(compile);
+    } else {
+        converge_aborts(compile);
+        legalize_to_subset(compile, NULL);
+    }
+}
+
 static void finalize(compilation *compile) {
     ir *code = &compile->code;
     add_kernel(compile);
-    converge_aborts(compile);
-    legalize_to_subset(compile, NULL);
+    legalize(compile);
     move_globals_to_data_block(compile);
     move_globals_to_global_space(compile);
     LLVMSetDataLayout(code->module,

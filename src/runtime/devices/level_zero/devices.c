@@ -103,7 +103,7 @@ static ferry_status describe(level_zero_device *own, device *found) {
     TRY(identify(own, &general, &code.nativeKernelSupported, found));
     TRY(describe_memory(own, &found->info));
     TRY(find_queue_group(own, found->name));
-    spirv_describe(found);
+    spirv_describe(found, "spirv");
     return FERRY_OK;
 }
 

@@ -161,7 +161,7 @@ static ferry_status describe(opencl_device *own, device *found) {
     // Under cl_khr_icd, a handle starts with its driver's table, whose second entry is
     // clGetPlatformInfo()..
     note_driver_library((*(void *const *const *)platform)[1]);
-    spirv_describe(found);
+    spirv_describe(found, own->is_pocl ? "spirv-pocl" : "spirv");
     return FERRY_OK;
 }
 

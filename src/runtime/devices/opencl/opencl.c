@@ -36,11 +36,17 @@ static ferry_status create_context(device *self) {
     return opencl_status(error, "clCreateContext");
 }
 
+// PoCL 7.1's usual way to compile barriers crashes on some kernels. It also adds barriers to loops
+// that have none, even while a work-item holds a lock. Only the environment can change that.
+static bool configure_pocl(void) {
+    return setenv("POCL_WORK_GROUP_METHOD", "cbs", false) == 0 &&
+           setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", false) == 0;
+}
+
 // A driver may refuse an empty list of shared virtual memory, so one allocation is never freed.
 static ferry_status open_device(device *self) {
     TRY(require_driver(self));
-    // PoCL 7.1's usual way to compile barriers crashes on some kernels. Only this chooses another.
-    if (own_part(self)->is_pocl && setenv("POCL_WORK_GROUP_METHOD", "cbs", false) != 0)
+    if (own_part(self)->is_pocl && !configure_pocl())
         return out_of_host_memory();
     TRY(create_context(self));
     void *kept;
@@ -76,17 +82,13 @@ static void release(device *self, memory_kind kind, void *memory, size_t bytes) 
 
 static ferry_status create_program(const opencl_device *own, const image *compiled,
                                    spirv_kernel *kernel) {
-    cl_int error = CL_OUT_OF_HOST_MEMORY;
+    cl_int error;
     span binary = compiled->machine_code, code = compiled->code;
-    buffer edited = {0};
     if (binary.size)
         kernel->program = cl.CreateProgramWithBinary(own->context, 1, &own->id, &binary.size,
                                                      &binary.data, NULL, &error);
-    else if (!own->is_pocl)
+    else
         kernel->program = cl.CreateProgramWithIL(own->context, code.data, code.size, &error);
-    else if (pocl_keep_variables_private(code, &edited))
-        kernel->program = cl.CreateProgramWithIL(own->context, edited.data, edited.size, &error);
-    buffer_free(&edited);
     return opencl_status(error,
                          binary.size ? "clCreateProgramWithBinary" : "clCreateProgramWithIL");
 }

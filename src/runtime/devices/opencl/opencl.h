@@ -59,11 +59,6 @@ ferry_status opencl_status(cl_int error, const char *function);
 ferry_status opencl_discover(const back_end *self);
 uint64_t opencl_read_property(device *self, device_property which);
 
-// pocl.c
-
-// Writes an edited copy of a module from Ferry's compiler. Returns false if memory runs out.
-bool pocl_keep_variables_private(span code, buffer *output);
-
 // svm.c handles the memory of a device that lacks USM.
 
 ferry_status svm_allocate(opencl_device *own, memory_kind kind, size_t bytes, void **memory);

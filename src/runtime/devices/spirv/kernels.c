@@ -8,9 +8,9 @@
 
 enum { WIDEST_LANES = 64, LOG_BYTES = 1200 };
 
-void spirv_describe(device *found) {
+void spirv_describe(device *found, const char *target) {
     ferry_device *info = &found->info;
-    snprintf(found->target, sizeof found->target, "spirv");
+    snprintf(found->target, sizeof found->target, "%s", target);
     uint32_t usual = processor_named(found->target)->lanes;
     info->subgroup_sizes = 1 | (info->subgroup_sizes & (2 * WIDEST_LANES - 1));
     info->subgroup_size =

@@ -44,7 +44,7 @@ typedef struct spirv_launch {
 } spirv_launch;
 
 // Completes a description whose `subgroup_sizes` are those that have ballots and shuffles, if any.
-void spirv_describe(device *found);
+void spirv_describe(device *found, const char *target);
 
 typedef struct spirv_error {
     const char *name;
