@@ -71,6 +71,14 @@ typedef enum {
     FERRY_DECLARE_(cublasStatus_t, cublas##name##_v2, cublas##name, __VA_ARGS__)
 #include "detail/libraries/blas.def"
 #undef FERRY_ROUTINE_
+
+#define FERRY_WIDE_
+#define FERRY_ROUTINE_(name, host, ...)                                               \
+    FERRY_DECLARE_(cublasStatus_t, cublas##name##_64, cublas##name##_64, __VA_ARGS__) \
+    FERRY_DECLARE_(cublasStatus_t, cublas##name##_v2_64, cublas##name##_64, __VA_ARGS__)
+#include "detail/libraries/blas.def"
+#undef FERRY_ROUTINE_
+#undef FERRY_WIDE_
 #undef FERRY_HALF_
 
 static __inline__ const char *cublasGetStatusName(cublasStatus_t status) {

@@ -93,6 +93,13 @@ typedef uint16_t hipblasHalf;
     FERRY_DECLARE_(cublasStatus_t, hipblas##name##_v2, cublas##name, __VA_ARGS__)
 #include "../cuda/detail/libraries/blas.def"
 #undef FERRY_ROUTINE_
+
+#define FERRY_WIDE_
+#define FERRY_ROUTINE_(name, host, ...) \
+    FERRY_DECLARE_(cublasStatus_t, hipblas##name##_64, cublas##name##_64, __VA_ARGS__)
+#include "../cuda/detail/libraries/blas.def"
+#undef FERRY_ROUTINE_
+#undef FERRY_WIDE_
 #undef FERRY_HALF_
 
 #endif

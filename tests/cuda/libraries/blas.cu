@@ -147,6 +147,55 @@ static void test_matrices() {
     CHECK(fabs(far.fetch()[0] - 3) + fabs(far.fetch()[1] - 2) < 1e-12);
 }
 
+static void test_wide_forms() {
+    const float two = 2;
+    int64_t place = -1;
+    mirrored<float> x({3, -4, 1, 2}), c(vector<float>(4));
+    PASSES(cublasIsamax_64(blas, 4, x.device, 1, &place));
+    PASSES(cublasSgemm_64(blas, CUBLAS_OP_N, CUBLAS_OP_T, 2, 2, 2, &two, x.device, 2, x.device, 2,
+                          &two, c.device, 2));
+    CHECK(place == 2 && c.fetch() == vector<float>{20, -20, -20, 40});
+
+    // This increment is not 1, and the host's BLAS cannot take it.
+    cublasStatus_t status = cublasSaxpy_64(blas, 1, &two, x.device, (1LL << 32) + 1, c.device, 1);
+    CHECK(status == CUBLAS_STATUS_NOT_SUPPORTED ? c.fetch()[0] == 20 : c.fetch()[0] == 26);
+}
+
+static void test_mixed_vectors() {
+    const float two = 2;
+    __half length;
+    mirrored<__half> x({1.5F, 9.0F, 2.0F}), y({1.0F, 2.0F});
+    PASSES(cublasScalEx(blas, 2, &two, CUDA_R_32F, x.device, CUDA_R_16F, 2, CUDA_R_32F));
+    PASSES(cublasAxpyEx(blas, 2, &two, CUDA_R_32F, x.device, CUDA_R_16F, 2, y.device, CUDA_R_16F, 1,
+                        CUDA_R_32F));
+    PASSES(cublasNrm2Ex(blas, 2, x.device, CUDA_R_16F, 2, &length, CUDA_R_16F, CUDA_R_32F));
+    CHECK((float)length == 5 && (float)y.fetch()[0] == 7 && (float)y.fetch()[1] == 10);
+}
+
+static void test_decompositions() {
+    mirrored<double> a({3, 4, 5, 0}), b({1, 2, 2, 2}), c(vector<double>(4)), scales({2, 0, 3});
+    PASSES(cublasDdgmm(blas, CUBLAS_SIDE_LEFT, 2, 2, b.device, 2, scales.device, 2, c.device, 2));
+    PASSES(cublasDdgmm(blas, CUBLAS_SIDE_RIGHT, 2, 2, c.device, 2, scales.device, 2, c.device, 2));
+    CHECK(c.fetch() == vector<double>{4, 12, 12, 18});
+
+    mirrored<double *> lists({a.device, scales.device, b.device, c.device});
+    mirrored<int> problem({7});
+    int info = 7;
+    PASSES(cublasDgeqrfBatched(blas, 2, 2, lists.device, 2, lists.device + 1, &info, 1));
+    PASSES(
+        cublasDmatinvBatched(blas, 2, lists.device + 2, 2, lists.device + 3, 2, problem.device, 1));
+    CHECK(fabs(a.fetch()[0] + 5) + fabs(a.fetch()[2] + 3) + fabs(scales.fetch()[0] - 1.6) < 1e-12);
+    CHECK(info == 0 && problem.fetch()[0] == 0 && c.fetch() == vector<double>{-1, 1, 1, -0.5});
+
+    const cuComplex one = {1, 0};
+    mirrored<cuComplex> z({{1, 2}, {0, 0}});
+    PASSES(cublasCgemm3m(blas, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, z.device, 1, z.device, 1,
+                         &one, z.device + 1, 1));
+    PASSES(cublasCgemmEx(blas, CUBLAS_OP_C, CUBLAS_OP_N, 1, 1, 1, &one, z.device, CUDA_C_32F, 1,
+                         z.device, CUDA_C_32F, 1, &one, z.device + 1, CUDA_C_32F, 1));
+    CHECK(z.fetch()[1].x == 2 && z.fetch()[1].y == 4);
+}
+
 static void test_epilogue() {
     const int size = 8;
     const float one = 1;
@@ -241,7 +290,10 @@ int main() {
     PASSES(cublasSetStream(blas, stream));
     test_vectors();
     test_all_products();
+    test_wide_forms();
+    test_mixed_vectors();
     test_matrices();
+    test_decompositions();
     PASSES(cublasDestroy(blas));
     return failures != 0;
 }

@@ -82,8 +82,7 @@ template <class State> static void test_host_api(curandRngType_t type, int lanes
     PASSES(curandGenerateNormal(generator, normals.device, 8, 1, 2));
     PASSES(curandSetGeneratorOffset(generator, offset));
     PASSES(curandGenerate(generator, bits.device, 5));
-    if (type != CURAND_RNG_PSEUDO_PHILOX4_32_10)
-        PASSES(curandSetPseudoRandomGeneratorSeed(generator, 7));
+    PASSES(curandSetPseudoRandomGeneratorSeed(generator, 7));
     PASSES(curandGenerate(generator, bits.device + 5, 7));
     compare<State><<<1, 1, 0, stream>>>(bits.device, normals.device, offset, lanes, turn, wrong);
     CHECK(take_number(wrong) == 0);
@@ -91,6 +90,29 @@ template <class State> static void test_host_api(curandRngType_t type, int lanes
           curandGenerateNormal(generator, normals.device, 3, 0, 1) ==
               CURAND_STATUS_LENGTH_NOT_MULTIPLE);
     PASSES(curandDestroyGenerator(generator));
+}
+
+// Returns one value of 32 bits after each step of a history, which mixes kinds of value with seeds,
+// offsets and orders.
+static vector<unsigned> draw_history(curandRngType_t type) {
+    mirrored<unsigned> bits(vector<unsigned>(5));
+    mirrored<double> room(vector<double>(9000));
+    curandGenerator_t generator;
+    PASSES(curandCreateGenerator(&generator, type));
+    PASSES(curandGenerate(generator, bits.device, 1));
+    PASSES(curandSetPseudoRandomGeneratorSeed(generator, 7));
+    PASSES(curandGenerateUniformDouble(generator, room.device, 8999));
+    PASSES(curandSetPseudoRandomGeneratorSeed(generator, 7));
+    PASSES(curandGenerate(generator, bits.device + 1, 1));
+    PASSES(curandGenerateNormalDouble(generator, room.device, 10, 0, 1));
+    PASSES(curandGenerate(generator, bits.device + 2, 1));
+    PASSES(curandSetPseudoRandomGeneratorSeed(generator, 8));
+    PASSES(curandGenerate(generator, bits.device + 3, 1));
+    PASSES(curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_LEGACY));
+    PASSES(curandSetGeneratorOffset(generator, 40001));
+    PASSES(curandGenerate(generator, bits.device + 4, 1));
+    PASSES(curandDestroyGenerator(generator));
+    return bits.fetch();
 }
 
 int main() {
@@ -111,5 +133,9 @@ int main() {
     test_host_api<curandState>(CURAND_RNG_PSEUDO_DEFAULT, 4096, 1);
     test_host_api<curandStatePhilox4_32_10_t>(CURAND_RNG_PSEUDO_PHILOX4_32_10, 65536, 4);
     test_host_api<curandStateMRG32k3a>(CURAND_RNG_PSEUDO_MRG32K3A, 81920, 1);
+    CHECK(draw_history(CURAND_RNG_PSEUDO_XORWOW) ==
+          vector<unsigned>{3179217846, 1887683132, 60630951, 1686349610, 460137398});
+    CHECK(draw_history(CURAND_RNG_PSEUDO_PHILOX4_32_10) ==
+          vector<unsigned>{1713891541, 944871578, 2089876084, 2514399843, 1825995413});
     return failures != 0;
 }

@@ -110,6 +110,8 @@ static outcome run_direct(host_job *job) {
     const library_call *call = &job->call;
     const parameter *last = &call->called->parameters[call->count - 1];
     void *result = last->kind == KIND_RETURNED ? pointer_at(call, call->count - 1) : NULL;
+    if (result && last->type == CUDA_R_32I)
+        memset(result, 0, last->bytes); // an index may have 64 bits
     for (word member = 0; member < batch_size(call); member++) {
         const void *addresses[MAX_PARAMETERS];
         unsigned count = 0;
@@ -125,7 +127,7 @@ static outcome run_direct(host_job *job) {
 outcome host_direct(library_call *call) {
     const char *name = call->called->name;
     char symbol[16] = {0};
-    size_t length = 1 + strcspn(name + 1, "SB");
+    size_t length = 1 + strcspn(name + 1, "SB_");
     for (size_t i = 0; i < length; i++)
         symbol[i] = (char)tolower(name[i]);
     symbol[length] = '_';
@@ -178,6 +180,28 @@ static outcome run_triangular_product(host_job *job) {
 
 outcome host_triangular_product(library_call *call) {
     return submit_with(call, run_triangular_product, "trmm", NULL);
+}
+
+// A diagonal matrix on the left is a band that has no other elements.
+static outcome run_diagonal_product(host_job *job) {
+    const word member = 0, *words = job->call.words, bytes = type_bytes(element_type(&job->call));
+    const int zero = 0, one = 1;
+    copy_matrix(job, member, 8, 4, words[2], words[3]);
+    for (word i = 0; i < words[3]; i++) {
+        const void *column = (const void *)(words[8] + i * words[9] * bytes);
+        if (words[1] == CUBLAS_SIDE_LEFT)
+            BLAS_CALL(job->functions[0], "U", "N", "N", AT(2), &zero, AT(6), AT(7), column, &one);
+        else
+            BLAS_CALL(job->functions[1], AT(2), (const void *)(words[6] + i * words[7] * bytes),
+                      column, &one);
+    }
+    return DONE;
+}
+
+outcome host_diagonal_product(library_call *call) {
+    if (call->words[7] < 1)
+        return fail(UNSUPPORTED, "on %s it needs a positive increment", call->owner->device->id);
+    return submit_with(call, run_diagonal_product, "tbmv", "scal");
 }
 
 // Sums of matrices, with OpenBLAS's extensions
@@ -278,6 +302,42 @@ static outcome run_inverses(host_job *job) {
 outcome host_inverses(library_call *call) {
     LIBRARY_TRY(require_pivots(call, 4));
     return submit_with(call, run_inverses, "getri", NULL);
+}
+
+enum { SMALL_SIZE = 32 };
+
+static outcome run_small_inverses(host_job *job) {
+    const word size = job->call.words[1], room = SMALL_SIZE;
+    cuDoubleComplex work[SMALL_SIZE];
+    int pivots[SMALL_SIZE];
+    for (word member = 0; member < batch_size(&job->call); member++) {
+        int *problem = ints_of_member(job, 6, member, 1);
+        copy_matrix(job, member, 4, 2, size, size);
+        BLAS_CALL(job->functions[0], AT(1), AT(1), AT(4), AT(5), pivots, problem);
+        BLAS_CALL(job->functions[1], AT(1), AT(4), AT(5), pivots, work, &room, problem);
+    }
+    return DONE;
+}
+
+outcome host_small_inverses(library_call *call) {
+    if (call->words[1] > SMALL_SIZE || !call->words[6])
+        return fail(BAD_VALUE, "it needs at most %d rows, and an array of results", SMALL_SIZE);
+    return submit_with(call, run_small_inverses, "getrf", "getri");
+}
+
+static outcome run_reflectors(host_job *job) {
+    const word room = job->call.words[2] + 1;
+    void *work = malloc((size_t)room * sizeof(cuDoubleComplex));
+    if (!work)
+        return fail(NO_MEMORY, "the host is out of memory");
+    for (word member = 0; member < batch_size(&job->call); member++)
+        BLAS_CALL(job->functions[0], AT(1), AT(2), AT(3), AT(4), AT(5), work, &room, &(int){0});
+    free(work);
+    return DONE;
+}
+
+outcome host_reflectors(library_call *call) {
+    return submit_with(call, run_reflectors, "geqrf", NULL);
 }
 
 static outcome run_least_squares(host_job *job) {

@@ -224,13 +224,62 @@ static outcome run_dot(host_job *job) {
     return DONE;
 }
 
+// Each vector is followed by its type and its increment.
+static outcome require_reals(const library_call *call) {
+    for (unsigned i = 0; i < call->count; i++) {
+        const word value = call->words[i];
+        const bool is_real = (uint64_t)value <= CUDA_R_16F || value == CUDA_R_16BF;
+        if ((kind_at(call, i) == KIND_TYPE && !is_real) ||
+            (kind_at(call, i) == KIND_ARRAY && call->words[i + 2] < 0))
+            return fail(UNSUPPORTED, "on %s it needs reals, and no negative increment",
+                        call->owner->device->id);
+    }
+    return DONE;
+}
+
 outcome host_dot(library_call *call) {
     const word *words = call->words, type = words[3];
     host_job job = {.run = run_dot};
-    if ((type > CUDA_R_16F && type != CUDA_R_16BF) || type < 0 || words[6] != type ||
-        words[9] != type || words[4] < 0 || words[7] < 0)
-        return fail(UNSUPPORTED, "on %s it needs reals of one type, and no negative increment",
-                    call->owner->device->id);
+    LIBRARY_TRY(require_reals(call));
+    if (words[6] != type || words[9] != type)
+        return fail(UNSUPPORTED, "the vectors and the result must have one type");
     LIBRARY_TRY(blas_find(call, type == CUDA_R_64F ? type : CUDA_R_32F, "dot", &job.functions[0]));
+    return host_submit_job(call, &job, sizeof job);
+}
+
+// A long double has the range for the square of any double.
+static outcome run_norm(host_job *job) {
+    const word *words = job->call.words;
+    long double sum = 0;
+    for (word i = 0; words[4] && i < words[1]; i++) {
+        long double value = (long double)load_element(words[3], (void *)words[2], i * words[4]);
+        sum += value * value;
+    }
+    store_element(words[6], (void *)words[5], 0, (double)sqrtl(sum));
+    return DONE;
+}
+
+outcome host_norm(library_call *call) {
+    host_job job = {.run = run_norm};
+    LIBRARY_TRY(require_reals(call));
+    return host_submit_job(call, &job, sizeof job);
+}
+
+// ScalEx writes a multiple of its vector back, and AxpyEx adds that to a second one.
+static outcome run_multiple(host_job *job) {
+    const bool adds = kind_at(&job->call, 7) == KIND_ARRAY;
+    const word *words = job->call.words, *from = words + 4, *to = adds ? words + 7 : from;
+    const double factor = load_element(words[3], job_scalar(job, 2), 0);
+    for (word i = 0; (adds ? factor != 0 : from[2] != 0) && i < words[1]; i++) {
+        double value = factor * load_element(from[1], (void *)from[0], i * from[2]);
+        store_element(to[1], (void *)to[0], i * to[2],
+                      adds ? value + load_element(to[1], (void *)to[0], i * to[2]) : value);
+    }
+    return DONE;
+}
+
+outcome host_multiple(library_call *call) {
+    host_job job = {.run = run_multiple, .scalar_bytes = type_bytes(call->words[3])};
+    LIBRARY_TRY(require_reals(call));
     return host_submit_job(call, &job, sizeof job);
 }

@@ -200,7 +200,9 @@ __attribute__((noinline)) static int call_routine(const routine *called, word fi
             real_count++;
             continue;
         }
-        *next = kind < KIND_LONG ? (int)va_arg(rest, word) : va_arg(rest, word);
+        *next = va_arg(rest, word);
+        if (kind < KIND_LONG && (!called->is_wide || kind > KIND_BAND))
+            *next = (int)*next;
         call.handle = kind == KIND_STREAM ? (cudaStream_t)*next : call.handle;
         *next = kind == KIND_COMPUTE ? as_compute_type(*next) : *next;
     }
@@ -211,12 +213,12 @@ __attribute__((noinline)) static int call_routine(const routine *called, word fi
 // the header's prototype has put them. Reals have registers of their own, which must be named.
 
 #define FERRY_PARAMETER_(type, ...) {.kind = __VA_ARGS__},
-#define DEFINE_ROUTINE(symbol, name, library, host, ...)                           \
+#define DEFINE_ROUTINE(symbol, name, library, wide, host, ...)                     \
     EXPORT int symbol(word first, double real, double next_real, ...);             \
     int symbol(word first, double real, double next_real, ...) {                   \
         static any_function *_Atomic found[MAX_VENDORS];                           \
         static const parameter parameters[] = {__VA_ARGS__{0}};                    \
-        static const routine own = {name, library, host, parameters, found};       \
+        static const routine own = {name, library, wide, host, parameters, found}; \
         va_list rest;                                                              \
         va_start(rest, next_real);                                                 \
         int status = call_routine(&own, first, (double[]){real, next_real}, rest); \
@@ -225,21 +227,41 @@ __attribute__((noinline)) static int call_routine(const routine *called, word fi
     }
 
 #define FERRY_ROUTINE_(name, host, ...) \
-    DEFINE_ROUTINE(ferry_cublas##name, #name, BLAS, host_##host, __VA_ARGS__)
+    DEFINE_ROUTINE(ferry_cublas##name, #name, BLAS, false, host_##host, __VA_ARGS__)
 #include <cuda/detail/libraries/blas.def>
 #undef FERRY_ROUTINE_
 
+#define FERRY_WIDE_
 #define FERRY_ROUTINE_(name, host, ...) \
-    DEFINE_ROUTINE(ferry_cublasLt##name, #name, BLAS_LT, host_##host, __VA_ARGS__)
+    DEFINE_ROUTINE(ferry_cublas##name##_64, #name "_64", BLAS, true, host_##host, __VA_ARGS__)
+#include <cuda/detail/libraries/blas.def>
+#undef FERRY_ROUTINE_
+#undef FERRY_WIDE_
+
+#define FERRY_ROUTINE_(name, host, ...) \
+    DEFINE_ROUTINE(ferry_cublasLt##name, #name, BLAS_LT, false, host_##host, __VA_ARGS__)
 #include <cuda/detail/libraries/blas_lt.def>
 #undef FERRY_ROUTINE_
 
 #define FERRY_ROUTINE_(name, host, ...) \
-    DEFINE_ROUTINE(ferry_cufft##name, #name, FFT, host_##host, __VA_ARGS__)
+    DEFINE_ROUTINE(ferry_cufft##name, #name, FFT, false, host_##host, __VA_ARGS__)
 #include <cuda/detail/libraries/fft.def>
 #undef FERRY_ROUTINE_
 
 #define FERRY_ROUTINE_(name, host, ...) \
-    DEFINE_ROUTINE(ferry_curand##name, #name, RAND, host_##host, __VA_ARGS__)
+    DEFINE_ROUTINE(ferry_curand##name, #name, RAND, false, host_##host, __VA_ARGS__)
 #include <cuda/detail/libraries/rand.def>
 #undef FERRY_ROUTINE_
+
+// The headers for oneMKL's interface make their handles with this.
+EXPORT int ferry_blas_create_(void **handle, const ferry_device *target);
+int ferry_blas_create_(void **handle, const ferry_device *target) {
+    int count, previous = this_thread.ordinal;
+    const context *owner = contexts_count(&count) ? NULL : context_of(device_of(target));
+    if (!owner)
+        return CUBLAS_STATUS_ARCH_MISMATCH;
+    this_thread.ordinal = owner->ordinal;
+    int status = ferry_cublasCreate((word)handle, 0, 0);
+    this_thread.ordinal = previous;
+    return status;
+}

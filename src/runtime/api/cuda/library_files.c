@@ -55,8 +55,9 @@ outcome file_find(library_file *file, const device *user, const char *name, cons
     char symbol[96];
     void *address = NULL;
     LIBRARY_TRY(file_open(file, user));
+    const int stem = (int)strcspn(name, "_");
     for (const char *end = suffix; end && !address; end = *end ? "" : NULL) {
-        snprintf(symbol, sizeof symbol, "%s%s%s", file->prefix, name, end);
+        snprintf(symbol, sizeof symbol, "%s%.*s%s%s", file->prefix, stem, name, end, name + stem);
         address = dlsym(file->opened, symbol);
     }
     memcpy((void *)found, (const void *)&address, sizeof address);

@@ -19,6 +19,7 @@ typedef struct library_file {
 outcome file_open(library_file *file, const device *user);
 
 // Opens the file too. The symbol has the file's prefix, and the suffix if there is such a symbol.
+// That comes before any underscore of the name.
 outcome file_find(library_file *file, const device *user, const char *name, const char *suffix,
                   any_function **found);
 

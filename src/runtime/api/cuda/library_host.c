@@ -54,6 +54,9 @@ outcome host_serve(library_call *call) {
     for (unsigned i = 0; i < call->count; i++) {
         if (!is_valid(call, i))
             return fail(BAD_VALUE, "argument %u is not valid", i + 1);
+        if (kind_at(call, i) < KIND_LONG && call->words[i] != (int)call->words[i])
+            return fail(UNSUPPORTED, "the BLAS of %s has 32 bits for argument %u",
+                        call->owner->device->id, i + 1);
         if (kind_at(call, i) == KIND_ZEROED)
             memset(pointer_at(call, i), 0, call->called->parameters[i].bytes);
     }

@@ -57,10 +57,11 @@ void blas_call(any_function *function, const void *const addresses[MAX_PARAMETER
               sizeof((const void *const[]){__VA_ARGS__}) / sizeof(void *), 0, NULL)
 
 host_routine host_blas, host_direct, host_magnitudes, host_triangular_product, host_matrix_sum;
+host_routine host_diagonal_product, host_reflectors, host_small_inverses;
 host_routine host_factors, host_solutions, host_inverses, host_least_squares;
 
 // host_products.c
-host_routine host_product, host_dot;
+host_routine host_product, host_dot, host_norm, host_multiple;
 
 // host_descriptors.c
 host_routine host_attribute, host_heuristic, host_described_product;
@@ -69,6 +70,6 @@ host_routine host_attribute, host_heuristic, host_described_product;
 host_routine host_plan, host_transform;
 
 // host_random.c
-host_routine host_generator, host_blocking_generator, host_restart, host_draws;
+host_routine host_generator, host_blocking_generator, host_restart, host_order, host_draws;
 
 #endif

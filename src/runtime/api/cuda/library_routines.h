@@ -38,7 +38,7 @@ typedef enum parameter_kind {
     KIND_FLOAT,
     KIND_DOUBLE,
 
-    // These are passed as an int.
+    // These are passed as an int, except that a wide routine has words for those up to KIND_BAND.
     KIND_INT,
     KIND_SIZE,
     KIND_DEPTH, // of a product, whose first scalar follows it
@@ -88,6 +88,8 @@ enum {
     SLOT_ALGORITHM,
     SLOT_SEED,
     SLOT_OFFSET,
+    SLOT_ORDER,
+    SLOT_TAKEN, // the values of a turn that a generator has given
     SLOT_COUNT,
 };
 
@@ -142,6 +144,7 @@ enum { MAX_VENDORS = 2 };
 typedef struct routine {
     const char *name; // without the library's prefix
     library_name library;
+    bool is_wide;
     host_routine *on_host;
     const parameter *parameters;
     any_function *_Atomic *of_vendors; // those that have been found
