@@ -67,10 +67,11 @@ add_env_package(IntelDPCPP IntelDPCPP 1.0.0)
 add_env_package(AdaptiveCpp AdaptiveCpp 25.02.0)
 add_env_package(hipSYCL AdaptiveCpp 25.02.0)
 add_env_package(MKL MKL 2025.3.0)
-# Without oneMath, the search goes on to Intel's package.
+configure_file(packaging/env/onemath.cmake ${env}/lib/cmake/MKL/onemath.cmake COPYONLY)
+# Without oneMath, the search goes on to Intel's package, except in oneMath's own build.
 file(APPEND ${env}/lib/cmake/MKL/mkl-config-version.cmake [[
 if(NOT (EXISTS "$ENV{ONEMATH_ROOT}/include/oneapi/math.hpp" OR EXISTS /usr/local/include/oneapi/math.hpp
-        OR EXISTS /usr/include/oneapi/math.hpp))
+        OR EXISTS /usr/include/oneapi/math.hpp OR PROJECT_NAME STREQUAL "oneMath"))
   set(PACKAGE_VERSION "none, until oneMath is in ONEMATH_ROOT as Ferry's docs/libraries.md says")
   set(PACKAGE_VERSION_UNSUITABLE TRUE)
 endif()

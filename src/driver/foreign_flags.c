@@ -122,6 +122,7 @@ static const foreign_flag foreign_flags[] = {
     {"-lcublas -lcublasLt -lcufft -lcurand -lcublas_static -lcublasLt_static -lcufft_static "
      "-lcurand_static -lhipblas -lhipfft -lhiprand",
      .find_meaning = link_if_needed},
+    {.patterns = "-cudalib=cublas -cudalib=cufft -cudalib=curand"},
 
     // AdaptiveCpp's acpp, also under its earlier names.
     {"--acpp-stdpar --hipsycl-stdpar --opensycl-stdpar -fsycl-pstl-offload -fsycl-pstl-offload=gpu "

@@ -45,6 +45,30 @@ prints "42 1 0 1 1 2 3 1 4 -5 CUBLAS_STATUS_ALLOC_FAILED" on cuda sm_80 ./solve
 prints "42 142 122 112 132 2 3 1 4 -5 CUBLAS_STATUS_INVALID_VALUE" on hip gfx942 ./solve
 fails "Ferry knows no such library for musa:0" on musa mp_31 ./solve
 
+# The legacy interface has letters, scalars by value and results.
+cat >legacy.cpp <<'END'
+#include <cublas.h>
+int main() {
+    double a[] = {1, 2, 3, 4}, x[] = {1, 1}, y[2];
+    if (cublasInit())
+        return 0; // there is no BLAS
+    cublasDgemv('t', 2, 2, 2, a, 2, x, 1, 0.0, y, 1);
+    if (cublasDdot(2, y, 1, a, 1) != 34 || cublasIdamax(2, y, 1) != 2 || cublasGetError())
+        return 1;
+    cublasDtrsv('U', 'N', '?', 2, a, 2, y, 1);
+    return cublasGetError() != CUBLAS_STATUS_INVALID_VALUE || cublasGetError() || cublasShutdown();
+}
+END
+ferry-c++ -std=c++11 -Wall -Wextra -Werror -I"$prefix/include/cuda" legacy.cpp -cudalib=cublas -o legacy
+FERRY_DEVICE=cpu ./legacy
+
+# nvcc finds its toolkit's other libraries unasked.
+mkdir -p toolkit/{include/crt,lib64}
+touch toolkit/include/crt/host_config.h
+cp libcublas.so.13 toolkit/lib64/libother.so
+echo 'int main(void) { return 0; }' | gcc -c -x c - -o empty.o
+CUDA_HOME=$PWD/toolkit "$prefix/libexec/ferry-env/bin/nvcc" empty.o -lother
+
 # A toolkit's other libraries include its own cuBLAS and complex numbers.
 if [[ -e /usr/local/cuda/include/cusolverDn.h ]]; then
     for order in 'cublas_v2 cusolverDn' 'cuda_runtime cusolverDn cublas_v2'; do
@@ -54,13 +78,12 @@ if [[ -e /usr/local/cuda/include/cusolverDn.h ]]; then
 fi
 
 # This stands for oneMath.
-mkdir -p math/{lib,include/oneapi/math/detail}
-touch math/include/oneapi/math{.hpp,/rng.hpp,/detail/config.hpp}
-echo 'namespace oneapi::math { extern "C" int answer(); }' >math/include/oneapi/math/types.hpp
+mkdir -p math/{lib,include/oneapi}
+echo 'extern "C" int answer();' >math/include/oneapi/math.hpp
 echo 'int answer(void) { return 0; }' | gcc -shared -fPIC -x c - -o math/lib/libonemath.so
-printf '#include <mkl.h>\n#include <oneapi/mkl/rng.hpp>\nint main() { mkl_free(mkl_malloc(8, 64)); return oneapi::mkl::answer(); }\n' >ask.cpp
+printf '#include <mkl.h>\n#include <oneapi/math.hpp>\nint main() { mkl_free(mkl_malloc(8, 64)); return answer(); }\n' >ask.cpp
 [[ -e /usr/include/oneapi/math.hpp || -e /usr/local/include/oneapi/math.hpp ]] ||
-    fails "needs oneMath" env -u ONEMATH_ROOT ferry-c++ -qmkl -c ask.cpp
+    fails "needs oneMath" env -u ONEMATH_ROOT ferry-c++ -qmkl -E -x c++ - <<<'#include <oneapi/mkl/types.hpp>'
 
 cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.25)

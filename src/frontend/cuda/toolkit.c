@@ -16,12 +16,15 @@ static void add_cccl(arena *memory, const char *headers, list *flags) {
         add_flags(flags, memory, FOR_ALL, "-idirafter", arena_printf(memory, "%s/cccl", headers));
 }
 
-// nvcc finds the headers of its toolkit's libraries unasked, such as cuBLAS's.
+// nvcc finds its toolkit's libraries and their headers unasked, such as cuSPARSE's. The linker
+// searches that folder after all others.
 static void add_installed_toolkit(arena *memory, const char *top, list *flags) {
     const char *headers = arena_printf(memory, "%s/include", top);
     add_cccl(memory, headers, flags);
-    if (is_toolkit_folder(memory, headers))
-        add_flags(flags, memory, FOR_ALL, "-idirafter", headers);
+    if (!is_toolkit_folder(memory, headers))
+        return;
+    add_flags(flags, memory, FOR_ALL, "-idirafter", headers);
+    add_flags(flags, memory, FOR_LINK, "-Xlinker", arena_printf(memory, "-L%s/lib64", top));
 }
 
 // Clang searches a folder that both -I and -idirafter name only in the later place.

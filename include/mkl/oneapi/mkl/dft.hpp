@@ -1,3 +1,7 @@
 #include "types.hpp"
 
 #include <oneapi/math/dft.hpp>
+
+namespace oneapi::mkl {
+namespace dft = math::dft;
+}

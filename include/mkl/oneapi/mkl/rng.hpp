@@ -1,3 +1,7 @@
 #include "types.hpp"
 
 #include <oneapi/math/rng.hpp>
+
+namespace oneapi::mkl {
+namespace rng = math::rng;
+}

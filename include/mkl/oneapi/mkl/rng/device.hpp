@@ -1,3 +1,7 @@
 #include "../types.hpp"
 
 #include <oneapi/math/rng/device.hpp>
+
+namespace oneapi::mkl {
+namespace rng = math::rng;
+}
