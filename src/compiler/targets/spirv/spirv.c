@@ -170,21 +170,31 @@ static void name_local_variables(compilation *compile) {
                       arena_printf(&code->memory, "%s.%u", compile->result.entry, count++));
 }
 
-static void legalize(compilation *compile) {
-    if (merges_barriers(compile)) {
-        inline_into_entry(compile, reach_callers_of(&compile->code, CONTROL_BARRIER));
-        legalize_to_subset(compile, NULL);
-        merge_barriers(compile);
-    } else {
-        converge_aborts(compile);
-        legalize_to_subset(compile, NULL);
-    }
+static void add_using_functions(worklist *functions, LLVMValueRef constant) {
+    each_user(user, constant)
+        if (LLVMIsAInstruction(user))
+            worklist_add(functions, ir_function_of(user));
+        else if (!LLVMIsAGlobalValue(user))
+            add_using_functions(functions, user);
+}
+
+// PoCL replaces a local variable by the group's own copy only in the kernel itself.
+static void inline_group_code(compilation *compile) {
+    worklist functions = reach_callers_of(&compile->code, CONTROL_BARRIER);
+    each_global(variable, compile->code.module)
+        if (ir_is_local_variable(variable))
+            add_using_functions(&functions, variable);
+    inline_into_entry(compile, functions);
 }
 
 static void finalize(compilation *compile) {
     ir *code = &compile->code;
     add_kernel(compile);
-    legalize(compile);
+    if (merges_barriers(compile))
+        inline_group_code(compile);
+    else
+        converge_aborts(compile);
+    legalize_to_subset(compile, NULL);
     move_globals_to_data_block(compile);
     move_globals_to_global_space(compile);
     LLVMSetDataLayout(code->module,
@@ -192,6 +202,8 @@ static void finalize(compilation *compile) {
                                    PRIVATE_ADDRESS_SPACE));
     move_allocas_to_private_space(compile);
     infer_address_spaces(compile);
+    if (merges_barriers(compile))
+        merge_barriers(compile);
     call_atomic_builtins(compile);
     each_in_module(next, code->module)
         if (LLVMIsALoadInst(next) || LLVMIsAStoreInst(next))
