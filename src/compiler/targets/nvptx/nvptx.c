@@ -194,6 +194,7 @@ static void lower(compilation *compile) {
         ir_set_option("-unroll-partial-threshold=800");
         ir_set_option("-unroll-max-count=32");
     }
+    form_dot_products(compile);
     align_private_arrays(&compile->code);
     infer_spaces_except_stack(compile);
 }

@@ -9,6 +9,9 @@
 // instructions.c: this is part of prepare().
 void use_instructions(compilation *compile);
 
+// dot_products.c: this is part of lower().
+void form_dot_products(compilation *compile);
+
 // These are parts of finalize(), and each has a file of its own.
 void flatten_switches(compilation *compile);
 void lower_saturating_casts(ir *code);
