@@ -48,6 +48,7 @@ static const field request_fields[] = {
     COMPILE(has_library, NUMBER), COMPILE(has_math, NUMBER), COMPILE(variables, TEXT_LIST),
     COMPILE(deferred_errors, TEXT_LIST), COMPILE(restricted, NUMBER_LIST),
     COMPILE(separate, NUMBER_LIST), COMPILE(locals, TEXT_LIST), COMPILE(result.entry, TEXT),
+    COMPILE(is_one_sub_group, NUMBER),
     COMPILE(result.remark, TEXT), TRAIT(group.size, TRIPLE), SCALAR_TRAITS(SCALAR_TRAIT) {0},
 };
 // clang-format on

@@ -2,7 +2,7 @@
 // thread. Each work-item still runs once, with the ids that the program has asked for.
 #include "check.h"
 
-enum { GUARD = 4096, SIDE = 8, MATRIX = 3 * SIDE };
+enum { GUARD = 4096, SIDE = 8, MATRIX = 3 * SIDE, LANES = 16 };
 
 static inline void visit(unsigned *visits, size_t x, size_t y, size_t z) {
     const size_t wanted[] = {x, y, z};
@@ -33,6 +33,19 @@ FERRY_KERNEL void transpose(const int *in, int *out) {
     tile[y][x] = in[ferry_global_id(1) * MATRIX + ferry_global_id(0)];
     ferry_barrier();
     out[(ferry_group_id(0) * SIDE + y) * MATRIX + ferry_group_id(1) * SIDE + x] = tile[x][y];
+}
+
+// A GPU may put several such groups into one warp. Their loops differ in length.
+FERRY_KERNEL void sum_rows(const unsigned *cells, unsigned *sums) {
+    ferry_require_subgroup_size(LANES);
+    size_t row = ferry_group_id(1) * ferry_group_count(0) + ferry_group_id(0);
+    unsigned sum = 0;
+    for (size_t i = ferry_local_id(0); i < row; i += LANES)
+        sum += cells[i];
+    sum = ferry_reduce(ferry_sub_group(), sum, FERRY_ADD);
+    sum += ferry_shuffle(ferry_sub_group(), (unsigned)ferry_local_id(0), row % LANES);
+    if (ferry_is_leader(ferry_sub_group()))
+        sums[row] += sum;
 }
 
 static void check_shape(ferry_queue *queue, ferry_shape shape, bool is_odd) {
@@ -72,11 +85,29 @@ static void check_transpose(ferry_queue *queue) {
         CHECK(out[i] == i % MATRIX * MATRIX + i / MATRIX);
 }
 
+// The odd number of groups in a row leaves the hardware's last group partly filled.
+static void check_rows(ferry_queue *queue) {
+    enum { ACROSS = 1001, DOWN = 3, ROWS = ACROSS * DOWN, ITEMS = ACROSS * LANES };
+    unsigned *cells = zeroed_pinned(queue, ROWS * sizeof *cells),
+             *sums = zeroed_pinned(queue, (ROWS + GUARD) * sizeof *sums);
+    for (unsigned i = 0; i < ROWS; i++)
+        cells[i] = i;
+    ferry_launch(queue, ferry_with_groups(ferry_range(ITEMS, DOWN), LANES, 1), sum_rows, cells,
+                 sums);
+    CHECK_OK(ferry_wait(queue));
+    for (unsigned i = 0; i < ROWS + GUARD; i++)
+        CHECK(sums[i] == (i < ROWS ? i * (i - 1) / 2 + i % LANES : 0));
+}
+
 int main(int argc, char **argv) {
     ferry_queue *queue = open_queue();
     if (has_role(argc, argv, "run")) {
         check_shapes(queue);
         check_transpose(queue);
+        return 0;
+    }
+    if (has_role(argc, argv, "rows")) {
+        check_rows(queue);
         return 0;
     }
     if (is_built_in(queue)) {
@@ -87,5 +118,9 @@ int main(int argc, char **argv) {
         "run", SETTINGS("FERRY_SPECIALIZE=eager", "FERRY_WIDTH=2", "FERRY_LOG=1"), 0, "");
     CHECK(strstr(log, "12 x 1 x 1 groups of 32 x 1 x 1") && strstr(log, "2 x 5 x 1 groups of 32"));
     CHECK(strstr(log, "3 x 3 x 1 groups of 4 x 4 x 1"));
+    if (runs_on(queue, "cuda")) {
+        log = expect_child("rows", SETTINGS("FERRY_SPECIALIZE=eager", "FERRY_LOG=1"), 0, "");
+        CHECK(strstr(log, "groups of 128 x 1 x 1"));
+    }
     return 0;
 }

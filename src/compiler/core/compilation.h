@@ -25,6 +25,7 @@ typedef struct compilation {
     uint32_t most_groups[3]; // the most groups in a launch, or 0 if unknown
     uint32_t program_group[3]; // in threads, if the hardware's groups differ; otherwise zeros
     uint32_t lanes;            // sub-group size
+    bool is_one_sub_group;     // each group is, and its work-items cooperate only as that
     bool has_vector_subgroups; // the CPU runs sub-groups as SIMD vectors, not as fibers
     bool is_loop_free;         // on the CPU: the source has no loop
     bool wants_lines;          // the image gets source line information

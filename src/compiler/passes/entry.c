@@ -7,15 +7,27 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_cooperative(const compilation *compile) {
+static bool needs_more_than_sub_group(const reach *found) {
+    bool needs_more = reach_has(found, LIB_WORK_GROUP_BARRIER) ||
+                      reach_has(found, LIB_LOCAL_MEMORY) || reach_has(found, LIB_WORK_GROUP) ||
+                      reach_has_prefix(found, WARP_PREFIX) ||
+                      reach_has_prefix(found, OMP_REDUCE_PREFIX) || reaches_tiles(found);
+    each_item(LLVMValueRef, symbol, &found->symbols)
+        needs_more |= ir_is_local_variable(symbol);
+    return needs_more;
+}
+
+// A regrouped launch may pad its last group, though only with whole sub-groups.
+static void find_cooperation(compilation *compile) {
+    image_traits *traits = &compile->result.traits;
     SCOPED(reach) found = reach_of(compile->kernel);
-    bool cooperative = reach_has(&found, LIB_WORK_GROUP_BARRIER) ||
-                       reach_has(&found, LIB_LOCAL_MEMORY) || reach_has(&found, LIB_WORK_GROUP) ||
-                       reach_has(&found, LIB_SUB_GROUP) || reach_has_prefix(&found, WARP_PREFIX) ||
-                       reach_has_prefix(&found, OMP_REDUCE_PREFIX) || reaches_tiles(&found);
-    each_item(LLVMValueRef, symbol, &found.symbols)
-        cooperative |= ir_is_local_variable(symbol);
-    return cooperative;
+    bool is_regrouped = compile->program_group[0],
+         needs_more = traits->cooperative || needs_more_than_sub_group(&found);
+    const uint32_t *size = is_regrouped ? compile->program_group : traits->group.size;
+    traits->cooperative = needs_more || reach_has(&found, LIB_SUB_GROUP);
+    compile->is_one_sub_group = traits->cooperative && !needs_more && !traits->is_openmp &&
+                                size[0] == compile->lanes && size[1] * size[2] == 1;
+    compile->whole_groups |= traits->cooperative && !is_regrouped;
 }
 
 static const char *entry_symbol(compilation *compile) {
@@ -45,8 +57,7 @@ static LLVMValueRef unpack(compilation *compile, const argument_slot *slot, unsi
 
 DEFINE_PASS(build_entry) {
     ir *code = &compile->code;
-    compile->result.traits.cooperative |= is_cooperative(compile);
-    compile->whole_groups |= compile->result.traits.cooperative;
+    find_cooperation(compile);
     argument_layout layout = lay_out_arguments(code, compile->kernel);
     compile->symbol = entry_symbol(compile);
     compile->block_bytes = sizeof(launch_header) + layout.size;

@@ -18,11 +18,30 @@ DEFINE_PASS(regroup) {
     *group = (group_bounds){{wanted[0], wanted[1], wanted[2]}, wanted[0] * wanted[1] * wanted[2]};
 }
 
-static bool depends_on_group(const ir *code, LLVMValueRef symbol) {
+// Groups that are one sub-group each can share a hardware group, whose rows then hold whole ones.
+// That pays most where a sub-group is only part of a warp.
+static bool keeps_sub_groups(const compilation *compile) {
+    const image_traits *traits = &compile->result.traits;
+    return compile->is_one_sub_group && compile->target->info->splits_subgroups &&
+           traits->group.size[0] % compile->lanes == 0 && traits->items_per_thread <= 1 &&
+           traits->rows_per_thread <= 1;
+}
+
+static bool stays_in_sub_group(LLVMValueRef instruction) {
+    static const char *const prefixes[] = {"llvm.nvvm.shfl.sync.", "llvm.nvvm.vote.ballot.sync",
+                                           "llvm.nvvm.redux.sync.", "llvm.nvvm.bar.warp.sync"};
+    for (size_t i = 0; i < LENGTH(prefixes); i++)
+        if (ir_calls(instruction, prefixes[i]))
+            return true;
+    return false;
+}
+
+static bool depends_on_group(const compilation *compile, LLVMValueRef symbol) {
+    const ir *code = &compile->code;
     if (!LLVMIsAFunction(symbol))
         return ir_is_local_variable(symbol);
     each_instruction(next, symbol)
-        if (obstacle_in(next, true) ||
+        if ((obstacle_in(next, true) && !(keeps_sub_groups(compile) && stays_in_sub_group(next))) ||
             (LLVMIsAtomic(next) && LLVMGetAtomicSyncScopeID(next) == ir_scope(code, GROUP_SCOPE)))
             return true;
     return false;
@@ -54,11 +73,12 @@ static const char *find_refusal(const compilation *compile) {
     const uint32_t *most = compile->most_groups;
     if (!most[0] || !most[1] || !most[2])
         return "no bound on its range is known";
-    if (traits->cooperative || (traits->is_openmp && traits->mode != MODE_SPMD))
+    if ((traits->cooperative && !keeps_sub_groups(compile)) ||
+        (traits->is_openmp && traits->mode != MODE_SPMD))
         return shares;
     SCOPED(reach) found = reach_of(compile->entry);
     each_item(LLVMValueRef, symbol, &found.symbols)
-        if (depends_on_group(&compile->code, symbol))
+        if (depends_on_group(compile, symbol))
             return shares;
     each_instruction(next, compile->entry)
         if (updates_place_of_group(next))

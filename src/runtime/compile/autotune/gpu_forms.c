@@ -116,12 +116,17 @@ static double starvation_of(const survey *found, grid launch) {
     return threads < full_threads ? 1.5 - 0.5 * threads / full_threads : 1;
 }
 
+// A group of fewer threads than a warp takes as long as a whole one.
+static double work_of(const survey *found, grid launch) {
+    double lanes = launch.threads < (double)MIN_THREADS ? (double)MIN_THREADS : launch.threads;
+    return groups_per_unit(found, launch) * lanes * launch.tile;
+}
+
 static time_shares shares_of(const survey *found, const known_values *known) {
     grid given = grid_of(found, &found->known), own = grid_of(found, known);
     double starting = found->seconds > 0 ? given.groups * group_start_seconds / found->seconds : 0;
     starting = most_starting_share * (starting < 1 ? starting : 1);
-    double work = groups_per_unit(found, own) * own.threads * own.tile /
-                  (groups_per_unit(found, given) * given.threads);
+    double work = work_of(found, own) / work_of(found, given);
     return (time_shares){starting * own.groups / given.groups,
                          (1 - starting) * (1 + throughput_share * (work - 1)) *
                              starvation_of(found, own) / starvation_of(found, given)};
@@ -135,7 +140,9 @@ static bool is_possible(const survey *found, const known_values *known) {
     if (launch.tile <= 1)
         return true;
     const image_traits *general = &found->own->general.traits;
-    if (general->is_openmp && general->mode != MODE_SPMD)
+    // The work-items of a sub-group each need a thread.
+    bool uses_sub_group = found->described.may_regroup && found->described.cooperative;
+    if (uses_sub_group || (general->is_openmp && general->mode != MODE_SPMD))
         return false;
     bool is_busy = launch.threads >= (double)MIN_THREADS && launch.groups >= units_of(found) &&
                    launch.groups * launch.threads >= busy_threads * units_of(found);
