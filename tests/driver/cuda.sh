@@ -62,6 +62,21 @@ nvcc main.o count.o link.o -L. -lscale -lcudart -o app
 prints "total 1121 1" ./app
 fails "calls 'scaled(int)'" nvcc main.o count.o
 
+# A cast promises an alignment. A compiler barrier needs no assembler, so Ferry links none.
+cat >cast.cu <<'END'
+__global__ void fill(int first) {
+    __shared__ float tile[8];
+    *(float4 *)&tile[first] = make_float4(1, 2, 3, 4);
+    asm volatile("" ::: "memory");
+    printf("got %g\n", tile[5]);
+}
+int main(int count, char **) { return fill<<<1, 1>>>(3 + count), cudaDeviceSynchronize() != 0; }
+END
+nvcc cast.cu -fferry-aot=gfx942 -o cast
+prints "got 2" env FERRY_DEVICE=check ./cast
+FERRY_DEVICE=check ./cast later >log 2>&1 || true
+prints "misaligned address: offset 20 of the local variable" cat log
+
 [[ ${1-} == all ]] || exit 0
 
 g++ main.o scale.o count.o -L"$CUDA_HOME/lib64" -lcudart -o by-gcc

@@ -18,6 +18,12 @@ pass_bitcode run_cuda_passes(source *file);
 
 void extract_cuda(host_module *host, span device_bitcode);
 
+// casts.c
+
+// The first adds flags to the device pass. The second needs those, and its debug information.
+void ask_for_access_types(const source *file, list *command);
+void align_cast_accesses(ir *code);
+
 // registrations.c
 
 // This pairs a kernel's stub, or a variable's shadow, with the name that the device pass has for

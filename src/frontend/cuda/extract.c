@@ -74,6 +74,7 @@ void extract_cuda(host_module *host, span device_bitcode) {
     ir *code = &device.code;
     device.has_ptx = true;
     ir_delete_global(code, "llvm.global.annotations");
+    align_cast_accesses(code);
     unite_static_variables(code);
     decide_linkage(code, is_relocatable(host->given));
     list kernels = add_cuda_kernels(&device, &registered.kernels);

@@ -56,6 +56,7 @@ static list device_command(const source *file) {
     if (has_flag(file, "-fopenmp"))
         list_add(&command, "-D_OPENMP=202011");
     ask_for_inline_bodies(file, &command);
+    ask_for_access_types(file, &command);
     ask_for_bitcode(file, &command);
     return command;
 }
