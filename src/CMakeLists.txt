@@ -74,6 +74,7 @@ add_executable(ferry ${cli_sources})
 target_link_libraries(ferry PRIVATE tool runtime ${FERRY_JANSSON})
 # At a fixed address, LLVM's many tables need no relocating at each start.
 target_link_options(ferry PRIVATE -no-pie)
+include(${PROJECT_SOURCE_DIR}/cmake/unused_llvm.cmake)
 set_target_properties(ferry PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BIN} BUILD_WITH_INSTALL_RPATH ON
                                        INSTALL_RPATH "${FERRY_COMMAND_RPATH}")
 foreach(name ferry-cc ferry-c++ ferry-fc)

@@ -86,7 +86,6 @@ static void lower(compilation *compile) {
     lower_to_byte_offsets(compile);
     move_globals_to_global_space(compile);
     REGISTER_CODE_GENERATOR(AMDGPU);
-    LLVMInitializeAMDGPUAsmParser();
     use_machine(compile,
                 create_machine("amdgcn-amd-amdhsa", compile->request->target,
                                compile->lanes == 64 ? "+wavefrontsize64" : "+wavefrontsize32",

@@ -19,7 +19,6 @@ static void use_x86(compilation *compile, unsigned level, bool is_own) {
     enum { FIRST_WITH_FMA = 3 };
     arena *memory = &compile->code.memory;
     REGISTER_CODE_GENERATOR(X86);
-    LLVMInitializeX86AsmParser();
     const char *features = is_own ? keep_message(memory, LLVMGetHostCPUFeatures()) : "";
     use_processor(compile,
                   is_own ? keep_message(memory, LLVMGetHostCPUName())
@@ -54,7 +53,6 @@ static void use_aarch64(compilation *compile, unsigned level, bool is_own) {
         "  Use a build from Debian's packages, or one for that host.");
 #else
     REGISTER_CODE_GENERATOR(AArch64);
-    LLVMInitializeAArch64AsmParser();
 #endif
     use_processor(compile, "generic", level > 1 ? "+neon,+lse" : "+neon");
 }
