@@ -4,7 +4,7 @@ install(FILES packaging/modulefile DESTINATION share/modulefiles/ferry RENAME ${
 
 # With these, an install fetches compilers for itself.
 install(PROGRAMS scripts/conda DESTINATION share/ferry)
-install(FILES scripts/conda-packages.txt DESTINATION share/ferry)
+install(FILES scripts/conda-packages.txt scripts/omp_lib.F90 DESTINATION share/ferry)
 
 # Compilers add folders of their own to a file's search path. A package manager that chooses search
 # paths, as Spack does, needs them.

@@ -6,7 +6,7 @@ build=$(realpath "${1:?usage: $0 BUILD-FOLDER [archive|conda|deb|clone...]}")
 source "$(dirname "$0")/driver/common.sh"
 
 packages=$build/portable/packages
-cp "$checkout/examples/heat.c" .
+cp "$checkout"/examples/{heat,halo}.c .
 mkdir "$work/home" "$work/bin"
 ln -s "$("$checkout/scripts/conda" client)" "$work/bin"
 export PATH=$work/bin:/usr/bin:/bin HOME=$work/home
@@ -67,6 +67,10 @@ test_conda() {
     as_user "$work"/bin/* create --yes --prefix "$root" --override-channels \
         --channel "file://$work/channel" --channel conda-forge ferry >log 2>&1 || die "$(cat log)"
     solves "$root" "$root/"
+
+    # conda-forge's clang links the machine's MPI.
+    ! command -v mpicc >/dev/null ||
+        as_user env PATH="$root/bin:$PATH" OMPI_CC=ferry-cc mpicc -fopenmp halo.c -o halo -lm
 }
 
 # dpkg gets a root and a database of its own, which knows what this machine has installed.

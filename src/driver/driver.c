@@ -4,6 +4,7 @@
 #include "compiler/embedded.h"
 #include "driver/bundle.h"
 #include "driver/flags.h"
+#include "driver/site_libraries.h"
 #include "frontend/compile.h"
 #include "frontend/fortran/flang.h"
 #include "frontend/languages.h"
@@ -201,6 +202,7 @@ static void link_program(options *given, const personality *compiler) {
     list command = clang_command(given);
     // Otherwise, with some linkers, LD_LIBRARY_PATH could not choose another libferry.
     list_add(&command, "-Wl,--enable-new-dtags");
+    prefer_own_libc(given, &command);
     each_item(const argument *, entry, &given->arguments) {
         if (entry->is_input && is_source(entry)) {
             const char *object = scratch_path(derived_name(&given->memory, entry->word, ".o"));
@@ -218,6 +220,7 @@ static void link_program(options *given, const personality *compiler) {
     add_words(&command, "-o", output);
     add_runtime(given, &command);
     add_libraries(given, compiler->libraries, &command);
+    add_site_folders(given, &command);
     clang_run(&command);
     *unknown_input = 0;
     unfinished_output = output;

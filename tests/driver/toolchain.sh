@@ -35,6 +35,14 @@ FERRY_CLANG=new/clang++ ferry-cc -c keyword.c
 compiler old/flang 23.1.0
 fails "Ferry needs flang 22, and 'old/flang' has version 23" env FERRY_FLANG=old/flang own/bin/ferry-fc empty.f90
 
+# A link finds flang's runtime wherever that is. A clang from conda-forge gets the machine's libraries too.
+mkdir -p "site lib" conda/{bin,conda-meta}
+touch "site lib/libflang_rt.runtime.a" empty.o
+printf '#!/bin/sh\necho "$*"\n' >conda/bin/clang-22
+printf '#!/bin/sh\necho \\"ld\\" \\"-L/nowhere\\" \\"-Lsite lib\\" >&2\n' >flang-22
+chmod +x conda/bin/clang-22 flang-22
+FERRY_CLANG=conda/bin/clang-22 FERRY_FLANG=./flang-22 prints "/conda/lib -Xlinker -Lsite lib -Wl,-L/usr/lib/" ferry-fc empty.o
+
 # A name without the version is tried only if no other is installed.
 if [[ ! -e /usr/bin/flang-22 && ! -e /usr/bin/flang ]]; then
     fails "has version 23" "${with_path[@]}" own/bin/ferry-fc -E empty.f90

@@ -25,6 +25,8 @@ static void extract(host_module *host, span device_bitcode) {
 
 static const argument added_flags[] = {
     {"-Wno-pass-failed", .uses = FOR_CODEGEN},
+    // A site's flang may name another vendor in its triple than clang does.
+    {"-Wno-override-module", .uses = FOR_CODEGEN},
     {"-lflang_rt.runtime", .uses = FOR_LINK},
     {"-lm", .uses = FOR_LINK},
     {0},
