@@ -1,9 +1,9 @@
-! Multiplies matrices that OpenMP has mapped, with the BLAS of the device at hand. Flang 22 lacks the
-! `interop` construct, so the product is in CUDA's default stream.
+! Multiplies matrices that OpenMP has mapped, with the BLAS of the device at hand.
 !
 !   ferry-fc -O3 -fopenmp blas.f90 -o blas
 program multiply
   use iso_c_binding
+  use omp_lib
   implicit none
 
   interface
@@ -20,17 +20,22 @@ program multiply
       real(c_double) :: alpha, beta, a(*), b(*), c(*)
     end function
 
-    integer(c_int) function cudaDeviceSynchronize() bind(c, name='ferry_cudaDeviceSynchronize')
+    integer(c_int) function cublasSetStream(handle, stream) bind(c, name='ferry_cublasSetStream')
       import
+      type(c_ptr), value :: handle, stream
     end function
   end interface
 
   integer, parameter :: n = 300
   real(c_double), allocatable :: a(:, :), b(:, :), c(:, :)
   type(c_ptr) :: blas
+  integer(omp_interop_kind) :: sync
   integer :: i, j
 
   if (cublasCreate(blas) /= 0) stop 77  ! there is no BLAS, as Ferry has said
+  !$omp interop init(targetsync: sync)
+  if (cublasSetStream(blas, omp_get_interop_ptr(sync, omp_ipr_targetsync)) /= 0) error stop 'no stream'
+
   allocate(a(n, n), b(n, n), c(n, n))
   !$omp target data map(alloc: a, b) map(from: c)
   !$omp target teams distribute parallel do collapse(2)
@@ -44,8 +49,11 @@ program multiply
   !$omp target data use_device_addr(a, b, c)
   if (cublasDgemm(blas, 0, 0, n, n, n, 1d0, a, n, b, n, 0d0, c, n) /= 0) error stop 'no product'
   !$omp end target data
-  if (cudaDeviceSynchronize() /= 0) error stop 'the device has failed'
+
+  ! This waits for the product.
+  !$omp interop use(sync)
   !$omp end target data
+  !$omp interop destroy(sync)
 
   print '(a, f0.0)', 'The elements add up to ', sum(c)
   if (sum(c) /= real(n, c_double)**3 * (n - 1)) error stop 'the product is wrong'

@@ -1,5 +1,6 @@
 #include "frontend/fortran/directives.h"
 
+#include "frontend/fortran/flang.h"
 #include "frontend/fortran/statements.h"
 
 #include <ctype.h>
@@ -164,7 +165,7 @@ static void write_directive(const char *text, bool is_fixed, buffer *out) {
 typedef struct rewriter {
     arena *memory;
     const fortran_text *input;
-    bool for_device;
+    bool for_device, needs_later_omp_lib;
     const char *path; // of the current line
     size_t line;
     bool is_after_simd; // the latest `loop` has become a `simd`
@@ -323,13 +324,73 @@ static void write_prelude(rewriter *state, size_t first) {
     }
 }
 
+// Returns the text in the parentheses of the first such clause from `text` on, or NULL.
+static const char *find_clause(const char *text, const char *letters) {
+    for (const char *open; (open = strchr(text, '(')); text = find_outside(open + 1, ")"))
+        if (is_clause(last_word(text, open), letters))
+            return open + 1;
+    return NULL;
+}
+
+// The object comes after any modifiers.
+static void call_interop(const char *action, const char *clauses, buffer *out) {
+    const char *device = find_clause(clauses, "device"), *end;
+    device = device ? device : "-1)";
+    for (const char *next = clauses; (next = find_clause(next, action)); next = end) {
+        while (*(end = find_outside(next, ":)")) == ':')
+            next = end + 1;
+        buffer_printf(out, "call ferry_interop_%s(0_8,0_4,%.*s,%sint(%.*s,4),0_4,0_8,0_4)\n",
+                      action, (int)(end - next), next, strcmp(action, "init") == 0 ? "0_4," : "",
+                      (int)(find_outside(device, ")") - device), device);
+    }
+}
+
+// Flang cannot compile `interop`. A wait for all earlier tasks satisfies any `depend`. Returns
+// false for any other directive, and for one without an action, which flang reports.
+static bool rewrite_interop(rewriter *state, const char *directive) {
+    static const char *const actions[] = {"init", "use", "destroy"};
+    const char *clauses = after_words(directive, "interop");
+    SCOPED(buffer) calls = {0};
+    for (size_t i = 0; clauses && i < LENGTH(actions); i++)
+        call_interop(actions[i], clauses, &calls);
+    if (!calls.size)
+        return false;
+    note_change(state, directive);
+    buffer_printf(&state->out, "%s", find_clause(clauses, "depend") ? "!$omp taskwait\n" : "");
+    write_statements("block\nuse " LATER_OMP_LIB
+                     ", only: ferry_interop_init, ferry_interop_use, ferry_interop_destroy\n",
+                     &state->out);
+    write_line_marker(state);
+    write_statements(buffer_text(&calls), &state->out);
+    write_statements("end block\n", &state->out);
+    return true;
+}
+
+// The replacement is no intrinsic module.
+static void replace_omp_lib(rewriter *state, char *line) {
+    const char *statement = after_words(line, "!$") ? after_words(line, "!$") : line;
+    const char *start = after_words(statement, "use");
+    char *name = start ? strcasestr(line, "omp_lib") : NULL;
+    const size_t length = strlen("omp_lib");
+    if (!name || name[length] == '_' || isalnum((unsigned char)name[length]) ||
+        (name != start && name != after_words(start, "::") &&
+         name != after_words(start, ",intrinsic::")))
+        return;
+    memset(line + (start - line), ' ', (size_t)(name - start));
+    memcpy(name, LATER_OMP_LIB, sizeof LATER_OMP_LIB - 1);
+    note_change(state, line);
+}
+
 // Returns the index after the line or the directive at `first`.
 static size_t rewrite_lines(rewriter *state, const list *lines, size_t first) {
     SCOPED(buffer) directive = {0};
     size_t end = join_lines(lines, first, state->input->is_fixed, &directive);
     if (end > first)
         write_prelude(state, first);
-    if (end > first && rewrite(state, buffer_text(&directive))) {
+    else if (state->needs_later_omp_lib)
+        replace_omp_lib(state, lines->items[first]);
+    if (end > first && (rewrite_interop(state, buffer_text(&directive)) ||
+                        rewrite(state, buffer_text(&directive)))) {
         state->line += end - first;
         write_line_marker(state);
         return end;
@@ -343,7 +404,8 @@ rewriting rewrite_fortran_directives(arena *memory, const fortran_text *input, b
     SCOPED(list) lines = {0};
     for (char *rest = arena_printf(memory, "%s", input->text), *line; (line = strsep(&rest, "\n"));)
         list_add(&lines, line);
-    rewriter state = {memory, input, for_device, input->path, .line = 1};
+    rewriter state = {memory,      input,    for_device, needs_later_omp_lib(input->text),
+                      input->path, .line = 1};
     write_line_marker(&state);
     for (size_t i = 0; i < lines.count;)
         i = rewrite_lines(&state, &lines, i);

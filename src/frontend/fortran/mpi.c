@@ -7,7 +7,6 @@
 #include "support/scratch.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -54,19 +53,13 @@ static void declare_subroutines(arena *memory, const char *module, buffer *sourc
     }
 }
 
-static void write_header(const char *name, span text) {
-    const char *path = scratch_exact_path(name);
-    if (!write_file(path, text))
-        die("cannot write '%s': %s", path, strerror(errno));
-}
-
-static bool build_module(arena *memory, const char *flang, const char *folder) {
+static void build_module(arena *memory, const char *flang, const char *folder) {
     const char *header = arena_printf(memory, "%s/mpif.h", folder);
     const char *module = access(header, R_OK) == 0 ? read_module(memory, folder) : "";
     if (!starts_with(module, "GFORTRAN"))
-        return false;
-    write_header("mpif.h", arena_read_file(memory, header));
-    write_header("mpif-sizeof.h", text_span("\n"));
+        return;
+    write_for_flang("mpif.h", arena_read_file(memory, header));
+    write_for_flang("mpif-sizeof.h", text_span("\n"));
     SCOPED(buffer) source = {0};
     buffer_printf(&source, "module mpi\ninclude 'mpif.h'\n");
     declare_subroutines(memory, module, &source);
@@ -76,14 +69,12 @@ static bool build_module(arena *memory, const char *flang, const char *folder) {
     add_words(&command, flang, "-fsyntax-only", "-w", "-I", scratch_folder(), "-I", folder,
               "-module-dir", scratch_folder(), write_scratch_file("mpi.f90", buffer_span(&source)));
     clang_run(&command);
-    return true;
 }
 
-bool stand_in_for_mpi(arena *memory, const list *command) {
-    static bool is_decided, is_built;
+void stand_in_for_mpi(arena *memory, const list *command) {
+    static bool is_decided;
     const char *folder = is_decided ? NULL : find_mpi(memory, command);
     is_decided = true;
     if (folder)
-        is_built = build_module(memory, command->items[0], folder);
-    return is_built;
+        build_module(memory, command->items[0], folder);
 }

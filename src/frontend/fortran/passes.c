@@ -209,7 +209,9 @@ static clang_result try_rewritten_host_pass(passes *state) {
     file->text = without_byte_order_mark(arena_read_file(memory, file->input.word));
     const char *text = file->text.size ? (const char *)file->text.data : "";
     const char *expanded =
-        strcasestr(text, "$omp") || strcasestr(text, "include") ? expanded_text(file) : NULL;
+        strcasestr(text, "$omp") || strcasestr(text, "include") || needs_later_omp_lib(text)
+            ? expanded_text(file)
+            : NULL;
     if (expanded)
         choose_text(state, expanded, NULL);
     clang_result result = try_host_pass(state);
