@@ -16,7 +16,7 @@ endif()
 set(LONG_RUNS
     "check-4/(groups|library|math|openmp_(forms|loops|motion|reductions)|portable)-O0"
     "check-32/(cuda_textures|sycl_(graphs|images|sub_devices))" "opencl/objects"
-    "compile-.*/(cuda_textures|sycl_(graphs|images|sub_devices))-O."
+    "compile-.*/(cuda_textures|sycl_(graphs|images|properties|sub_devices))-O." "opencl/sycl_properties-O2"
     "check-64/cuda_threads"
     "behavior/(groups|library|math|portable)-O0"
     "check-(1|24|128)/groups-O3" "check-32/(groups|scale|openmp_reductions)-O3"
@@ -36,7 +36,7 @@ set(LONG_RUNS
 
 # Only `make test-all` and `make pack` build these programs, and all their runs are slow tests. Each
 # is the unoptimized twin of a program that `make test` runs, or takes long to compile.
-set(LONG_BUILDS "/programs/(library_cpp|openmp_(classes|closures|cpp)|random_constructs(_cpp)?|stdpar_algorithms)-O0|/sycl_partial_shuffles-")
+set(LONG_BUILDS "/programs/(library_cpp|openmp_(classes|closures|cpp)|random_constructs(_cpp)?|stdpar_algorithms)-O0|/sycl_(partial_shuffles|small_extensions)-")
 
 # Compiling ahead makes it a matter of timing which variant a launch runs, and compiles kernels twice.
 # So only the tests of the process's life have it on.
@@ -103,7 +103,7 @@ add_ferry_test(cpu-8/groups_mixed-O3 env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=8 
 
 # These take long to compile, so each has one level.
 file(GLOB sources CONFIGURE_DEPENDS sycl/*.cpp)
-set(unoptimized atomics_streams graphs groups images non_uniform sub_devices types waits)
+set(unoptimized atomics_streams graphs groups images non_uniform small_extensions sub_devices types waits)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   set(level O2)

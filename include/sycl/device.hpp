@@ -45,7 +45,7 @@ enum class aspect {
 #undef __SYCL_ASPECT_DEPRECATED
 };
 
-static_assert(static_cast<int>(aspect::ext_oneapi_limited_graph) + 1 ==
+static_assert(static_cast<int>(aspect::ext_oneapi_queue_profiling_tag) + 1 ==
               FERRY_SYCL_ON_ALL + FERRY_SYCL_ON_ALL_COUNT);
 
 namespace info {
@@ -84,7 +84,7 @@ template <class... Aspects> constexpr std::uint64_t aspect_bits(Aspects... aspec
     return (std::uint64_t{0} | ... | aspect_bit(aspects));
 }
 
-inline constexpr aspect last_of_all = aspect::ext_oneapi_limited_graph;
+inline constexpr aspect last_of_all = aspect::ext_oneapi_queue_profiling_tag;
 
 inline const ferry_device *const *visible_devices() {
     return checked(ferry_sycl_devices(), errc::runtime);

@@ -189,6 +189,7 @@ class event : public detail::by_reference<event> {
 
   private:
     friend class handler;
+    friend class queue;
     template <class> friend class detail::modifiable_graph;
     event(detail::watched_task task, detail::origin origin,
           detail::shared<detail::wait_list> after) noexcept

@@ -26,6 +26,8 @@ template <class T, class Properties> class device_global;
 
 namespace detail {
 
+template <> inline constexpr bool launches_itself<kernel> = true;
+
 class submission;
 
 // <sycl/reduction.hpp> defines it.
@@ -66,11 +68,39 @@ inline std::size_t bytes_for(std::size_t count, std::size_t each) {
     return count > SIZE_MAX / each ? SIZE_MAX : count * each;
 }
 
+// What set_arg() has been given, for a kernel that is a free function.
+struct function_argument {
+    int index;
+    const void *type, *value;
+    std::size_t bytes;
+    shared<counted> copy;
+};
+
+// auto_range() has this size in each dimension.
+inline constexpr std::size_t automatic_size = SIZE_MAX;
+
+// Gives each dimension, from the fastest, the largest size that divides it and still fits.
+template <int D> FERRY_APART_ range<D> choose_group(range<D> size, const ferry_device *facts) {
+    std::size_t room = facts->max_group_size < 256 ? facts->max_group_size : 256;
+    for (int d = D - 1; d >= 0; d--) {
+        const std::size_t depth = ferry_sycl_group_depth(facts);
+        std::size_t items = d == D - 3 && depth < room ? depth : room;
+        while (size[d] % items)
+            items--;
+        size[d] = items;
+        room /= items;
+    }
+    return size;
+}
+
 template <class T> using when_accessor = decltype(std::declval<const T &>().state_(), 0);
 
 } // namespace detail
 
 class handler {
+    template <class Name, class... Values>
+    using name_with = detail::name_with<Name, detail::experimental::properties<Values...>>;
+
   public:
     handler(const handler &) = delete;
     handler &operator=(const handler &) = delete;
@@ -99,6 +129,11 @@ class handler {
     template <class Name = detail::unnamed, class Body> void single_task(const Body &body) {
         launch_<Name, detail::single_closure<Body>>(ferry_range(1), body);
     }
+    template <class Name = detail::unnamed, class... Values, class Body>
+    void single_task(const detail::experimental::properties<Values...> &list, const Body &body) {
+        take<Body>(list);
+        single_task<name_with<Name, Values...>>(body);
+    }
 
     template <class Name = detail::unnamed, class... Rest>
     void parallel_for(range<1> size, const Rest &...rest) {
@@ -116,6 +151,10 @@ class handler {
     void parallel_for(nd_range<D> space, const Rest &...rest) {
         command_.has_groups = true;
         command_.work.groups = FERRY_SYCL_GIVEN_GROUPS;
+        if (space.get_local_range()[0] == detail::automatic_size)
+            space = {space.get_global_range(),
+                     detail::choose_group(space.get_global_range(), device_().identity_()),
+                     space.get_offset()};
         over<Name>(space, rest...);
     }
 
@@ -135,8 +174,9 @@ class handler {
 
     template <class Name = detail::unnamed, class Body, int D>
     void parallel_for_work_group(range<D> groups, const Body &body) {
-        const ferry_sycl_kernel *code =
-            kernel_of<detail::name_of<Name, Body>, detail::work_group_closure<Body, D>>();
+        const ferry_sycl_kernel *code = detail::kernel_of<
+            detail::name_of<Name, Body>,
+            detail::whole_closure<Name, detail::work_group_closure<Body, D>, Body>>();
         constexpr std::size_t for_gpu[3][3] = {{128}, {8, 16}, {2, 4, 16}};
         range<D> group_size;
         for (int d = 0; d < D; d++)
@@ -146,14 +186,32 @@ class handler {
         parallel_for_work_group<Name>(groups, group_size, body);
     }
 
+    template <class Name = detail::unnamed, class... Values, class Body, int D>
+    void parallel_for_work_group(range<D> groups,
+                                 const detail::experimental::properties<Values...> &list,
+                                 const Body &body) {
+        take<Body>(list);
+        parallel_for_work_group<name_with<Name, Values...>>(groups, body);
+    }
+    template <class Name = detail::unnamed, class... Values, class Body, int D>
+    void parallel_for_work_group(range<D> groups, range<D> group_size,
+                                 const detail::experimental::properties<Values...> &list,
+                                 const Body &body) {
+        take<Body>(list);
+        parallel_for_work_group<name_with<Name, Values...>>(groups, group_size, body);
+    }
+
     // AdaptiveCpp's scoped parallelism, which has a header of its own.
     template <class Name = detail::unnamed, class... Arguments>
     void parallel(Arguments &&...arguments) {
         detail::scoped_launch<Name, std::decay_t<Arguments>...>::run(*this, arguments...);
     }
 
-    // These serve the kernels of make_kernel(), which only OpenCL has.
+    // These serve free functions, and the kernels of make_kernel(), which only OpenCL has.
     template <class T> void set_arg(int index, const T &value) {
+        const detail::shared copy(new detail::argument_copy<T>(value));
+        function_arguments_.add({index, &detail::type_key<T>, __builtin_addressof(copy->value),
+                                 sizeof(T), copy}); // NOLINT(bugprone-sizeof-expression)
         if (device_().get_backend() == backend::opencl)
             arguments_()->all.add(argument_for(static_cast<unsigned>(index), value));
     }
@@ -372,23 +430,31 @@ class handler {
 
     template <class Name, class Closure, class Body, class... Rest>
     void launch_(ferry_shape shape, const Body &body, const Rest &...rest) {
-        if constexpr (std::is_same_v<Body, kernel>) {
+        if constexpr (detail::launches_itself<Body>)
             body.launch_(*this, shape, rest...);
-        } else {
-            static_assert(sizeof(Closure) <= detail::max_closure_bytes,
-                          "a kernel can capture at most 3968 bytes, or 1784 beside a "
-                          "kernel_handler: put large data in device memory");
-            using function = decltype(Closure::call);
-            using name = detail::name_of<Name, Body>;
-            // Clang would not define these for an annotation alone.
-            [[maybe_unused]] auto *destroy = &detail::destroy<Closure>;
-            key_ = detail::name_key<name>;
-            command_.begin(FERRY_SYCL_LAUNCH);
-            const detail::command::capture guard(command_);
-            const Closure closure{function(body), rest...};
-            set_kernel(kernel_of<name, Closure>(), shape, &closure, sizeof closure,
-                       function::has_constants);
-        }
+        else
+            launch_closure_<Name, Closure>(shape, body, rest...);
+    }
+
+    template <class Name, class Closure, class Body, class... Rest>
+    void launch_closure_(ferry_shape shape, const Body &body, const Rest &...rest) {
+        static_assert(sizeof(Closure) <= detail::max_closure_bytes,
+                      "a kernel can capture at most 3968 bytes, or 1784 beside a "
+                      "kernel_handler: put large data in device memory");
+        using function = decltype(Closure::call);
+        using name = detail::name_of<Name, Body>;
+        using whole = detail::whole_closure<Name, Closure, Body>;
+        // Clang would not define these for an annotation alone.
+        [[maybe_unused]] auto *destroy = &detail::destroy<whole>;
+        key_ = detail::name_key<name>;
+        command_.begin(FERRY_SYCL_LAUNCH);
+        if constexpr (!std::is_same_v<decltype(detail::own_properties(body, 0)),
+                                      detail::experimental::empty_properties_t>)
+            take<Body>(detail::own_properties(body, 0));
+        const detail::command::capture guard(command_);
+        const Closure closure{function(body), rest...};
+        set_kernel(detail::kernel_of<name, whole>(), shape, &closure, sizeof closure,
+                   function::has_constants);
     }
 
     FERRY_LAZY_ detail::native_arguments *arguments_() {
@@ -399,6 +465,7 @@ class handler {
     }
 
     detail::command command_;
+    detail::list<detail::function_argument> function_arguments_;
 
   private:
     friend class detail::submission;
@@ -412,9 +479,18 @@ class handler {
         return {command_.submit(), command_.queue.origin_of_events, command_.after};
     }
 
-    template <class Name, class Closure> static const ferry_sycl_kernel *kernel_of() {
-        return reinterpret_cast<const ferry_sycl_kernel *>(
-            &detail::named<Name>::template run<Closure>);
+    // Applies the properties that concern the launch rather than the kernel's code.
+    template <class Body, class List> void take([[maybe_unused]] const List &list) {
+        static_assert(
+            !detail::launches_itself<Body> || !detail::has_demands<List>,
+            "the launch of a kernel object or a free function cannot have properties that "
+            "change its code");
+        using scratch = detail::experimental::work_group_scratch_size;
+        if constexpr (List::template has_property<scratch>())
+            command_.add_group_scratch(list.template get_property<scratch>().size);
+        if constexpr (List::template has_property<detail::experimental::use_root_sync_key>())
+            if (command_.work.groups == FERRY_SYCL_GIVEN_GROUPS)
+                command_.work.groups = FERRY_SYCL_RESIDENT_GROUPS;
     }
 
     void set_kernel(const ferry_sycl_kernel *code, ferry_shape shape, const void *closure,
@@ -432,7 +508,7 @@ class handler {
     }
 
     template <class Name, int D, class Body> void over(range<D> size, const Body &body) {
-        if constexpr (std::is_same_v<Body, kernel>)
+        if constexpr (detail::launches_itself<Body>)
             body.launch_(*this, shape_of_(size), id<D>());
         else
             launch_<Name, detail::range_closure<Body, D>>(shape_of_(size), body);
@@ -445,7 +521,10 @@ class handler {
 
     template <class Name, class Space, class First, class Second, class... Rest>
     void over(Space space, const First &first, const Second &second, const Rest &...rest) {
-        if constexpr (std::is_convertible_v<First, id<Space::dimensions>>)
+        if constexpr (detail::experimental::is_property_list_v<First>) {
+            take<Second>(first);
+            over<detail::name_with<Name, First>>(space, second, rest...);
+        } else if constexpr (std::is_convertible_v<First, id<Space::dimensions>>)
             launch_<Name, detail::offset_closure<Second, Space::dimensions>>(
                 shape_of_(space), second, id<Space::dimensions>(first));
         else
@@ -458,7 +537,7 @@ class handler {
             return {index, true, value, 0, {}};
         } else {
             const detail::shared copy(new detail::argument_copy<T>(value));
-            return {index, false, &copy->value, sizeof value, copy};
+            return {index, false, __builtin_addressof(copy->value), sizeof value, copy};
         }
     }
     template <class T, int D>

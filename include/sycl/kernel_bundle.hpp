@@ -24,7 +24,13 @@ class kernel_id : public detail::by_reference<kernel_id> {
     }
 
     const ferry_sycl_kernel *code_;
+    void (*launch_)(handler &h, const ferry_shape &shape) = nullptr; // of a free function
 };
+
+namespace detail {
+// free_function_kernels.hpp defines it.
+template <auto *Function, class = decltype(Function)> struct free_function;
+} // namespace detail
 
 FERRY_LAZY_ std::vector<kernel_id> get_kernel_ids() {
     std::vector<const ferry_sycl_kernel *> all;
@@ -198,6 +204,14 @@ class kernel_bundle : public detail::by_reference<kernel_bundle<State>> {
         return get_kernel<Kernel>(get_kernel_id<Name>());
     }
 
+    template <auto *Function, class... Device>
+    bool ext_oneapi_has_kernel(const Device &...target) const {
+        return has_kernel(detail::free_function<Function>::id(), target...);
+    }
+    template <auto *Function, class Kernel = kernel> Kernel ext_oneapi_get_kernel() const {
+        return get_kernel<Kernel>(detail::free_function<Function>::id());
+    }
+
     bool contains_specialization_constants() const noexcept {
         return uses_constant(0);
     }
@@ -330,9 +344,12 @@ class kernel : public detail::by_reference<kernel> {
         return Info::of(*this);
     }
     template <class Info> typename Info::return_type get_info(const device &target) const {
-        detail::require(id_.code_ && bundle_.has_kernel(id_, target), errc::invalid,
-                        "the kernel cannot run on this device");
-        return Info::of(detail::kernel_on_device{*id_.code_, *target.identity_()});
+        return Info::of(on(target));
+    }
+    template <class Info, class Queue, class... Arguments>
+    typename Info::return_type ext_oneapi_get_info(const Queue &q,
+                                                   const Arguments &...arguments) const {
+        return Info::of(on(q.get_device()), arguments...);
     }
 
     FERRY_LAZY_ const void *identity_() const noexcept {
@@ -348,6 +365,8 @@ class kernel : public detail::by_reference<kernel> {
 
     template <int D = 1>
     void launch_(handler &h, const ferry_shape &shape, id<D> offset = {}) const {
+        if (id_.launch_)
+            return id_.launch_(h, shape);
         std::size_t first[3] = {};
         for (int d = 0; d < D; d++)
             first[d] = offset[D - 1 - d];
@@ -355,6 +374,12 @@ class kernel : public detail::by_reference<kernel> {
     }
 
   private:
+    FERRY_LAZY_ detail::kernel_on_device on(const device &target) const {
+        detail::require(id_.code_ && bundle_.has_kernel(id_, target), errc::invalid,
+                        "the kernel cannot run on this device");
+        return {*id_.code_, *target.identity_()};
+    }
+
     bundle bundle_;
     kernel_id id_;
 };

@@ -53,6 +53,7 @@ class local_elements : public elements<T, D, access::address_space::local_space,
         view.first = reinterpret_cast<void *>(h.command_.add_local_memory(
             size.size() + (alignof(T) > local_alignment), sizeof(T), local_alignment));
         view.state = shared(new accessor_state);
+        view.state->first_byte = reinterpret_cast<std::uintptr_t>(view.first);
         view.state->properties = properties;
     }
 };

@@ -4,8 +4,10 @@
 
 #include <sycl/detail/hide_macros.h>
 
+#include <optional>
 #include <sycl/detail/submission.hpp>
 
+#define SYCL_EXT_ONEAPI_IN_ORDER_QUEUE_EVENTS 1
 #define SYCL_EXT_ONEAPI_PROD 1
 #define SYCL_EXT_ONEAPI_QUEUE_EMPTY 1
 #define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
@@ -159,6 +161,7 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
     }
 
     void wait() {
+        state_->take_external([](const event &earlier) { earlier.wait(); });
         state_->origin_of_events.errors->take(ferry_sycl_queue_wait(state_->native));
     }
     void throw_asynchronous() {
@@ -175,24 +178,39 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
     }
     // Commands start without being asked to.
     void ext_oneapi_prod() {}
+    template <class Event = event> std::optional<Event> ext_oneapi_get_last_event() const {
+        require_order();
+        if (__atomic_load_n(&state_->external, __ATOMIC_RELAXED))
+            return queue(*this).ext_oneapi_submit_barrier();
+        const detail::watched_task last(ferry_sycl_last_task(state_->native));
+        if (!last.get())
+            return std::nullopt;
+        return Event(last, state_->origin_of_events, {});
+    }
+    FERRY_LAZY_ void ext_oneapi_set_external_event(const event &earlier) {
+        require_order();
+        delete __atomic_exchange_n(&state_->external, new event(earlier), __ATOMIC_ACQ_REL);
+    }
     FERRY_LAZY_ event ext_oneapi_submit_barrier(const std::vector<event> &after = {}) {
         return submit([&](handler &h) { h.ext_oneapi_barrier(after); });
     }
 
-    template <class Name = detail::unnamed, class Body> event single_task(const Body &body) {
-        return single_task<Name>(event(), body);
+    template <class Name = detail::unnamed, class First, class... Rest,
+              detail::when<!detail::is_dependency<First>> = 0>
+    event single_task(const First &first, const Rest &...rest) {
+        return single_task<Name>(event(), first, rest...);
     }
-    template <class Name = detail::unnamed, class Body>
-    event single_task(const event &after, const Body &body) {
-        return FERRY_AFTER_(template single_task<Name>(body));
+    template <class Name = detail::unnamed, class... Rest>
+    event single_task(const event &after, const Rest &...rest) {
+        return FERRY_AFTER_(template single_task<Name>(rest...));
     }
-    template <class Name = detail::unnamed, class Body>
-    event single_task(const std::vector<event> &after, const Body &body) {
-        return FERRY_AFTER_(template single_task<Name>(body));
+    template <class Name = detail::unnamed, class... Rest>
+    event single_task(const std::vector<event> &after, const Rest &...rest) {
+        return FERRY_AFTER_(template single_task<Name>(rest...));
     }
-    template <class Name = detail::unnamed, class Body>
-    event single_task(std::initializer_list<event> after, const Body &body) {
-        return FERRY_AFTER_(template single_task<Name>(body));
+    template <class Name = detail::unnamed, class... Rest>
+    event single_task(std::initializer_list<event> after, const Rest &...rest) {
+        return FERRY_AFTER_(template single_task<Name>(rest...));
     }
 
     FERRY_LAUNCHES_(range<1>, )
@@ -281,6 +299,10 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
     }
 
   private:
+    void require_order() const {
+        detail::require(is_in_order(), errc::invalid, "the queue lacks the property in_order");
+    }
+
     detail::shared<detail::queue_state> state_;
 };
 

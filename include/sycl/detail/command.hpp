@@ -23,6 +23,19 @@ struct queue_state final : counted {
         if (origin_of_events.errors->has_handler())
             origin_of_events.errors->keep(ferry_sycl_queue_poll(native));
         ferry_sycl_queue_close(native);
+        delete external;
+        release(timer);
+    }
+
+    // Removes the external event, if there is one, and passes it to the function.
+    template <class Use> void take_external(const Use &use) {
+        if (!__atomic_load_n(&external, __ATOMIC_RELAXED))
+            return;
+        if (event *found = __atomic_exchange_n(&external, nullptr, __ATOMIC_ACQUIRE)) {
+            const event taken = std::move(*found);
+            delete found;
+            use(taken);
+        }
     }
 
     context owner;
@@ -30,6 +43,8 @@ struct queue_state final : counted {
     unsigned flags;
     origin origin_of_events;
     ferry_sycl_queue *native;
+    event *external = nullptr; // which the next command must follow
+    counted *timer = nullptr;  // holds the queue that times this one's profiling tags
 };
 
 // What the copies of an accessor share on the host. A local accessor has no buffer.
@@ -48,7 +63,7 @@ struct accessor_state final : counted {
     }
 
     ferry_sycl_access access = {};
-    std::size_t first_byte = 0; // of its first element, in the buffer
+    std::size_t first_byte = 0; // of its first element, in the buffer or among the local accessors
     property_list properties;
     bool is_placeholder = false;
     ferry_sycl_task *hold = nullptr; // a host accessor's, which also...
@@ -74,6 +89,8 @@ struct host_work {
 
     shared<reporter> errors;
 };
+
+inline constexpr std::size_t local_alignment = 16;
 
 struct constants_state final : counted {
     constant_table table;
@@ -117,6 +134,8 @@ class command {
     // Gives an accessor's copy the address that it needs where the command runs.
     FERRY_APART_ void note_captured(accessor_state *found, void *&first) {
         has_local_accessor_ |= !found->access.buffer;
+        if (!found->access.buffer && group_scratch_bytes_)
+            first = reinterpret_cast<void *>(group_scratch_bytes_ + found->first_byte);
         if (!found->access.buffer || found->hold)
             return;
         const bool is_on_host =
@@ -133,6 +152,19 @@ class command {
                           start = (work.shape.local_bytes + alignment - 1) / alignment * alignment;
         work.shape.local_bytes = start + (count > room ? room + 1 : count * element_bytes);
         return start;
+    }
+
+    // Scratch memory starts the local memory, where a kernel finds it without an argument. The
+    // local accessors move up as the kernel is captured.
+    FERRY_LAZY_ void add_group_scratch(std::size_t size) {
+        const std::size_t room = queue.target.identity_()->local_memory_bytes,
+                          exact = size > room ? room + 1 : size,
+                          taken = work.shape.local_bytes
+                                      ? __builtin_align_up(exact, local_alignment)
+                                      : exact;
+        work.shape.local_bytes += taken;
+        group_scratch_bytes_ += taken;
+        has_local_accessor_ |= size != 0;
     }
 
     constant_table &constants() {
@@ -175,7 +207,7 @@ class command {
                     "the command uses an accessor that was neither made with its handler nor given "
                     "to require()");
         require(!has_local_accessor_ || has_groups, errc::kernel_argument,
-                "only kernels with work-groups can use a local accessor");
+                "only kernels with work-groups can use a local accessor or other local memory");
         if (!has_local_accessor_)
             work.shape.local_bytes = 0;
         if (takes_constants && constants_)
@@ -235,6 +267,7 @@ class command {
     list<shared<accessor_state>> required_, unrequired_;
     list<ferry_sycl_access> accesses_;
     shared<constants_state> constants_;
+    std::size_t group_scratch_bytes_ = 0;
     bool has_local_accessor_ = false;
 };
 

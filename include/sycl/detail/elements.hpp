@@ -136,8 +136,6 @@ template <int N> struct view {
     shared<accessor_state> state;
 };
 
-inline constexpr std::size_t local_alignment = 16;
-
 template <class T, int D, access::address_space Space, bool IsAtomic = false> class elements {
   protected:
     static constexpr int rank = D ? D : 1;

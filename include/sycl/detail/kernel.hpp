@@ -4,6 +4,7 @@
 
 #include <sycl/detail/nd_item.hpp>
 #include <sycl/detail/runtime.h>
+#include <sycl/ext/oneapi/kernel_properties/properties.hpp>
 #include <sycl/specialization.hpp>
 
 namespace sycl::detail {
@@ -11,8 +12,23 @@ namespace sycl::detail {
 struct unnamed;
 struct built_in; // the name of Ferry's own kernels, which no bundle lists
 
-template <class Name, class Body>
-using name_of = std::conditional_t<std::is_same_v<Name, unnamed>, Body, Name>;
+// A launch hands its list of properties on within the kernel's name.
+template <class Name, class Properties> struct name_with;
+
+template <class Name> struct naming {
+    using name = Name;
+    using properties = experimental::empty_properties_t;
+};
+template <class Name, class Properties> struct naming<name_with<Name, Properties>> {
+    using name = Name;
+    using properties = Properties;
+};
+
+template <class Name, class Body, class Given = typename naming<Name>::name>
+using name_of = std::conditional_t<std::is_same_v<Given, unnamed>, Body, Given>;
+
+// Kernel objects and free functions bring their own closures, through their launch_().
+template <class Body> inline constexpr bool launches_itself = false;
 
 template <class Name> inline constexpr const void *name_key = &type_key<Name>;
 template <> inline constexpr const void *name_key<built_in> = nullptr;
@@ -41,6 +57,24 @@ template <class Name> struct named {
         closure();
     }
 };
+
+template <class Name, class Closure> const ferry_sycl_kernel *kernel_of() {
+    return reinterpret_cast<const ferry_sycl_kernel *>(&named<Name>::template run<Closure>);
+}
+
+// ferry-c++ looks for demands on the function that run() calls, and on the one that invoke() calls.
+template <class Closure, class Given, class Own> struct demanding_closure {
+    Closure closure;
+
+    FERRY_DEMANDS_(Given) FERRY_DEMANDS_(Own) void operator()() const {
+        closure();
+    }
+};
+
+template <class Name, class Closure, class Body, class Given = typename naming<Name>::properties,
+          class Own = decltype(detail::own_properties(std::declval<const Body &>(), 0))>
+using whole_closure = std::conditional_t<has_demands<Given> || has_demands<Own>,
+                                         demanding_closure<Closure, Given, Own>, Closure>;
 
 template <class Body, class... Arguments> void invoke(const Body &body, Arguments &...arguments) {
     body(arguments...);

@@ -7,6 +7,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+template <int D> class root_group;
+} // namespace ext::oneapi::experimental
+
 namespace detail {
 template <int D> nd_item<D> this_nd_item(id<D> offset = {}) noexcept;
 } // namespace detail
@@ -67,6 +71,9 @@ template <int D> class nd_item : public detail::group_copies {
 
     sub_group get_sub_group() const noexcept {
         return detail::this_sub_group();
+    }
+    ext::oneapi::experimental::root_group<D> ext_oneapi_get_root_group() const noexcept {
+        return ext::oneapi::experimental::root_group<D>(*this);
     }
     id<D> get_offset() const noexcept {
         return offset_;

@@ -41,7 +41,7 @@ enum {
     FERRY_SYCL_HAS_MEMORY_CLOCK,
     FERRY_SYCL_HAS_BUS_WIDTH,
     FERRY_SYCL_ON_ALL = 16,       // and those that follow
-    FERRY_SYCL_ON_ALL_COUNT = 16, // which later releases may raise
+    FERRY_SYCL_ON_ALL_COUNT = 17, // which later releases may raise
     FERRY_SYCL_ON_NONE = 48,      // and those that follow
 };
 
@@ -70,6 +70,7 @@ typedef enum ferry_sycl_property {
     FERRY_SYCL_BUS_BITS,
     FERRY_SYCL_FREE_BYTES,
     FERRY_SYCL_VENDOR_ID,
+    FERRY_SYCL_GROUP_REGISTERS,
 } ferry_sycl_property;
 
 // 0 if the driver does not say.
@@ -120,6 +121,11 @@ FERRY_API uint32_t ferry_sycl_kernel_lanes(const ferry_sycl_kernel *source,
 
 FERRY_API bool ferry_sycl_is_compatible(const ferry_sycl_kernel *source,
                                         const ferry_device *chosen);
+
+// The most groups of so many work-items that FERRY_SYCL_RESIDENT_GROUPS can launch.
+FERRY_API ferry_status ferry_sycl_resident_groups(const ferry_sycl_kernel *source,
+                                                  const ferry_device *chosen, size_t items,
+                                                  size_t local_bytes, size_t *groups);
 
 // Unified shared memory
 
@@ -222,6 +228,7 @@ typedef enum ferry_sycl_groups {
     FERRY_SYCL_GIVEN_GROUPS, // the program's, which must agree with the attribute
     FERRY_SYCL_OWN_GROUPS,   // the headers'
     FERRY_SYCL_HIERARCHY,    // the shape counts work-groups, and group[0] their physical work-items
+    FERRY_SYCL_RESIDENT_GROUPS, // the program's, and all of them must run at once
 } ferry_sycl_groups;
 
 typedef struct ferry_sycl_work {
@@ -248,6 +255,9 @@ FERRY_API void ferry_sycl_queue_close(ferry_sycl_queue *queue);
 // Each wait returns, once, the first failure of the device's work on the queue.
 FERRY_API ferry_status ferry_sycl_queue_wait(ferry_sycl_queue *queue);
 FERRY_API bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue);
+
+// The latest task, which the caller releases, or NULL if there has been none.
+FERRY_API ferry_sycl_task *ferry_sycl_last_task(ferry_sycl_queue *queue);
 
 // As a wait if the queue is empty. Otherwise it does nothing.
 FERRY_API ferry_status ferry_sycl_queue_poll(ferry_sycl_queue *queue);

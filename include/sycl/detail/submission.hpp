@@ -9,8 +9,10 @@ namespace sycl::detail {
 
 class submission {
   public:
-    FERRY_APART_ explicit submission(queue_state &queue)
-        : group(queue), outer_(std::exchange(innermost_, this)) {}
+    FERRY_APART_ explicit submission(queue_state &queue) : group(queue), outer_(innermost_) {
+        queue.take_external([this](const event &earlier) { group.depends_on(earlier); });
+        innermost_ = this;
+    }
     submission(const submission &) = delete;
     submission &operator=(const submission &) = delete;
     FERRY_APART_ ~submission() {

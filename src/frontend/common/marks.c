@@ -22,13 +22,15 @@ uint64_t mark_integer(const mark *marked, unsigned index) {
     return LLVMConstIntGetZExtValue(number);
 }
 
+// A mark without a role is an attribute, which may be repeated and may be on a declaration.
 static void add_mark(extraction *device, const list *roles, mark_set *marks, mark found) {
-    if (LLVMIsDeclaration(found.symbol) || find_mark(marks, found.symbol, found.name))
-        return;
-    mark *added = arena_copy(&device->code.memory, SPAN_OF(found));
     each_item(const role *, known, roles)
         if (known->apply && strcmp(known->name, found.name) == 0)
-            added->role = known;
+            found.role = known;
+    if (found.role &&
+        (LLVMIsDeclaration(found.symbol) || find_mark(marks, found.symbol, found.name)))
+        return;
+    mark *added = arena_copy(&device->code.memory, SPAN_OF(found));
     added->set = marks;
     added->is_static = ir_is_internal(found.symbol);
     added->on_host = ir_find_symbol(&device->host->code, ir_name(found.symbol));

@@ -24,14 +24,18 @@ static unsigned count_arguments(const mark *marked) {
                                        : 0;
 }
 
-// The user's function is the last call in invoke(), after any conversions of arguments.
+static bool is_destructor(LLVMValueRef function) {
+    return ends_with(ir_name(function), "D1Ev") || ends_with(ir_name(function), "D2Ev");
+}
+
+// The user's function is the last call in invoke(), but for the destructors of its arguments.
 LLVMValueRef find_body(const reach *found) {
     LLVMValueRef body = NULL;
     each_item(LLVMValueRef, symbol, &found->symbols) {
         if (body || !LLVMIsAFunction(symbol) || !starts_with(ir_name(symbol), INVOKE_SYMBOL))
             continue;
         each_instruction(next, symbol)
-            if (ir_callee(next) && !ir_calls(next, "llvm."))
+            if (ir_callee(next) && !ir_calls(next, "llvm.") && !is_destructor(ir_callee(next)))
                 body = ir_callee(next);
     }
     return body ? body : found->symbols.items[0];
@@ -102,6 +106,26 @@ static void read_attributes(closure *kernel, const mark_set *marks, LLVMValueRef
         kernel->aspects |= UINT64_C(1) << smaller(mark_integer(aspects, i), 63);
 }
 
+static void add_demand(const closure *kernel, uint64_t *known, uint64_t wanted) {
+    if (*known && wanted && *known != wanted)
+        die("kernel '%s' requires two different sizes of its work-groups or sub-groups",
+            kernel->name);
+    *known |= wanted;
+}
+
+// The arguments of such a mark are the fields of sycl::detail::demands.
+static void read_properties(closure *kernel, const mark_set *marks, LLVMValueRef function) {
+    uint64_t *sizes[] = {&kernel->dimensions, &kernel->group[0], &kernel->group[1],
+                         &kernel->group[2], &kernel->lanes};
+    for (const mark *next = find_mark(marks, function, "properties"); next; next = next->next) {
+        if (strcmp(next->name, "properties") != 0)
+            continue;
+        for (unsigned i = 0; i < LENGTH(sizes); i++)
+            add_demand(kernel, sizes[i], mark_integer(next, i));
+        kernel->aspects |= mark_integer(next, LENGTH(sizes));
+    }
+}
+
 // The closure is copied as bytes, and the original may be destroyed before the kernel starts.
 static void warn_of_owned_memory(const mark *marked, const char *name) {
     SCOPED(reach) found = reach_of(LLVMGetAggregateElement(marked->arguments, 3));
@@ -126,6 +150,10 @@ static void add_closure(extraction *device, mark *marked) {
     kernel->name = short_name(code, function);
     kernel->constants = list_constants(device, marked->set, &found);
     read_attributes(kernel, marked->set, body);
+    read_properties(kernel, marked->set, body);
+    each_instruction(next, function)
+        if (ir_callee(next))
+            read_properties(kernel, marked->set, ir_callee(next));
 
     pass_by_value(code, function, 0, mark_integer(marked, 1), mark_integer(marked, 2));
     if (kernel->lanes) {

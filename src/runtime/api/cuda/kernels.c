@@ -1,8 +1,5 @@
 #include "runtime/api/cuda/kernels.h"
 
-#include "runtime/compile/autotune/autotune.h"
-#include "runtime/devices/common/driver_calls.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,14 +109,6 @@ cudaError_t kernel_check(const context *owner, const kernel_launch *work) {
 
 // Occupancy
 
-bool can_cooperate(const context *owner) {
-    return owner->extras->read_usage || owner->device->back_end->is_built_in;
-}
-
-uint32_t threads_per_unit(const context *owner) {
-    return (uint32_t)owner->device->info.max_group_size * (owner->extras->read_usage ? 2 : 1);
-}
-
 static cudaError_t planning_result(context *owner, ferry_status status) {
     if (status == FERRY_ERROR_ARGUMENT || status == FERRY_ERROR_MEMORY)
         error_print();
@@ -127,12 +116,6 @@ static cudaError_t planning_result(context *owner, ferry_status status) {
 }
 
 // No launch has so many work-items that a stand-in could serve it.
-static ferry_status find_exact(device *target, const cuda_kernel *kernel, known_values known,
-                               const variant **code) {
-    TRY(kernels_find(kernel->handle, target, known, UINT64_MAX, code));
-    return (*code)->module ? FERRY_OK : autotune_load_general(code);
-}
-
 cudaError_t kernel_load(context *owner, const cuda_kernel *kernel, const dim3 *block,
                         const variant **code) {
     known_values known = policy_for_any_group(LOOP_ANY);
@@ -141,23 +124,13 @@ cudaError_t kernel_load(context *owner, const cuda_kernel *kernel, const dim3 *b
         known = policy_for_range(&model, (size_t[]){block->x, block->y, block->z},
                                  (uint32_t[]){block->x, block->y, block->z});
     }
-    return planning_result(owner, find_exact(owner->device, kernel, known, code));
+    return planning_result(owner, residency_find(kernel->handle, owner->device, known, code));
 }
 
 cudaError_t kernel_measure(context *owner, const variant *code, uint32_t threads,
                            size_t shared_bytes, kernel_usage *usage) {
-    device *target = owner->device;
-    size_t room = target->info.local_memory_bytes, fixed = code ? code->traits.local_bytes : 0;
-    *usage = (kernel_usage){0};
-    if (shared_bytes > room || fixed > room - shared_bytes)
-        return cudaSuccess;
-    if (code && owner->extras->read_usage)
-        return context_result(owner, DRIVER_CALL(target, extras->read_usage, target, code->module,
-                                                 threads, (uint32_t)shared_bytes, usage));
-    usage->resident_groups =
-        (int)smaller(smaller(BLOCKS_PER_UNIT, room / larger(fixed + shared_bytes, 1)),
-                     threads_per_unit(owner) / round_up(threads, WARP_SIZE));
-    return cudaSuccess;
+    return context_result(owner,
+                          residency_measure(owner->device, code, threads, shared_bytes, usage));
 }
 
 // Launching
@@ -165,7 +138,7 @@ cudaError_t kernel_measure(context *owner, const variant *code, uint32_t threads
 static cudaError_t prepare_cooperation(stream *place, const kernel_launch *work,
                                        const variant *code, launch_header *header) {
     context *owner = place->owner;
-    if (!can_cooperate(owner)) {
+    if (!can_cooperate(owner->device)) {
         set_error("%s needs a cooperative launch, which %s does not have", code->source->name,
                   owner->device->id);
         error_print();
@@ -229,8 +202,8 @@ cudaError_t kernel_submit(stream *place, const kernel_launch *work) {
     if (!counts_on_occupancy(work, plan.code))
         return stream_end(
             place, launch_groups(place->queue, plan.code, &args, plan.group, plan.local_bytes));
-    CUDA_TRY(
-        planning_result(owner, find_exact(owner->device, kernel, plan.code->wanted, &plan.code)));
+    CUDA_TRY(planning_result(
+        owner, residency_find(kernel->handle, owner->device, plan.code->wanted, &plan.code)));
     if (work->is_cooperative)
         CUDA_TRY(prepare_cooperation(place, work, plan.code, &args.header));
     return stream_end(place, launch_resident(place->queue, plan.code, &args, plan.group,

@@ -3,7 +3,7 @@
 #define FERRY_RUNTIME_API_CUDA_KERNELS_H
 
 #include "runtime/api/cuda/operation.h"
-#include "runtime/core/kernels.h"
+#include "runtime/core/residency.h"
 
 // What the program has set for a kernel, or learned of it.
 typedef struct kernel_state {
@@ -31,10 +31,6 @@ cudaError_t kernel_load(context *owner, const cuda_kernel *kernel, const dim3 *b
 // Without a variant, this assumes that the kernel has no shared variables.
 cudaError_t kernel_measure(context *owner, const variant *code, uint32_t threads,
                            size_t shared_bytes, kernel_usage *usage);
-
-bool can_cooperate(const context *owner);
-uint32_t threads_per_unit(const context *owner);
-enum { BLOCKS_PER_UNIT = 32, WARP_SIZE = 32 };
 
 cudaError_t kernel_submit(stream *place, const kernel_launch *work);
 

@@ -130,7 +130,7 @@ static uint64_t derive(const context *owner, cudaDeviceAttr attribute) {
     case cudaDevAttrMultiProcessorCount:
         return target->info.compute_units;
     case cudaDevAttrMaxThreadsPerMultiProcessor:
-        return threads_per_unit(owner);
+        return threads_per_unit(owner->device);
     case cudaDevAttrClockRate:
         return 1000 * device_read_property(target, PROPERTY_CLOCK_MEGAHERTZ);
     case cudaDevAttrMemoryClockRate:
@@ -144,7 +144,7 @@ static uint64_t derive(const context *owner, cudaDeviceAttr attribute) {
     case cudaDevAttrStreamPrioritiesSupported:
         return owner->extras->greatest_priority != NULL;
     case cudaDevAttrCooperativeLaunch:
-        return can_cooperate(owner);
+        return can_cooperate(owner->device);
     case cudaDevAttrPageableMemoryAccess:
         return reaches_all_memory(target);
     case cudaDevAttrConcurrentManagedAccess:

@@ -93,6 +93,15 @@ uint64_t ferry_sycl_aspects(const ferry_device *chosen) {
            bit_if(chosen->features & FERRY_FEATURE_HOST_MEMORY, FERRY_SYCL_SYSTEM_MEMORY);
 }
 
+static uint64_t count_group_registers(device *target) {
+    enum { MAX_REGISTERS_PER_BLOCK = 12 }; // a cudaDeviceAttr
+    const back_end_extras *extras = extras_of(target);
+    int count;
+    return extras->read_attribute && extras->read_attribute(target, MAX_REGISTERS_PER_BLOCK, &count)
+               ? (uint64_t)count
+               : 0;
+}
+
 uint64_t ferry_sycl_device_property(const ferry_device *chosen, ferry_sycl_property which) {
     static const device_property properties[] = {
         [FERRY_SYCL_CLOCK_MEGAHERTZ] = PROPERTY_CLOCK_MEGAHERTZ,
@@ -103,6 +112,8 @@ uint64_t ferry_sycl_device_property(const ferry_device *chosen, ferry_sycl_prope
         [FERRY_SYCL_FREE_BYTES] = PROPERTY_FREE_BYTES,
         [FERRY_SYCL_VENDOR_ID] = PROPERTY_VENDOR_ID,
     };
+    if (which == FERRY_SYCL_GROUP_REGISTERS)
+        return count_group_registers(device_of(chosen));
     if (which == FERRY_SYCL_VENDOR_ID && ferry_sycl_platform_of(chosen)->vendor_id)
         return ferry_sycl_platform_of(chosen)->vendor_id;
     return which < LENGTH(properties) ? device_read_property(device_of(chosen), properties[which])

@@ -117,6 +117,7 @@ struct ferry_sycl_task {
     mutex_set *mutexes; // those of its buffers with use_mutex, or NULL
     task *command;      // the device command that this host task issues under those mutexes
     launch_plan plan;
+    bool is_cooperative; // all its groups must be resident at once
     size_t byte_count;
     _Alignas(argument_buffer) uint8_t bytes[]; // the start of an argument_buffer, or a fill pattern
 };
@@ -164,7 +165,7 @@ bool task_list_add_pruning(task_list *list, task *added);
 void task_list_clear(task_list *list);
 
 // kernels.c: checks a launch against the kernel's attributes, and compiles for it if need be.
-ferry_status sycl_kernel_plan(device *target, const ferry_sycl_work *work, launch_header *header,
-                              launch_plan *plan);
+ferry_status sycl_kernel_plan(const ferry_sycl_queue *queue, const ferry_sycl_work *work,
+                              launch_header *header, launch_plan *plan);
 
 #endif

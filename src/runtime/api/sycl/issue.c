@@ -3,14 +3,27 @@
 // An event costs about as much as a launch, so a task gets one only when something needs it.
 #include "runtime/api/sycl/streams.h"
 #include "runtime/core/memory.h"
+#include "runtime/core/residency.h"
 
 static bool copies_ordinary_memory(const task *work) {
     return work->action == FERRY_SYCL_COPY &&
            (!memory_locate(work->to.start).owner || !memory_locate(work->from.start).owner);
 }
 
+// The root group's barrier counts in the scratch memory's second word, since reductions have the
+// first.
+static ferry_status launch_cooperative(ferry_queue *core, task *work) {
+    argument_buffer *args = (argument_buffer *)work->bytes;
+    TRY(core->scratch ? queue_clear_scratch(core) : queue_reserve_scratch(core, 1));
+    args->header.scratch = (void *)((uint32_t *)core->scratch + 1);
+    return launch_resident(core, work->plan.code, args, work->plan.group, work->plan.local_bytes,
+                           can_cooperate(core->device));
+}
+
 static ferry_status perform(ferry_queue *core, task *work) {
     core->most_units = work->queue->most_units;
+    if (work->is_cooperative && work->plan.code)
+        return launch_cooperative(core, work);
     if (work->action == FERRY_SYCL_LAUNCH && work->plan.code)
         return launch_groups(core, work->plan.code, (argument_buffer *)work->bytes,
                              work->plan.group, work->plan.local_bytes);

@@ -1,6 +1,7 @@
 // The SYCL kernels of the open programs, and what their attributes ask of a launch.
 #include "format/fibers.h"
 #include "runtime/api/sycl/graph.h"
+#include "runtime/core/residency.h"
 #include "support/settings.h"
 
 // LOCK_PROGRAMS guards this.
@@ -100,7 +101,7 @@ static ferry_status apply_group_attributes(const ferry_sycl_work *work, ferry_sh
     for (unsigned d = 0; d < 3; d++) {
         if (work->groups == FERRY_SYCL_OPEN_GROUPS && source->dimensions)
             shape->group[d] = required_size(source, d);
-        if (work->groups != FERRY_SYCL_GIVEN_GROUPS)
+        if (work->groups != FERRY_SYCL_GIVEN_GROUPS && work->groups != FERRY_SYCL_RESIDENT_GROUPS)
             continue;
         if (!shape->group[d] || shape->size[d] % shape->group[d])
             return fail(
@@ -128,8 +129,46 @@ static void add_local_margin(launch_plan *plan) {
         plan->local_bytes += smaller(margin, target->info.local_memory_bytes - used);
 }
 
-ferry_status sycl_kernel_plan(device *target, const ferry_sycl_work *work, launch_header *header,
-                              launch_plan *plan) {
+// Queries and launches share the variant for groups of any size, so that they count alike. A device
+// without cooperative launches, or a sub-device, is sure to hold only one group.
+static ferry_status count_resident(const ferry_sycl_kernel *source, device *target, bool is_part,
+                                   launch_plan *plan, size_t *groups) {
+    kernel_usage usage;
+    TRY(residency_find(source->handle, target, policy_for_any_group(LOOP_ANY), &plan->code));
+    TRY(residency_measure(target, plan->code, plan->group[0] * plan->group[1] * plan->group[2],
+                          plan->local_bytes, &usage));
+    *groups = can_cooperate(target) && !is_part
+                  ? (size_t)usage.resident_groups * target->info.compute_units
+                  : usage.resident_groups > 0;
+    return FERRY_OK;
+}
+
+ferry_status ferry_sycl_resident_groups(const ferry_sycl_kernel *source, const ferry_device *chosen,
+                                        size_t items, size_t local_bytes, size_t *groups) {
+    *groups = 0;
+    if (!items || items > chosen->max_group_size)
+        return FERRY_OK;
+    TRY(device_open(device_of(chosen)));
+    launch_plan plan = {.group = {(uint32_t)items, 1, 1}, .local_bytes = local_bytes};
+    return count_resident(source, device_of(chosen), ferry_sycl_part_of(chosen), &plan, groups);
+}
+
+static ferry_status plan_resident(const ferry_sycl_queue *queue, const ferry_sycl_kernel *source,
+                                  const launch_header *header, launch_plan *plan) {
+    device *target = plan->code->device;
+    size_t most, groups = (size_t)header->groups[0] * header->groups[1] * header->groups[2];
+    TRY(count_resident(source, target, queue->most_units, plan, &most));
+    if (groups > most)
+        return fail(FERRY_ERROR_ARGUMENT,
+                    "kernel '%s' has use_root_sync and %zu work-groups, but %s holds %zu at once\n"
+                    "  Ask the kernel for max_num_work_groups.",
+                    source->name, groups, target->id, most);
+    return FERRY_OK;
+}
+
+ferry_status sycl_kernel_plan(const ferry_sycl_queue *queue, const ferry_sycl_work *work,
+                              launch_header *header, launch_plan *plan) {
+    device *target = queue->stream->core->device;
     const char *name = work->kernel->name,
                *unmet = find_unmet_attribute(work->kernel, &target->info);
     ferry_shape shape = work->shape;
@@ -147,6 +186,8 @@ ferry_status sycl_kernel_plan(device *target, const ferry_sycl_work *work, launc
     else
         TRY(launch_choose(target, &shape, work->kernel->handle, header, plan));
     header->local_bytes = (uint32_t)shape.local_bytes;
+    if (plan->code && work->groups == FERRY_SYCL_RESIDENT_GROUPS)
+        return plan_resident(queue, work->kernel, header, plan);
     if (plan->code && plan->local_bytes)
         add_local_margin(plan);
     return FERRY_OK;

@@ -53,6 +53,16 @@ bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue) {
     return is_empty;
 }
 
+// The queue's own reference keeps the task alive while its last event lets go of another.
+task *ferry_sycl_last_task(ferry_sycl_queue *queue) {
+    lock(LOCK_TASKS);
+    task *last = queue->last;
+    if (last && last->event_references++ == 0)
+        task_retain(last);
+    unlock(LOCK_TASKS);
+    return last;
+}
+
 // A driver that is gone, at exit or after fork(), is no failure of the queue's work.
 ferry_status ferry_sycl_queue_poll(ferry_sycl_queue *queue) {
     ferry_status status =
@@ -86,8 +96,9 @@ static ferry_status describe(task *made, const ferry_sycl_work *work) {
     made->uses_buffers = work->access_count > 0;
     if (work->action == FERRY_SYCL_LAUNCH) {
         memcpy(made->bytes + sizeof(launch_header), work->bytes, work->byte_count);
-        return sycl_kernel_plan(made->queue->stream->core->device, work,
-                                (launch_header *)made->bytes, &made->plan);
+        made->is_cooperative = work->groups == FERRY_SYCL_RESIDENT_GROUPS;
+        made->follows_all |= made->is_cooperative;
+        return sycl_kernel_plan(made->queue, work, (launch_header *)made->bytes, &made->plan);
     }
     if (work->byte_count)
         memcpy(made->bytes, work->bytes, work->byte_count);
@@ -138,6 +149,7 @@ ferry_status ferry_sycl_submit(ferry_sycl_queue *queue, const ferry_sycl_work *w
         task_release(made);
         return status;
     }
+    made->event_references = 1;
     task_list copies = {0};
     lock(LOCK_TASKS);
     task_enter_graph(made);
@@ -155,7 +167,6 @@ ferry_status ferry_sycl_submit(ferry_sycl_queue *queue, const ferry_sycl_work *w
     if (previous && previous->state == TASK_ISSUED && task_needs_event(previous))
         stream_record_end(previous);
     task_release(previous);
-    made->event_references = 1;
     task_list_start(&copies);
     task_start(made);
     if (status == FERRY_OK)

@@ -4,6 +4,7 @@
 
 #include <sycl/detail/hide_macros.h>
 
+#include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/multi_ptr.hpp>
 
 #define SYCL_EXT_ONEAPI_DEVICE_GLOBAL 1
@@ -11,24 +12,30 @@
 namespace sycl::ext::oneapi::experimental {
 
 // Hints, all of which hold or make no difference here.
-template <class... Values> struct properties {
-    constexpr properties(Values...) {}
-};
-using empty_properties_t = properties<>;
-
 enum class host_access_enum { read, write, read_write, none };
-template <host_access_enum> struct host_access_value {};
-struct device_image_scope_key {};
 
-inline constexpr device_image_scope_key device_image_scope;
-template <host_access_enum Access> inline constexpr host_access_value<Access> host_access;
+struct device_image_scope_key {
+    using value_t = property_value<device_image_scope_key>;
+};
+struct device_constant_key {
+    using value_t = property_value<device_constant_key>;
+};
+struct host_access_key {
+    template <host_access_enum Access>
+    using value_t = property_value<host_access_key, sycl::detail::constant<Access>>;
+};
+
+inline constexpr device_image_scope_key::value_t device_image_scope{};
+inline constexpr device_constant_key::value_t device_constant{};
+template <host_access_enum Access> inline constexpr host_access_key::value_t<Access> host_access{};
 inline constexpr auto host_access_read = host_access<host_access_enum::read>;
 inline constexpr auto host_access_write = host_access<host_access_enum::write>;
 inline constexpr auto host_access_read_write = host_access<host_access_enum::read_write>;
 inline constexpr auto host_access_none = host_access<host_access_enum::none>;
 
 // ferry-c++ knows these variables by the name of this class.
-template <class T, class Properties = empty_properties_t> class device_global {
+template <class T, class Properties = empty_properties_t>
+class device_global : public sycl::detail::with_property_list<Properties> {
   public:
     using element_type = std::remove_extent_t<T>;
 

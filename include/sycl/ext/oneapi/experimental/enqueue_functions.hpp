@@ -4,7 +4,7 @@
 
 #include <sycl/detail/hide_macros.h>
 
-#include <sycl/ext/oneapi/device_global/device_global.hpp> // for `properties`
+#include <sycl/ext/oneapi/experimental/free_function_kernels.hpp>
 #include <sycl/queue.hpp>
 
 #define SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS 1
@@ -12,12 +12,12 @@
 namespace sycl {
 namespace ext::oneapi::experimental {
 
-// None of Ferry's properties concerns a launch.
 template <class Range, class Properties = empty_properties_t> class launch_config {
   public:
-    launch_config(Range size, Properties = {}) : range_(size) {}
+    launch_config(Range size, Properties list = {}) : range_(size), properties_(list) {}
 
     Range range_;
+    Properties properties_;
 };
 
 } // namespace ext::oneapi::experimental
@@ -34,17 +34,22 @@ template <class Function> void give_command(queue q, const Function &function) {
     q.submit(function);
 }
 
-// What follows a kernel object is its arguments, and what follows a function is its reductions.
-template <class Name, class Target, class Space, class Body, class... Rest>
-void enqueue_over(Target &to, Space space, const Body &body, const Rest &...rest) {
-    detail::give_command(to, [&](handler &h) {
-        if constexpr (std::is_same_v<Body, kernel>) {
-            h.set_args(rest...);
-            h.parallel_for(space, body);
-        } else {
-            h.parallel_for<Name>(space, rest..., body);
-        }
-    });
+// What follows a kernel object or a free function is its arguments, and what follows a function
+// object is its reductions.
+template <class Name, class Space, class List, class Body, class... Rest>
+void enqueue_over(handler &h, const experimental::launch_config<Space, List> &config,
+                  const Body &body, const Rest &...rest) {
+    if constexpr (std::is_same_v<Body, kernel>) {
+        h.set_args(rest...);
+        h.parallel_for(config.range_, config.properties_, body);
+    } else {
+        h.parallel_for<Name>(config.range_, config.properties_, rest..., body);
+    }
+}
+template <class Name, class Space, class List, auto *Function, class... Rest>
+void enqueue_over(handler &h, const experimental::launch_config<Space, List> &config,
+                  const experimental::kernel_function_s<Function> &, const Rest &...rest) {
+    h.parallel_for(config.range_, config.properties_, free_function<Function>::call::with(rest...));
 }
 
 } // namespace detail
@@ -71,21 +76,30 @@ void single_task(Target &&to, const Body &body, const Arguments &...arguments) {
     });
 }
 
+template <class Target, auto *Function, class... Arguments, sycl::detail::when_target<Target> = 0>
+void single_task(Target &&to, const kernel_function_s<Function> &, const Arguments &...arguments) {
+    sycl::detail::give_command(to, [&](handler &h) {
+        h.single_task(sycl::detail::free_function<Function>::call::with(arguments...));
+    });
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
 #define FERRY_LAUNCH_(name, parameter, space, ...)                                         \
     template <class Name = sycl::detail::unnamed, __VA_ARGS__ class Target, class... Rest, \
               sycl::detail::when_target<Target> = 0>                                       \
     void name(Target &&to, parameter, const Rest &...rest) {                               \
-        sycl::detail::enqueue_over<Name>(to, space, rest...);                              \
+        sycl::detail::give_command(to, [&](handler &h) {                                   \
+            sycl::detail::enqueue_over<Name>(h, launch_config(space), rest...);            \
+        });                                                                                \
     }
 #define FERRY_CONFIG_(kind) launch_config<kind<D>, P> config
 
 FERRY_LAUNCH_(parallel_for, range<1> size, size, )
 FERRY_LAUNCH_(parallel_for, range<2> size, size, )
 FERRY_LAUNCH_(parallel_for, range<3> size, size, )
-FERRY_LAUNCH_(parallel_for, FERRY_CONFIG_(range), config.range_, int D, class P, )
+FERRY_LAUNCH_(parallel_for, FERRY_CONFIG_(range), config, int D, class P, )
 FERRY_LAUNCH_(nd_launch, nd_range<D> space, space, int D, )
-FERRY_LAUNCH_(nd_launch, FERRY_CONFIG_(nd_range), config.range_, int D, class P, )
+FERRY_LAUNCH_(nd_launch, FERRY_CONFIG_(nd_range), config, int D, class P, )
 
 #define FERRY_COMMAND_(name, member)                                                   \
     template <class Target, class... Arguments, sycl::detail::when_target<Target> = 0> \

@@ -4,7 +4,7 @@
 
 #include <sycl/detail/hide_macros.h>
 
-#include <sycl/ext/oneapi/device_global/device_global.hpp> // for `properties`
+#include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/groups.hpp>
 #include <sycl/span.hpp>
 
@@ -14,19 +14,16 @@ namespace sycl {
 namespace ext::oneapi::experimental {
 
 enum class data_placement_enum { blocked, striped };
-template <data_placement_enum> struct data_placement_value {};
+struct data_placement_key;
 template <data_placement_enum Placement>
-inline constexpr data_placement_value<Placement> data_placement{};
+inline constexpr property_value<data_placement_key, sycl::detail::constant<Placement>>
+    data_placement{};
 inline constexpr auto data_placement_blocked = data_placement<data_placement_enum::blocked>;
 inline constexpr auto data_placement_striped = data_placement<data_placement_enum::striped>;
 
 // Promises that make no difference here.
-template <int> struct alignment_value {};
-template <int Bytes> inline constexpr alignment_value<Bytes> alignment{};
-inline constexpr struct contiguous_memory_value {
-} contiguous_memory;
-inline constexpr struct full_group_value {
-} full_group;
+inline constexpr property_value<struct contiguous_memory_key> contiguous_memory{};
+inline constexpr property_value<struct full_group_key> full_group{};
 
 } // namespace ext::oneapi::experimental
 

@@ -9,20 +9,11 @@
 #include <sycl/detail/sub_group.hpp>
 #include <sycl/detail/thin.hpp>
 #include <sycl/ext/oneapi/bfloat16.hpp>
-#include <sycl/ext/oneapi/device_global/device_global.hpp> // for `properties`
+#include <sycl/ext/oneapi/experimental/prefetch.hpp>
 #include <sycl/ext/oneapi/matrix/query-types.hpp>
 #include <sycl/multi_ptr.hpp>
 
 #define SYCL_EXT_ONEAPI_MATRIX 1
-
-// The properties of joint_matrix_prefetch, which make no difference here.
-namespace sycl::ext::oneapi::experimental {
-
-inline constexpr struct prefetch_hint_value {
-} prefetch_hint_L1, prefetch_hint_L2, prefetch_hint_L3, prefetch_hint_L4, prefetch_hint_L1_nt,
-    prefetch_hint_L2_nt, prefetch_hint_L3_nt, prefetch_hint_L4_nt;
-
-} // namespace sycl::ext::oneapi::experimental
 
 namespace sycl::ext::oneapi::experimental::matrix {
 

@@ -1,0 +1,2 @@
+// DPC++ has a header of this name.
+#include <sycl/ext/oneapi/experimental/annotated_ptr/annotated_ptr.hpp>

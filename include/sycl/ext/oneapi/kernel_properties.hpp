@@ -1,0 +1,2 @@
+// DPC++ has a header of this name.
+#include <sycl/ext/oneapi/experimental/free_function_kernels.hpp>
