@@ -46,6 +46,10 @@ endforeach()
 # Builds for DPC++ look for its runtime beside the compiler.
 file(MAKE_DIRECTORY ${env}/lib)
 file(CREATE_LINK ../../../lib/libferry.so.0 ${env}/lib/libsycl.so SYMBOLIC)
+# Links with oneMKL's SYCL library name these too.
+foreach(name core sequential intel_lp64 intel_ilp64 intel_thread gnu_thread tbb_thread rt)
+  file(WRITE ${env}/mkl/libmkl_${name}.a "!<arch>\n")
+endforeach()
 
 # An object from `nvcc -Xcompiler -fopenmp` needs libomp, also if g++ links it. That serves g++'s
 # objects too, and a program with both libraries would get wrong thread numbers.

@@ -294,6 +294,10 @@ void options_parse(options *given, const personality *compiler, const list *unex
     given->is_fortran = compiler->is_fortran;
     parse_text(&state, compiler->implied_flags);
     parse_words(&state, &words);
+    SCOPED(list) headers = {0};
+    if (compiler->finds_onemkl)
+        offer_onemkl_headers(&given->memory, &headers);
+    parse_words(&state, &headers);
     if (compiler->optimizes && !state.has_level && !given->has_debug_info)
         parse_text(&state, "-O2");
     keep_precompiled_headers_on_host(given);

@@ -17,15 +17,28 @@ typedef struct foreign_flag {
     void (*find_meaning)(arena *memory, const char *word, list *meaning);
 } foreign_flag;
 
+static const char *onemath_prefix(arena *memory) {
+    const char *const prefixes[] = {getenv("ONEMATH_ROOT"), "/usr/local", "/usr"};
+    for (size_t i = 0; i < LENGTH(prefixes); i++)
+        if (prefixes[i] &&
+            is_regular_file(arena_printf(memory, "%s/include/oneapi/math.hpp", prefixes[i])))
+            return prefixes[i];
+    return NULL;
+}
+
+void offer_onemkl_headers(arena *memory, list *meaning) {
+    const char *top = onemath_prefix(memory);
+    if (top)
+        add_words(meaning, "-idirafter", installed_path(memory, "include/mkl"), "-idirafter",
+                  arena_printf(memory, "%s/include", top));
+}
+
 // Ferry's headers for oneMKL's SYCL interface lead to the open oneMath. A build may pass the flag
 // without using those, so it is no error if oneMath is missing.
 static void use_onemath(arena *memory, const char *word, list *meaning) {
-    const char *const prefixes[] = {getenv("ONEMATH_ROOT"), "/usr/local", "/usr"};
+    const char *top = onemath_prefix(memory);
     add_words(meaning, "-isystem", installed_path(memory, "include/mkl"));
-    for (size_t i = 0; i < LENGTH(prefixes); i++) {
-        const char *top = prefixes[i];
-        if (!top || !is_regular_file(arena_printf(memory, "%s/include/oneapi/math.hpp", top)))
-            continue;
+    if (top) {
         const char *folder = arena_printf(memory, "%s/lib", top);
         add_words(meaning, "-idirafter", arena_printf(memory, "%s/include", top), "-L", folder,
                   "-Xlinker", "-rpath", "-Xlinker", folder, "-lonemath");
@@ -36,6 +49,14 @@ static void use_onemath(arena *memory, const char *word, list *meaning) {
             "or /usr\n  For <oneapi/mkl.hpp>, build github.com/uxlfoundation/oneMath as "
             "docs/libraries.md says. For host code, name Intel's library with -I, -L and -l.\n",
             word);
+}
+
+// A link that names oneMKL's SYCL library also names the host's libraries beneath it. Where those
+// are not installed, the linker finds empty ones after all its other folders.
+static void replace_onemkl(arena *memory, const char *word, list *meaning) {
+    use_onemath(memory, word, meaning);
+    add_words(meaning, "-Xlinker",
+              arena_printf(memory, "-L%s", installed_path(memory, "libexec/ferry-env/mkl")));
 }
 
 // libferry has these libraries' routines. So a vendor's file is linked only if something else needs
@@ -110,6 +131,7 @@ static const foreign_flag foreign_flags[] = {
                  "-static-intel -shared-intel -no-intel-lib*"},
     {"-qtbb -tbb", .meaning = "-ltbb"},
     {"-qmkl* -mkl -mkl=*", .find_meaning = use_onemath},
+    {"-lmkl_sycl*", .find_meaning = replace_onemkl},
     // A build may pass these and use only headers. One that needs more fails to compile or link.
     {"-qdaal* -daal* -qipp* -ipp*",
      .warning = "has no effect, since Intel's libraries do not come with Ferry\n"

@@ -9,6 +9,7 @@ typedef struct personality {
     const char *follows; // the other compiler's release, which builds look for in --version
     bool is_cplusplus, is_fortran;
     bool optimizes;            // -O2 is the default, unless -g is given
+    bool finds_onemkl;         // its headers need no flag, as after oneAPI's setvars.sh
     const char *implied_flags; // these come before the user's
     const char *libraries;     // a link ends with those of these that it needs
     const char *cuda_type;     // for nvcc and hipcc, the language that they are for

@@ -99,3 +99,13 @@ done
 intel/build/by_function
 intel/build/by_target
 adaptive/build/program
+
+# After oneAPI's setvars.sh, builds include oneMKL's headers without a flag, and link it by its files.
+mkdir -p math/{lib,include/oneapi}
+echo 'extern "C" int answer();' >math/include/oneapi/math.hpp
+echo 'int answer(void) { return 0; }' | gcc -shared -fPIC -x c - -o math/lib/libonemath.so
+printf '#include <mkl.h>\n#include <oneapi/math.hpp>\nint main() { return answer(); }\n' >ask.cpp
+export ONEMATH_ROOT=$PWD/math
+icpx -Werror -c ask.cpp
+icpx -Werror ask.o -lmkl_sycl -lmkl_intel_ilp64 -lmkl_sequential -lmkl_core -o ask
+./ask
