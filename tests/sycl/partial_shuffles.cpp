@@ -1,5 +1,5 @@
-// Rows of a work-group that run a loop different numbers of times shuffle over the whole sub-group,
-// as Kokkos's do. SYCL forbids that, so on `check` every row gets the same number.
+// Only some lanes of a sub-group reach its shuffles, votes, reductions and scans. SYCL forbids
+// that, so on `check` all lanes take the same way.
 #include "sycl_check.hpp"
 
 #include <sycl/sycl.hpp>
@@ -10,6 +10,7 @@ struct results {
     unsigned sums[most], totals[rows][width];
 };
 
+// Rows that run a loop different numbers of times shuffle over the whole sub-group, as Kokkos's do.
 static unsigned sum_of_row(sycl::sub_group lanes, unsigned value) {
     for (unsigned distance = width / 2; distance > 0; distance /= 2)
         value += sycl::shift_group_left(lanes, value, distance);
@@ -50,6 +51,98 @@ static void test_length(sycl::queue &queue, unsigned length, results *out) {
     }
 }
 
+constexpr unsigned items = 64;
+
+struct lane {
+    bool takes_part, any, all;
+    unsigned sum, before;
+    float real_sum;
+};
+
+struct lanes_and_counter {
+    lane at[items];
+    unsigned counter, width;
+};
+
+// The lanes for which `takes_part` holds work together, and then meet the others at a barrier.
+template <class Choice>
+static void run_chosen(sycl::queue &queue, lanes_and_counter *out, Choice takes_part) {
+    *out = {};
+    queue
+        .parallel_for(sycl::nd_range<1>(items, items),
+                      [=](sycl::nd_item<1> item) {
+                          const sycl::sub_group lanes = item.get_sub_group();
+                          const unsigned id = item.get_local_id(0);
+                          if (takes_part(lanes, id))
+                              out->at[id] = {
+                                  true,
+                                  sycl::any_of_group(lanes, id % 7 == 0),
+                                  sycl::all_of_group(lanes, id != 40),
+                                  sycl::reduce_over_group(lanes, id, sycl::plus<>()),
+                                  sycl::exclusive_scan_over_group(lanes, id, sycl::plus<>()),
+                                  sycl::reduce_over_group(lanes, 0.5f * static_cast<float>(id),
+                                                          sycl::plus<>())};
+                          sycl::group_barrier(item.get_group());
+                          if (id == 0)
+                              out->width = lanes.get_max_local_range()[0];
+                      })
+        .wait();
+}
+
+static void check_lane(const lanes_and_counter &out, unsigned id, bool has_tangles) {
+    lane wanted = {true, false, true, 0, 0, 0};
+    for (unsigned other = 0; other < items; other++) {
+        if (other / out.width != id / out.width || !out.at[other].takes_part)
+            continue;
+        wanted.any |= other % 7 == 0;
+        wanted.all &= other != 40;
+        wanted.sum += other;
+        wanted.before += other < id ? other : 0;
+    }
+    const lane &got = out.at[id];
+    CHECK(got.any == wanted.any && got.all == wanted.all && got.sum == wanted.sum);
+    CHECK(!has_tangles ||
+          (got.before == wanted.before && 2 * got.real_sum == static_cast<float>(wanted.sum)));
+}
+
+template <class Choice>
+static void test_choice(sycl::queue &queue, unsigned expected, Choice takes_part) {
+    auto *out = sycl::malloc_shared<lanes_and_counter>(1, queue);
+    run_chosen(queue, out, [=](sycl::sub_group lanes, unsigned id) {
+        return takes_part(lanes, id, out->counter);
+    });
+    unsigned count = 0;
+    for (unsigned id = 0; id < items; id++) {
+        count += out->at[id].takes_part;
+        if (out->at[id].takes_part)
+            check_lane(*out, id, queue.get_backend() == sycl::backend::ext_oneapi_cuda);
+    }
+    CHECK(count == expected);
+    sycl::free(out, queue);
+}
+
+// One lane in `step` takes part. The kernels learn which from an id, from an atomic, through a
+// private array, and from a scan.
+static void test_choices(sycl::queue &queue, unsigned step) {
+    using sycl::sub_group;
+    test_choice(queue, items / step,
+                [=](sub_group, unsigned id, unsigned &) { return id % step == step - 1; });
+    test_choice(queue, items / step, [=](sub_group, unsigned, unsigned &counter) {
+        return sycl::atomic_ref<unsigned, sycl::memory_order::relaxed, sycl::memory_scope::device>(
+                   counter)++ %
+                   step ==
+               0;
+    });
+    test_choice(queue, items / step, [=](sub_group, unsigned id, unsigned &) {
+        bool is_rest[width] = {};
+        is_rest[id % step] = true;
+        return is_rest[step - 1];
+    });
+    test_choice(queue, items / step, [=](sub_group lanes, unsigned, unsigned &) {
+        return sycl::inclusive_scan_over_group(lanes, 1u, sycl::plus<>()) % step == 0;
+    });
+}
+
 int main() try {
     sycl::queue queue;
     const sycl::device device = queue.get_device();
@@ -61,6 +154,11 @@ int main() try {
     for (unsigned length = 0; length <= most; length += is_strict ? rows : 1)
         test_length(queue, length, out);
     sycl::free(out, queue);
+    test_choices(queue, 1);
+    // What the other vendors' votes and sums make of absent lanes is up to their drivers.
+    const sycl::backend kind = queue.get_backend();
+    if (kind == sycl::backend::ext_oneapi_cuda || kind == sycl::backend::ext_ferry_cpu)
+        test_choices(queue, 4);
 } catch (const std::exception &error) {
     fprintf(stderr, "%s\n", error.what());
     return 1;

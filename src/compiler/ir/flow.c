@@ -132,17 +132,31 @@ bool loads_invariant(LLVMValueRef instruction, LLVMValueRef invariant) {
     return LLVMIsALoadInst(instruction) && ir_base_of(LLVMGetOperand(instruction, 0)) == invariant;
 }
 
+static void add_successors(worklist *nodes) {
+    each_item(flow_node *, node, &nodes->items)
+        each_item(flow_node *, next, &node->successors)
+            worklist_add(nodes, next);
+}
+
 list flow_controlled_by(const flow_node *branch) {
     worklist nodes = {0};
     if (branch->post_dominator)
         map_add(&nodes.set, branch->post_dominator);
     each_item(flow_node *, next, &branch->successors)
         worklist_add(&nodes, next);
-    each_item(flow_node *, node, &nodes.items)
-        each_item(flow_node *, next, &node->successors)
-            worklist_add(&nodes, next);
+    add_successors(&nodes);
     map_free(&nodes.set);
     return nodes.items;
+}
+
+worklist flow_side_of(const flow_node *branch, size_t side) {
+    worklist nodes = {0};
+    map_add(&nodes.set, branch);
+    if (branch->post_dominator)
+        map_add(&nodes.set, branch->post_dominator);
+    worklist_add(&nodes, branch->successors.items[side]);
+    add_successors(&nodes);
+    return nodes;
 }
 
 void flow_add_phis(worklist *values, const flow_node *node) {

@@ -26,6 +26,10 @@ void flow_graph_free(flow_graph *graph);
 // it decides whether a loop goes on. The caller frees the list.
 list flow_controlled_by(const flow_node *branch);
 
+// Returns the nodes from one successor up to the post-dominator or back to the branch. Those two
+// are in the set, but not among the items.
+worklist flow_side_of(const flow_node *branch, size_t side);
+
 // Adds the phis of a node, which may be NULL.
 void flow_add_phis(worklist *values, const flow_node *node);
 

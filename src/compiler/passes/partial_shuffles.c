@@ -1,4 +1,4 @@
-// Lets some lanes of a SYCL sub-group shuffle, or wait at its barrier, while the others go on:
+// Lets some lanes of a SYCL sub-group shuffle, vote, reduce or wait while the others go on:
 //
 //     for (int i = item.get_local_id(0); i < n; i += rows) x = shift_group_left(sub_group, x, 1);
 //     group_barrier(work_group);
@@ -12,6 +12,7 @@
 #include "compiler/ir/flow.h"
 #include "compiler/passes/passes.h"
 
+#include <ferry/group.h>
 #include <string.h>
 
 // This is sycl::sub_group::members_(), which every use of a SYCL sub-group calls.
@@ -20,50 +21,108 @@
 // This metadata of a branch names the function from which it was inlined.
 #define ORIGIN GENERATED_PREFIX "origin"
 
+// These are positions among the operands of LIB_MOVE and LIB_COMBINE.
+enum { GROUP_OPERAND, KIND_OPERAND, VALUE_OPERAND, SOURCE_LANE_OPERAND = 4 };
+
+static bool combines(LLVMValueRef call) {
+    return ir_calls(call, LIB_COMBINE) || ir_calls(call, LIB_JOINT);
+}
+
 static bool is_move_or_barrier(LLVMValueRef call) {
     return ir_calls(call, LIB_MOVE) || ir_calls(call, LIB_GROUP_BARRIER);
 }
 
-static bool waits(LLVMValueRef call) {
-    return is_move_or_barrier(call) || ir_calls(call, LIB_WORK_GROUP_BARRIER) ||
-           ir_calls(call, PUBLIC_PREFIX "any_") || ir_calls(call, PUBLIC_PREFIX "ballot_") ||
-           ir_calls(call, PUBLIC_PREFIX "combine_") || ir_calls(call, PUBLIC_PREFIX "joint_");
+static bool is_group_operation(LLVMValueRef call) {
+    return combines(call) || is_move_or_barrier(call) || ir_calls(call, PUBLIC_PREFIX "any_") ||
+           ir_calls(call, PUBLIC_PREFIX "ballot_");
 }
 
-static bool is_id(LLVMValueRef call) {
-    return ir_calls(call, LIB_LOCAL_ID) || ir_calls(call, LIB_GLOBAL_ID) ||
-           ir_calls(call, PUBLIC_PREFIX "member_id_");
+static bool waits(LLVMValueRef call) {
+    return is_group_operation(call) || ir_calls(call, LIB_WORK_GROUP_BARRIER);
 }
+
+static bool is_kind(LLVMValueRef call, const char *name, int kind) {
+    return ir_calls(call, name) &&
+           ir_is_constant(LLVMGetOperand(call, KIND_OPERAND), (uint64_t)kind);
+}
+
+// Whether all lanes get the same from different values, as long as they name the same source lane.
+// Exchanges by xor count too, since they are the steps of a reduction.
+static bool agrees(LLVMValueRef call) {
+    return is_kind(call, LIB_COMBINE, FERRY_REDUCE_) || ir_calls(call, LIB_JOINT "by_") ||
+           is_kind(call, LIB_MOVE, FERRY_BROADCAST_) || is_kind(call, LIB_MOVE, FERRY_SHUFFLE_) ||
+           is_kind(call, LIB_MOVE, FERRY_FLIP_);
+}
+
+// Where values come from
 
 static bool may_vary(LLVMValueRef instruction) {
-    return is_id(instruction) || waits(instruction) || LLVMIsAtomic(instruction);
+    return is_item_id(instruction) || waits(instruction) || LLVMIsAtomic(instruction);
+}
+
+static bool differs(LLVMValueRef instruction) {
+    return is_item_id(instruction) || LLVMIsAAtomicRMWInst(instruction) ||
+           LLVMIsAAtomicCmpXchgInst(instruction) ||
+           (ir_calls(instruction, LIB_COMBINE) && !agrees(instruction));
+}
+
+static bool differs_within_row(LLVMValueRef instruction) {
+    LLVMValueRef dimension =
+        is_item_id(instruction) ? LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) : NULL;
+    return differs(instruction) && (!dimension || ir_is_constant(dimension, 0));
+}
+
+static bool makes_sub_group(LLVMValueRef call) {
+    return ir_calls(call, LIB_SUB_GROUP);
 }
 
 // Following values
 
-typedef void follower(worklist *values, LLVMValueRef user);
+typedef struct analysis {
+    LLVMValueRef kernel;
+    uint32_t lanes;
+    flow_graph flow;
+    worklist before_wait; // the nodes from which a call that waits can be reached
+    map agreed;           // the variables in which a call that agrees gets its value
+    worklist sub_groups;  // the variables that hold one
+    worklist varying;     // all that may differ between lanes
+    worklist differing;   // of those, the values that are not evidently the same in a sub-group
+    worklist within_row;  // of those, the ones that may also differ along dimension 0
+} analysis;
 
-static void add_variable(worklist *values, LLVMValueRef pointer) {
-    if (LLVMIsAAllocaInst(ir_strip_offsets(pointer)))
-        worklist_add(values, ir_strip_offsets(pointer));
+typedef void follower(const analysis *found, worklist *values, LLVMValueRef user);
+
+static LLVMValueRef variable_at(LLVMValueRef pointer) {
+    return LLVMIsAAllocaInst(ir_strip_offsets(pointer));
+}
+
+static LLVMValueRef variable_written_by(LLVMValueRef instruction) {
+    return LLVMIsAStoreInst(instruction) || LLVMIsAMemIntrinsic(instruction)
+               ? variable_at(ir_address_of(instruction))
+               : NULL;
+}
+
+static void add_if_any(worklist *values, LLVMValueRef value) {
+    if (value)
+        worklist_add(values, value);
 }
 
 // A call may write to any variable that it is given.
 static void add_with_variables(worklist *values, LLVMValueRef call) {
     worklist_add(values, call);
     each_operand(operand, call)
-        add_variable(values, operand);
+        add_if_any(values, variable_at(operand));
 }
 
-static void follow_copies(worklist *values, LLVMValueRef user) {
-    if (LLVMIsAStoreInst(user) || LLVMIsAMemIntrinsic(user))
-        add_variable(values, ir_address_of(user));
-    else if (!LLVMIsACallInst(user))
+static void follow_copies(const analysis *found, worklist *values, LLVMValueRef user) {
+    (void)found;
+    add_if_any(values, variable_written_by(user));
+    if (!LLVMIsAStoreInst(user) && !LLVMIsACallInst(user))
         worklist_add(values, user);
 }
 
-static void follow_all(worklist *values, LLVMValueRef user) {
-    follow_copies(values, user);
+static void follow_all(const analysis *found, worklist *values, LLVMValueRef user) {
+    follow_copies(found, values, user);
     if (LLVMIsACallInst(user) && !LLVMIsAMemIntrinsic(user))
         add_with_variables(values, user);
 }
@@ -75,89 +134,128 @@ static bool is_lane_count(LLVMValueRef value) {
                                                ir_calls(value, PUBLIC_PREFIX "member_count_"));
 }
 
-// The number of a sub-group is the same for all its lanes.
-static void follow_arithmetic(worklist *values, LLVMValueRef user) {
-    bool is_quotient = ir_has_opcode(user, LLVMUDiv) || ir_has_opcode(user, LLVMSDiv);
-    if (!waits(user) && !names_warp(user) &&
-        !(is_quotient && is_lane_count(LLVMGetOperand(user, 1))))
-        worklist_add(values, user);
+static bool is_sub_group_number(const analysis *found, LLVMValueRef value) {
+    bool is_quotient = ir_has_opcode(value, LLVMUDiv) || ir_has_opcode(value, LLVMSDiv);
+    return names_sub_group(value, found->lanes) ||
+           (is_quotient && is_lane_count(LLVMGetOperand(value, 1)));
 }
 
-static bool makes_sub_group(LLVMValueRef call) {
-    return ir_calls(call, LIB_SUB_GROUP);
+static void follow_differences(const analysis *found, worklist *values, LLVMValueRef user) {
+    if (ir_calls(user, LIB_MOVE) &&
+        map_get(&values->set, LLVMGetOperand(user, SOURCE_LANE_OPERAND)))
+        add_if_any(values, variable_at(LLVMGetOperand(user, VALUE_OPERAND)));
+    else if (!waits(user) && !is_sub_group_number(found, user) &&
+             !map_get(&found->agreed, variable_written_by(user)))
+        follow_all(found, values, user);
 }
 
-// Returns all that depends on the sources. Only the phis where a branch's sides join depend on it,
-// so that a loop on one side can still be uniform among the lanes that run it.
-static worklist dependents_of(LLVMValueRef kernel, const flow_graph *flow,
-                              bool (*is_source)(LLVMValueRef), follower *follow) {
+static bool joins_before_wait(const analysis *found, const flow_node *branch) {
+    return branch->post_dominator && map_get(&found->before_wait.set, branch->post_dominator);
+}
+
+// Of the phis, only those where a branch's sides join depend on it, so that a loop on one side can
+// still be uniform among the lanes that run it. The variables that a side writes depend on it too.
+static void follow_branch(const analysis *found, worklist *values, const flow_node *branch,
+                          follower *follow) {
+    flow_add_phis(values, branch->post_dominator);
+    if (!joins_before_wait(found, branch))
+        return;
+    SCOPED(list) nodes = flow_controlled_by(branch);
+    each_item(const flow_node *, node, &nodes)
+        each_in_block(next, node->block)
+            if (variable_written_by(next))
+                follow(found, values, next);
+}
+
+static const flow_node *node_of(const analysis *found, LLVMValueRef instruction) {
+    return map_get(&found->flow.by_block, LLVMGetInstructionParent(instruction));
+}
+
+static worklist dependents_of(const analysis *found, bool (*is_source)(LLVMValueRef),
+                              follower *follow) {
     worklist values = {0};
-    each_instruction(next, kernel)
+    each_instruction(next, found->kernel)
         if (is_source(next))
             add_with_variables(&values, next);
     each_item(LLVMValueRef, value, &values.items) {
-        const flow_node *node = LLVMIsATerminatorInst(value)
-                                    ? map_get(&flow->by_block, LLVMGetInstructionParent(value))
-                                    : NULL;
-        if (node)
-            flow_add_phis(&values, node->post_dominator);
+        if (LLVMIsATerminatorInst(value))
+            follow_branch(found, &values, node_of(found, value), follow);
         each_user(user, value)
-            follow(&values, user);
+            follow(found, &values, user);
     }
     return values;
 }
 
-// Branches
-
-typedef struct analysis {
-    flow_graph flow;
-    worklist sub_groups;  // the variables that hold one
-    worklist before_wait; // the nodes from which a call that waits can be reached
-    worklist from_ids;    // the values that are computed from a lane's id
-    worklist varying;     // all that may differ between lanes
-} analysis;
-
 static void analysis_free(analysis *found) {
     flow_graph_free(&found->flow);
-    worklist_free(&found->sub_groups);
     worklist_free(&found->before_wait);
-    worklist_free(&found->from_ids);
+    map_free(&found->agreed);
+    worklist_free(&found->sub_groups);
     worklist_free(&found->varying);
+    worklist_free(&found->differing);
+    worklist_free(&found->within_row);
 }
 
-static analysis analysis_of(LLVMValueRef kernel) {
-    analysis found = {.flow = flow_of(kernel, FLOW_FORWARD)};
-    found.sub_groups = dependents_of(kernel, &found.flow, makes_sub_group, follow_copies);
-    found.from_ids = dependents_of(kernel, &found.flow, is_id, follow_arithmetic);
-    found.varying = dependents_of(kernel, &found.flow, may_vary, follow_all);
-    each_instruction(next, kernel)
+static analysis analysis_of(LLVMValueRef kernel, uint32_t lanes) {
+    analysis found = {kernel, lanes, .flow = flow_of(kernel, FLOW_FORWARD)};
+    each_instruction(next, kernel) {
         if (waits(next))
-            worklist_add(&found.before_wait,
-                         map_get(&found.flow.by_block, LLVMGetInstructionParent(next)));
+            worklist_add(&found.before_wait, node_of(&found, next));
+        if (agrees(next))
+            map_add(&found.agreed, ir_strip_offsets(LLVMGetOperand(next, VALUE_OPERAND)));
+    }
     each_item(const flow_node *, node, &found.before_wait.items)
         each_item(flow_node *, earlier, &node->predecessors)
             worklist_add(&found.before_wait, earlier);
+    found.sub_groups = dependents_of(&found, makes_sub_group, follow_copies);
+    found.varying = dependents_of(&found, may_vary, follow_all);
+    found.differing = dependents_of(&found, differs, follow_differences);
+    found.within_row = dependents_of(&found, differs_within_row, follow_differences);
     return found;
 }
 
-typedef enum skipped { SKIPS_NOTHING, SKIPS_SHUFFLE, SKIPS_OTHER_WAIT } skipped;
+// Branches
 
-static skipped skipped_by(const analysis *found, const flow_node *branch) {
-    SCOPED(list) nodes = flow_controlled_by(branch);
+typedef enum skipped {
+    SKIPS_NOTHING,
+    SKIPS_SHUFFLE,   // or a barrier of the sub-group
+    SKIPS_COMBINING, // one of its votes, reductions or scans
+    SKIPS_WORK_GROUP
+} skipped;
+
+static skipped kind_of_wait(const analysis *found, LLVMValueRef call) {
+    if (!is_group_operation(call) ||
+        !map_get(&found->sub_groups.set, ir_strip_offsets(LLVMGetOperand(call, GROUP_OPERAND))))
+        return SKIPS_WORK_GROUP;
+    return is_move_or_barrier(call) ? SKIPS_SHUFFLE : SKIPS_COMBINING;
+}
+
+static skipped worst_wait_in(const analysis *found, const list *nodes, const map *except) {
     skipped worst = SKIPS_NOTHING;
-    each_item(const flow_node *, node, &nodes) {
-        if (!node->block)
+    each_item(const flow_node *, node, nodes) {
+        if (!node->block || map_get(except, node))
             continue;
-        each_in_block(next, node->block) {
-            if (!waits(next))
-                continue;
-            if (!is_move_or_barrier(next) ||
-                !map_get(&found->sub_groups.set, ir_strip_offsets(LLVMGetOperand(next, 0))))
-                return SKIPS_OTHER_WAIT;
-            worst = SKIPS_SHUFFLE;
-        }
+        each_in_block(next, node->block)
+            if (waits(next))
+                worst = (skipped)larger(worst, kind_of_wait(found, next));
     }
     return worst;
+}
+
+// Whether lanes that take the `other` side miss a wait of this one, and then come to another.
+static bool misses_side(const analysis *found, const flow_node *branch, size_t side, size_t other) {
+    if (!map_get(&found->before_wait.set, branch->successors.items[other]))
+        return false;
+    SCOPED(worklist) own = flow_side_of(branch, side), beside = flow_side_of(branch, other);
+    return worst_wait_in(found, &own.items, &beside.set) != SKIPS_NOTHING;
+}
+
+// A GPU does not wait for lanes that have ended, so only those that come to another wait matter.
+static bool may_hang(const analysis *found, const flow_node *branch) {
+    for (size_t side = 1; side < branch->successors.count; side++)
+        if (misses_side(found, branch, side, 0) || misses_side(found, branch, 0, side))
+            return true;
+    return joins_before_wait(found, branch);
 }
 
 static LLVMValueRef origin_of(const ir *code, LLVMValueRef branch) {
@@ -167,25 +265,25 @@ static LLVMValueRef origin_of(const ir *code, LLVMValueRef branch) {
     return LLVMGetNamedFunctionWithLength(code->module, name, length);
 }
 
-// Lists the functions of `code` in which lanes may part before a shuffle. Returns whether tangles
-// are needed and safe. A GPU does not wait for lanes that have ended, so they are needed only if
-// the others come to another wait. But lanes with tangles stay to vote, and would then be missed at
-// any other wait that they skip.
+// Lists the functions of `code` in which lanes may part before a wait. Returns whether tangles are
+// needed and safe. Lanes with tangles stay to vote, and a work-group's barrier would then miss
+// them. A vote or a reduction mixes the rows of a sub-group, so those are taken to go the same way.
 static bool find_partings(const ir *code, const analysis *found, worklist *functions) {
     bool is_needed = false;
     each_item(LLVMValueRef, branch, &found->varying.items) {
         if (!LLVMIsATerminatorInst(branch))
             continue;
-        const flow_node *node = map_get(&found->flow.by_block, LLVMGetInstructionParent(branch));
-        skipped kind = skipped_by(found, node);
+        SCOPED(list) nodes = flow_controlled_by(node_of(found, branch));
+        skipped kind = worst_wait_in(found, &nodes, &(map){0});
         if (kind == SKIPS_NOTHING)
             continue;
+        const worklist *parting = kind == SKIPS_COMBINING ? &found->within_row : &found->differing;
+        bool parts = map_get(&parting->set, branch);
         LLVMValueRef origin = origin_of(code, branch);
-        if (kind == SKIPS_OTHER_WAIT || !origin)
+        if (!origin || (parts && kind == SKIPS_WORK_GROUP))
             return false;
         worklist_add(functions, origin);
-        is_needed |= map_get(&found->from_ids.set, branch) && node->post_dominator &&
-                     map_get(&found->before_wait.set, node->post_dominator);
+        is_needed = is_needed || (parts && may_hang(found, node_of(found, branch)));
     }
     return is_needed;
 }
@@ -208,7 +306,7 @@ static bool inline_into_kernel(inlined_copy *copy) {
             ir_force_inline(code, function);
     ir_run_passes(code->module,
                   "function(sroa),always-inline,cgscc(inline,function(sroa,early-cse,dce)),"
-                  "function(sroa,early-cse,loop-mssa(licm)),globaldce",
+                  "function(sroa,early-cse<memssa>,loop-mssa(licm)),globaldce",
                   NULL);
     SCOPED(worklist) left = reach_find_functions(code->module, may_vary);
     return left.items.count == 1;
@@ -218,7 +316,7 @@ static bool needs_tangles(const compilation *compile, worklist *functions) {
     SCOPED(inlined_copy) copy = plain_copy_of(compile);
     if (!inline_into_kernel(&copy))
         return false;
-    SCOPED(analysis) found = analysis_of(copy.root);
+    SCOPED(analysis) found = analysis_of(copy.root, compile->lanes);
     if (!find_partings(&compile->code, &found, functions))
         return false;
     // A tangle's vote could wait for a lane that spins on another of the same sub-group.
@@ -227,12 +325,13 @@ static bool needs_tangles(const compilation *compile, worklist *functions) {
 }
 
 // A kernel that cuts its sub-groups into parts names the lanes that it means.
-static bool shuffles_only_whole_groups(LLVMValueRef kernel) {
+static bool uses_only_whole_groups(const ir *code, LLVMValueRef kernel) {
     SCOPED(reach) found = reach_of(kernel);
-    return reach_has(&found, SYCL_SUB_GROUP) &&
-           (reach_has(&found, LIB_MOVE) || reach_has(&found, LIB_GROUP_BARRIER)) &&
-           !reaches_partitions(&found) && !reaches_tiles(&found) &&
-           !reach_has_prefix(&found, HIERARCHY_PREFIX) && !reach_has(&found, MARK_OMP_KERNEL);
+    if (!reach_has(&found, SYCL_SUB_GROUP) || reaches_partitions(&found) || reaches_tiles(&found) ||
+        reach_has_prefix(&found, HIERARCHY_PREFIX) || reach_has(&found, MARK_OMP_KERNEL))
+        return false;
+    SCOPED(worklist) users = reach_find_functions(code->module, is_group_operation);
+    return map_get(&users.set, kernel);
 }
 
 // `check` is left to report such a kernel.
@@ -241,14 +340,15 @@ DEFINE_PASS(mask_partial_shuffles) {
     const target_info *info = compile->target->info;
     SCOPED(worklist) parting = {0}, tangled = {0};
     if (!info->has_independent_lanes || info->is_instrumented ||
-        !shuffles_only_whole_groups(compile->kernel) || !needs_tangles(compile, &parting))
+        !uses_only_whole_groups(code, compile->kernel) || !needs_tangles(compile, &parting))
         return;
     each_in_module(next, code->module) {
-        if (!is_move_or_barrier(next))
+        if (!is_group_operation(next))
             continue;
         ir_before(code, next);
-        LLVMValueRef call = ir_call_named(code, LIB_TANGLE_MASK, code->void_type,
-                                          &(LLVMValueRef){LLVMGetOperand(next, 0)}, 1);
+        LLVMValueRef call =
+            ir_call_named(code, combines(next) ? LIB_TANGLE_NARROW : LIB_TANGLE_MASK,
+                          code->void_type, &(LLVMValueRef){LLVMGetOperand(next, GROUP_OPERAND)}, 1);
         worklist_add(&tangled, ir_callee(call));
     }
     reach_include_callers(&tangled);

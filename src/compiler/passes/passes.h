@@ -48,8 +48,10 @@ void lower_undefined_ops(compilation *compile);
 // split_warps.c: this takes unoptimized code.
 bool may_split_warps(compilation *compile);
 
-// Whether an instruction turns a thread's number into something that its whole warp shares.
-bool names_warp(LLVMValueRef user);
+bool is_item_id(LLVMValueRef call);
+
+// Whether an instruction turns a work-item's id into something that so many lanes share.
+bool names_sub_group(LLVMValueRef user, uint32_t lanes);
 
 // subgroup_size.c: whether a kernel makes groups that are parts of a sub-group, or uses warps.
 bool reaches_partitions(const reach *found);

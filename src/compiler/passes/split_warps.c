@@ -12,7 +12,7 @@
 
 #include <cuda/detail/library.h>
 
-enum { WARP_SIZE = 32, WARP_BITS = 5, MOST_OFFSETS = 4 };
+enum { WARP_SIZE = 32, MOST_OFFSETS = 4 };
 
 // Tells whether lanes at a call may meet lanes that have skipped it and come to the later one.
 typedef bool call_test(LLVMValueRef skipped, LLVMValueRef later);
@@ -24,22 +24,6 @@ static bool is_meeting(LLVMValueRef instruction) {
 
 static bool is_shuffle(LLVMValueRef call) {
     return ir_calls(call, WARP_PREFIX "shuffle_");
-}
-
-static void add_successors(worklist *nodes) {
-    each_item(const flow_node *, node, &nodes->items)
-        each_item(const flow_node *, next, &node->successors)
-            worklist_add(nodes, next);
-}
-
-static worklist blocks_of_side(const flow_node *branch, size_t side) {
-    worklist nodes = {0};
-    map_add(&nodes.set, branch);
-    if (branch->post_dominator)
-        map_add(&nodes.set, branch->post_dominator);
-    worklist_add(&nodes, branch->successors.items[side]);
-    add_successors(&nodes);
-    return nodes;
 }
 
 // Whether the mask comes from a ballot, a match or the query of the active lanes.
@@ -133,7 +117,7 @@ static list calls_from(flow_node *first, const map *callees) {
 // Whether lanes on the `other` side skip a call, and may come to one that matches it later.
 static bool skips_call(const flow_node *branch, size_t side, size_t other, call_test *test,
                        const map *callees) {
-    SCOPED(worklist) own = blocks_of_side(branch, side), beside = blocks_of_side(branch, other);
+    SCOPED(worklist) own = flow_side_of(branch, side), beside = flow_side_of(branch, other);
     SCOPED(list) skipped = calls_of_side(branch, &own, &beside, callees);
     if (!skipped.count)
         return false;
@@ -157,30 +141,33 @@ static bool has_split(const flow_graph *flow, call_test *test, const map *callee
     return false;
 }
 
+bool is_item_id(LLVMValueRef call) {
+    return ir_calls(call, LIB_LOCAL_ID) || ir_calls(call, LIB_GLOBAL_ID) ||
+           ir_calls(call, LIB_MEMBER_ID);
+}
+
 // Whether the value is a thread's number, perhaps with an offset such as that of its block.
 static bool counts_threads(LLVMValueRef value, unsigned depth) {
     if (ir_has_opcode(value, LLVMAdd) && depth > 0)
         return counts_threads(LLVMGetOperand(value, 0), depth - 1) ||
                counts_threads(LLVMGetOperand(value, 1), depth - 1);
     return LLVMIsACastInst(value) ? counts_threads(LLVMGetOperand(value, 0), depth)
-                                  : LLVMIsAInstruction(value) && (ir_calls(value, LIB_LOCAL_ID) ||
-                                                                  ir_calls(value, LIB_GLOBAL_ID));
+                                  : LLVMIsAInstruction(value) && is_item_id(value);
 }
 
 // These are the ways in which programs find or test the number of a warp.
-bool names_warp(LLVMValueRef user) {
+bool names_sub_group(LLVMValueRef user, uint32_t lanes) {
     if ((!LLVMIsABinaryOperator(user) && !LLVMIsAICmpInst(user)) ||
         !LLVMIsAConstantInt(LLVMGetOperand(user, 1)) ||
         !counts_threads(LLVMGetOperand(user, 0), MOST_OFFSETS))
         return false;
     uint64_t number = ir_int_at(user, 1);
     if (ir_has_opcode(user, LLVMLShr) || ir_has_opcode(user, LLVMAShr))
-        return number >= WARP_BITS;
+        return number >= (uint64_t)__builtin_ctz(lanes);
     LLVMIntPredicate test = LLVMGetICmpPredicate(user);
-    return number % WARP_SIZE == 0 &&
-           (ir_has_opcode(user, LLVMUDiv) || ir_has_opcode(user, LLVMSDiv) ||
-            ir_has_opcode(user, LLVMAnd) || test == LLVMIntULT || test == LLVMIntSLT ||
-            test == LLVMIntUGE || test == LLVMIntSGE);
+    return number % lanes == 0 && (ir_has_opcode(user, LLVMUDiv) || ir_has_opcode(user, LLVMSDiv) ||
+                                   ir_has_opcode(user, LLVMAnd) || test == LLVMIntULT ||
+                                   test == LLVMIntSLT || test == LLVMIntUGE || test == LLVMIntSGE);
 }
 
 static bool differs_by_lane(const compilation *compile, LLVMValueRef instruction) {
@@ -200,7 +187,7 @@ static void follow_use(worklist *varying, LLVMValueRef value, LLVMValueRef user)
                      !(is_shuffle(user) && LLVMGetOperand(user, 3) == value);
     if (LLVMIsAStoreInst(user) && LLVMIsAAllocaInst(ir_strip_offsets(ir_address_of(user))))
         worklist_add(varying, ir_strip_offsets(ir_address_of(user)));
-    else if (!is_shared && !names_warp(user))
+    else if (!is_shared && !names_sub_group(user, WARP_SIZE))
         worklist_add(varying, user);
 }
 

@@ -23,6 +23,13 @@ void __ferry_tangle_mask(group *members) {
         members->lanes &= ~own_state()->outside_tangle;
 }
 
+// The members get new ranks, so that their values combine without gaps. A whole sub-group keeps its
+// shape, and with it the order in which they do.
+void __ferry_tangle_narrow(group *members) {
+    if (members->shape != WORK_GROUP && members->lanes & own_state()->outside_tangle)
+        ferry_tangle_group_((ferry_group *)members);
+}
+
 void __ferry_tangle_leave(const lane_mask *entered) {
     own_state()->outside_tangle = ~*entered;
 }
