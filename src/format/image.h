@@ -28,8 +28,8 @@ typedef struct image_traits {
     uint32_t lanes;                  // the sub-group size
     uint32_t services;               // the SERVICE_ bits that its C library needs
     uint64_t local_bytes;            // the size of each group's local variables
-    uint64_t item_bytes;             // on the CPU: what a group's work-items keep across barriers
-    uint64_t reduction_bytes;        // OpenMP: the scratch memory that each group needs
+    uint64_t item_bytes;        // CPU: what a group keeps across barriers; SPIR-V: one item's stack
+    uint64_t reduction_bytes;   // OpenMP: the scratch memory that each group needs
     uint64_t result_parameters; // OpenMP: a bit for each parameter that is a reduction's result
     uint64_t atomic_words;      // AMD: a bit for each argument word that atomics seem to use
     uint32_t width;             // the vectorization factor, or 0

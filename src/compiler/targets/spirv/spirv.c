@@ -187,6 +187,13 @@ static void inline_group_code(compilation *compile) {
     inline_into_entry(compile, functions);
 }
 
+static void count_private_variables(compilation *compile) {
+    each_in_module(next, compile->code.module)
+        if (LLVMIsAAllocaInst(next))
+            compile->result.traits.item_bytes +=
+                round_up(ir_allocated_bytes(&compile->code, next), LLVMGetAlignment(next));
+}
+
 static void finalize(compilation *compile) {
     ir *code = &compile->code;
     add_kernel(compile);
@@ -218,6 +225,7 @@ static void finalize(compilation *compile) {
     drop_hints(compile, "noinline");
     align_local_memory(compile);
     name_local_variables(compile);
+    count_private_variables(compile);
     renumber_address_spaces(compile);
     describe_functions(compile);
     if (compile->lists_lines)

@@ -43,11 +43,22 @@ static bool configure_pocl(void) {
            setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", false) == 0;
 }
 
+// PoCL's threads have the default stack, of which a quarter is left for its own use.
+static size_t pocl_stack_bytes(void) {
+    pthread_attr_t defaults;
+    size_t bytes = 0;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &bytes);
+    pthread_attr_destroy(&defaults);
+    return bytes / 4 * 3;
+}
+
 // A driver may refuse an empty list of shared virtual memory, so one allocation is never freed.
 static ferry_status open_device(device *self) {
     TRY(require_driver(self));
     if (own_part(self)->is_pocl && !configure_pocl())
         return out_of_host_memory();
+    own_part(self)->stack_bytes = own_part(self)->is_pocl ? pocl_stack_bytes() : SIZE_MAX;
     TRY(create_context(self));
     void *kept;
     return own_part(self)->svm_flags ? svm_allocate(own_part(self), MEMORY_DEVICE, 1, &kept)
@@ -225,9 +236,21 @@ static ferry_status enqueue_kernel(const spirv_stream *stream, const spirv_launc
     return CALL(Flush, stream->native);
 }
 
+// PoCL keeps the private variables of a whole group on one stack, and does not check that they fit.
+static ferry_status check_stack(const opencl_device *own, const spirv_launch *plan) {
+    uint32_t items = plan->group_size[0] * plan->group_size[1] * plan->group_size[2];
+    if (items * plan->kernel->item_bytes <= own->stack_bytes)
+        return FERRY_OK;
+    return fail(FERRY_ERROR_ARGUMENT,
+                "its groups of %u work-items have %zu KiB of private variables, but PoCL has room "
+                "for %zu KiB\n  Use smaller groups, or give 'ulimit -s' a higher number.",
+                items, (size_t)(items * plan->kernel->item_bytes >> 10), own->stack_bytes >> 10);
+}
+
 static ferry_status enqueue(void *handle, const spirv_launch *plan) {
     const spirv_stream *stream = handle;
     opencl_device *own = own_part(stream->device);
+    TRY(check_stack(own, plan));
     if (!own->svm_flags)
         return enqueue_kernel(stream, plan);
     ferry_status status = svm_begin_launch(own, plan->kernel);

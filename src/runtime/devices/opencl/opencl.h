@@ -37,6 +37,7 @@ typedef struct opencl_device {
     cl_device_id id;
     cl_ulong max_allocation_bytes;
     bool is_intel_gpu, is_pocl;
+    size_t stack_bytes;   // what PoCL has for the private variables of a group
     bool divides_exactly; // it supports correctly rounded division and square root
 
     // Without USM, the last three are the functions for shared virtual memory.

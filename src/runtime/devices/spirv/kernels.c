@@ -50,6 +50,7 @@ ferry_status spirv_load(device *self, const image *compiled, void *const *addres
         return out_of_host_memory();
     *kernel = (spirv_kernel){.is_cooperative = compiled->traits.cooperative,
                              .takes_local_memory = compiled->traits.takes_local_memory,
+                             .item_bytes = compiled->traits.item_bytes,
                              .lock = PTHREAD_MUTEX_INITIALIZER};
     if (compiled->data.bytes)
         TRY(place_data(self, compiled, addresses, kernel));

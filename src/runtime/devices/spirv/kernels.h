@@ -25,6 +25,7 @@ typedef struct spirv_kernel {
     void *program, *native;
     void *allocation, *data; // the image's variables, or NULL
     bool is_cooperative, takes_local_memory;
+    uint64_t item_bytes;                 // the size of a work-item's private variables
     struct staged_args *oldest, *newest; // the copies of large argument buffers
     unsigned staged_count;
     uint64_t memory_changes; // how many allocations and frees the driver's kernel knows of
