@@ -42,7 +42,9 @@ enum { one = 1 };
 #else
 #define ALL(X) X(0)
 #endif
-#define DEFINE(n) FERRY_KERNEL void k##n(int *cell) { if (!ferry_global_id(0)) *cell += one + n; }
+#define DEFINE(n) FERRY_KERNEL void k##n(int *cell) { \
+    if (n == 45) ferry_barrier(); \
+    if (!ferry_global_id(0)) *cell += one + n; }
 #define CASE(n) case n: ferry_launch(q, range, k##n, cell); break;
 ALL(DEFINE)
 void launch(ferry_queue *q, int kernel, ferry_shape range, int *cell) {
@@ -336,6 +338,21 @@ void launch(ferry_queue *q, int count, ferry_shape range, int *cell) {
     ferry_launch(q, range, sum, cell, count);
 }
 END
+cat >burst.c <<'END'
+#include <omp.h>
+#include <unistd.h>
+int main(void) {
+    int *x = omp_target_alloc(4096 * sizeof *x, 0);
+    alarm(100);
+    while (access("go", F_OK) != 0)
+        usleep(1000);
+    for (int round = 0; round < 1100; round++) {
+#pragma omp target teams distribute parallel for thread_limit(64) is_device_ptr(x)
+        for (int i = 0; i < 4096; i++)
+            x[i] = i;
+    }
+}
+END
 cat >sdk/bin/ptxas <<'END'
 #!/bin/sh
 text=$(cat)
@@ -389,6 +406,28 @@ if "${with_eight[@]}" ferry devices | grep "target cpu, 8 compute units" >/dev/n
     finish
     expect 3 "compiled in"
     expect 0 "stands in"
+
+    # They also compile all the kernels of a larger program, and load only those that are expected.
+    # One with a barrier also gets the usual group. Once launches are alike, a kernel that has a guess
+    # already gets that very variant too.
+    cold "${with_eight[@]}" ./many +cuda @ready 50/32 0/32 @go 2/32
+    eventually logged 61 "compiled in"
+    expect 2 "'k45'.* compiled in"
+    eventually logged 4 "loaded in the background"
+    expect 4 "loaded in the background"
+    : >ready
+    eventually logged 2 "'k2'.* loaded in the background"
+    finish
+    expect 1 "'k50'.* stands in"
+    expect 0 "'k2'.* stands in"
+
+    # A region's launches are not all queued while its exact variant is compiled.
+    ferry-cc -O1 -fopenmp burst.c -o burst
+    cold "${with_eight[@]}" FERRY_DEVICE=cuda TEST_DRIVER_MICROSECONDS=1000 ./burst
+    eventually logged 5 "loaded in the background"
+    finish
+    expect 1 "a general variant stands in"
+    [[ $(sed -n '/takes over/,$p' log) == *" groups of "* ]] || expect 1 "no longer wait"
 fi
 
 # Code for any group does not stand in if its few registers make it spill.

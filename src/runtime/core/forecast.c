@@ -13,6 +13,7 @@ enum {
     DEPTH_STEP = 2, // the depth grows by this with each kernel that was foreseen
     DEPTH_PER_PROCESSOR = 4,
     MAX_DEPTH = 64,
+    KERNELS_PER_SPARE_PROCESSOR = 16, // about a second of compiles
 };
 
 // A kernel that is FORESEEN has been launched, or has a guess that follows another's launch.
@@ -124,7 +125,8 @@ static void guess(forecast *own, size_t number, bool follows_launch, forecast_ta
     bool overrules = follows_launch && trusts_one_launch(own) && !is_region(source);
     const known_values *likely =
         overrules || (follows_launch && own->is_repeated) ? &own->latest : NULL;
-    if (own->marks[number] > (overrules ? GUESSED : UNSEEN) ||
+    bool adds_to_guess = overrules || (likely && own->target->assembler);
+    if (own->marks[number] > (adds_to_guess ? GUESSED : UNSEEN) ||
         !(likely || repays_guesses(own->target)))
         return;
     own->marks[number] = likely ? FORESEEN : GUESSED;
@@ -159,6 +161,22 @@ static void guess_further(forecast *own, forecast_taker *take) {
         room = guess_while_room(own, by_urgency[i], room, take);
 }
 
+// A program with more kernels is likely to be a library, of which a run uses little.
+static bool guesses_all(const forecast *own) {
+    size_t most = (size_t)KERNELS_PER_SPARE_PROCESSOR * (threads_processor_count() - 1);
+    return own->target->assembler && !own->has_record && own->owner->kernel_count <= most;
+}
+
+static void guess_rest(forecast *own, forecast_taker *take) {
+    for (size_t number = 0; number < own->owner->kernel_count; number++) {
+        kernel *source = kernel_numbered(own->owner, number);
+        known_values guesses[MAX_GUESSES];
+        size_t count = list_general(source, own->target, guesses);
+        for (size_t i = 0; own->marks[number] == UNSEEN && i < count; i++)
+            take(own, source, guesses[i], BASIS_SPARE);
+    }
+}
+
 static void guess_first(forecast *own, forecast_taker *take) {
     if (own->owner->jit.symbols.stateful_count)
         take(own, &own->owner->state_entry, (known_values){0}, BASIS_NONE);
@@ -168,6 +186,8 @@ static void guess_first(forecast *own, forecast_taker *take) {
         guess(own, i, false, take);
     if (own->owner->kernel_count <= SMALL_PROGRAM_KERNELS)
         guess_further(own, take);
+    if (guesses_all(own))
+        guess_rest(own, take);
 }
 
 // Takes in the new launches, and returns the latest if the record has not foretold its kernel.
@@ -184,13 +204,19 @@ static const first_launch *catch_up(forecast *own) {
     return latest;
 }
 
+// Where all kernels are compiled anyway, this only says which come first. More than one for each
+// processor would be in the way after a launch out of order.
+static size_t depth_after_launch(const forecast *own) {
+    size_t processors = threads_processor_count();
+    return guesses_all(own) ? processors
+                            : larger(own->depth, trusts_one_launch(own) ? processors : 0);
+}
+
 void forecast_advance(forecast *own, forecast_taker *take) {
     if (!own->is_read || !own->marks)
         return;
     const first_launch *latest = catch_up(own), *next;
-    size_t depth =
-        larger(own->depth, latest && trusts_one_launch(own) ? threads_processor_count() : 0);
-    for (size_t i = 1; latest && i <= smaller(depth, MAX_DEPTH); i++)
+    for (size_t i = 1; latest && i <= smaller(depth_after_launch(own), MAX_DEPTH); i++)
         guess(own, latest->kernel + i, true, take);
     if (!own->has_begun && !own->has_record)
         guess_first(own, take);

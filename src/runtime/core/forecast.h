@@ -2,7 +2,8 @@
 //
 // The cache keeps a record of the last run's first launches. Without one, the kernels are expected
 // in the order of the source, from the first and from each that is launched. The forecast is never
-// more than a few dozen kernels ahead of the launches.
+// more than a few dozen kernels ahead of the launches. A launch out of that order would wait for a
+// whole compile, so processors that are to spare may compile all the other kernels too.
 #ifndef FERRY_RUNTIME_CORE_FORECAST_H
 #define FERRY_RUNTIME_CORE_FORECAST_H
 
@@ -52,7 +53,8 @@ void forecast_read(forecast *own);
 void forecast_note(forecast *own, const kernel *source, known_values wanted, known_values got);
 
 typedef enum forecast_basis {
-    BASIS_NONE,   // one of forecast_guesses()
+    BASIS_SPARE,  // one of forecast_guesses(), for a kernel that is not expected yet
+    BASIS_NONE,   // the same for one that is
     BASIS_LATEST, // the latest kernels were launched so
     BASIS_RECORD,
 } forecast_basis;

@@ -18,6 +18,7 @@ enum {
     MAX_GUESSED_BYTES = 256 << 10, // exit and fork() wait for a load, so a guess must be brief
     SUCCESSOR_NICENESS = 5,
     GUESS_NICENESS = 10,
+    SPARE_NICENESS = 15,
 };
 
 static const double linger_seconds = 0.1;
@@ -26,6 +27,7 @@ static const double linger_seconds = 0.1;
 static const double exit_patience = 1, exit_poll_seconds = 2e-3;
 
 typedef enum task_kind {
+    COMPILE_SPARE = BASIS_SPARE, // the image only goes to the cache
     LOAD_GUESS = BASIS_NONE,
     LOAD_LIKELY = BASIS_LATEST,
     LOAD_RECORDED = BASIS_RECORD,
@@ -80,7 +82,7 @@ static bool add_task(task wanted) {
 
 static void add_load(const forecast *origin, kernel *source, known_values known,
                      forecast_basis basis) {
-    if (basis != BASIS_NONE || forecast_favors(origin, known))
+    if (basis > BASIS_NONE || forecast_favors(origin, known))
         add_task((task){(task_kind)basis, origin->owner, .name = {source, origin->target, known}});
 }
 
@@ -126,20 +128,41 @@ static bool is_loadable(const task *own) {
 }
 
 // A region that can have small teams is launched with another variant if it has many.
-static void inspect(task *own) {
-    own->is_inspected = true;
-    if (own->kind > LOAD_LIKELY || !own->compiled || own->compiled->status != FERRY_OK ||
-        !own->compiled->image.traits.takes_small_teams)
-        return;
+static void guess_small_teams(const task *own) {
     variant_name small = own->name;
     device_model model = model_of(small.target);
     small.known = policy_for_small_teams(&model, small.known);
-    add_task((task){LOAD_LIKELY, own->owner, .name = small});
+    add_task((task){own->kind == COMPILE_SPARE ? COMPILE_SPARE : LOAD_LIKELY, own->owner,
+                    .name = small});
+}
+
+// Group functions can take several times as long in code that accepts any group.
+static void guess_usual_group(const task *own) {
+    const variant_name *name = &own->name;
+    known_values usual[MAX_GUESSES];
+    if (forecast_guesses(name->source, name->target, GUESS_USUAL_GROUP, usual))
+        add_task((task){COMPILE_SPARE, own->owner, .name = {name->source, name->target, *usual}});
+}
+
+static void inspect(task *own) {
+    own->is_inspected = true;
+    if (own->kind > LOAD_LIKELY || !own->compiled || own->compiled->status != FERRY_OK)
+        return;
+    const image_traits *traits = &own->compiled->image.traits;
+    if (traits->takes_small_teams)
+        guess_small_teams(own);
+    else if (own->kind <= LOAD_GUESS && traits->cooperative && !traits->is_openmp &&
+             !own->name.known.group.size[0] && !own->name.known.is_draft)
+        guess_usual_group(own);
 }
 
 static bool lacks_candidates(const task *own) {
     return own->kind == LOAD_RECORDED && own->compiled && !own->has_candidates &&
            own->name.target->info.is_gpu && own->name.source->code;
+}
+
+static bool only_holds_order(const task *own) {
+    return own->is_requested && (own->kind == HOLD_CANDIDATE || own->kind == COMPILE_SPARE);
 }
 
 // The quick steps come before the loads, since they keep the compiler busy.
@@ -152,7 +175,7 @@ static task *choose_task(void) {
             return next;
         if (!next->is_inspected && jit_is_ready(next->compiled))
             inspect(next);
-        if (lacks_candidates(next) || (next->kind == HOLD_CANDIDATE && next->is_inspected))
+        if (lacks_candidates(next) || (only_holds_order(next) && next->is_inspected))
             return next;
         if (!loadable && is_loadable(next))
             loadable = next;
@@ -181,9 +204,15 @@ static void hold_candidate(void *origin, jit_image *ordered) {
         jit_release(ordered);
 }
 
+static int niceness_of(task_kind kind) {
+    return kind == LOAD_SUCCESSOR  ? SUCCESSOR_NICENESS
+           : kind == COMPILE_SPARE ? SPARE_NICENESS
+                                   : GUESS_NICENESS;
+}
+
 // Takes the task's next step, and returns whether that was its last.
 static bool step(task *own) {
-    if (own->kind == HOLD_CANDIDATE)
+    if (only_holds_order(own))
         return true;
     if (own->kind == READ_FORECAST) {
         forecast_read(own->unread);
@@ -194,9 +223,8 @@ static bool step(task *own) {
             autotune_compile_ahead(&like, own->compiled, GUESS_NICENESS, hold_candidate, own);
         return false;
     } else if (!own->is_requested && !variants_loaded(&own->name)) {
-        own->compiled =
-            jit_order(own->name.source, own->name.target, (jit_options){.known = own->name.known},
-                      own->kind == LOAD_SUCCESSOR ? SUCCESSOR_NICENESS : GUESS_NICENESS);
+        own->compiled = jit_order(own->name.source, own->name.target,
+                                  (jit_options){.known = own->name.known}, niceness_of(own->kind));
         return false;
     } else if (may_load(own) && variants_try(&own->name, own->compiled)) {
         LOG("%s on %s: loaded in the background", own->name.source->name, own->name.target->id);
@@ -351,7 +379,7 @@ static void drop_guesses(const forecast *own, const variant_name *launched) {
                 next->name.source == launched->source
                     ? !has_stand_in ||
                           memcmp(&next->name.known, &launched->known, sizeof launched->known) != 0
-                    : next->kind == LOAD_GUESS && !forecast_favors(own, next->name.known);
+                    : next->kind <= LOAD_GUESS && !forecast_favors(own, next->name.known);
 }
 
 void preload_note(const variant_name *wanted, known_values got, bool must_load) {

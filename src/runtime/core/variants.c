@@ -65,7 +65,7 @@ ferry_status variants_load(const variant_name *name, const jit_image *compiled, 
     if (stand_in) {
         LOG("%s on %s: the exact variant takes over", name->source->name, name->target->id);
         variants_use(*loaded);
-        autotune_note_draft(stand_in->autotuner, false);
+        autotune_await_exact(stand_in->autotuner, false);
     }
     return FERRY_OK;
 }
@@ -81,7 +81,7 @@ variant *variants_try(const variant_name *name, const jit_image *compiled) {
 }
 
 // An OpenMP launch is planned from its variant's traits, so candidates that were made for the
-// stand-in would not fit the exact variant.
+// stand-in would not fit the exact variant. A region thus gains nothing until that takes over.
 const variant *variants_add_stand_in(const variant_name *name, const jit_image *exact,
                                      const variant *general, const jit_image *compiled,
                                      int64_t allowance) {
@@ -99,7 +99,7 @@ const variant *variants_add_stand_in(const variant_name *name, const jit_image *
         autotune_observe(added, &borrowed);
     else
         (void)autotune_open(added, &borrowed);
-    autotune_note_draft(added->autotuner, general->wanted.is_draft);
+    autotune_await_exact(added->autotuner, general->wanted.is_draft || added->traits.is_openmp);
     LOG("%s on %s: a %s stands in", name->source->name, name->target->id,
         general->wanted.is_draft ? "draft" : "general variant");
     return variants_use(keep(name->source, added));

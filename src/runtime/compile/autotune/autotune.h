@@ -51,8 +51,9 @@ void autotune_time(const device *target, void *stream, sample *timed);
 // NULL is ignored.
 void autotune_pace(struct autotuner *own, void *stream);
 
-// Says whether a draft stands in for the general variant. NULL is ignored.
-void autotune_note_draft(struct autotuner *own, bool runs_draft);
+// Says whether a stand-in's launches are to be paced until the exact variant takes over. NULL is
+// ignored.
+void autotune_await_exact(struct autotuner *own, bool awaits_exact);
 
 // Returns false if launches like this one are known to be shorter than that, or `own` is NULL.
 bool autotune_may_be_long(const struct autotuner *own, const argument_buffer *args,

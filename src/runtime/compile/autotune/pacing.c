@@ -56,7 +56,8 @@ static bool awaits_verdict(const autotuner *own) {
 static bool expects_better(const autotuner *own, double seconds) {
     if (seconds > 0 && seconds < shortest_launch_seconds)
         return false;
-    return own->pace.runs_draft || own->is_providing || may_need_code(own) || awaits_verdict(own) ||
+    return own->pace.awaits_exact || own->is_providing || may_need_code(own) ||
+           awaits_verdict(own) ||
            (seconds <= 0 && own->samples_ended < own->samples_begun &&
             own->pace.waited < patience_for_time);
 }
@@ -111,9 +112,9 @@ static void end_stride(autotuner *own, void *stream) {
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-void autotune_note_draft(autotuner *own, bool runs_draft) {
+void autotune_await_exact(autotuner *own, bool awaits_exact) {
     if (own)
-        own->pace.runs_draft = runs_draft;
+        own->pace.awaits_exact = awaits_exact;
 }
 
 void autotune_pace(autotuner *own, void *stream) {

@@ -91,7 +91,7 @@ typedef struct usage {
 typedef struct pacer {
     _Atomic bool is_on, is_taken;
     const specialization *special; // of the latest launch that has taken the lock, or NULL
-    _Atomic bool runs_draft;       // the exact variant is on its way
+    _Atomic bool awaits_exact;     // the variant that replaces a stand-in is on its way
     void *event;                   // the back end's, after the previous stride of launches, or NULL
     uint64_t launches_left;
     double waited;
