@@ -33,6 +33,7 @@ cat >mock.c <<'END'
 int NAME(Create)(long *handle) { return *handle = 42, 0; }
 int NAME(Destroy)(long handle) { return handle != 42; }
 int NAME(SetStream)(long handle, void *stream) { return handle != 42; }
+int NAME(Sscal)(void) { return 0; }
 int NAME(Strsm)(long handle, int side, int fill, int operation, int diagonal, int m, int n, float *alpha, void *a, int lda, void *b, int ldb) {
     printf("%ld %d %d %d %d %d %d %g %d %d ", handle, side, fill, operation, diagonal, m, n, *alpha, lda, ldb);
     return 3;
@@ -44,6 +45,29 @@ on() { LD_LIBRARY_PATH=$PWD:${LD_LIBRARY_PATH:-} "$checkout/tests/vendors/on.sh"
 prints "42 1 0 1 1 2 3 1 4 -5 CUBLAS_STATUS_ALLOC_FAILED" on cuda sm_80 ./solve
 prints "42 142 122 112 132 2 3 1 4 -5 CUBLAS_STATUS_INVALID_VALUE" on hip gfx942 ./solve
 fails "Ferry knows no such library for musa:0" on musa mp_31 ./solve
+
+# Captured calls become children of one graph, or are launched one by one if the driver refuses that.
+cat >captured.c <<'END'
+#include <cuda/cublas_v2.h>
+int main(void) {
+    cublasHandle_t blas;
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    int failed = cublasCreate(&blas) || cudaStreamCreate(&stream) || cublasSetStream(blas, stream) ||
+                 cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    for (int i = 0; i < 3; i++)
+        failed |= cublasSscal(blas, 0, &(float){2}, NULL, 1);
+    failed |= cudaStreamEndCapture(stream, &graph) || cudaGraphInstantiateWithFlags(&executable, graph, 0);
+    for (int i = 0; i < 5; i++)
+        failed |= cudaGraphLaunch(executable, stream);
+    return failed || cudaGraphExecDestroy(executable) || cudaGraphDestroy(graph);
+}
+END
+ferry-cc captured.c -o captured
+count() { on cuda sm_80 ./captured | awk '{ all += $2; most = $2 > most ? $2 : most } END { print all, most }'; }
+prints "15 3" count
+TEST_DRIVER_FAILS=cuGraphAddChildGraphNode prints "15 1" count
 
 # The legacy interface has letters, scalars by value and results.
 cat >legacy.cpp <<'END'

@@ -164,45 +164,55 @@ static outcome pass_on(library_call *call, vendor *maker, void *native_stream) {
 // Capturing
 //
 // The driver captures the one call, so that the library keeps its scalars, modes and workspace as
-// it would under its own runtime. The node launches the graph that results.
+// it would under its own runtime. The node launches the graph that results, or makes it a child
+// of one for the whole run.
 
 typedef struct native_graph {
     recording base;
     device *device;
-    word executable;
+    driver_graph graph;
+    _Atomic bool has_run;
 } native_graph;
 
 static void destroy_graph(recording *base) {
     native_graph *own = (native_graph *)base;
-    if (own->executable && has_driver(own->device))
-        (void)CALL_DRIVER(own->device, "GraphExecDestroy", own->executable);
+    if (own->graph.executable && has_driver(own->device))
+        (void)CALL_DRIVER(own->device, "GraphExecDestroy", (word)own->graph.executable);
+    if (own->graph.source && has_driver(own->device))
+        (void)CALL_DRIVER(own->device, "GraphDestroy", (word)own->graph.source);
     free(own);
 }
 
-static cudaError_t launch_graph(stream *place, recording *base) {
-    const native_graph *own = (native_graph *)base;
+static ferry_status launch_alone(stream *place, native_graph *own) {
     void *native;
-    CUDA_TRY(stream_begin(place));
-    ferry_status status = queue_native_handle(place->queue, FERRY_NATIVE_STREAM, &native);
-    if (status == FERRY_OK &&
-        CALL_DRIVER(own->device, "GraphLaunch", own->executable, (word)native) != DONE)
-        status = FERRY_ERROR_DRIVER;
-    return stream_end(place, status);
+    TRY(queue_native_handle(place->queue, FERRY_NATIVE_STREAM, &native));
+    if (CALL_DRIVER(own->device, "GraphLaunch", (word)own->graph.executable, (word)native) != DONE)
+        return FERRY_ERROR_DRIVER;
+    own->has_run = true;
+    return FERRY_OK;
 }
 
-static outcome build_graph(library_call *call, vendor *maker, void *native, word *executable) {
+// In a run, a failure would come late. So a graph joins those only once it has been launched.
+static cudaError_t launch_graph(stream *place, recording *base) {
+    native_graph *own = (native_graph *)base;
+    bool has_joined = false;
+    CUDA_TRY(stream_begin(place));
+    if (own->has_run && own->device == place->owner->device)
+        DRIVER_DO(own->device, extras->join_run, place->queue->stream, &own->graph, &has_joined);
+    return stream_end(place, has_joined ? FERRY_OK : launch_alone(place, own));
+}
+
+static outcome build_graph(library_call *call, vendor *maker, void *native, driver_graph *built) {
+    static _Atomic uint64_t count;
     device *target = call->owner->device;
-    word built = 0;
+    built->number = ++count;
     LIBRARY_TRY(
         CALL_DRIVER(target, "StreamBeginCapture", (word)native, cudaStreamCaptureModeRelaxed));
     outcome end = pass_on(call, maker, native),
-            captured = CALL_DRIVER(target, "StreamEndCapture", (word)native, (word)&built);
-    end = end != DONE ? end : captured;
-    if (end == DONE)
-        end = CALL_DRIVER(target, "GraphInstantiateWithFlags", (word)executable, built, 0);
-    if (built)
-        (void)CALL_DRIVER(target, "GraphDestroy", built);
-    return end;
+            captured = CALL_DRIVER(target, "StreamEndCapture", (word)native, (word)&built->source);
+    LIBRARY_TRY(end != DONE ? end : captured);
+    return CALL_DRIVER(target, "GraphInstantiateWithFlags", (word)&built->executable,
+                       (word)built->source, 0);
 }
 
 // A graph without the call would be wrong, so a failure spoils the capture.
@@ -210,8 +220,8 @@ static outcome capture_call(library_call *call, vendor *maker, void *native) {
     native_graph *made = malloc(sizeof *made);
     if (!made)
         return fail(NO_MEMORY, "the host is out of memory");
-    *made = (native_graph){{1, destroy_graph, launch_graph}, call->owner->device, 0};
-    outcome end = build_graph(call, maker, native, &made->executable);
+    *made = (native_graph){{1, destroy_graph, launch_graph}, call->owner->device, .has_run = false};
+    outcome end = build_graph(call, maker, native, &made->graph);
     if (end != DONE)
         (void)capture_forbid(call->place);
     else if (capture_add(call->place, &(operation){NODE_OF_LIBRARY, .recorded = &made->base}))

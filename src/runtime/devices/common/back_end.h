@@ -147,6 +147,12 @@ typedef struct kernel_usage {
     int resident_groups; // on one compute unit
 } kernel_usage;
 
+// One of the driver's own graphs, in both its forms. No other ever has the same number.
+typedef struct driver_graph {
+    void *source, *executable;
+    uint64_t number;
+} driver_graph;
+
 // What CUDA's runtime API asks of a driver beyond the rest. Each function is optional, and the API
 // does without it where it can.
 typedef struct back_end_extras {
@@ -176,6 +182,10 @@ typedef struct back_end_extras {
     ferry_status (*read_usage)(device *self, void *module, uint32_t group_size,
                                uint32_t local_bytes, kernel_usage *usage);
     ferry_status (*reserve_stack)(device *self, size_t bytes);
+
+    // Makes the graph part of the run that is declared on this stream, until whose end it must
+    // exist. If it does not, the caller launches the graph.
+    void (*join_run)(void *stream, const driver_graph *work, bool *has_joined);
 } back_end_extras;
 
 // Streams, events and modules are the back end's own. Functions that enqueue work are asynchronous,

@@ -159,6 +159,8 @@ typedef struct cuda_kernel_node {
     X(GraphAddKernelNode, "",                                                                    \
       (void **node, void *graph, void *const *earlier, size_t count,                             \
        const cuda_kernel_node *work))                                                            \
+    X(GraphAddChildGraphNode, "",                                                                \
+      (void **node, void *graph, void *const *earlier, size_t count, void *child))               \
     X(GraphInstantiateWithFlags, "", (void **executable, void *graph, unsigned long long flags)) \
     X(GraphExecKernelNodeSetParams, "",                                                          \
       (void *executable, void *node, const cuda_kernel_node *work))                              \

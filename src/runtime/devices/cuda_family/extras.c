@@ -121,4 +121,5 @@ const back_end_extras cuda_extras = {
     .read_attribute = read_attribute,
     .read_usage = read_usage,
     .reserve_stack = reserve_stack,
+    .join_run = replay_join_run,
 };

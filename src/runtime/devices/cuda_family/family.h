@@ -141,6 +141,7 @@ void pollers_hold_back(bool is_held);
 bool replay_takes(cuda_stream *stream, const launch *work);
 void replay_note_launch(const cuda_stream *stream, const launch *work);
 
+void replay_join_run(void *handle, const driver_graph *work, bool *has_joined);
 void replay_submit(void);
 void replay_submit_within_burst(void);
 void replay_declare_run(void *stream, bool begins);

@@ -1,6 +1,6 @@
-// A graph is a chain of kernel nodes. One that differs from a run in some nodes can be patched,
-// which leaves its earlier launches as they were. The driver's calls are timed, and the cheapest
-// way is taken.
+// A graph is a chain of kernels and child graphs. One that differs from a run in some kernels can
+// be patched, which leaves its earlier launches as they were. The driver's calls are timed, and the
+// cheapest way is taken.
 #include "runtime/devices/cuda_family/graphs.h"
 
 #include <string.h>
@@ -52,17 +52,26 @@ static cuda_kernel_node node_of(const held_launch *held, const void **parameter)
                               .parameters = parameter};
 }
 
+static driver_graph child_of(const held_launch *held) {
+    driver_graph child;
+    memcpy(&child, held->args, sizeof child);
+    return child;
+}
+
+static int launch_one(const cuda_driver *api, const held_launch *held, void *stream) {
+    const uint32_t *groups = held->groups, *size = held->group_size;
+    if (!held->function)
+        return api->GraphLaunch(child_of(held).executable, stream);
+    return api->LaunchKernel(held->function, groups[0], groups[1], groups[2], size[0], size[1],
+                             size[2], held->local_bytes, stream, (const void *[]){held->args},
+                             NULL);
+}
+
 static int launch_each(const launch_run *run, void *stream) {
     double start = seconds_now();
     int error = CUDA_SUCCESS;
-    for (const held_launch *held = run->launches; !error && held < run->launches + run->count;
-         held++) {
-        const uint32_t *groups = held->groups, *size = held->group_size;
-        error = API(run->device)
-                    .LaunchKernel(held->function, groups[0], groups[1], groups[2], size[0], size[1],
-                                  size[2], held->local_bytes, stream, (const void *[]){held->args},
-                                  NULL);
-    }
+    for (size_t i = 0; !error && i < run->count; i++)
+        error = launch_one(&API(run->device), &run->launches[i], stream);
     note_time(&graphs.launch_seconds, start, run->count);
     return error;
 }
@@ -89,9 +98,12 @@ static bool instantiate(graph *own) {
     const cuda_driver *api = &API(own->run.device);
     int error = api->GraphCreate(&own->source, 0);
     for (size_t i = 0; !error && i < own->run.count; i++) {
-        cuda_kernel_node node = node_of(&own->run.launches[i], &(const void *){0});
-        error = api->GraphAddKernelNode(&own->nodes[i], own->source, i ? &own->nodes[i - 1] : NULL,
-                                        i > 0, &node);
+        const held_launch *held = &own->run.launches[i];
+        void **added = &own->nodes[i], **earlier = i ? added - 1 : NULL;
+        cuda_kernel_node node = node_of(held, &(const void *){0});
+        error = held->function ? api->GraphAddKernelNode(added, own->source, earlier, i > 0, &node)
+                               : api->GraphAddChildGraphNode(added, own->source, earlier, i > 0,
+                                                             child_of(held).source);
     }
     return !error && !api->GraphInstantiateWithFlags(&own->executable, own->source, 0);
 }
@@ -132,15 +144,25 @@ static bool patch(graph *own, const launch_run *run, size_t changes) {
 
 // Choosing
 
+// Returns SIZE_MAX if patches cannot turn one into the other.
+static size_t count_changes(const launch_run *wanted, const launch_run *old) {
+    size_t changes = 0;
+    if (old->device != wanted->device || old->count != wanted->count)
+        return SIZE_MAX;
+    for (size_t i = 0; i < wanted->count; i++) {
+        bool has_changed = differs(&wanted->launches[i], &old->launches[i]);
+        if (has_changed && !(wanted->launches[i].function && old->launches[i].function))
+            return SIZE_MAX;
+        changes += has_changed;
+    }
+    return changes;
+}
+
 static graph *find_closest(const launch_run *run, size_t *fewest) {
     graph *best = NULL;
     *fewest = SIZE_MAX;
     for (graph *own = graphs.all; *fewest && own < graphs.all + MAX_GRAPHS; own++) {
-        if (!own->executable || own->run.device != run->device || own->run.count != run->count)
-            continue;
-        size_t changes = 0;
-        for (size_t i = 0; i < run->count; i++)
-            changes += differs(&run->launches[i], &own->run.launches[i]);
+        size_t changes = own->executable ? count_changes(run, &own->run) : SIZE_MAX;
         best = changes < *fewest ? own : best;
         *fewest = smaller(changes, *fewest);
     }

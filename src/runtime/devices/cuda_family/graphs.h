@@ -6,7 +6,8 @@
 
 enum { RUN_LAUNCHES = 32, HELD_ARGUMENT_BYTES = 1024 };
 
-// It is compared as bytes, up to the end of its arguments.
+// It is compared as bytes, up to the end of its arguments. Without a function, those are a
+// driver_graph.
 typedef struct held_launch {
     void *function;
     uint32_t groups[3], group_size[3], local_bytes, args_bytes;

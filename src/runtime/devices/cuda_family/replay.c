@@ -182,15 +182,17 @@ static bool continues_burst(const cuda_stream *stream) {
 }
 
 // Another thread's submission of the run could block behind a poller that waits for that thread.
-static bool may_hold(const cuda_stream *stream, const launch *work) {
-    bool is_declared = burst.declared == stream;
-    if (replay.state == REPLAY_OFF || !(is_declared || continues_burst(stream)) || !is_plain(work))
-        return false;
+static bool is_allowed(const cuda_stream *stream) {
     if (replay.state == REPLAY_UNDECIDED)
         replay.state = decide(&API(stream->device));
-    bool is_allowed = is_declared ? replay.state != REPLAY_OFF
-                                  : replay.state == REPLAY_ON && !replay_has_seen_others;
-    return is_allowed && !pollers_were_running();
+    return (burst.declared == stream ? replay.state != REPLAY_OFF
+                                     : replay.state == REPLAY_ON && !replay_has_seen_others) &&
+           !pollers_were_running();
+}
+
+static bool may_hold(const cuda_stream *stream, const launch *work) {
+    return replay.state != REPLAY_OFF && (burst.declared == stream || continues_burst(stream)) &&
+           is_plain(work) && is_allowed(stream);
 }
 
 static void add_to_run(cuda_stream *stream, const launch *work) {
@@ -234,6 +236,16 @@ void replay_note_launch(const cuda_stream *stream, const launch *work) {
                           memory_order_relaxed);
     burst.stream = stream;
     burst.latest = replay.state == REPLAY_OFF ? 0 : seconds_now();
+}
+
+void replay_join_run(void *handle, const driver_graph *work, bool *has_joined) {
+    cuda_stream *stream = handle;
+    argument_buffer args;
+    memcpy(&args, work, sizeof *work);
+    *has_joined =
+        burst.declared == stream && is_allowed(stream) &&
+        hold(stream,
+             &(launch){.module = &(cuda_module){0}, .args = &args, .args_bytes = sizeof *work});
 }
 
 void replay_declare_run(void *stream, bool begins) {
