@@ -18,3 +18,20 @@ x86-64-v4 panels_wide 32.work-items.wide vfmadd.*zmm
 gfx942 halves_local v_mfma_f32_16x16x16_f16
 gfx1100 bytes_deep v_wmma_i32_16x16x16_iu8
 END
+
+# A warp's tiles take shuffles on AMD. Each moves two halves, in a loop over a quarter of the depth.
+cat >warp.cu <<'END'
+#include <mma.h>
+using namespace nvcuda::wmma;
+__global__ void product(const half *factors, float *result) {
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    fragment<matrix_b, 16, 16, 16, half, col_major> b;
+    fragment<accumulator, 16, 16, 16, float> sums;
+    fill_fragment(sums, 0);
+    load_matrix_sync(a, factors, 16);
+    load_matrix_sync(b, factors + 256, 16);
+    mma_sync(sums, a, b, sums);
+    store_matrix_sync(result, sums, 16, mem_row_major);
+}
+END
+(($(ferry show --target gfx1100 warp.cu | grep -c ds_bpermute) == 12)) || die "a warp's product has needless shuffles"

@@ -72,6 +72,12 @@ typedef struct product {
 INLINE uint64_t fetch(layout factor, const void *atom, uint32_t line, uint32_t part,
                       uint32_t number, uint32_t offset) {
     uint32_t index = number * atom_runs(factor) * factor.grid.run + offset;
+    // Where there are units, a shuffle costs more than a conversion. Neighbors then share one.
+    if (factor.bytes < REGISTER_BYTES && has_units()) {
+        uint32_t packed = REGISTER_BYTES / factor.bytes,
+                 word = word_from(factor, ((const uint32_t *)atom)[index / packed], line, part);
+        return widened(factor.type, number_at(&word, factor.type, index % packed));
+    }
     uint64_t own = widened(factor.type, number_at(atom, factor.type, index)),
              low = word_from(factor, (uint32_t)own, line, part);
     return factor.bytes > REGISTER_BYTES
