@@ -4,11 +4,12 @@
 
 #include "detail/libraries/declarations.h"
 
-// A header of the toolkit, such as <cufftXt.h>, may have brought in the toolkit's own.
+// A header of the toolkit may have brought in the toolkit's own.
 #if defined(FERRY_TOOLKIT_LIBRARIES) || defined(_CUFFT_H_)
 #include_next <cufft.h>
 #else
 #define _CUFFT_H_
+#define FERRY_CUFFT_PLANS_
 
 #define CUFFT_VERSION 11300
 #define CUFFT_FORWARD (-1)

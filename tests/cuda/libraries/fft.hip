@@ -1,7 +1,7 @@
 // cuFFT, under HIP's names, against the definition of the transform.
 #include "common.h"
 
-#include <hipfft/hipfft.h>
+#include <hipfft/hipfftXt.h>
 
 using std::vector;
 typedef std::complex<double> number;
@@ -83,6 +83,20 @@ static void test_reals(hipStream_t stream, bool is_in_place) {
     CHECK(hipfftDestroy(back) == HIPFFT_INVALID_PLAN);
 }
 
+// The members of the batch are interleaved in the input, and have a gap between them in the output.
+static void test_typed_plan() {
+    mirrored<float> in({1, 5, 2, 5, 3, 5, 4, 5}), out(vector<float>(16));
+    long long size = 4;
+    size_t room;
+    hipfftHandle plan;
+    PASSES(hipfftCreate(&plan));
+    PASSES(hipfftXtMakePlanMany(plan, 1, &size, &size, 2, 1, CUDA_R_32F, &size, 1, 4, CUDA_C_32F, 2,
+                                &room, CUDA_C_32F));
+    PASSES(hipfftXtExec(plan, in.device, out.device, HIPFFT_FORWARD));
+    CHECK(out.fetch() == vector<float>{10, 0, -2, 2, -2, 0, 0, 0, 20, 0, 0, 0, 0, 0, 0, 0});
+    PASSES(hipfftDestroy(plan));
+}
+
 int main() {
     hipStream_t stream;
     hipfftHandle plan;
@@ -91,6 +105,7 @@ int main() {
         test_layouts(trial % 2 ? stream : nullptr);
         test_reals(stream, trial % 2);
     }
+    test_typed_plan();
     CHECK(hipfftPlan1d(&plan, 0, HIPFFT_C2C, 1) == HIPFFT_INVALID_SIZE);
     return failures != 0;
 }

@@ -3,6 +3,7 @@
 #include "runtime/base/keyed_locks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FFT_ADVICE                                                                                \
     "Install FFTW (Debian: libfftw3-single3 and libfftw3-double3), or name another library with " \
@@ -131,6 +132,22 @@ outcome host_plan(library_call *call) {
     return DONE;
 }
 
+// This puts the arguments where MakePlanMany64 has them.
+outcome host_typed_plan(library_call *call) {
+    static const uint8_t types[][CUDA_C_64F + 1] = {
+        [CUDA_R_32F] = {[CUDA_C_32F] = CUFFT_R2C},
+        [CUDA_R_64F] = {[CUDA_C_64F] = CUFFT_D2Z},
+        [CUDA_C_32F] = {[CUDA_R_32F] = CUFFT_C2R, [CUDA_C_32F] = CUFFT_C2C},
+        [CUDA_C_64F] = {[CUDA_R_64F] = CUFFT_Z2D, [CUDA_C_64F] = CUFFT_Z2Z}};
+    word *words = call->words;
+    const size_t input = (size_t)words[6], output = (size_t)words[10];
+    if (input > CUDA_C_64F || output > CUDA_C_64F || !types[input][output])
+        return fail(UNSUPPORTED, "%s transforms only floats and doubles", call->owner->device->id);
+    const word moved[] = {words[7], words[8], words[9], types[input][output], words[11]};
+    memcpy(words + 6, moved, sizeof moved);
+    return host_plan(call);
+}
+
 // Transforming
 
 // The complex side of a real transform has half of the last dimension. In place, the real side is
@@ -157,6 +174,11 @@ static void lay_out(const fft_plan *own, unsigned side, bool is_in_place, dimens
     all[own->rank].steps[side] = given->is_given ? given->distance : step;
 }
 
+// A real transform has no direction.
+static bool has_direction(const fft_plan *own) {
+    return (own->type & ~DOUBLE_BIT) == CUFFT_C2C;
+}
+
 static word plan_natively(const fft_plan *own, const library_call *call, bool is_unaligned) {
     const word *words = call->words, flags = FFTW_ESTIMATE | (is_unaligned ? FFTW_UNALIGNED : 0);
     dimension all[MAX_RANK + 1];
@@ -164,7 +186,7 @@ static word plan_natively(const fft_plan *own, const library_call *call, bool is
     lay_out(own, 1, words[1] == words[2], all);
     return call_planner(own->plan, (word[MAX_PARAMETERS]){
                                        own->rank, (word)all, 1, (word)(all + own->rank), words[1],
-                                       words[2], call->count > 3 ? words[3] : flags, flags});
+                                       words[2], has_direction(own) ? words[3] : flags, flags});
 }
 
 static outcome run_transform(host_job *job) {
@@ -173,12 +195,12 @@ static outcome run_transform(host_job *job) {
     return DONE;
 }
 
-outcome host_transform(library_call *call) {
+outcome host_any_transform(library_call *call) {
     fft_plan *own = (fft_plan *)call->self->state;
     const word *words = call->words;
-    if (!own || own->type != call->called->parameters[1].type)
-        return fail(own ? BAD_VALUE : BAD_HANDLE, "the plan is not for this type of transform");
-    if (!words[1] || !words[2] || (call->count > 3 && words[3] != 1 && words[3] != -1))
+    if (!own)
+        return fail(BAD_HANDLE, "the plan has not been made");
+    if (!words[1] || !words[2] || (has_direction(own) && words[3] != 1 && words[3] != -1))
         return fail(BAD_VALUE, "it needs two arrays, and a direction of 1 or -1");
     bool is_unaligned = (words[1] | words[2]) % FFTW_ALIGNMENT;
     void *_Atomic *native = &own->native[words[3] > 0][words[1] == words[2]][is_unaligned];
@@ -186,4 +208,11 @@ outcome host_transform(library_call *call) {
         return fail(UNSUPPORTED, "the host's library has no plan for these arrays");
     fft_job job = {{.run = run_transform, .state = &own->base}, (word)*native};
     return host_submit_job(call, &job.job, sizeof job);
+}
+
+outcome host_transform(library_call *call) {
+    const fft_plan *own = (fft_plan *)call->self->state;
+    if (own && own->type != call->called->parameters[1].type)
+        return fail(BAD_VALUE, "the plan is not for this type of transform");
+    return host_any_transform(call);
 }

@@ -67,7 +67,7 @@ host_routine host_product, host_dot, host_norm, host_multiple;
 host_routine host_attribute, host_heuristic, host_described_product;
 
 // host_fft.c
-host_routine host_plan, host_transform;
+host_routine host_plan, host_typed_plan, host_transform, host_any_transform;
 
 // host_random.c
 host_routine host_generator, host_blocking_generator, host_restart, host_order, host_draws;
