@@ -15,9 +15,17 @@ template <backend Backend> backend_return_t<Backend, device> get_native(const de
     return detail::native_of<Backend, device>(object, nullptr, true);
 }
 
-// Each device has a native context of its own. This is that of the first.
-template <backend Backend> backend_return_t<Backend, context> get_native(const context &object) {
-    return detail::native_of<Backend, context>(object.first_(), nullptr, true);
+// Each device has a native context of its own. Unless they are listed, this is that of the first.
+template <backend Backend>
+FERRY_NATIVE_TAG_ backend_return_t<Backend, context> get_native(const context &object) {
+    if constexpr (std::is_pointer_v<backend_return_t<Backend, context>>) {
+        return detail::native_of<Backend, context>(object.first_(), nullptr, true);
+    } else {
+        backend_return_t<Backend, context> all;
+        for (const device &next : object.get_devices())
+            all.push_back(detail::native_of<Backend, context>(next, nullptr, true));
+        return all;
+    }
 }
 
 template <backend Backend> backend_return_t<Backend, queue> get_native(const queue &object) {
@@ -34,7 +42,29 @@ template <backend Backend> backend_return_t<Backend, event> get_native(const eve
     return detail::from_handle<backend_return_t<Backend, event>>(handle);
 }
 
+// These are for kernels, whose pointers are alike on every back end. They ignore the offset.
+template <backend, class T, int D, access_mode Mode, target Target, access::placeholder P>
+T *get_native(const accessor<T, D, Mode, Target, P> &object) {
+    return const_cast<T *>(object.template get_multi_ptr<access::decorated::no>().get());
+}
+template <backend, class T, int D> T *get_native(const local_accessor<T, D> &object) {
+    return object.template get_multi_ptr<access::decorated::no>().get();
+}
+
 namespace detail {
+
+// The device that this gives is equal to a listed one, but may work in another context.
+inline device device_in(_cl_context *native) {
+    const char *refusal = "the program sees no device of OpenCL";
+    for (const device &next : device::get_devices()) {
+        if (next.get_backend() != backend::opencl)
+            continue;
+        if (const ferry_device *found = ferry_sycl_device_in(next.identity_(), native))
+            return device(found);
+        refusal = ferry_last_error();
+    }
+    raise(errc::invalid, refusal);
+}
 
 template <backend Backend, class Object>
 device device_with(const backend_input_t<Backend, Object> &native, const char *otherwise) {
@@ -55,14 +85,13 @@ template <backend Backend> device make_device(const backend_input_t<Backend, dev
 template <backend Backend>
 context make_context(const backend_input_t<Backend, context> &native,
                      const async_handler &handler = {}) {
-    for (const device &next : device::get_devices())
-        if (Backend == backend::opencl && next.get_backend() == Backend)
-            detail::check(ferry_sycl_offer_context(next.identity_(), native));
-    return context(detail::device_with<Backend, context>(
-                       native, "Ferry works only in its own native contexts, which get_native() "
-                               "gives, and in an OpenCL context that it gets before it first uses "
-                               "the device"),
-                   handler);
+    if constexpr (Backend == backend::opencl)
+        return context(detail::device_in(native), handler);
+    else
+        return context(detail::device_with<Backend, context>(
+                           native, "on this back end, Ferry works only in its own native "
+                                   "contexts, which get_native() gives"),
+                       handler);
 }
 
 // Only the driver knows which of the context's devices the stream is of.

@@ -69,10 +69,17 @@ class context : public detail::by_reference<context>, public detail::with_proper
         return device(state_->devices[0]);
     }
 
+    // Returns the form of the device that works in this context's native context.
+    device place_of_(const device &wanted) const noexcept {
+        if (first_() == wanted)
+            return first_();
+        return device(ferry_sycl_listed_device(wanted.identity_()));
+    }
+
     bool has_(const device &wanted) const noexcept {
         if (!state_->count)
             return wanted.get_backend() == get_backend();
-        if (detail::contains(state_->devices, wanted.identity_()))
+        if (detail::contains(state_->devices, place_of_(wanted).identity_()))
             return true;
         const ferry_sycl_part *part = ferry_sycl_part_of(wanted.identity_());
         return part && has_(device(part->parent));
@@ -87,7 +94,7 @@ class context : public detail::by_reference<context>, public detail::with_proper
         if (known)
             return from_(known);
         auto *made = new detail::context_state;
-        made->devices[0] = member.identity_();
+        made->devices[0] = ferry_sycl_listed_device(member.identity_());
         if (__atomic_compare_exchange_n(place, &known, made, false, __ATOMIC_ACQ_REL,
                                         __ATOMIC_ACQUIRE))
             return from_(made);
@@ -112,11 +119,13 @@ class context : public detail::by_reference<context>, public detail::with_proper
         for (const device *next = devices; next < devices + count; next++) {
             detail::require(next->get_backend() == devices->get_backend(), errc::invalid,
                             "the devices of a context must be of one platform");
-            if (detail::contains(state_->devices, next->identity_()))
+            const ferry_device *facts =
+                count == 1 ? next->identity_() : ferry_sycl_listed_device(next->identity_());
+            if (detail::contains(state_->devices, facts))
                 continue;
             detail::require(state_->count < detail::context_state::max_devices, errc::invalid,
                             "a context can list at most 64 devices: list their parent instead");
-            state_->devices[state_->count++] = next->identity_();
+            state_->devices[state_->count++] = facts;
         }
     }
 

@@ -24,7 +24,8 @@ enum class backend {
     ext_ferry_cpu,
     ext_ferry_check,
     all = FERRY_SYCL_MAX_BACK_ENDS - 1, // which no device has
-    ext_oneapi_native_cpu = ext_ferry_cpu
+    ext_oneapi_native_cpu = ext_ferry_cpu,
+    cuda = ext_oneapi_cuda
 };
 
 template <class Char, class Traits>
@@ -112,12 +113,21 @@ template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_
 
 class platform;
 
-class device : public detail::by_reference<device> {
+class device {
   public:
     device() : facts_(detail::default_device()) {}
     template <class Selector, detail::when_selector<Selector> = 0>
     explicit device(const Selector &selector);
     explicit device(const ferry_device *facts) noexcept : facts_(facts) {}
+
+    // A device has another identity in each further native context.
+    friend bool operator==(const device &a, const device &b) noexcept {
+        return a.facts_ == b.facts_ ||
+               ferry_sycl_listed_device(a.facts_) == ferry_sycl_listed_device(b.facts_);
+    }
+    friend bool operator!=(const device &a, const device &b) noexcept {
+        return !(a == b);
+    }
 
     backend get_backend() const noexcept {
         return static_cast<backend>(ferry_sycl_platform_of(facts_)->backend);
@@ -401,7 +411,11 @@ template <aspect... Wanted> detail::selector_by_aspects aspect_selector() {
 
 } // namespace sycl
 
-template <> struct std::hash<sycl::device> : sycl::detail::hash_identity {};
+template <> struct std::hash<sycl::device> {
+    std::size_t operator()(const sycl::device &object) const noexcept {
+        return reinterpret_cast<std::uintptr_t>(ferry_sycl_listed_device(object.identity_()));
+    }
+};
 template <> struct std::hash<sycl::platform> : sycl::detail::hash_identity {};
 
 #include <sycl/detail/restore_macros.h>

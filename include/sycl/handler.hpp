@@ -40,7 +40,7 @@ template <class Callable> struct host_call final : host_work {
 
     void run() override {
         if constexpr (std::is_invocable_v<Callable &, interop_handle>)
-            callable(interop_handle(handle));
+            handle.pass_to_(callable);
         else
             callable();
     }
@@ -561,7 +561,7 @@ class handler {
     }
 
     interop_handle interop() const {
-        return {device_(), command_.queue.native};
+        return {device_(), command_.queue.native, command_.work.action != FERRY_SYCL_NATIVE};
     }
 
     template <class Callable> void set_call(ferry_sycl_action action, Callable &&callable) {

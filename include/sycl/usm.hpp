@@ -19,7 +19,7 @@ namespace detail {
 inline device device_for(usm::alloc kind, const device &target, const context &owner) {
     require(kind == usm::alloc::host || owner.has_(target), errc::invalid,
             "the allocation's device is not in its context");
-    return kind == usm::alloc::host ? owner.first_() : target;
+    return kind == usm::alloc::host ? owner.first_() : owner.place_of_(target);
 }
 
 template <class T> inline constexpr std::size_t size_of = sizeof(T);

@@ -36,12 +36,12 @@ inline cl_platform_id platform_of(cl_device_id member) {
 // Reads a cl_mem for a new buffer, and writes the buffer's last contents back to it.
 class opencl_memory final : public final_data {
   public:
-    opencl_memory(cl_mem memory, const context &owner) : memory_(memory) {
+    opencl_memory(cl_mem memory, const device &member) : memory_(memory) {
         auto *const own = ask_opencl<cl_context>(clGetMemObjectInfo, memory, CL_MEM_CONTEXT);
         cl_int error = CL_SUCCESS;
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wdeprecated-declarations" // every version of OpenCL has this one
-        queue_ = clCreateCommandQueue(own, get_native<backend::opencl>(owner.first_()), 0, &error);
+        queue_ = clCreateCommandQueue(own, get_native<backend::opencl>(member), 0, &error);
 #pragma clang diagnostic pop
         check_opencl(error, "clCreateCommandQueue");
         clRetainMemObject(memory_);
@@ -56,13 +56,17 @@ class opencl_memory final : public final_data {
             clEnqueueReadBuffer(queue_, memory_, CL_TRUE, 0, bytes, start, 0, nullptr, nullptr),
             "clEnqueueReadBuffer");
     }
-    // A mapping also reaches the program's own memory, if the cl_mem has CL_MEM_USE_HOST_PTR.
     void write(const void *start, std::size_t bytes) override {
+        map(CL_MAP_WRITE, start, bytes);
+    }
+    // A mapping also reaches the program's own memory, if the cl_mem has CL_MEM_USE_HOST_PTR.
+    void map(cl_map_flags flags, const void *contents, std::size_t bytes) {
         cl_int error = CL_SUCCESS;
-        void *mapped = clEnqueueMapBuffer(queue_, memory_, CL_TRUE, CL_MAP_WRITE, 0, bytes, 0,
-                                          nullptr, nullptr, &error);
+        void *mapped = clEnqueueMapBuffer(queue_, memory_, CL_TRUE, flags, 0, bytes, 0, nullptr,
+                                          nullptr, &error);
         check_opencl(error, "clEnqueueMapBuffer");
-        std::memcpy(mapped, start, bytes);
+        if (contents)
+            std::memcpy(mapped, contents, bytes);
         check_opencl(clEnqueueUnmapMemObject(queue_, memory_, mapped, 0, nullptr, nullptr),
                      "clEnqueueUnmapMemObject");
         check_opencl(clFinish(queue_), "clFinish");
@@ -72,6 +76,41 @@ class opencl_memory final : public final_data {
     cl_mem memory_;
     cl_command_queue queue_;
 };
+
+// A host task has the host's copy of a buffer, so its cl_mem uses that. The driver may keep the
+// contents elsewhere until it is mapped.
+struct opencl_host_view final : native_view {
+    ~opencl_host_view() override {
+        if (handle)
+            clReleaseMemObject(handle);
+    }
+    void write_back() override {
+        if (used.writes)
+            opencl_memory(handle, member).map(CL_MAP_READ, nullptr, used.bytes);
+    }
+
+    explicit opencl_host_view(const device &given) : member(given) {}
+    device member;
+    cl_mem handle = nullptr;
+};
+
+inline cl_mem opencl_view(host_task_scope &scope, const device &member,
+                          const ferry_sycl_access &used, const std::vector<cl_mem> &) {
+    for (native_view *next = scope.latest.get(); next; next = next->earlier.get())
+        if (next->used.buffer == used.buffer && next->used.offset == used.offset &&
+            next->used.bytes == used.bytes && next->used.writes >= used.writes)
+            return static_cast<opencl_host_view *>(next)->handle;
+    const shared made(new opencl_host_view(member));
+    cl_int error = CL_SUCCESS;
+    made->handle =
+        clCreateBuffer(native_of<backend::opencl, context>(member, nullptr, false),
+                       CL_MEM_USE_HOST_PTR | (used.writes ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY),
+                       used.bytes, start_of(used, nullptr), &error);
+    check_opencl(error, "clCreateBuffer");
+    made->used = used;
+    made->earlier = std::exchange(scope.latest, made);
+    return made->handle;
+}
 
 class opencl_program final : public bundle_contents<bundle_state::executable> {
   public:
@@ -174,7 +213,7 @@ template <backend Backend, class T, int D = 1,
           detail::when<Backend == backend::opencl && D == 1> = 0>
 buffer<T, D, Allocator> make_buffer(cl_mem native, const context &owner, const event &ready = {}) {
     const auto bytes = detail::ask_opencl<std::size_t>(clGetMemObjectInfo, native, CL_MEM_SIZE);
-    const detail::shared memory(new detail::opencl_memory(native, owner));
+    const detail::shared memory(new detail::opencl_memory(native, owner.first_()));
     buffer<T, D, Allocator> made{range<1>(bytes / sizeof(T))};
     ready.wait();
     memory->read(detail::checked(ferry_sycl_buffer_memory(made.state_->native, nullptr),
@@ -201,13 +240,26 @@ kernel_bundle<State> make_kernel_bundle(cl_program native, const context &owner)
     return made;
 }
 
+// Each C++ kernel is compiled for this, and is a program of its own.
 template <backend Backend, bundle_state State, detail::when<Backend == backend::opencl> = 0>
 std::vector<cl_program> get_native(const kernel_bundle<State> &object) {
-    auto *const native = static_cast<cl_program>(object.state_->program);
-    detail::require(native, errc::feature_not_supported,
-                    "the bundle has no cl_program, since it is not from make_kernel_bundle()");
-    clRetainProgram(native);
-    return {native};
+    detail::require_backend(Backend, object.get_backend());
+    std::vector<cl_program> all;
+    if (object.state_->program)
+        all.push_back(static_cast<cl_program>(object.state_->program));
+    for (const device_image<State> &image : object) {
+        detail::require(State == bundle_state::executable, errc::feature_not_supported,
+                        "C++ kernels have a cl_program only in an executable bundle");
+        for (const device &next : object.get_devices())
+            if (image.has_kernel(image.id_, next))
+                all.push_back(static_cast<cl_program>(detail::checked(
+                    ferry_sycl_native_program(image.id_.code_,
+                                              object.get_context().place_of_(next).identity_()),
+                    errc::build)));
+    }
+    for (cl_program next : all)
+        clRetainProgram(next);
+    return all;
 }
 
 template <backend Backend, detail::when<Backend == backend::opencl> = 0>

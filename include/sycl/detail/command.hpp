@@ -10,7 +10,7 @@ namespace sycl::detail {
 struct queue_state final : counted {
     FERRY_APART_ queue_state(const context &given_context, const device &given_device,
                              const async_handler &handler, unsigned given_flags)
-        : owner(given_context), target(given_device), flags(given_flags),
+        : owner(given_context), target(owner.place_of_(given_device)), flags(given_flags),
           origin_of_events{shared(new reporter(handler ? handler : owner.identity_()->handler)),
                            target.get_backend(), (flags & FERRY_SYCL_PROFILING) != 0},
           native(checked(

@@ -54,7 +54,24 @@ FERRY_NATIVE_(ext_oneapi_level_zero, context, _ze_context_handle_t *)
 FERRY_NATIVE_(ext_oneapi_level_zero, any_buffer, void *)
 #undef FERRY_NATIVE_
 
-// OpenCL would want a cl_mem, but Ferry's buffers lie in unified shared memory.
+template <backend Backend, class Object> struct returned_type : native_type<Backend, Object> {};
+
+// With this macro of DPC++'s, CUDA has the types of Khronos's draft for that back end. The tag
+// keeps the functions that return them apart from those of files without the macro.
+#ifdef SYCL_EXT_ONEAPI_BACKEND_CUDA_EXPERIMENTAL
+#define FERRY_NATIVE_TAG_ [[__gnu__::__abi_tag__("khronos")]]
+template <> struct returned_type<backend::ext_oneapi_cuda, context> {
+    using type = std::vector<CUctx_st *>;
+};
+template <class T, int D, class Allocator>
+struct returned_type<backend::ext_oneapi_cuda, buffer<T, D, Allocator>> {
+    using type = T *;
+};
+#else
+#define FERRY_NATIVE_TAG_
+#endif
+
+// OpenCL wants a cl_mem, but Ferry's buffers lie in unified shared memory.
 constexpr bool has_native_buffers(backend kind) {
     return kind == backend::ext_oneapi_cuda || kind == backend::ext_oneapi_hip ||
            kind == backend::ext_oneapi_level_zero;
@@ -94,7 +111,8 @@ auto native_of(const device &owner, ferry_sycl_queue *stream, bool is_retained) 
 template <backend Backend> class backend_traits {
   public:
     template <class Object> using input_type = typename detail::native_type<Backend, Object>::type;
-    template <class Object> using return_type = input_type<Object>;
+    template <class Object>
+    using return_type = typename detail::returned_type<Backend, Object>::type;
 };
 
 template <backend Backend, class Object>

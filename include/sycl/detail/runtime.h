@@ -309,13 +309,19 @@ FERRY_API ferry_status ferry_sycl_native(const ferry_device *chosen, ferry_sycl_
 // This waits for the host tasks and host accessors that hold the task back.
 FERRY_API ferry_status ferry_sycl_native_event(ferry_sycl_task *given, void **event);
 
-// Opens the device, if it is not yet open, and on OpenCL in this context if that has the device.
-FERRY_API ferry_status ferry_sycl_offer_context(const ferry_device *chosen, void *context);
+// Compiles the kernel for a device of OpenCL. Its cl_program lives as long as the kernel.
+FERRY_API void *ferry_sycl_native_program(const ferry_sycl_kernel *source,
+                                          const ferry_device *chosen);
+
+// Returns the device of OpenCL as it works in this context. If it already works in another, that
+// is a twin, which shares no memory with the listed device. The second function leads back.
+FERRY_API const ferry_device *ferry_sycl_device_in(const ferry_device *chosen, void *context);
+FERRY_API const ferry_device *ferry_sycl_listed_device(const ferry_device *chosen);
 
 // Has a new queue work on the program's stream. Closing that queue waits for its tasks.
 FERRY_API ferry_status ferry_sycl_queue_adopt(ferry_sycl_queue *queue, void *stream);
 
-// Holds back what the queue issues from now on, until the program's event has passed.
+// Holds back a new queue until the program's event has passed. Its only task then stands for that.
 FERRY_API ferry_status ferry_sycl_queue_await(ferry_sycl_queue *queue, void *event);
 
 #ifdef __cplusplus

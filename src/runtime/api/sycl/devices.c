@@ -129,10 +129,3 @@ ferry_status ferry_sycl_set_peer_access(const ferry_device *chosen, const ferry_
                                         bool is_enabled) {
     return device_set_access(device_of(chosen), device_of(peer), is_enabled);
 }
-
-ferry_status ferry_sycl_offer_context(const ferry_device *chosen, void *context) {
-    device_of(chosen)->offered_context = context;
-    ferry_status status = device_open(device_of(chosen));
-    device_of(chosen)->offered_context = NULL;
-    return status;
-}

@@ -1,5 +1,7 @@
 #include "runtime/api/sycl/graph.h"
 
+#include "runtime/devices/common/driver_calls.h"
+
 #include <stdlib.h>
 
 enum { FIRST_CAPACITY = 4 };
@@ -47,6 +49,9 @@ void task_release(task *unused) {
 void sycl_queue_release(ferry_sycl_queue *queue) {
     if (--queue->references)
         return;
+    device *owner = queue->awaited_count ? queue->stream->core->device : NULL;
+    if (owner && owner->back_end->retain_native)
+        DRIVER_DO(owner, destroy_event, owner, queue->first_awaited);
     event_free(queue->epoch);
     free(queue);
 }

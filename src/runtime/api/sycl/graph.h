@@ -72,6 +72,8 @@ struct ferry_sycl_queue {
     double epoch_seconds;
     _Atomic bool is_closed;
     _Atomic bool is_exposed; // the program may put work of its own into the stream
+    size_t awaited_count;    // the program's events that make_event() has had it wait for
+    void *first_awaited;     // with a reference, if the driver counts them
     ferry_sycl_queue *next_closed;
 };
 

@@ -17,8 +17,35 @@ ferry_status ferry_sycl_native(const ferry_device *chosen, ferry_sycl_queue *que
     return FERRY_OK;
 }
 
+// The first context that a device gets before it is opened becomes its own.
+static ferry_status find_device_in(device *listed, void *context, device **found) {
+    listed->offered_context = context;
+    void *own;
+    ferry_status status = device_native_handle(listed, NULL, FERRY_NATIVE_CONTEXT, &own);
+    listed->offered_context = NULL;
+    *found = listed;
+    if (status != FERRY_OK || own == context)
+        return status;
+    TRY(registry_twin(listed, context, found));
+    return device_open(*found);
+}
+
+const ferry_device *ferry_sycl_device_in(const ferry_device *chosen, void *context) {
+    device *found;
+    return find_device_in(device_of(chosen), context, &found) == FERRY_OK ? &found->info : NULL;
+}
+
+const ferry_device *ferry_sycl_listed_device(const ferry_device *chosen) {
+    return device_of(chosen)->twin_of ? &device_of(chosen)->twin_of->info : chosen;
+}
+
 // A task that has already ended needs an event too.
 ferry_status ferry_sycl_native_event(task *given, void **event) {
+    if (given->queue->awaited_count == 1) {
+        *event = given->queue->first_awaited;
+        retain(given->place, *event, NATIVE_EVENT);
+        return FERRY_OK;
+    }
     task_await_start(given);
     stream_force_end(given);
     ferry_event *end = given->end;
@@ -32,7 +59,13 @@ ferry_status ferry_sycl_native_event(task *given, void **event) {
 ferry_status ferry_sycl_queue_await(ferry_sycl_queue *queue, void *event) {
     ferry_queue *core = queue->stream->core;
     queue->is_exposed = true;
-    return DRIVER_CALL(core->device, await_event, core->stream, event);
+    TRY(DRIVER_CALL(core->device, await_event, core->stream, event));
+    if (queue->awaited_count++ == 0) {
+        queue->first_awaited = event;
+        stream_exempt_from_drain(queue->stream, true);
+        retain(core->device, event, NATIVE_EVENT);
+    }
+    return FERRY_OK;
 }
 
 // Adopted streams

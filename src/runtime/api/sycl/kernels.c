@@ -77,6 +77,11 @@ static const variant *compile_for(const ferry_sycl_kernel *source, const ferry_d
     return is_compiled ? plan.code : NULL;
 }
 
+void *ferry_sycl_native_program(const ferry_sycl_kernel *source, const ferry_device *chosen) {
+    const variant *code = compile_for(source, chosen);
+    return code ? code->device->back_end->native_program(code->module) : NULL;
+}
+
 // Only compiling tells which features a kernel needs, so only a device that lacks one compiles it.
 bool ferry_sycl_is_compatible(const ferry_sycl_kernel *source, const ferry_device *chosen) {
     enum { OPTIONAL = FERRY_FEATURE_HALF | FERRY_FEATURE_DOUBLE | FERRY_FEATURE_ATOMIC64 };

@@ -60,6 +60,12 @@ void stream_give_back(ferry_sycl_queue *closed) {
     add_closed(&streams.pools[closed->stream->core->device->index], closed);
 }
 
+void stream_exempt_from_drain(sycl_stream *own, bool is_exempt) {
+    const ferry_queue *core = own->core;
+    if (core->back_end->exempt_from_drain)
+        core->back_end->exempt_from_drain(core->stream, is_exempt);
+}
+
 // Lost output has been reported, and a driver that is gone is no failure of the work.
 static void print_failure(sycl_stream *ended) {
     ferry_status status = stream_finish(ended);
@@ -91,6 +97,8 @@ static void retire_some(pool *own, size_t tries, bool is_exiting) {
             add_closed(own, closed);
             continue;
         }
+        if (closed->awaited_count)
+            stream_exempt_from_drain(closed->stream, false);
         if (closed->stream->spare)
             queue_destroy(closed->stream->spare);
         closed->stream->spare = NULL;

@@ -82,6 +82,9 @@ ferry_status stream_take(device *target, ferry_sycl_queue *queue);
 // Takes over the program's reference. The stream goes to another queue once the work has ended.
 void stream_give_back(ferry_sycl_queue *closed);
 
+// Exit must not wait for a stream that only awaits an event, which the program may never complete.
+void stream_exempt_from_drain(sycl_stream *own, bool is_exempt);
+
 // Returns this queue or, if its stream was reused, an idle one. The caller holds LOCK_TASKS.
 ferry_sycl_queue *queue_for_transfer(ferry_sycl_queue *queue);
 

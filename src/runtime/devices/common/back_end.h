@@ -54,6 +54,7 @@ typedef struct device {
     _Atomic bool shares_memory; // an OpenMP program has said that its kernels will use any memory
 
     void *_Atomic offered_context; // the program's, in which a back end may open it
+    struct device *twin_of;        // the listed device, if this is it again in `offered_context`
 
     bool is_inherited; // it was found before this process was forked
 
@@ -269,6 +270,13 @@ struct back_end {
     // Optional: adds a reference to such a handle or to a NATIVE_EVENT, if the driver counts them.
     void (*retain_native)(void *handle, unsigned kind);
 
+    // Optional: returns the driver's program behind a module.
+    void *(*native_program)(void *module);
+
+    // Optional, for a back end that can work in the program's contexts: describes the device
+    // afresh, as discover() does. It fails unless the context has the device.
+    ferry_status (*describe_twin)(const device *self, void *context, device *twin);
+
     // Optional: calls the program's function while the device's context is the thread's current
     // one.
     void (*call_in_context)(device *self, void (*call)(void *context), void *context);
@@ -280,6 +288,9 @@ struct back_end {
 
     // Optional: waits for all streams, if the process must not exit with work in flight.
     void (*drain)(device *self);
+
+    // Optional: has drain() pass over a stream, or include it again.
+    void (*exempt_from_drain)(void *stream, bool is_exempt);
 
     // Optional: does a 2D copy in one operation, and sets `*is_done` if the driver could.
     ferry_status (*copy_rows)(void *stream, const row_copy *work, bool *is_done);

@@ -13,6 +13,10 @@ unsigned registry_discover(const back_end *owner);
 // of `info`, and applies FERRY_SUBGROUP_SIZE and the target's entry in the table of targets.
 bool add_device(const back_end *owner, device *found, ferry_status described);
 
+// Finds or adds the device's twin for a context of the program's. No list includes a twin, and its
+// memory and code are its own.
+ferry_status registry_twin(device *listed, void *context, device **twin);
+
 // After a failure, lists the calling thread's last error among the back end's problems.
 void note_problem(const back_end *owner, ferry_status status);
 

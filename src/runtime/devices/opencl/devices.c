@@ -165,6 +165,16 @@ static ferry_status describe(opencl_device *own, device *found) {
     return FERRY_OK;
 }
 
+ferry_status opencl_describe(cl_device_id id, device *found) {
+    opencl_device *own = found->context = malloc(sizeof *own);
+    if (!own)
+        return out_of_host_memory();
+    *own = (opencl_device){.streams.lock = PTHREAD_MUTEX_INITIALIZER,
+                           .svm_lock = PTHREAD_RWLOCK_INITIALIZER,
+                           .id = id};
+    return describe(own, found);
+}
+
 // Some answers have 32 bits, which fill the low half.
 uint64_t opencl_read_property(device *self, device_property which) {
     static const cl_device_info questions[] = {
@@ -190,16 +200,10 @@ static ferry_status add_devices(const back_end *self, cl_platform_id platform, b
     if (error != CL_SUCCESS)
         return error == CL_DEVICE_NOT_FOUND ? FERRY_OK : opencl_status(error, "clGetDeviceIDs");
     for (cl_uint i = 0; i < smaller(count, MAX_DEVICES); i++, ++*seen) {
-        opencl_device *own = malloc(sizeof *own);
-        if (!own)
-            return out_of_host_memory();
-        *own = (opencl_device){.streams.lock = PTHREAD_MUTEX_INITIALIZER,
-                               .svm_lock = PTHREAD_RWLOCK_INITIALIZER,
-                               .id = ids[i]};
-        device found = {.info.is_gpu = are_gpus, .context = own};
-        if (!add_device(self, &found, describe(own, &found)))
-            free(own);
-        else if (own->is_pocl)
+        device found = {.info.is_gpu = are_gpus};
+        if (!add_device(self, &found, opencl_describe(ids[i], &found)))
+            free(found.context);
+        else if (((opencl_device *)found.context)->is_pocl)
             note_problem(self, fail(FERRY_ERROR_NO_DEVICE,
                                     "%s has sub-groups of 1 only, since PoCL's ballots are wrong "
                                     "where lanes diverge",

@@ -25,6 +25,15 @@ static bool is_context_of(cl_context context, cl_device_id wanted) {
     return false;
 }
 
+static ferry_status describe_twin(const device *self, void *context, device *twin) {
+    TRY(require_driver(self));
+    twin->info.is_gpu = self->info.is_gpu;
+    return is_context_of(context, own_part(self)->id)
+               ? opencl_describe(own_part(self)->id, twin)
+               : fail(FERRY_ERROR_ARGUMENT,
+                      "the native context has no device that the program can see");
+}
+
 static ferry_status create_context(device *self) {
     cl_context offered = self->offered_context;
     if (offered && is_context_of(offered, own_part(self)->id)) {
@@ -198,6 +207,14 @@ static void *native_handle(const device *self, void *handle, ferry_native which)
     return (void *[]){own->id, own->context, stream ? stream->native : NULL}[which];
 }
 
+static void *native_program(void *module) {
+    return ((spirv_kernel *)module)->program;
+}
+
+static void exempt_from_drain(void *stream, bool is_exempt) {
+    (is_exempt ? spirv_remove_stream : spirv_add_stream)(stream);
+}
+
 // Only sub-devices have a count, and Ferry makes none.
 static void retain_native(void *handle, unsigned kind) {
     if (kind == FERRY_NATIVE_CONTEXT)
@@ -355,12 +372,15 @@ const back_end opencl_back_end = {
     .wrap_stream = wrap_stream,
     .native_handle = native_handle,
     .retain_native = retain_native,
+    .native_program = native_program,
+    .describe_twin = describe_twin,
     .read_property = opencl_read_property,
     .launch = spirv_launch_kernel,
     .copy = copy,
     .fill = fill,
     .wait = wait_stream,
     .drain = spirv_drain,
+    .exempt_from_drain = exempt_from_drain,
     .record_event = record_event,
     .await_event = await_event,
     .has_passed = has_passed,

@@ -58,6 +58,10 @@ ferry_status opencl_status(cl_int error, const char *function);
 #define CL_CALL(table, name, ...) opencl_status((table).name(__VA_ARGS__), "cl" #name)
 
 ferry_status opencl_discover(const back_end *self);
+
+// The caller frees the device's `context`, even after a failure, unless it keeps the device.
+ferry_status opencl_describe(cl_device_id id, device *found);
+
 uint64_t opencl_read_property(device *self, device_property which);
 
 // svm.c handles the memory of a device that lacks USM.
