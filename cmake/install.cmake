@@ -46,9 +46,10 @@ endforeach()
 # Builds for DPC++ look for its runtime beside the compiler.
 file(MAKE_DIRECTORY ${env}/lib)
 file(CREATE_LINK ../../../lib/libferry.so.0 ${env}/lib/libsycl.so SYMBOLIC)
-# Links with oneMKL's SYCL library name these too.
-foreach(name core sequential intel_lp64 intel_ilp64 intel_thread gnu_thread tbb_thread rt)
-  file(WRITE ${env}/mkl/libmkl_${name}.a "!<arch>\n")
+# Links for oneAPI name these even if they call nothing in them.
+foreach(name OpenCL mkl_core mkl_sequential mkl_intel_lp64 mkl_intel_ilp64 mkl_intel_thread mkl_gnu_thread mkl_tbb_thread
+             mkl_rt)
+  file(WRITE ${env}/empty/lib${name}.a "!<arch>\n")
 endforeach()
 
 # An object from `nvcc -Xcompiler -fopenmp` needs libomp, also if g++ links it. That serves g++'s

@@ -51,12 +51,17 @@ static void use_onemath(arena *memory, const char *word, list *meaning) {
             word);
 }
 
-// A link that names oneMKL's SYCL library also names the host's libraries beneath it. Where those
-// are not installed, the linker finds empty ones after all its other folders.
+// A link for oneAPI often names OpenCL or oneMKL's host libraries, whether it calls them or not.
+// Where those are not installed, the linker finds empty ones after all its other folders.
+static void allow_missing_libraries(arena *memory, const char *word, list *meaning) {
+    (void)word;
+    add_words(meaning, "-Xlinker",
+              arena_printf(memory, "-L%s", installed_path(memory, "libexec/ferry-env/empty")));
+}
+
 static void replace_onemkl(arena *memory, const char *word, list *meaning) {
     use_onemath(memory, word, meaning);
-    add_words(meaning, "-Xlinker",
-              arena_printf(memory, "-L%s", installed_path(memory, "libexec/ferry-env/mkl")));
+    allow_missing_libraries(memory, word, meaning);
 }
 
 // libferry has these libraries' routines. So a vendor's file is linked only if something else needs
@@ -131,6 +136,7 @@ static const foreign_flag foreign_flags[] = {
                  "-static-intel -shared-intel -no-intel-lib*"},
     {"-qtbb -tbb", .meaning = "-ltbb"},
     {"-qmkl* -mkl -mkl=*", .find_meaning = use_onemath},
+    {"-lsycl", .find_meaning = allow_missing_libraries},
     {"-lmkl_sycl*", .find_meaning = replace_onemkl},
     // A build may pass these and use only headers. One that needs more fails to compile or link.
     {"-qdaal* -daal* -qipp* -ipp*",

@@ -45,7 +45,7 @@ flags=(-fsycl -fsycl-targets=nvptx64-nvidia-cuda -Xsycl-target-backend --cuda-gp
 ferry-c++ "${flags[@]}" -MD -c main.cpp parts.cpp
 prints parts.hpp cat main.d
 ar rcs libparts.a parts.o
-ferry-c++ "${flags[@]}" main.o -L. -lparts -lsycl -o program
+ferry-c++ "${flags[@]}" main.o -L. -lparts -lOpenCL -lsycl -o program
 prints "kernel 'answer' (main.cpp:6)" ferry show --target cpu program
 
 prints "42 on cpu:0" env ONEAPI_DEVICE_SELECTOR=" Native_CPU:* " ./program

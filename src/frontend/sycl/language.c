@@ -21,7 +21,7 @@ static const argument added_flags[] = {
 const language sycl_language = {
     .enabled_by = "-fsycl",
     .disabled_by = "-fno-sycl",
-    .ignored_flags = "-fsycl-* -fno-sycl-* -sycl-std=* -lsycl",
+    .ignored_flags = "-fsycl-* -fno-sycl-* -sycl-std=*",
     .ignored_flags_with_value = "-Xsycl-target-* -Xs",
     .added_flags = added_flags,
     .prepare = prepare_sycl_passes,
