@@ -85,9 +85,10 @@ static void check_transpose(ferry_queue *queue) {
         CHECK(out[i] == i % MATRIX * MATRIX + i / MATRIX);
 }
 
-// The odd number of groups in a row leaves the hardware's last group partly filled.
+// The odd number of groups in a row leaves the hardware's last group partly filled. There are
+// enough of them that no GPU splits its groups.
 static void check_rows(ferry_queue *queue) {
-    enum { ACROSS = 1001, DOWN = 3, ROWS = ACROSS * DOWN, ITEMS = ACROSS * LANES };
+    enum { ACROSS = 1001, DOWN = 11, ROWS = ACROSS * DOWN, ITEMS = ACROSS * LANES };
     unsigned *cells = zeroed_pinned(queue, ROWS * sizeof *cells),
              *sums = zeroed_pinned(queue, (ROWS + GUARD) * sizeof *sums);
     for (unsigned i = 0; i < ROWS; i++)
