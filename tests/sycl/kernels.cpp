@@ -88,6 +88,25 @@ void test_local_margin(queue &q) {
     CHECK(*ended == 1);
 }
 
+// ggml's softmax has a value for each sub-group in an accessor that is too short for them.
+void test_local_rounding(queue &q) {
+    constexpr size_t items = 256;
+    if (q.get_backend() != backend::ext_oneapi_cuda)
+        return;
+    int *last = zeroed<int>(q);
+    q.submit([&](handler &h) {
+         const local_accessor<int> values(16, h);
+         h.parallel_for(nd_range<1>(items, items), [=](nd_item<1> place) {
+             int *all = &values[0];
+             all[place.get_local_id(0)] = static_cast<int>(place.get_local_id(0));
+             group_barrier(place.get_group());
+             if (place.get_group().leader())
+                 *last = all[items - 1];
+         });
+     }).wait_and_throw();
+    CHECK(*last == items - 1);
+}
+
 void test_attributes(queue &q) {
     auto *seen = zeroed<size_t>(q);
     q.parallel_for(nd_range<1>(1, 1), sized<1>{seen}).wait();
@@ -220,6 +239,7 @@ int main() try {
     test_ranges(q);
     test_local_memory(q);
     test_local_margin(q);
+    test_local_rounding(q);
     test_attributes(q);
     test_constants(q);
     test_globals(q);

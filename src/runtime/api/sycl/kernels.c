@@ -130,6 +130,8 @@ static void add_local_margin(launch_plan *plan) {
     size_t items = (size_t)plan->group[0] * plan->group[1] * plan->group[2],
            used = plan->code->traits.local_bytes + plan->local_bytes,
            margin = smaller(plan->local_bytes * MARGIN_ITEMS / items, MAX_MARGIN_BYTES);
+    // Intel's GPUs allocate whole kibibytes, and ggml's softmax writes to the rest of its last one.
+    margin = larger(margin, round_up(plan->local_bytes, MAX_MARGIN_BYTES) - plan->local_bytes);
     if (target->target_info->faults_after_local_memory && used < target->info.local_memory_bytes)
         plan->local_bytes += smaller(margin, target->info.local_memory_bytes - used);
 }
