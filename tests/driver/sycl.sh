@@ -66,6 +66,28 @@ END
 prints "(owner.cpp:3) captures an object that owns memory" ferry-c++ -fsycl -c owner.cpp
 fails "'scaled(int)'" ferry-c++ -fsycl main.o -Wl,--unresolved-symbols=ignore-all -o incomplete
 
+# A free function's properties hold where only its declaration is seen.
+cat >functions.cpp <<'END'
+#include <sycl/ext/oneapi/experimental/enqueue_functions.hpp>
+using namespace sycl::ext::oneapi::experimental;
+SYCL_EXTERNAL SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(work_group_size<3>) void elsewhere();
+#ifdef CONFLICT
+void launch(sycl::queue &q) {
+    q.parallel_for<class torn>(sycl::nd_range<1>(2, 2), properties{sub_group_size<4>}, [](auto) [[sycl::reqd_sub_group_size(2)]] {});
+}
+#else
+int main() try {
+    nd_launch(sycl::queue(), sycl::nd_range<1>(2, 2), kernel_function<elsewhere>);
+} catch (const sycl::exception &error) {
+    __builtin_printf("%s", error.what());
+}
+#endif
+END
+printf '%s\n' '#include <sycl/detail/base.hpp>' 'SYCL_EXTERNAL void elsewhere() {}' >elsewhere.cpp
+ferry-c++ -fsycl functions.cpp elsewhere.cpp -o functions
+prints "requires 3" ./functions
+fails "kernel 'torn' requires two different sizes" ferry-c++ -fsycl -DCONFLICT -c functions.cpp
+
 # An older C++ gets one sentence, however the header is reached.
 for how in -fsycl -fno-sycl "-fsycl -fsyntax-only"; do
     # shellcheck disable=SC2086

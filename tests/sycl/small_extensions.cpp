@@ -85,6 +85,7 @@ void test_devices(const device &own) {
 void test_pointers(queue &q) {
     int *out = zeroed<int>(q, 2);
     buffer<int> data(1);
+    free(malloc_device(1, q, ext::oneapi::property::usm::device_read_only()), q);
     const ex::annotated_ptr second(out + 1, ex::alignment<4>);
     const ex::annotated_arg first(out, ex::properties{ex::unaliased});
     static_assert(decltype(second)::get_property<ex::alignment_key>().value == 4 &&
