@@ -103,18 +103,23 @@ static FERRY_BOTH_ __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
     return {__nv_cvt_fp8x2_to_halfraw2(x, kind).x};
 }
 
+// E8M0 is a power of two. Its least value is a subnormal bfloat16.
+static FERRY_BOTH_ __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
+    return {(unsigned short)(x == 0xff ? 0x7fff : x ? x << 7 : 0x40)};
+}
+
 namespace ferry_detail {
 
 template <class Pair>
-FERRY_BOTH_ unsigned narrow_to_fp8s(const Pair &both, __nv_fp8_interpretation_t kind) {
+FERRY_BOTH_ unsigned narrow_pair(const Pair &both, __nv_fp8_interpretation_t kind) {
     return ferry_op_fp8s_of_(odd_float(both.x), odd_float(both.y), kind, __NV_SATFINITE);
 }
 
-FERRY_BOTH_ float2 widen_fp8s(unsigned both, __nv_fp8_interpretation_t kind) {
-    return __half22float2(__nv_cvt_fp8x2_to_halfraw2((__nv_fp8x2_storage_t)both, kind));
+FERRY_BOTH_ __half2 widen_pair(unsigned both, __nv_fp8_interpretation_t kind) {
+    return __nv_cvt_fp8x2_to_halfraw2((__nv_fp8x2_storage_t)both, kind);
 }
 
-template <class T> FERRY_BOTH_ T fp8_as(float value) {
+template <class T> FERRY_BOTH_ T small_real_as(float value) {
     return std::is_integral<T>::value && !std::is_same<T, bool>::value
                ? (T)to_integer<typename std::conditional<std::is_integral<T>::value, T, int>::type>(
                      value)
@@ -123,45 +128,47 @@ template <class T> FERRY_BOTH_ T fp8_as(float value) {
 
 } // namespace ferry_detail
 
+// The classes of one, two and four values. cuda_fp4.h uses this too.
 // clang-format off
-#define FERRY_FP8_TYPES_(name, kind)                                                               \
-    struct __nv_fp8_##name {                                                                       \
-        __nv_fp8_storage_t __x;                                                                    \
-        __nv_fp8_##name() = default;                                                               \
+#define FERRY_SMALL_REALS_(stem, name, kind)                                                       \
+    struct stem##_##name {                                                                         \
+        stem##_storage_t __x;                                                                      \
+        stem##_##name() = default;                                                                 \
         template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>    \
-        FERRY_BOTH_ explicit __nv_fp8_##name(T a)                                                  \
-            : __x(__nv_cvt_float_to_fp8(ferry_detail::odd_float(a), __NV_SATFINITE, kind)) {}      \
-        FERRY_BOTH_ explicit __nv_fp8_##name(__half a) : __nv_fp8_##name(__half2float(a)) {}       \
-        FERRY_BOTH_ explicit __nv_fp8_##name(__nv_bfloat16 a) : __nv_fp8_##name(__bfloat162float(a)) {} \
-        FERRY_BOTH_ explicit operator float() const { return ferry_detail::widen_fp8s(__x, kind).x; } \
-        FERRY_BOTH_ explicit operator __half() const { return __nv_cvt_fp8_to_halfraw(__x, kind); } \
+        FERRY_BOTH_ explicit stem##_##name(T a)                                                    \
+            : __x((stem##_storage_t)ferry_detail::narrow_pair(float2{ferry_detail::odd_float(a), 0}, kind)) {} \
+        FERRY_BOTH_ explicit stem##_##name(__half a) : stem##_##name(__half2float(a)) {}           \
+        FERRY_BOTH_ explicit stem##_##name(__nv_bfloat16 a) : stem##_##name(__bfloat162float(a)) {} \
+        FERRY_BOTH_ explicit operator __half() const { return ferry_detail::widen_pair(__x, kind).x; } \
+        FERRY_BOTH_ explicit operator float() const { return __half2float(ferry_detail::widen_pair(__x, kind).x); } \
         FERRY_BOTH_ explicit operator __nv_bfloat16() const { return __float2bfloat16((float)*this); } \
         template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value>::type>    \
-        FERRY_BOTH_ explicit operator T() const { return ferry_detail::fp8_as<T>((float)*this); }  \
+        FERRY_BOTH_ explicit operator T() const { return ferry_detail::small_real_as<T>((float)*this); } \
     };                                                                                             \
-    struct __nv_fp8x2_##name {                                                                     \
-        __nv_fp8x2_storage_t __x;                                                                  \
-        __nv_fp8x2_##name() = default;                                                             \
-        template <class Pair, class = decltype(Pair().y)> FERRY_BOTH_ explicit __nv_fp8x2_##name(const Pair &a) \
-            : __x((__nv_fp8x2_storage_t)ferry_detail::narrow_to_fp8s(a, kind)) {}                  \
-        FERRY_BOTH_ explicit operator __half2() const { return __nv_cvt_fp8x2_to_halfraw2(__x, kind); } \
-        FERRY_BOTH_ explicit operator float2() const { return ferry_detail::widen_fp8s(__x, kind); } \
+    struct stem##x2_##name {                                                                       \
+        stem##x2_storage_t __x;                                                                    \
+        stem##x2_##name() = default;                                                               \
+        template <class Pair, class = decltype(Pair().y)> FERRY_BOTH_ explicit stem##x2_##name(const Pair &a) \
+            : __x((stem##x2_storage_t)ferry_detail::narrow_pair(a, kind)) {}                       \
+        FERRY_BOTH_ explicit operator __half2() const { return ferry_detail::widen_pair(__x, kind); } \
+        FERRY_BOTH_ explicit operator float2() const { return __half22float2(ferry_detail::widen_pair(__x, kind)); } \
     };                                                                                             \
-    struct __nv_fp8x4_##name {                                                                     \
-        __nv_fp8x4_storage_t __x;                                                                  \
-        __nv_fp8x4_##name() = default;                                                             \
-        template <class Pair> FERRY_BOTH_ explicit __nv_fp8x4_##name(const Pair &low, const Pair &high) \
-            : __x(ferry_detail::narrow_to_fp8s(low, kind) | ferry_detail::narrow_to_fp8s(high, kind) << 16) {} \
-        FERRY_BOTH_ explicit __nv_fp8x4_##name(float4 a) : __nv_fp8x4_##name(float2{a.x, a.y}, float2{a.z, a.w}) {} \
-        FERRY_BOTH_ explicit __nv_fp8x4_##name(double4 a) : __nv_fp8x4_##name(double2{a.x, a.y}, double2{a.z, a.w}) {} \
+    struct stem##x4_##name {                                                                       \
+        stem##x4_storage_t __x;                                                                    \
+        stem##x4_##name() = default;                                                               \
+        template <class Pair> FERRY_BOTH_ explicit stem##x4_##name(const Pair &low, const Pair &high) \
+            : __x((stem##x4_storage_t)(ferry_detail::narrow_pair(low, kind) |                      \
+                                       ferry_detail::narrow_pair(high, kind) << 4 * sizeof __x)) {} \
+        FERRY_BOTH_ explicit stem##x4_##name(float4 a) : stem##x4_##name(float2{a.x, a.y}, float2{a.z, a.w}) {} \
+        FERRY_BOTH_ explicit stem##x4_##name(double4 a) : stem##x4_##name(double2{a.x, a.y}, double2{a.z, a.w}) {} \
         FERRY_BOTH_ explicit operator float4() const {                                             \
-            float2 low = ferry_detail::widen_fp8s(__x, kind), high = ferry_detail::widen_fp8s(__x >> 16, kind); \
+            float2 low = __half22float2(ferry_detail::widen_pair(__x, kind)),                      \
+                   high = __half22float2(ferry_detail::widen_pair(__x >> 4 * sizeof __x, kind));   \
             return {low.x, low.y, high.x, high.y};                                                 \
         }                                                                                          \
     };
-FERRY_FP8_TYPES_(e4m3, __NV_E4M3)
-FERRY_FP8_TYPES_(e5m2, __NV_E5M2)
-#undef FERRY_FP8_TYPES_
+FERRY_SMALL_REALS_(__nv_fp8, e4m3, __NV_E4M3)
+FERRY_SMALL_REALS_(__nv_fp8, e5m2, __NV_E5M2)
 // clang-format on
 #endif
 
