@@ -171,6 +171,26 @@ void test_block_accesses(queue &q) {
         CHECK(out[i] == in[i] + 1);
 }
 
+// Each lane counts the lanes below its neighbor, and passes that on through memory.
+void test_older_lane_functions(queue &q) {
+    if (q.get_device().get_info<info::device::sub_group_sizes>()[0] % 2)
+        return;
+    unsigned *counts = zeroed<unsigned>(q, group_size);
+    q.parallel_for(nd_range<1>(group_size, group_size), [=](nd_item<1> item) {
+         const sub_group lanes = item.get_sub_group();
+         const size_t own = item.get_local_id(0);
+         const unsigned lane = lanes.get_local_linear_id(), partner = (lane ^ 1) % 32;
+         counts[own ^ 1] =
+             ext::oneapi::detail::Builder::createSubGroupMask<ext::oneapi::sub_group_mask>(
+                 ~(~0u << partner), lanes.get_local_linear_range())
+                 .count();
+         lanes.barrier();
+         counts[own] += 1 - lane % 32;
+     }).wait();
+    for (size_t i = 0; i < group_size; i++)
+        CHECK(counts[i] == 1);
+}
+
 // Only the odd lanes take part, so a lane is not its rank among them.
 void test_active_shuffles(queue &q) {
     unsigned *seen = zeroed<unsigned>(q, 8);
@@ -224,6 +244,7 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     test_enqueue_functions(q);
     test_group_variables(q);
     test_block_accesses(q);
+    test_older_lane_functions(q);
     test_active_shuffles(q);
     test_architecture(q);
 }

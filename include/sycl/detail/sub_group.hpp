@@ -3,6 +3,7 @@
 #define FERRY_SYCL_SUB_GROUP_HPP
 
 #include <ferry/group.h>
+#include <sycl/detail/thin.hpp>
 #include <sycl/index.hpp>
 
 namespace sycl {
@@ -75,6 +76,12 @@ class sub_group : public detail::lane_group<sub_group> {
     }
     ferry_group members_() const noexcept {
         return ferry_sub_group();
+    }
+
+    // DPC++ has this older form of group_barrier(), which its migration tool writes.
+    FERRY_THIN_ void
+    barrier(access::fence_space = access::fence_space::global_and_local) const noexcept {
+        ferry_group_barrier(members_());
     }
 
     // DPC++'s block accesses. The lanes take neighboring elements, and a vec's next element lies

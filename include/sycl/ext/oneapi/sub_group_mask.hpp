@@ -11,6 +11,17 @@
 
 namespace sycl::ext::oneapi {
 
+namespace detail {
+
+// This is private to DPC++, but the radix sort of oneDPL 2022.7 calls it.
+struct Builder {
+    template <class Mask> static Mask createSubGroupMask(std::uint64_t bits, std::size_t) {
+        return Mask(bits);
+    }
+};
+
+} // namespace detail
+
 // The size is a constant of the kernel, so the bits that it leaves unused cost nothing.
 class sub_group_mask {
     using word = __uint128_t;
