@@ -186,6 +186,7 @@ foreach(name atomics-O3 barriers-O3 cuda_language-O1 data-O3 groups_mixed-O3 loc
   add_slow_test(pocl/${name} ${ON} opencl pocl ${PROGRAMS}/${name})
 endforeach()
 add_ferry_test(pocl/barrier_shapes ${ON} opencl pocl ${CMAKE_CURRENT_BINARY_DIR}/barrier_shapes 20)
+add_ferry_test(opencl/private_alignment ${ON} opencl any ${CMAKE_CURRENT_BINARY_DIR}/barrier_shapes 1 6)
 add_slow_test(pocl/contention ${ON} opencl pocl ${CMAKE_CURRENT_BINARY_DIR}/barrier_shapes 5000)
 # This check has the most barriers. PoCL forks to compile it.
 add_ferry_test(pocl/teams ${ON} opencl pocl ${PROJECT_BINARY_DIR}/libexec/ferry-selftest 14)
