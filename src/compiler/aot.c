@@ -5,8 +5,10 @@
 #include "compiler/isolate.h"
 #include "compiler/requests.h"
 #include "format/aot.h"
+#include "format/hosts.h"
 #include "format/image.h"
 #include "support/command_line.h"
+#include "support/llvm_tools.h"
 #include "support/process.h"
 
 #include <errno.h>
@@ -102,15 +104,24 @@ static size_t compile_for(arena *memory, const embedded_code *program, const cha
     return failures;
 }
 
+// GNU's objcopy reads only the files of the host that it was built for.
+static const char *choose_objcopy(arena *memory) {
+    if (program_host == OWN_HOST)
+        return "objcopy";
+    const char *portable = find_llvm_tool(memory, "llvm-objcopy");
+    return portable ? portable
+                    : arena_printf(memory, "%s-linux-gnu-objcopy", host_infos[program_host].name);
+}
+
 static void write_section(arena *memory, const char *path, span contents) {
     int input = memory_file(contents);
-    const char *arguments[] = {"objcopy", "--remove-section=" AOT_SECTION,
+    const char *arguments[] = {choose_objcopy(memory), "--remove-section=" AOT_SECTION,
                                "--add-section=" AOT_SECTION "=/dev/stdin",
                                arena_printf(memory, "%s%s", *path == '/' ? "" : "./", path), NULL};
     pid_t child =
         input < 0 ? -1 : process_start(arguments, (process_files){input, INHERITED, INHERITED});
     if (child < 0)
-        die("cannot run 'objcopy' to add the images: %s", strerror(errno));
+        die("cannot run '%s' to add the images: %s", arguments[0], strerror(errno));
     if (process_wait(child) != 0)
         die("cannot add the images to '%s'", path);
     close(input);

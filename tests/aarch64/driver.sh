@@ -38,9 +38,7 @@ fails "not trivially copyable" cross_compile owner.cpp -c
 
 # Each processor takes the best image that it can run, and only the newer one has `ldadd`. The images are in
 # a library, since a thread under qemu finds the emulator in place of its own executable.
-mkdir tools
-ln -s "$(command -v llvm-objcopy)" tools/objcopy
-PATH=$PWD/tools:$PATH cross_compile structs.cpp -O2 -fferry-aot=cpu -fPIC -shared -o libahead.so
+cross_compile structs.cpp -O2 -fferry-aot=cpu -fPIC -shared -o libahead.so
 cross_compile ./libahead.so -o ahead
 export FERRY_DEVICE=cpu FERRY_LOG=1 FERRY_CACHE_DIR=$PWD/cache
 prints "for armv8-a: compiled ahead of time" qemu-aarch64 -cpu cortex-a53 ./ahead
