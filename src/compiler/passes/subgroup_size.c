@@ -116,7 +116,7 @@ static void grow_for_warps(compilation *compile) {
     for (uint32_t lanes = MAX_LANES; lanes >= USUAL_LANES; lanes /= 2)
         compile->lanes = has_lanes(compile, lanes) ? lanes : compile->lanes;
     if (compile->lanes % USUAL_LANES)
-        reject_lanes(compile, USUAL_LANES, "for its warps");
+        reject_lanes(compile, USUAL_LANES, "for its warp functions or volatile accesses");
 }
 
 // Wider sub-groups would not do, since the program has chosen its groups for this size.
