@@ -23,8 +23,11 @@ TEST_DRIVER_FAILS=hipMalloc TEST_DRIVER_ERROR=2 fails "cannot allocate 64 bytes 
     on hip gfx942 "$exercise"
 TEST_DRIVER_FAILS=muStreamSynchronize TEST_DRIVER_ERROR=784 fails "a kernel faulted" on musa mp_31 "$exercise"
 
-# Exit must not unload a driver's compiler while that works on a specialized kernel.
-FERRY_CACHE_DIR=$PWD/fresh TEST_DRIVER_COMPILES_LATE=1 prints signaled on hip gfx942 "$exercise" hot
+# Exit must not unload a driver's compiler while that works on a specialized kernel, nor before the program's
+# own handlers, which may use the device.
+FERRY_CACHE_DIR=$PWD/fresh TEST_DRIVER_COMPILES_LATE=1 prints "signaled
+goodbye
+the compiler is unloaded" on hip gfx942 "$exercise" hot
 
 # With both drivers there, one that is broken leaves the other.
 unset TEST_DRIVER_TARGET

@@ -1,6 +1,5 @@
 #include "runtime/core/variants.h"
 
-#include "runtime/base/lifecycle.h"
 #include "runtime/compile/autotune/autotune.h"
 #include "runtime/core/variables.h"
 
@@ -56,9 +55,7 @@ ferry_status variants_load(const variant_name *name, const jit_image *compiled, 
     TRY(jit_wait(compiled, name->target));
     const variant like = blank(name), *stand_in = variants_stand_in(name);
     bool inherits = stand_in && stand_in->autotuner && !stand_in->traits.is_openmp;
-    ferry_status status = (inherits ? variant_load : autotune_load)(&like, compiled, loaded);
-    lifecycle_kernel_loaded(!name->target->back_end->is_built_in);
-    TRY(status);
+    TRY((inherits ? variant_load : autotune_load)(&like, compiled, loaded));
     if (inherits)
         (*loaded)->autotuner = stand_in->autotuner;
     keep(name->source, *loaded);

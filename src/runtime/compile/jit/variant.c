@@ -1,6 +1,7 @@
 #include "runtime/compile/jit/variant.h"
 
 #include "runtime/base/keyed_locks.h"
+#include "runtime/base/lifecycle.h"
 #include "runtime/compile/jit/cache.h"
 #include "runtime/devices/common/driver_calls.h"
 
@@ -127,6 +128,7 @@ static ferry_status link_and_load(variant *added, const jit_image *compiled, voi
     ferry_status status = is_assembled ? load_assembled(added, compiled->image, table)
                                        : load_and_cache(added, compiled, table);
     keyed_lock_release(&loading);
+    lifecycle_kernel_loaded(!added->device->back_end->is_built_in);
     if (status == FERRY_OK && !is_assembled)
         added->device->has_loaded = true;
     return status;
