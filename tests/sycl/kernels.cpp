@@ -88,6 +88,15 @@ void test_local_margin(queue &q) {
     CHECK(*ended == 1);
 }
 
+void test_only_dimension(queue &q) {
+    auto *seen = zeroed<size_t>(q, 2);
+    q.parallel_for(nd_range<1>(8, 4), [=](nd_item<1> place) {
+         if (place.get_global_id(2) == 7)
+             seen[0] = place.get_local_range(2), seen[1] = place.get_group(2);
+     }).wait_and_throw();
+    CHECK(seen[0] == 4 && seen[1] == 1);
+}
+
 // ggml's softmax has a value for each sub-group in an accessor that is too short for them.
 void test_local_rounding(queue &q) {
     constexpr size_t items = 256;
@@ -237,6 +246,7 @@ void test_reductions(queue &q, size_t count) {
 int main() try {
     queue q;
     test_ranges(q);
+    test_only_dimension(q);
     test_local_memory(q);
     test_local_margin(q);
     test_local_rounding(q);

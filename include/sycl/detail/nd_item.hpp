@@ -25,7 +25,7 @@ template <int D> class nd_item : public detail::group_copies {
         return FERRY_ASK_ALL_(id, ferry_global_id) + offset_;
     }
     std::size_t get_global_id(int dimension) const noexcept {
-        return ferry_global_id(FERRY_AXIS_(dimension)) + offset_[dimension];
+        return ferry_global_id(FERRY_AXIS_(dimension)) + offset_[D == 1 ? 0 : dimension];
     }
     std::size_t get_global_linear_id() const noexcept {
         return detail::linear(FERRY_ASK_ALL_(id, ferry_global_id), get_global_range());

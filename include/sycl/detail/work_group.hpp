@@ -8,8 +8,9 @@
 #include <sycl/detail/thin.hpp>
 #include <sycl/multi_ptr.hpp>
 
-// SYCL's last dimension is Ferry's first.
-#define FERRY_AXIS_(dimension) static_cast<unsigned>(D - 1 - (dimension))
+// SYCL's last dimension is Ferry's first. Code that was migrated from CUDA and then reduced to one
+// dimension may still ask for number 2, so there any number means the only one.
+#define FERRY_AXIS_(dimension) static_cast<unsigned>(D == 1 ? 0 : D - 1 - (dimension))
 
 // NOLINTBEGIN(bugprone-macro-parentheses): Result is a template
 #define FERRY_ASK_ALL_(Result, question) \
