@@ -236,6 +236,7 @@ CUDA_HOME=$PWD/sdk FERRY_ASSEMBLER=on TEST_DRIVER_TARGET=sm_80 cold ./one +cuda 
 eventually logged 1 "done 0/32"
 finish
 expect 1 "stands in"
+cp -r sdk holding
 
 # Guesses that are stuck hold up no launch, fork, dlclose or exit. Nor do they hold up another
 # process that wants the same image.
@@ -420,6 +421,12 @@ if "${with_eight[@]}" ferry devices | grep "target cpu, 8 compute units" >/dev/n
     finish
     expect 1 "'k50'.* stands in"
     expect 0 "'k2'.* stands in"
+
+    # A launch does not wait for a guess that has not begun, since that would put off the next ones.
+    cold "${with_eight[@]}" "CUDA_HOME=$PWD/holding" ./many +cuda @stalled 10/32
+    eventually logged 1 "'k30'.* compiled in"
+    finish
+    expect 0 "stands in"
 
     # A region's launches are not all queued while its exact variant is compiled.
     ferry-cc -O1 -fopenmp burst.c -o burst

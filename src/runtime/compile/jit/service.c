@@ -75,15 +75,17 @@ static jit_image *compile_or_share(jit_image *future) {
     return found;
 }
 
+// A compile that has not begun would end no sooner than one that is ordered now.
 static jit_image *share_only(jit_image *future) {
     lock(LOCK_JIT);
     jit_image *found = future_share(future);
-    if (found == future) {
-        future_unshare(future);
-        future->references--;
-    }
-    unlock(LOCK_JIT);
+    bool has_begun = found->order_number || found->is_ready;
     if (found == future)
+        future_unshare(future);
+    if (!has_begun)
+        found->references--;
+    unlock(LOCK_JIT);
+    if (!has_begun)
         return skip(future);
     jit_release(future);
     return found;

@@ -16,7 +16,7 @@ typedef enum jit_source {
     FROM_CACHE_OR_COMPILER,
     FROM_CACHE,        // a miss fails with FERRY_ERROR_SKIPPED
     FROM_CACHE_OR_AOT, // so does this one
-    FROM_QUEUE,        // and this, which only shares an earlier request's compile
+    FROM_QUEUE,        // and this, which only shares a compile that has begun
     FROM_COMPILER,     // the result is not stored in the cache
 } jit_source;
 
