@@ -234,8 +234,32 @@ static void specialize_processor(compilation *compile) {
     compile->result.traits.is_processor_specific = true;
 }
 
+// The optimizer splits a variable by its accesses, which may leave an `i48`. LLVM 22.1 would
+// declare that as `.u48`, which PTX lacks. It declares a struct as bytes.
+static void wrap_odd_integer_variables(const ir *code) {
+    each_global(variable, code->module) {
+        LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+        LLVMValueRef value = LLVMGetInitializer(variable);
+        unsigned bits =
+            LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 1;
+        if (!value || bits == 1 || bits == 8 * ir_size_of(code, type))
+            continue;
+        value = ir_struct(code, &value, 1);
+        LLVMValueRef wrapped =
+            LLVMAddGlobalInAddressSpace(code->module, LLVMTypeOf(value), "wrapped",
+                                        LLVMGetPointerAddressSpace(LLVMTypeOf(variable)));
+        LLVMSetInitializer(wrapped, value);
+        LLVMSetAlignment(wrapped, ir_alignment_of(code, variable, type));
+        LLVMSetGlobalConstant(wrapped, LLVMIsGlobalConstant(variable));
+        ir_internalize(wrapped);
+        LLVMReplaceAllUsesWith(variable, wrapped);
+        LLVMDeleteGlobal(variable);
+    }
+}
+
 static void finalize(compilation *compile) {
     specialize_processor(compile);
+    wrap_odd_integer_variables(&compile->code);
     flatten_switches(compile);
     lower_saturating_casts(&compile->code);
     skip_subnormal_tests(&compile->code);
