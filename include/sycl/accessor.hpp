@@ -197,7 +197,7 @@ class accessor : public detail::buffer_elements<T, D, Mode>,
         std::swap(this->view_, other.view_);
     }
     bool is_placeholder() const {
-        return state_() && state_()->is_placeholder;
+        return this->view_.whole[0] & placeholder_bit;
     }
 
     auto get_pointer() const noexcept {
@@ -221,17 +221,25 @@ class accessor : public detail::buffer_elements<T, D, Mode>,
     ferry_sycl_box box_(void *first) const {
         std::size_t size[3], whole[3];
         detail::store_reversed(size, this->view_.size);
-        detail::store_reversed(whole, this->view_.whole);
+        auto extents = this->view_.whole;
+        extents[0] &= ~placeholder_bit;
+        detail::store_reversed(whole, extents);
         return {first,   size[0] * sizeof(T),  size[1],
                 size[2], whole[0] * sizeof(T), whole[0] * whole[1] * sizeof(T)};
     }
 
   private:
+    // A kernel cannot read the shared state. So this lies in the buffer's first extent, which no
+    // element's address depends on.
+    static constexpr std::size_t placeholder_bit = ~(~std::size_t{0} >> 1);
+
     template <class... Arguments> void open_alone(const Arguments &...arguments) {
-        if constexpr (Target == target::host_buffer)
+        if constexpr (Target == target::host_buffer) {
             this->open_on_host(arguments...);
-        else
-            open_for_command(arguments...).is_placeholder = true;
+        } else {
+            open_for_command(arguments...);
+            this->view_.whole[0] |= placeholder_bit;
+        }
     }
 
     template <class... Arguments>

@@ -67,6 +67,17 @@ void test_inner_buffers(queue &q) {
         h.require(placeholder);
         add(h, placeholder, 1);
     });
+    int answers[2] = {0, 1};
+    q.submit([&](handler &h) {
+        buffer data(answers, range(2));
+        const accessor placeholder(data), bound(data, h);
+        h.require(placeholder);
+        h.single_task([=] {
+            placeholder[0] = placeholder.is_placeholder();
+            bound[1] = bound.is_placeholder();
+        });
+    });
+    CHECK(answers[0] == 1 && answers[1] == 0);
     CHECK(all == numbers(100, 3) && elsewhere[49] == 4 && elsewhere[50] == 3);
 
     std::optional<buffer<int>> outer(all);
