@@ -11,8 +11,7 @@ end module
 
 program main
   use iso_c_binding
-  use queries
-  !$ use omp_lib
+  !$ use queries; use omp_lib
   implicit none
   type(pair) :: own
   integer(8) :: device, number
@@ -35,6 +34,8 @@ program main
   else
     CHECK(code == omp_irc_success .and. number == device .and. has_stream)
   end if
+
+  CHECK(index('; use omp_lib', 'lib') == 11)
 
   !$omp interop use(own%objects(1)) destroy(own%objects(2))
   !$omp interop destroy(own%objects(1))

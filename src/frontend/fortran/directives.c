@@ -367,10 +367,9 @@ static bool rewrite_interop(rewriter *state, const char *directive) {
 }
 
 // The replacement is no intrinsic module.
-static void replace_omp_lib(rewriter *state, char *line) {
-    const char *statement = after_words(line, "!$") ? after_words(line, "!$") : line;
+static void replace_in_use(rewriter *state, char *line, const char *statement) {
     const char *start = after_words(statement, "use");
-    char *name = start ? strcasestr(line, "omp_lib") : NULL;
+    char *name = start ? strcasestr(start, "omp_lib") : NULL;
     const size_t length = strlen("omp_lib");
     if (!name || name[length] == '_' || isalnum((unsigned char)name[length]) ||
         (name != start && name != after_words(start, "::") &&
@@ -379,6 +378,15 @@ static void replace_omp_lib(rewriter *state, char *line) {
     memset(line + (start - line), ' ', (size_t)(name - start));
     memcpy(name, LATER_OMP_LIB, sizeof LATER_OMP_LIB - 1);
     note_change(state, line);
+}
+
+// A semicolon after the start of a string or a comment may be only text.
+static void replace_omp_lib(rewriter *state, char *line) {
+    const char *rest = after_words(line, "!$") ? after_words(line, "!$") : line;
+    do {
+        replace_in_use(state, line, rest);
+        rest += strcspn(rest, ";!'\"");
+    } while (*rest++ == ';');
 }
 
 // Returns the index after the line or the directive at `first`.
