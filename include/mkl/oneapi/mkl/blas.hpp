@@ -45,6 +45,14 @@ template <class Out> auto to_scalar(scalar_of<Out> value) {
     }
 }
 
+// The library would refuse this only in the queue, where the caller cannot catch the error.
+inline void require_pitch(const char *name, std::int64_t pitch, std::int64_t least) {
+    if (pitch < least)
+        throw invalid_argument("blas", name,
+                               "a leading dimension is " + std::to_string(pitch) +
+                                   ", and must be at least " + std::to_string(least));
+}
+
 template <class In, class Out> int compute_type(blas::compute_mode mode) {
     if (std::is_same_v<In, float> && (mode | blas::compute_mode::float_to_bf16) == mode)
         return COMPUTE_32F_FAST_16BF;
@@ -84,6 +92,9 @@ template <class In, class Out> int compute_type(blas::compute_mode mode) {
     FERRY_SHAPE_(std::int64_t, const *), const Scalar *alpha, const In *const *a,                 \
         const std::int64_t *lda, const In *const *b, const std::int64_t *ldb, const Scalar *beta, \
         Out *const *c, const std::int64_t *ldc, std::int64_t count, const std::int64_t *sizes
+#define FERRY_REQUIRE_PITCHES_(name)                               \
+    require_pitch(name, lda, of_a == transpose::nontrans ? m : k), \
+        require_pitch(name, ldb, of_b == transpose::nontrans ? k : n), require_pitch(name, ldc, m)
 #define FERRY_AFTER_ const mkl::detail::events &after = {}
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -118,6 +129,7 @@ template <class In, class Out> sycl::event gemm(FERRY_PRODUCT_, compute_mode mod
     using namespace mkl::detail;
     const int compute = compute_type<In, Out>(mode), in = element<In>::type,
               out = element<Out>::type;
+    FERRY_REQUIRE_PITCHES_("gemm");
     auto other = [&] {
         return submit(
             "gemm", queue, after,
@@ -143,6 +155,7 @@ template <class In, class Out> sycl::event gemm(FERRY_PRODUCT_, FERRY_AFTER_) {
 template <class In, class Out> sycl::event gemm_batch(FERRY_BATCH_, FERRY_AFTER_) {
     using namespace mkl::detail;
     const int in = element<In>::type, out = element<Out>::type;
+    FERRY_REQUIRE_PITCHES_("gemm_batch");
     return either(queue,
                   FERRY_ONEMATH_(gemm_batch, of_a, of_b, m, n, k, alpha, a, lda, stride_a, b, ldb,
                                  stride_b, beta, c, ldc, stride_c, count),
@@ -303,6 +316,7 @@ using namespace column_major;
 #undef FERRY_PRODUCT_
 #undef FERRY_BATCH_
 #undef FERRY_GROUPS_
+#undef FERRY_REQUIRE_PITCHES_
 #undef FERRY_AFTER_
 
 #endif

@@ -121,12 +121,14 @@ sycl::event submit(const char *name, sycl::queue &queue, const events &after, Ca
 }
 
 // `own` takes the queue. It does not compile if oneMath lacks those types, and throws if its back
-// end does.
+// end does, or if it has none for the device.
 template <class Own, class Other> sycl::event either(sycl::queue &queue, Own own, Other other) {
     if constexpr (std::is_invocable_v<Own, sycl::queue &>)
         try {
             return own(queue);
         } catch (const unimplemented &) {
+            return other();
+        } catch (const math::unsupported_device &) {
             return other();
         }
     else
