@@ -92,14 +92,15 @@ static __inline__ const char *cublasGetStatusString(cublasStatus_t status) {
 }
 
 // Copies a matrix in either direction.
-static __inline__ cublasStatus_t cublasSetMatrixAsync(int rows, int columns, int bytes,
-                                                      const void *from, int from_pitch, void *to,
-                                                      int to_pitch, cudaStream_t stream) {
+static __inline__ cublasStatus_t cublasSetMatrixAsync(int64_t rows, int64_t columns, int64_t bytes,
+                                                      const void *from, int64_t from_pitch,
+                                                      void *to, int64_t to_pitch,
+                                                      cudaStream_t stream) {
     size_t size = (size_t)bytes;
     if (rows < 0 || columns < 0 || bytes <= 0 || from_pitch <= 0 || to_pitch <= 0)
         return CUBLAS_STATUS_INVALID_VALUE;
     // Columns without gaps are one run of bytes.
-    int runs = from_pitch == rows && to_pitch == rows ? 1 : columns;
+    int64_t runs = from_pitch == rows && to_pitch == rows ? 1 : columns;
     size_t run = size * (size_t)rows * (size_t)(runs == 1 ? columns : 1);
     return cudaMemcpy2DAsync(to, runs == 1 ? run : size * (size_t)to_pitch, from,
                              runs == 1 ? run : size * (size_t)from_pitch, run, (size_t)runs,
@@ -108,8 +109,9 @@ static __inline__ cublasStatus_t cublasSetMatrixAsync(int rows, int columns, int
                : CUBLAS_STATUS_SUCCESS;
 }
 
-static __inline__ cublasStatus_t cublasSetMatrix(int rows, int columns, int bytes, const void *from,
-                                                 int from_pitch, void *to, int to_pitch) {
+static __inline__ cublasStatus_t cublasSetMatrix(int64_t rows, int64_t columns, int64_t bytes,
+                                                 const void *from, int64_t from_pitch, void *to,
+                                                 int64_t to_pitch) {
     cublasStatus_t status = cublasSetMatrixAsync(rows, columns, bytes, from, from_pitch, to,
                                                  to_pitch, cudaStreamLegacy);
     return !status && cudaStreamSynchronize(cudaStreamLegacy) ? CUBLAS_STATUS_MAPPING_ERROR
@@ -122,6 +124,14 @@ static __inline__ cublasStatus_t cublasSetMatrix(int rows, int columns, int byte
 #define cublasSetVectorAsync(...) cublasSetMatrixAsync(1, __VA_ARGS__)
 #define cublasGetVector cublasSetVector
 #define cublasGetVectorAsync cublasSetVectorAsync
+#define cublasSetMatrix_64 cublasSetMatrix
+#define cublasGetMatrix_64 cublasGetMatrix
+#define cublasSetMatrixAsync_64 cublasSetMatrixAsync
+#define cublasGetMatrixAsync_64 cublasGetMatrixAsync
+#define cublasSetVector_64 cublasSetVector
+#define cublasGetVector_64 cublasGetVector
+#define cublasSetVectorAsync_64 cublasSetVectorAsync
+#define cublasGetVectorAsync_64 cublasGetVectorAsync
 
 #endif
 #endif

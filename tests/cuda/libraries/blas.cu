@@ -172,6 +172,55 @@ static void test_mixed_vectors() {
     CHECK((float)length == 5 && (float)y.fetch()[0] == 7 && (float)y.fetch()[1] == 10);
 }
 
+// The long vectors are more than one of the host's blocks.
+static void test_backward_vectors() {
+    const int length = 1500;
+    const float two = 2;
+    float sum = 0, found = 0;
+    mirrored<__half> x({1.0F, 9.0F, 2.0F}), y({1.0F, 3.0F});
+    PASSES(cublasAxpyEx(blas, 2, &two, CUDA_R_32F, x.device, CUDA_R_16F, -2, y.device, CUDA_R_16F,
+                        1, CUDA_R_32F));
+    PASSES(cublasDotEx(blas, 2, x.device, CUDA_R_16F, 2, y.device, CUDA_R_16F, -1, x.host.data(),
+                       CUDA_R_16F, CUDA_R_32F));
+    CHECK((float)y.fetch()[0] == 5 && (float)x.host[0] == 15);
+
+    mirrored<float> many(small_integers<float>(2 * length));
+    for (int i = 0; i < length; i++)
+        sum += many.host[2 * (length - 1 - i)] * many.host[i];
+    PASSES(cublasDotEx(blas, length, many.device, CUDA_R_32F, -2, many.device, CUDA_R_32F, 1,
+                       &found, CUDA_R_32F, CUDA_R_32F));
+    CHECK(found == sum);
+
+    mirrored<float> scales({2, 0, 3}), c({1, 1, 1, 1});
+    PASSES(cublasSdgmm(blas, CUBLAS_SIDE_LEFT, 2, 2, c.device, 2, scales.device, -2, c.device, 2));
+    PASSES(cublasSdgmm(blas, CUBLAS_SIDE_RIGHT, 2, 2, c.device, 2, scales.device, -2, c.device, 2));
+    PASSES(cublasSdgmm(blas, CUBLAS_SIDE_LEFT, 2, 2, c.device, 2, scales.device, 0, c.device, 2));
+    CHECK(c.fetch() == vector<float>{18, 12, 12, 8});
+    PASSES(cublasGetVector_64(2, sizeof(float), c.device, 3, scales.host.data(), 1));
+    CHECK(scales.host == vector<float>{18, 8, 3});
+}
+
+static void test_half_products() {
+    const float two = 2;
+    for (int trial = 0; trial < 4; trial++) {
+        const int n = 5 + pick(7), k = 1 + pick(9), pitch = 12, is_upper = trial % 2,
+                  is_turned = trial / 2;
+        const int across = is_turned ? pitch : 1, along = is_turned ? 1 : pitch;
+        mirrored<float> a(small_integers<float>(pitch * pitch)),
+            b(small_integers<float>(pitch * pitch)), c(small_integers<float>(pitch * pitch));
+        PASSES(cublasSsyrkx(blas, (cublasFillMode_t)is_upper, (cublasOperation_t)is_turned, n, k,
+                            &two, a.device, pitch, b.device, pitch, &two, c.device, pitch));
+        for (int j = 0; j < n; j++)
+            for (int i = is_upper ? 0 : j; i < (is_upper ? j + 1 : n); i++) {
+                for (int l = 0; l < k; l++)
+                    c.host[i + j * pitch] +=
+                        a.host[i * across + l * along] * b.host[j * across + l * along];
+                c.host[i + j * pitch] *= 2;
+            }
+        CHECK(c.fetch() == c.host);
+    }
+}
+
 static void test_decompositions() {
     mirrored<double> a({3, 4, 5, 0}), b({1, 2, 2, 2}), c(vector<double>(4)), scales({2, 0, 3});
     PASSES(cublasDdgmm(blas, CUBLAS_SIDE_LEFT, 2, 2, b.device, 2, scales.device, 2, c.device, 2));
@@ -292,6 +341,8 @@ int main() {
     test_all_products();
     test_wide_forms();
     test_mixed_vectors();
+    test_backward_vectors();
+    test_half_products();
     test_matrices();
     test_decompositions();
     PASSES(cublasDestroy(blas));

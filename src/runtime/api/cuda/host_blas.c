@@ -182,26 +182,53 @@ outcome host_triangular_product(library_call *call) {
     return submit_with(call, run_triangular_product, "trmm", NULL);
 }
 
-// A diagonal matrix on the left is a band that has no other elements.
+// A diagonal matrix on the left is a band that has no other elements. If its increment is negative,
+// the columns are taken backwards instead.
 static outcome run_diagonal_product(host_job *job) {
     const word member = 0, *words = job->call.words, bytes = type_bytes(element_type(&job->call));
-    const int zero = 0, one = 1;
+    const word zero = 0, one = 1, pitch = labs(words[7]), direction = words[7] < 0 ? -1 : 1;
     copy_matrix(job, member, 8, 4, words[2], words[3]);
     for (word i = 0; i < words[3]; i++) {
         const void *column = (const void *)(words[8] + i * words[9] * bytes);
-        if (words[1] == CUBLAS_SIDE_LEFT)
-            BLAS_CALL(job->functions[0], "U", "N", "N", AT(2), &zero, AT(6), AT(7), column, &one);
+        const word factor = words[6] + vector_index(i, words[3], words[7]) * bytes;
+        if (words[1] == CUBLAS_SIDE_LEFT && pitch)
+            BLAS_CALL(job->functions[0], "U", "N", "N", AT(2), &zero, AT(6), &pitch, column,
+                      &direction);
         else
-            BLAS_CALL(job->functions[1], AT(2), (const void *)(words[6] + i * words[7] * bytes),
-                      column, &one);
+            BLAS_CALL(job->functions[1], AT(2), (const void *)factor, column, &one);
     }
     return DONE;
 }
 
 outcome host_diagonal_product(library_call *call) {
-    if (call->words[7] < 1)
-        return fail(UNSUPPORTED, "on %s it needs a positive increment", call->owner->device->id);
     return submit_with(call, run_diagonal_product, "tbmv", "scal");
+}
+
+// Computes the rectangle of syrkx's result that starts at a row and a column.
+static void multiply_block(const host_job *job, const word first[2], const word lengths[2]) {
+    const word member = 0, *words = job->call.words, type = element_type(&job->call),
+               bytes = type_bytes(type), is_turned = words[2] != CUBLAS_OP_N,
+               depth = is_zero_scalar(type, AT(5)) ? 0 : words[4];
+    BLAS_CALL(job->functions[0], &"NT"[is_turned], &"TN"[is_turned], &lengths[0], &lengths[1],
+              &depth, AT(5), (void *)(words[6] + first[0] * (is_turned ? words[7] : 1) * bytes),
+              AT(7), (void *)(words[8] + first[1] * (is_turned ? words[9] : 1) * bytes), AT(9),
+              AT(10), (void *)(words[11] + (first[0] + first[1] * words[12]) * bytes), AT(12));
+}
+
+// A triangle is its diagonal, and squares beside that whose widths are powers of two.
+static outcome run_half_product(host_job *job) {
+    const word size = job->call.words[3], is_lower = job->call.words[1] == CUBLAS_FILL_MODE_LOWER;
+    for (word i = 0; i < size; i++) {
+        const word width = i & -i, rest = width < size - i ? width : size - i;
+        const word first[] = {i - width, i, i - width}, lengths[] = {width, rest, width};
+        multiply_block(job, (word[]){i, i}, (word[]){1, 1});
+        multiply_block(job, first + is_lower, lengths + is_lower);
+    }
+    return DONE;
+}
+
+outcome host_half_product(library_call *call) {
+    return submit_with(call, run_half_product, "gemm", NULL);
 }
 
 // Sums of matrices, with OpenBLAS's extensions

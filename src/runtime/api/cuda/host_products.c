@@ -210,9 +210,12 @@ static outcome run_dot(host_job *job) {
         for (size_t i = 0; i < 2; i++) {
             const word *vector = words + 2 + 3 * i;
             matrix given = {(void *)vector[0], vector[1], 1, length, .pitch = vector[2]};
-            given.data = column_of(&given, first);
+            given.data = (void *)(vector[0] +
+                                  vector_index(first, words[1], vector[2]) * type_bytes(vector[1]));
             blocks[i] = stand_in(type, &given, &(uint8_t *){(uint8_t *)storage[i]});
             convert(&blocks[i], &given);
+            if (blocks[i].pitch < 0) // BLAS takes the lowest address
+                blocks[i].data = column_of(&blocks[i], length - 1);
         }
         blas_call(job->functions[0],
                   (const void *const[MAX_PARAMETERS]){&length, blocks[0].data, &blocks[0].pitch,
@@ -224,15 +227,11 @@ static outcome run_dot(host_job *job) {
     return DONE;
 }
 
-// Each vector is followed by its type and its increment.
 static outcome require_reals(const library_call *call) {
     for (unsigned i = 0; i < call->count; i++) {
-        const word value = call->words[i];
-        const bool is_real = (uint64_t)value <= CUDA_R_16F || value == CUDA_R_16BF;
-        if ((kind_at(call, i) == KIND_TYPE && !is_real) ||
-            (kind_at(call, i) == KIND_ARRAY && call->words[i + 2] < 0))
-            return fail(UNSUPPORTED, "on %s it needs reals, and no negative increment",
-                        call->owner->device->id);
+        const word type = call->words[i];
+        if (kind_at(call, i) == KIND_TYPE && (uint64_t)type > CUDA_R_16F && type != CUDA_R_16BF)
+            return fail(UNSUPPORTED, "on %s it needs reals", call->owner->device->id);
     }
     return DONE;
 }
@@ -251,7 +250,7 @@ outcome host_dot(library_call *call) {
 static outcome run_norm(host_job *job) {
     const word *words = job->call.words;
     long double sum = 0;
-    for (word i = 0; words[4] && i < words[1]; i++) {
+    for (word i = 0; words[4] > 0 && i < words[1]; i++) {
         long double value = (long double)load_element(words[3], (void *)words[2], i * words[4]);
         sum += value * value;
     }
@@ -270,10 +269,12 @@ static outcome run_multiple(host_job *job) {
     const bool adds = kind_at(&job->call, 7) == KIND_ARRAY;
     const word *words = job->call.words, *from = words + 4, *to = adds ? words + 7 : from;
     const double factor = load_element(words[3], job_scalar(job, 2), 0);
-    for (word i = 0; (adds ? factor != 0 : from[2] != 0) && i < words[1]; i++) {
-        double value = factor * load_element(from[1], (void *)from[0], i * from[2]);
-        store_element(to[1], (void *)to[0], i * to[2],
-                      adds ? value + load_element(to[1], (void *)to[0], i * to[2]) : value);
+    for (word i = 0; (adds ? factor != 0 : from[2] > 0) && i < words[1]; i++) {
+        double value =
+            factor * load_element(from[1], (void *)from[0], vector_index(i, words[1], from[2]));
+        const word index = vector_index(i, words[1], to[2]);
+        store_element(to[1], (void *)to[0], index,
+                      adds ? value + load_element(to[1], (void *)to[0], index) : value);
     }
     return DONE;
 }

@@ -70,6 +70,11 @@ static inline void store_element(word type, void *array, word index, double valu
         ((uint32_t *)array)[index] = (uint32_t)(int64_t)value;
 }
 
+// A vector with a negative increment starts at its highest address.
+static inline word vector_index(word element, word length, word increment) {
+    return (increment < 0 ? element + 1 - length : element) * increment;
+}
+
 static inline bool is_complex(word type) {
     return type == CUDA_C_32F || type == CUDA_C_64F;
 }

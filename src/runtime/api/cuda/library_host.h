@@ -57,7 +57,7 @@ void blas_call(any_function *function, const void *const addresses[MAX_PARAMETER
               sizeof((const void *const[]){__VA_ARGS__}) / sizeof(void *), 0, NULL)
 
 host_routine host_blas, host_direct, host_magnitudes, host_triangular_product, host_matrix_sum;
-host_routine host_diagonal_product, host_reflectors, host_small_inverses;
+host_routine host_diagonal_product, host_half_product, host_reflectors, host_small_inverses;
 host_routine host_factors, host_solutions, host_inverses, host_least_squares;
 
 // host_products.c
