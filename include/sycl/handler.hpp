@@ -5,6 +5,7 @@
 #include <sycl/detail/hide_macros.h>
 
 #include <memory>
+#include <optional>
 #include <sycl/detail/command.hpp>
 #include <sycl/detail/kernel.hpp>
 #include <sycl/detail/native_arguments.hpp>
@@ -68,14 +69,6 @@ inline std::size_t bytes_for(std::size_t count, std::size_t each) {
     return count > SIZE_MAX / each ? SIZE_MAX : count * each;
 }
 
-// What set_arg() has been given, for a kernel that is a free function.
-struct function_argument {
-    int index;
-    const void *type, *value;
-    std::size_t bytes;
-    shared<counted> copy;
-};
-
 // auto_range() has this size in each dimension.
 inline constexpr std::size_t automatic_size = SIZE_MAX;
 
@@ -124,6 +117,12 @@ class handler {
             depends_on(next);
     }
 
+    // SYCLomatic has written calls that pass it a queue's last event.
+    template <class Event> void depends_on(const std::optional<Event> &earlier) {
+        if (earlier)
+            depends_on(*earlier);
+    }
+
     // Kernels
 
     template <class Name = detail::unnamed, class Body> void single_task(const Body &body) {
@@ -151,11 +150,14 @@ class handler {
     void parallel_for(nd_range<D> space, const Rest &...rest) {
         command_.has_groups = true;
         command_.work.groups = FERRY_SYCL_GIVEN_GROUPS;
-        if (space.get_local_range()[0] == detail::automatic_size)
+        const bool is_automatic = space.get_local_range()[0] == detail::automatic_size;
+        if (is_automatic)
             space = {space.get_global_range(),
                      detail::choose_group(space.get_global_range(), device_().identity_()),
                      space.get_offset()};
         over<Name>(space, rest...);
+        if (is_automatic)
+            use_required_group();
     }
 
     template <class Name = detail::unnamed, class Body, int D>
@@ -209,10 +211,14 @@ class handler {
 
     // These serve free functions, and the kernels of make_kernel(), which only OpenCL has.
     template <class T> void set_arg(int index, const T &value) {
+        const bool is_opencl = device_().get_backend() == backend::opencl;
+        if (command_.has_action && !is_opencl)
+            return;
         const detail::shared copy(new detail::argument_copy<T>(value));
-        function_arguments_.add({index, &detail::type_key<T>, __builtin_addressof(copy->value),
-                                 sizeof(T), copy}); // NOLINT(bugprone-sizeof-expression)
-        if (device_().get_backend() == backend::opencl)
+        arguments_()->for_function.add({index, &detail::type_key<T>,
+                                        __builtin_addressof(copy->value), sizeof(T),
+                                        copy}); // NOLINT(bugprone-sizeof-expression)
+        if (is_opencl)
             arguments_()->all.add(argument_for(static_cast<unsigned>(index), value));
     }
     template <class... T> void set_args(const T &...values) {
@@ -464,8 +470,13 @@ class handler {
         return static_cast<detail::argument_holder *>(command_.afterwards)->arguments.get();
     }
 
+    FERRY_LAZY_ detail::shared<detail::native_arguments> take_arguments_() {
+        auto taken = detail::shared<detail::native_arguments>::again(arguments_());
+        delete std::exchange(command_.afterwards, nullptr);
+        return taken;
+    }
+
     detail::command command_;
-    detail::list<detail::function_argument> function_arguments_;
 
   private:
     friend class detail::submission;
@@ -491,6 +502,16 @@ class handler {
         if constexpr (List::template has_property<detail::experimental::use_root_sync_key>())
             if (command_.work.groups == FERRY_SYCL_GIVEN_GROUPS)
                 command_.work.groups = FERRY_SYCL_RESIDENT_GROUPS;
+    }
+
+    // A reduction has already laid out its memory for the size that was chosen.
+    void use_required_group() {
+        const ferry_sycl_kernel *code = command_.work.kernel;
+        if (!code || !code->dimensions || command_.has_scratch)
+            return;
+        for (std::size_t d = 0; d < 3; d++)
+            command_.work.shape.group[d] =
+                d < code->dimensions ? code->group[code->dimensions - 1 - d] : 1;
     }
 
     void set_kernel(const ferry_sycl_kernel *code, ferry_shape shape, const void *closure,
@@ -598,7 +619,8 @@ class handler {
 
     template <class T> void keep_until_done(std::shared_ptr<T> memory) {
         auto keep = [kept = std::move(memory)] {};
-        command_.afterwards = new detail::host_call<decltype(keep)>(std::move(keep), interop());
+        delete std::exchange(command_.afterwards,
+                             new detail::host_call<decltype(keep)>(std::move(keep), interop()));
     }
 
     void *part_of(const void *variable, std::size_t size, std::size_t offset,

@@ -36,7 +36,8 @@ _cl_mem *opencl_view(host_task_scope &, const device &, const ferry_sycl_access 
 
 } // namespace detail
 
-class interop_handle {
+// Earlier releases have a class of this name with another layout. The tag keeps the two apart.
+class [[__gnu__::__abi_tag__("native")]] interop_handle {
   public:
     interop_handle() = delete;
 

@@ -24,15 +24,21 @@ class kernel_id : public detail::by_reference<kernel_id> {
     }
 
     const ferry_sycl_kernel *code_;
-    void (*launch_)(handler &h, const ferry_shape &shape) = nullptr; // of a free function
 };
 
 namespace detail {
 // free_function_kernels.hpp defines it.
 template <auto *Function, class = decltype(Function)> struct free_function;
+
+// The key of a free function's kernel is one of these. Any other kernel's is a type_key, which is
+// 0.
+struct function_key {
+    char is_function;
+    void (*launch)(handler &h, const ferry_shape &shape);
+};
 } // namespace detail
 
-FERRY_LAZY_ std::vector<kernel_id> get_kernel_ids() {
+inline std::vector<kernel_id> get_kernel_ids() {
     std::vector<const ferry_sycl_kernel *> all;
     for (std::size_t count; (count = ferry_sycl_kernels(all.data(), all.size())) != all.size();)
         all.resize(count);
@@ -139,7 +145,6 @@ template <bundle_state State> struct bundle_contents : counted {
     std::vector<device> devices;
     std::vector<device_image<State>> images;
     constant_table constants;
-    void *program = nullptr; // a back end's own, which a derived class keeps alive
 };
 
 } // namespace detail
@@ -365,8 +370,8 @@ class kernel : public detail::by_reference<kernel> {
 
     template <int D = 1>
     void launch_(handler &h, const ferry_shape &shape, id<D> offset = {}) const {
-        if (id_.launch_)
-            return id_.launch_(h, shape);
+        if (id_.code_ && *static_cast<const char *>(id_.identity_()))
+            return static_cast<const detail::function_key *>(id_.identity_())->launch(h, shape);
         std::size_t first[3] = {};
         for (int d = 0; d < D; d++)
             first[d] = offset[D - 1 - d];

@@ -161,7 +161,6 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
     }
 
     void wait() {
-        state_->take_external([](const event &earlier) { earlier.wait(); });
         state_->origin_of_events.errors->take(ferry_sycl_queue_wait(state_->native));
     }
     void throw_asynchronous() {
@@ -180,8 +179,6 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
     void ext_oneapi_prod() {}
     template <class Event = event> std::optional<Event> ext_oneapi_get_last_event() const {
         require_order();
-        if (__atomic_load_n(&state_->external, __ATOMIC_RELAXED))
-            return queue(*this).ext_oneapi_submit_barrier();
         const detail::watched_task last(ferry_sycl_last_task(state_->native));
         if (!last.get())
             return std::nullopt;
@@ -189,7 +186,7 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
     }
     FERRY_LAZY_ void ext_oneapi_set_external_event(const event &earlier) {
         require_order();
-        delete __atomic_exchange_n(&state_->external, new event(earlier), __ATOMIC_ACQ_REL);
+        ferry_sycl_queue_follow(state_->native, earlier.native_());
     }
     FERRY_LAZY_ event ext_oneapi_submit_barrier(const std::vector<event> &after = {}) {
         return submit([&](handler &h) { h.ext_oneapi_barrier(after); });
@@ -296,6 +293,12 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
 
     const detail::queue_state *identity_() const noexcept {
         return state_.get();
+    }
+
+    FERRY_LAZY_ event tag_(const event &reached) const {
+        const detail::watched_task tag(detail::checked(
+            ferry_sycl_queue_tag(state_->native, reached.native_()), errc::runtime));
+        return {tag, {state_->origin_of_events.errors, get_backend(), true}, {}};
     }
 
   private:

@@ -134,6 +134,9 @@ static span translate(source *file) {
         add_marked_code(file, &host, marked.size ? marked : parsed.host);
     if (marked.size || file->has_added_types)
         restore_debug_level(given, &host.code);
+    each_language(known)
+        if (known->finish_host)
+            known->finish_host(&host.code);
     return host_finish(&host, &given->memory);
 }
 

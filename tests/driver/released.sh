@@ -8,12 +8,18 @@ for object in "$checkout"/tests/released/*/*.o; do
     if [[ -f ${object%.o}.new.c ]]; then
         ferry-cc -O2 -fopenmp -c "${object%.o}.new.c" -o new.o
         inputs+=(new.o)
+    elif [[ -f ${object%.o}.new.cpp ]]; then
+        # Without optimization, both objects define many inline functions. The first one's are kept.
+        ferry-c++ -O0 -fno-access-control -c "${object%.o}.new.cpp" -o new.o
+        inputs+=(new.o)
+        ferry-c++ new.o "$object" -o program
+        prints "all is well" ./program
     fi
     ferry-c++ "${inputs[@]}" -o program
     prints "all is well" ./program
     FERRY_DEVICE=check prints "all is well" ./program
-    # This one has many kernels, and the upgrade is the same for all targets.
-    [[ $object == */constructs.o ]] || ferry show --target sm_90,gfx942,spirv,mp_31 program >code
+    # These have many kernels, and the upgrade is the same for all targets.
+    [[ $object == */@(constructs|queues).o ]] || ferry show --target sm_90,gfx942,spirv,mp_31 program >code
 done
 
 # The same source gives units that need no upgrade: none of clang's calls is left in them.

@@ -46,7 +46,9 @@ void test_queue_events(queue &other) {
     q.ext_oneapi_set_external_event(replaced.passed);
     q.ext_oneapi_set_external_event(awaited.passed);
     const event filled = q.fill(out, 2, 1);
-    CHECK(q.ext_oneapi_get_last_event() == filled && !is_complete(filled));
+    const event next =
+        other.submit([&](handler &h) { h.depends_on(q.ext_oneapi_get_last_event()); });
+    CHECK(q.ext_oneapi_get_last_event() == filled && !is_complete(filled) && !is_complete(next));
     awaited.is_open = true;
     filled.wait();
     CHECK(*out == 2);
@@ -55,6 +57,9 @@ void test_queue_events(queue &other) {
     q.wait();
     CHECK(is_complete(replaced.passed));
 }
+
+static_assert(
+    std::is_same_v<std::invoke_result_t<decltype(get_kernel_ids)>, std::vector<kernel_id>>);
 
 void test_profiling_tags(queue q) {
     const event start = ex::submit_profiling_tag(q);
@@ -105,6 +110,15 @@ void test_pointers(queue &q) {
     });
     const int items = host_accessor(data)[0];
     CHECK(items > 1 && 7000 % items == 0 && out[0] == 3 && out[1] == 4);
+
+    q.parallel_for(nd_range<2>({6, 1000}, ex::auto_range<2>()),
+                   [=](nd_item<2> item) [[sycl::reqd_work_group_size(3, 5)]] {
+                       if (item.get_global_linear_id() < 2)
+                           out[item.get_global_id(1)] = static_cast<int>(
+                               item.get_local_range(static_cast<int>(item.get_global_id(1))));
+                   })
+        .wait();
+    CHECK(out[0] == 3 && out[1] == 5);
 }
 
 void test_numbers(queue &q) {

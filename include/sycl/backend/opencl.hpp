@@ -112,15 +112,18 @@ inline cl_mem opencl_view(host_task_scope &scope, const device &member,
     return made->handle;
 }
 
+// A bundle holds the program's own cl_program as the value of this constant.
+inline constexpr specialization_id<cl_program> native_program{nullptr};
+
 class opencl_program final : public bundle_contents<bundle_state::executable> {
   public:
     opencl_program(cl_program given, const context &owner)
         : bundle_contents(owner, owner.get_devices()) {
         check_opencl(clRetainProgram(given), "clRetainProgram");
-        program = given;
+        constants.set(key_of<native_program>(), static_cast<void *>(&given), sizeof(cl_program));
     }
     ~opencl_program() override {
-        clReleaseProgram(static_cast<cl_program>(program));
+        clReleaseProgram(constants.get<native_program>());
     }
 };
 
@@ -154,8 +157,7 @@ class opencl_kernel final : public native_kernel {
     void launch(handler &h, const ferry_shape &shape, const std::size_t (&offset)[3],
                 int dimensions) override {
         const std::array<std::size_t, 3> first = {offset[0], offset[1], offset[2]};
-        const auto arguments = shared<native_arguments>::again(h.arguments_());
-        delete std::exchange(h.command_.afterwards, nullptr);
+        const shared<native_arguments> arguments = h.take_arguments_();
         h.ext_codeplay_enqueue_native_command(
             [=, self = shared<opencl_kernel>::again(this)](const interop_handle &native) {
                 self->enqueue(native.get_native_queue<backend::opencl>(), *arguments.get(), shape,
@@ -245,8 +247,8 @@ template <backend Backend, bundle_state State, detail::when<Backend == backend::
 std::vector<cl_program> get_native(const kernel_bundle<State> &object) {
     detail::require_backend(Backend, object.get_backend());
     std::vector<cl_program> all;
-    if (object.state_->program)
-        all.push_back(static_cast<cl_program>(object.state_->program));
+    if (cl_program own = object.template get_specialization_constant<detail::native_program>())
+        all.push_back(own);
     for (const device_image<State> &image : object) {
         detail::require(State == bundle_state::executable, errc::feature_not_supported,
                         "C++ kernels have a cl_program only in an executable bundle");

@@ -23,19 +23,6 @@ struct queue_state final : counted {
         if (origin_of_events.errors->has_handler())
             origin_of_events.errors->keep(ferry_sycl_queue_poll(native));
         ferry_sycl_queue_close(native);
-        delete external;
-        release(timer);
-    }
-
-    // Removes the external event, if there is one, and passes it to the function.
-    template <class Use> void take_external(const Use &use) {
-        if (!__atomic_load_n(&external, __ATOMIC_RELAXED))
-            return;
-        if (event *found = __atomic_exchange_n(&external, nullptr, __ATOMIC_ACQUIRE)) {
-            const event taken = std::move(*found);
-            delete found;
-            use(taken);
-        }
     }
 
     context owner;
@@ -43,8 +30,6 @@ struct queue_state final : counted {
     unsigned flags;
     origin origin_of_events;
     ferry_sycl_queue *native;
-    event *external = nullptr; // which the next command must follow
-    counted *timer = nullptr;  // holds the queue that times this one's profiling tags
 };
 
 // What the copies of an accessor share on the host. A local accessor has no buffer.
@@ -65,7 +50,7 @@ struct accessor_state final : counted {
     ferry_sycl_access access = {};
     std::size_t first_byte = 0; // of its first element, in the buffer or among the local accessors
     property_list properties;
-    bool is_placeholder = false;
+    bool is_placeholder = false; // only code of earlier releases uses it
     ferry_sycl_task *hold = nullptr; // a host accessor's, which also...
     shared<counted> buffer;          // ...keeps its buffer from being written back
 };
@@ -134,8 +119,8 @@ class command {
     // Gives an accessor's copy the address that it needs where the command runs.
     FERRY_APART_ void note_captured(accessor_state *found, void *&first) {
         has_local_accessor_ |= !found->access.buffer;
-        if (!found->access.buffer && group_scratch_bytes_)
-            first = reinterpret_cast<void *>(group_scratch_bytes_ + found->first_byte);
+        if (const std::size_t scratch = found->access.buffer ? 0 : group_scratch_bytes())
+            first = reinterpret_cast<void *>(scratch + found->first_byte);
         if (!found->access.buffer || found->hold)
             return;
         const bool is_on_host =
@@ -155,7 +140,7 @@ class command {
     }
 
     // Scratch memory starts the local memory, where a kernel finds it without an argument. The
-    // local accessors move up as the kernel is captured.
+    // local accessors move up as the kernel is captured. It is a requirement that has no buffer.
     FERRY_LAZY_ void add_group_scratch(std::size_t size) {
         const std::size_t room = queue.target.identity_()->local_memory_bytes,
                           exact = size > room ? room + 1 : size,
@@ -163,7 +148,9 @@ class command {
                                       ? __builtin_align_up(exact, local_alignment)
                                       : exact;
         work.shape.local_bytes += taken;
-        group_scratch_bytes_ += taken;
+        const shared scratch(new accessor_state);
+        scratch->access.bytes = taken;
+        required_.add(scratch);
         has_local_accessor_ |= size != 0;
     }
 
@@ -250,6 +237,13 @@ class command {
         return false;
     }
 
+    std::size_t group_scratch_bytes() const {
+        std::size_t sum = 0;
+        for (const shared<accessor_state> &next : required_)
+            sum += next->access.buffer ? 0 : next->access.bytes;
+        return sum;
+    }
+
     FERRY_APART_ watched_task send(ferry_sycl_work &sent, host_work *&called) {
         if (called)
             called->errors = queue.origin_of_events.errors;
@@ -267,7 +261,6 @@ class command {
     list<shared<accessor_state>> required_, unrequired_;
     list<ferry_sycl_access> accesses_;
     shared<constants_state> constants_;
-    std::size_t group_scratch_bytes_ = 0;
     bool has_local_accessor_ = false;
 };
 

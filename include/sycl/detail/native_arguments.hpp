@@ -1,4 +1,5 @@
-// What handler::set_arg() collects for a kernel that a back end's own compiler has made.
+// What handler::set_arg() collects for a free function, or for a kernel that a back end's own
+// compiler has made.
 #ifndef FERRY_SYCL_NATIVE_ARGUMENTS_HPP
 #define FERRY_SYCL_NATIVE_ARGUMENTS_HPP
 
@@ -20,8 +21,16 @@ template <class T> struct argument_copy final : counted {
     T value;
 };
 
+struct function_argument {
+    int index;
+    const void *type, *value;
+    std::size_t bytes;
+    shared<counted> copy;
+};
+
 struct native_arguments final : counted {
     list<native_argument> all;
+    list<function_argument> for_function;
 };
 
 // A command has this as its work for afterwards, until it launches such a kernel.

@@ -259,6 +259,12 @@ FERRY_API bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue);
 // The latest task, which the caller releases, or NULL if there has been none.
 FERRY_API ferry_sycl_task *ferry_sycl_last_task(ferry_sycl_queue *queue);
 
+// The queue's next task or wait follows this task, in place of one given before. It may be NULL.
+FERRY_API void ferry_sycl_queue_follow(ferry_sycl_queue *queue, ferry_sycl_task *earlier);
+
+// Returns a task that follows `reached` and has times, even if the queue does not profile.
+FERRY_API ferry_sycl_task *ferry_sycl_queue_tag(ferry_sycl_queue *queue, ferry_sycl_task *reached);
+
 // As a wait if the queue is empty. Otherwise it does nothing.
 FERRY_API ferry_status ferry_sycl_queue_poll(ferry_sycl_queue *queue);
 

@@ -1,4 +1,5 @@
-// The state that the copies of a SYCL object share.
+// The state that the copies of a SYCL object share. Code of different releases passes these objects
+// around, so their layouts may not change, as tests/released checks. New state belongs in libferry.
 #ifndef FERRY_SYCL_SHARED_HPP
 #define FERRY_SYCL_SHARED_HPP
 

@@ -10,7 +10,6 @@ namespace sycl::detail {
 class submission {
   public:
     FERRY_APART_ explicit submission(queue_state &queue) : group(queue), outer_(innermost_) {
-        queue.take_external([this](const event &earlier) { group.depends_on(earlier); });
         innermost_ = this;
     }
     submission(const submission &) = delete;

@@ -60,6 +60,9 @@ typedef struct language {
     // These interpret the annotations that its headers leave in the host's IR. They need no flag.
     const role *roles;
 
+    // Edits the host's IR last, once nothing needs the names that clang gave. It needs no flag.
+    void (*finish_host)(ir *host);
+
     // Upgrades this language's IR in units of earlier formats, and leaves all other IR as it is.
     void (*upgrade)(ir *code);
 

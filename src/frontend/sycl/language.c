@@ -30,4 +30,5 @@ const language sycl_language = {
     .run_marked_pass = run_sycl_passes,
     .extract = give_host_keys,
     .roles = sycl_roles,
+    .finish_host = version_inline_symbols,
 };

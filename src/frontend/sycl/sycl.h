@@ -31,6 +31,10 @@ void warn_of_untouched_source(const source *file);
 
 void place_work_group_statics(extraction *device, mark *marked);
 
+// symbol_versions.c
+
+void version_inline_symbols(ir *host);
+
 // passes.c
 
 void prepare_sycl_passes(source *file);

@@ -64,11 +64,13 @@ struct ferry_sycl_queue {
     unsigned flags;
     uint32_t most_units; // those of its sub-device, or else 0
     task *last, *barrier;
-    task_list open;       // the tasks since the last barrier that no later one implies
-    size_t waiting_tasks; // tasks that are still TASK_WAITING
-    size_t calls;         // host tasks that run, or still destroy their captures
-    size_t waiters;       // threads that wait for one of its tasks
-    ferry_event *epoch;   // for profiling: an event whose host time is `epoch_seconds`
+    task *_Atomic external;          // which its next task must follow; it is held as an event is
+    ferry_sycl_queue *_Atomic timer; // times its profiling tags, if it does not profile
+    task_list open;                  // the tasks since the last barrier that no later one implies
+    size_t waiting_tasks;            // tasks that are still TASK_WAITING
+    size_t calls;                    // host tasks that run, or still destroy their captures
+    size_t waiters;                  // threads that wait for one of its tasks
+    ferry_event *epoch;              // for profiling: an event whose host time is `epoch_seconds`
     double epoch_seconds;
     _Atomic bool is_closed;
     _Atomic bool is_exposed; // the program may put work of its own into the stream

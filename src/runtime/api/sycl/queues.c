@@ -1,6 +1,7 @@
 // SYCL's queues, and what a submission depends on.
 #include "runtime/api/sycl/buffers.h"
 #include "runtime/api/sycl/scheduler.h"
+#include "runtime/api/sycl/usm.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,9 @@ ferry_sycl_queue *ferry_sycl_queue_open(const ferry_device *chosen, unsigned fla
 }
 
 void ferry_sycl_queue_close(ferry_sycl_queue *queue) {
+    if (queue->timer)
+        ferry_sycl_queue_close(queue->timer);
+    ferry_sycl_queue_follow(queue, NULL);
     stream_end_adoption(queue);
     task_release(queue->last);
     task_release(queue->barrier);
@@ -53,8 +57,27 @@ bool ferry_sycl_queue_is_empty(ferry_sycl_queue *queue) {
     return is_empty;
 }
 
+// Submits an empty task that follows the queue's external event, if it has one.
+static ferry_status follow_external(ferry_sycl_queue *queue) {
+    if (!queue->external)
+        return FERRY_OK;
+    task *made;
+    TRY(ferry_sycl_submit(queue, &(ferry_sycl_work){.action = FERRY_SYCL_BARRIER}, &made));
+    ferry_sycl_task_release(made);
+    return FERRY_OK;
+}
+
+ferry_status ferry_sycl_queue_wait(ferry_sycl_queue *queue) {
+    TRY(follow_external(queue));
+    queue_await_start(queue);
+    stream_drain(queue->stream);
+    deferred_collect(queue->stream->core->device);
+    return queue->stream->core->error ? stream_finish(queue->stream) : FERRY_OK;
+}
+
 // The queue's own reference keeps the task alive while its last event lets go of another.
 task *ferry_sycl_last_task(ferry_sycl_queue *queue) {
+    follow_external(queue);
     lock(LOCK_TASKS);
     task *last = queue->last;
     if (last && last->event_references++ == 0)
@@ -124,8 +147,9 @@ static bool depend_on_queue(ferry_sycl_queue *queue, task *made) {
     return true;
 }
 
-static ferry_status link_task(task *made, const ferry_sycl_work *work, task_list *copies) {
-    bool is_linked = depend_on_queue(made->queue, made);
+static ferry_status link_task(task *made, const ferry_sycl_work *work, task *external,
+                              task_list *copies) {
+    bool is_linked = depend_on_queue(made->queue, made) && task_depend_on(made, external);
     for (size_t i = 0; i < work->after_count; i++)
         is_linked &= task_depend_on(made, work->after[i]);
     return is_linked ? buffers_order(made, work->accesses, work->access_count, copies)
@@ -153,7 +177,8 @@ ferry_status ferry_sycl_submit(ferry_sycl_queue *queue, const ferry_sycl_work *w
     task_list copies = {0};
     lock(LOCK_TASKS);
     task_enter_graph(made);
-    status = link_task(made, work, &copies);
+    task *external = queue->external ? atomic_exchange(&queue->external, NULL) : NULL;
+    status = link_task(made, work, external, &copies);
     // Others may already depend on a task that has failed, so it stays in the graph. But it may
     // lack dependencies, so it cannot stand for the queue's earlier tasks.
     task *previous = status == FERRY_OK ? queue->last : NULL;
@@ -169,9 +194,41 @@ ferry_status ferry_sycl_submit(ferry_sycl_queue *queue, const ferry_sycl_work *w
     task_release(previous);
     task_list_start(&copies);
     task_start(made);
+    if (external)
+        ferry_sycl_task_release(external);
     if (status == FERRY_OK)
         *submitted = made;
     else
         ferry_sycl_task_release(made);
     return status;
+}
+
+// External events and profiling tags
+
+void ferry_sycl_queue_follow(ferry_sycl_queue *queue, task *earlier) {
+    if (earlier)
+        ferry_sycl_task_retain(earlier);
+    task *replaced = atomic_exchange(&queue->external, earlier);
+    if (replaced)
+        ferry_sycl_task_release(replaced);
+}
+
+// With a second queue for the tags, the first one's commands need no events.
+static ferry_sycl_queue *timer_of(ferry_sycl_queue *queue) {
+    if (queue->timer)
+        return queue->timer;
+    ferry_sycl_queue *none = NULL,
+                     *made = ferry_sycl_queue_open(&queue->stream->core->device->info,
+                                                   FERRY_SYCL_IN_ORDER | FERRY_SYCL_PROFILING);
+    if (made && !atomic_compare_exchange_strong(&queue->timer, &none, made))
+        ferry_sycl_queue_close(made);
+    return queue->timer;
+}
+
+task *ferry_sycl_queue_tag(ferry_sycl_queue *queue, task *reached) {
+    ferry_sycl_queue *timer = timer_of(queue);
+    ferry_sycl_work work = {
+        .action = FERRY_SYCL_PARTIAL_BARRIER, .after = &reached, .after_count = 1};
+    task *tag;
+    return timer && ferry_sycl_submit(timer, &work, &tag) == FERRY_OK ? tag : NULL;
 }

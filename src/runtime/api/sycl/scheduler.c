@@ -1,7 +1,6 @@
 #include "runtime/api/sycl/scheduler.h"
 
 #include "runtime/api/sycl/buffers.h"
-#include "runtime/api/sycl/usm.h"
 
 // With only one queue, its stream already orders all users of a buffer.
 bool task_needs_event(const task *issued) {
@@ -182,13 +181,6 @@ void ferry_sycl_task_release(task *given) {
 ferry_status ferry_sycl_task_wait(task *given) {
     task_await_start(given);
     return given->queue ? stream_wait_for(given) : FERRY_OK;
-}
-
-ferry_status ferry_sycl_queue_wait(ferry_sycl_queue *queue) {
-    queue_await_start(queue);
-    stream_drain(queue->stream);
-    deferred_collect(queue->stream->core->device);
-    return queue->stream->core->error ? stream_finish(queue->stream) : FERRY_OK;
 }
 
 int ferry_sycl_task_progress(task *given) {

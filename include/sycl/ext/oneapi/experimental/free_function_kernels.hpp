@@ -58,13 +58,14 @@ struct function_call<Function, std::index_sequence<Each...>, Parameters...>
     }
 
     static void launch_with_arguments(handler &h, const ferry_shape &shape) {
-        with(argument<Parameters>(h, Each)...).launch_(h, shape);
+        [[maybe_unused]] const shared<native_arguments> given = h.take_arguments_();
+        with(argument<Parameters>(*given.get(), Each)...).launch_(h, shape);
     }
 
     // Plain data of another type is taken as its bytes, as a pointer is for one to `const`.
-    template <class T> static T argument(const handler &h, int index) {
+    template <class T> static T argument(const native_arguments &given, int index) {
         const function_argument *found = nullptr;
-        for (const function_argument &next : h.function_arguments_)
+        for (const function_argument &next : given.for_function)
             found = next.index == index ? &next : found;
         require(found, errc::kernel_argument, "an argument of the kernel has not been set");
         if (found->type == &type_key<T>)
@@ -88,11 +89,16 @@ struct free_function<Function, void (*)(Parameters...) noexcept(IsNoexcept)> {
                                std::decay_t<Parameters>...>;
 
     static kernel_id id() {
-        kernel_id made(kernel_of<typename call::name, function_closure<call>>());
-        made.launch_ = call::launch_with_arguments;
-        return made;
+        return kernel_id(kernel_of<typename call::name, function_closure<call>>());
     }
 };
+
+template <auto *Function>
+[[gnu::visibility("default")]] inline const function_key key_of_function = {
+    1, free_function<Function>::call::launch_with_arguments};
+template <auto *Function>
+inline constexpr const void *name_key<experimental::kernel_function_s<Function>> =
+    &key_of_function<Function>;
 
 } // namespace sycl::detail
 
