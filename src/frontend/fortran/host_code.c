@@ -73,27 +73,67 @@ static void undefer(ir *host, LLVMValueRef allocation) {
 // These are operands of __tgt_target_data_begin_mapper().
 enum { DATA_BASES = 3, DATA_BEGINS, DATA_SIZES, DATA_TYPES };
 
-// For `use_device_addr`, flang reads the array's descriptor from the result of any of its items. So
-// each of them becomes a copy of the host's descriptor, with the array's address on the device.
-static void return_descriptor(const ir *host, LLVMValueRef begin, unsigned parent) {
-    LLVMValueRef bases = LLVMGetOperand(begin, DATA_BASES);
+static bool is_descriptor_variable(LLVMValueRef value) {
+    enum { DESCRIPTOR_FIELDS = 7 };
+    LLVMTypeRef type = LLVMIsAAllocaInst(value) ? LLVMGetAllocatedType(value) : NULL;
+    return type && LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMIsLiteralStruct(type) &&
+           LLVMCountStructElementTypes(type) >= DESCRIPTOR_FIELDS;
+}
+
+static void set_address(const ir *host, LLVMValueRef array, unsigned index, LLVMValueRef address) {
+    ir_store(host, address, ir_at(host, array, index * sizeof(void *)), sizeof(void *));
+}
+
+// Returns a copy of the descriptor whose array has the address that an item gives, and leaves the
+// builder after the call.
+static LLVMValueRef copy_for_device(const ir *host, LLVMValueRef begin, LLVMValueRef own,
+                                    LLVMValueRef bytes, unsigned index) {
     LLVMValueRef copy =
         ir_entry_alloca(host, ir_function_of(begin),
                         LLVMArrayType2(host->i8, 2 * sizeof(fortran_descriptor)), sizeof(void *));
-    ir_before(host, begin);
-    LLVMValueRef own = ir_load_at(host, host->pointer, bases, parent * sizeof(void *));
-    LLVMBuildMemCpy(
-        host->builder, copy, sizeof(void *), own, sizeof(void *),
-        ir_load_at(host, host->i64, LLVMGetOperand(begin, DATA_SIZES), parent * sizeof(int64_t)));
     ir_before(host, LLVMGetNextInstruction(begin));
+    LLVMBuildMemCpy(host->builder, copy, sizeof(void *), own, sizeof(void *), bytes);
     LLVMValueRef result =
-        ir_load_at(host, host->pointer, bases, (parent + ARRAY_PART) * sizeof(void *));
+        ir_load_at(host, host->pointer, LLVMGetOperand(begin, DATA_BASES), index * sizeof(void *));
     // Where the device is the host, the base has stayed as it was.
     result = ir_select(host, ir_compare(host, LLVMIntEQ, result, own),
                        ir_load_at(host, host->pointer, own, 0), result);
     ir_store(host, result, copy, sizeof(void *));
-    for (unsigned i = parent; i <= parent + ARRAY_PART; i++)
-        ir_store(host, copy, ir_at(host, bases, i * sizeof(void *)), sizeof(void *));
+    return copy;
+}
+
+// For `use_device_addr`, flang reads the array's descriptor from the result of any of its items. So
+// each of them becomes such a copy. If the construct also maps the array, flang asks for no result
+// of the last, whose base the end of the construct needs.
+static void return_descriptor(ir *host, LLVMValueRef begin, LLVMValueRef types, unsigned parent) {
+    LLVMValueRef bases = LLVMGetOperand(begin, DATA_BASES);
+    const unsigned last = parent + ARRAY_PART;
+    ir_before(host, begin);
+    LLVMValueRef own = ir_load_at(host, host->pointer, bases, parent * sizeof(void *));
+    LLVMValueRef bytes =
+        ir_load_at(host, host->i64, LLVMGetOperand(begin, DATA_SIZES), parent * sizeof(int64_t));
+    LLVMValueRef copy = copy_for_device(host, begin, own, bytes, last);
+    for (unsigned i = parent; i <= last; i++)
+        set_address(host, bases, i, i < last || item_type(types, last) & MAP_RETURN ? copy : own);
+    add_item_flag(host, types, last, MAP_RETURN);
+}
+
+// For an assumed-shape array, flang maps only the descriptor, and reads the device's copy of that.
+// The item looks up the array instead.
+static void look_up_assumed_shape(ir *host, LLVMValueRef begin, LLVMValueRef types,
+                                  unsigned index) {
+    LLVMValueRef bases = LLVMGetOperand(begin, DATA_BASES),
+                 store = store_to(host, ir_base_of(bases), index * sizeof(void *));
+    const uint64_t bytes = item_size(types, index);
+    if (!store || !bytes || !is_descriptor_variable(LLVMGetOperand(store, 0)))
+        return;
+    ir_before(host, begin);
+    LLVMValueRef own = LLVMGetOperand(store, 0), array = ir_load_at(host, host->pointer, own, 0);
+    set_address(host, bases, index, array);
+    set_address(host, LLVMGetOperand(begin, DATA_BEGINS), index, array);
+    set_address(host, bases, index, copy_for_device(host, begin, own, ir_i64(host, bytes), index));
+    set_item(host, types, index, ir_i64(host, MAP_RETURN));
+    set_item(host, LLVMGetPreviousGlobal(types), index, ir_i64(host, 0));
 }
 
 // For `use_device_ptr`, flang puts the result in a new variable.
@@ -121,18 +161,28 @@ static void look_up_pointee(const ir *host, LLVMValueRef begin, unsigned index) 
         LLVMSetOperand(stores[i], 0, pointer);
 }
 
-static void fix_device_addresses(const ir *host, LLVMValueRef begin) {
+// The flag is on the array's item, or on the parts of its descriptor.
+static bool is_returned(LLVMValueRef types, unsigned array) {
+    const uint64_t own = item_type(types, array),
+                   part =
+                       array < ARRAY_PART ? 0 : item_type(types, array - ARRAY_PART + FIRST_PART);
+    return own & MAP_RETURN || (part & MAP_RETURN && !((own ^ part) & MAP_MEMBER_OF));
+}
+
+static void fix_device_addresses(ir *host, LLVMValueRef begin) {
     LLVMValueRef types = LLVMIsAGlobalVariable(LLVMGetOperand(begin, DATA_TYPES));
     for (unsigned i = 0; types && i < LLVMGetArrayLength2(LLVMGlobalGetValueType(types)); i++) {
         uint64_t type = item_type(types, i);
         if (type == MAP_RETURN)
             look_up_pointee(host, begin, i);
-        if (!(type & MAP_RETURN) || !(type & MAP_POINTER_AND_OBJECT))
+        if (type == (MAP_RETURN | MAP_ALWAYS | MAP_TO))
+            look_up_assumed_shape(host, begin, types, i);
+        if (!(type & MAP_POINTER_AND_OBJECT) || !is_returned(types, i))
             continue;
         if (i < ARRAY_PART || item_type(types, i - ARRAY_PART) & MAP_MEMBER_OF)
             die("'use_device_addr' of this array is not supported\n"
                 "  Give it a 'target data' construct of its own, and name no component.");
-        return_descriptor(host, begin, i - ARRAY_PART);
+        return_descriptor(host, begin, types, i - ARRAY_PART);
     }
 }
 
@@ -152,17 +202,14 @@ static void skip_absent_source(const ir *host, LLVMValueRef copy) {
 
 // Flang maps a copy of a dummy argument's descriptor, which it leaves undefined if that is absent.
 static void clear_mapped_copy(const ir *host, LLVMValueRef copy) {
-    enum { DESCRIPTOR_FIELDS = 7 };
-    LLVMTypeRef type = LLVMGetAllocatedType(copy);
-    if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMIsLiteralStruct(type) ||
-        LLVMCountStructElementTypes(type) < DESCRIPTOR_FIELDS)
+    if (!is_descriptor_variable(copy))
         return;
     each_user(user, copy) {
         if (!LLVMIsAStoreInst(user) ||
             !starts_with(ir_name(ir_base_of(ir_address_of(user))), ".offload_baseptrs"))
             continue;
         ir_before(host, LLVMGetNextInstruction(copy));
-        LLVMBuildStore(host->builder, LLVMConstNull(type), copy);
+        LLVMBuildStore(host->builder, LLVMConstNull(LLVMGetAllocatedType(copy)), copy);
         skip_absent_source(host, copy);
         return;
     }
