@@ -237,7 +237,7 @@ class accessor : public detail::buffer_elements<T, D, Mode>,
         if constexpr (Target == target::host_buffer) {
             this->open_on_host(arguments...);
         } else {
-            open_for_command(arguments...);
+            open_for_command(arguments...).is_placeholder = true; // for objects of release 0.1.0
             this->view_.whole[0] |= placeholder_bit;
         }
     }
