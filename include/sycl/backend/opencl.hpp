@@ -113,7 +113,7 @@ inline cl_mem opencl_view(host_task_scope &scope, const device &member,
 }
 
 // A bundle holds the program's own cl_program as the value of this constant.
-inline constexpr specialization_id<cl_program> native_program{nullptr};
+inline constexpr specialization_id<void *> native_program{nullptr};
 
 class opencl_program final : public bundle_contents<bundle_state::executable> {
   public:
@@ -123,7 +123,7 @@ class opencl_program final : public bundle_contents<bundle_state::executable> {
         constants.set(key_of<native_program>(), static_cast<void *>(&given), sizeof(cl_program));
     }
     ~opencl_program() override {
-        clReleaseProgram(constants.get<native_program>());
+        clReleaseProgram(static_cast<cl_program>(constants.get<native_program>()));
     }
 };
 
@@ -247,8 +247,8 @@ template <backend Backend, bundle_state State, detail::when<Backend == backend::
 std::vector<cl_program> get_native(const kernel_bundle<State> &object) {
     detail::require_backend(Backend, object.get_backend());
     std::vector<cl_program> all;
-    if (cl_program own = object.template get_specialization_constant<detail::native_program>())
-        all.push_back(own);
+    if (void *own = object.template get_specialization_constant<detail::native_program>())
+        all.push_back(static_cast<cl_program>(own));
     for (const device_image<State> &image : object) {
         detail::require(State == bundle_state::executable, errc::feature_not_supported,
                         "C++ kernels have a cl_program only in an executable bundle");
