@@ -106,6 +106,9 @@ echo 'extern "C" int answer();' >math/include/oneapi/math.hpp
 echo 'int answer(void) { return 0; }' | gcc -shared -fPIC -x c - -o math/lib/libonemath.so
 printf '#include <mkl.h>\n#include <oneapi/math.hpp>\nint main() { return answer(); }\n' >ask.cpp
 export ONEMATH_ROOT=$PWD/math
+mkdir -p math/include/oneapi/math/detail
+touch math/include/oneapi/math/detail/config.hpp
+prints /mkl.h icpx -M -MG -x c++ - <<<'#include <oneapi/mkl.hpp>'
 icpx -Werror -c ask.cpp
 icpx -Werror ask.o -lmkl_sycl -lmkl_intel_ilp64 -lmkl_sequential -lmkl_core -o ask
 ./ask

@@ -3,3 +3,6 @@
 #include "mkl/dft.hpp"
 #include "mkl/lapack.hpp"
 #include "mkl/rng.hpp"
+
+// Programs also rely on this header for the C interface.
+#include <mkl.h>
