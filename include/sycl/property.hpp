@@ -66,6 +66,14 @@ class property_list {
             ->value;
     }
 
+    // Returns a copy whose first word is not zero. An empty list gets a node that is no property.
+    property_list never_null_() const {
+        property_list copy = *this;
+        if (!first_.get())
+            copy.add(new detail::property_value<property_list *>(nullptr));
+        return copy;
+    }
+
   private:
     void add(detail::property_node *node) noexcept {
         node->next = first_;

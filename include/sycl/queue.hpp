@@ -96,9 +96,10 @@ class queue : public detail::by_reference<queue>, public detail::with_properties
         : queue(context::default_(target), target, handler, properties) {}
     explicit queue(const context &owner, const device &target, const property_list &properties = {})
         : queue(owner, target, async_handler(), properties) {}
+    // oneDPL's policies take a queue that starts with a zero for no queue.
     FERRY_APART_ explicit queue(const context &owner, const device &target,
                                 const async_handler &handler, const property_list &properties = {})
-        : with_properties(properties) {
+        : with_properties(properties.never_null_()) {
         detail::require(owner.has_(target), errc::invalid,
                         "the queue's device is not in its context");
         const unsigned flags =

@@ -191,6 +191,14 @@ void test_older_lane_functions(queue &q) {
         CHECK(counts[i] == 1);
 }
 
+// oneDPL's policies tell by its first word whether they hold a queue.
+void test_first_word(const queue &q) {
+    const queue plain(q.get_device());
+    std::uintptr_t first = 0;
+    std::memcpy(&first, static_cast<const void *>(&plain), sizeof first);
+    CHECK(first != 0 && !plain.is_in_order());
+}
+
 // Only the odd lanes take part, so a lane is not its rank among them.
 void test_active_shuffles(queue &q) {
     unsigned *seen = zeroed<unsigned>(q, 8);
@@ -245,6 +253,7 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     test_group_variables(q);
     test_block_accesses(q);
     test_older_lane_functions(q);
+    test_first_word(q);
     test_active_shuffles(q);
     test_architecture(q);
 }
