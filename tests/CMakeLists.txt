@@ -142,6 +142,7 @@ foreach(name cccl intrinsics narrow ptx reals)
   add_slow_test(cuda/${name} ${CMAKE_CURRENT_SOURCE_DIR}/cuda/long/run.sh ${name})
 endforeach()
 add_slow_test(cpu-64/cuda_threads env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=64 ${PROGRAMS}/cuda_threads-O0)
+add_slow_test(cpu-128/sycl_partial_shuffles env FERRY_DEVICE=cpu FERRY_SUBGROUP_SIZE=128 ${PROGRAMS}/sycl_partial_shuffles-O2)
 
 foreach(level O0 O3)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/checker/reports-${level})

@@ -1,7 +1,8 @@
-; Only NVIDIA's lanes get masks, and only the functions in which they part before a shuffle vote.
+; Only NVIDIA's lanes get masks for a shuffle, and only the functions in which they part vote.
 ; RUN: --target sm_90
 ; RUN(NONE): --target gfx942
 ; RUN(NONE): --target check
+; RUN(NONE): --target cpu
 
 ; CHECK-LABEL: @kernel(
 ; CHECK: call void @__ferry_tangle_select(

@@ -89,7 +89,7 @@ static void run_chosen(sycl::queue &queue, lanes_and_counter *out, Choice takes_
         .wait();
 }
 
-static void check_lane(const lanes_and_counter &out, unsigned id, bool has_tangles) {
+static void check_lane(const lanes_and_counter &out, unsigned id) {
     lane wanted = {true, false, true, 0, 0, 0};
     for (unsigned other = 0; other < items; other++) {
         if (other / out.width != id / out.width || !out.at[other].takes_part)
@@ -101,8 +101,7 @@ static void check_lane(const lanes_and_counter &out, unsigned id, bool has_tangl
     }
     const lane &got = out.at[id];
     CHECK(got.any == wanted.any && got.all == wanted.all && got.sum == wanted.sum);
-    CHECK(!has_tangles ||
-          (got.before == wanted.before && 2 * got.real_sum == static_cast<float>(wanted.sum)));
+    CHECK(got.before == wanted.before && 2 * got.real_sum == static_cast<float>(wanted.sum));
 }
 
 template <class Choice>
@@ -115,7 +114,7 @@ static void test_choice(sycl::queue &queue, unsigned expected, Choice takes_part
     for (unsigned id = 0; id < items; id++) {
         count += out->at[id].takes_part;
         if (out->at[id].takes_part)
-            check_lane(*out, id, queue.get_backend() == sycl::backend::ext_oneapi_cuda);
+            check_lane(*out, id);
     }
     CHECK(count == expected);
     sycl::free(out, queue);
@@ -143,6 +142,24 @@ static void test_choices(sycl::queue &queue, unsigned step) {
     });
 }
 
+// The lanes beyond the data's end return, and no other wait follows the reduction.
+static void test_early_return(sycl::queue &queue, unsigned length) {
+    auto *counts = sycl::malloc_host<float>(items, queue);
+    queue
+        .parallel_for(sycl::nd_range<1>(items, items),
+                      [=](sycl::nd_item<1> item) {
+                          const unsigned id = item.get_local_id(0);
+                          if (id >= length)
+                              return;
+                          counts[id] =
+                              sycl::reduce_over_group(item.get_sub_group(), 1.0f, sycl::plus<>());
+                      })
+        .wait();
+    for (unsigned id = 0; id < length; id++)
+        CHECK(counts[id] == static_cast<float>(length));
+    sycl::free(counts, queue);
+}
+
 int main() try {
     sycl::queue queue;
     const sycl::device device = queue.get_device();
@@ -157,8 +174,10 @@ int main() try {
     test_choices(queue, 1);
     // What the other vendors' votes and sums make of absent lanes is up to their drivers.
     const sycl::backend kind = queue.get_backend();
-    if (kind == sycl::backend::ext_oneapi_cuda || kind == sycl::backend::ext_ferry_cpu)
+    if (kind == sycl::backend::ext_oneapi_cuda || kind == sycl::backend::ext_ferry_cpu) {
         test_choices(queue, 4);
+        test_early_return(queue, 13);
+    }
 } catch (const std::exception &error) {
     fprintf(stderr, "%s\n", error.what());
     return 1;

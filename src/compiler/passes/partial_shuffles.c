@@ -4,8 +4,9 @@
 //     group_barrier(work_group);
 //
 // SYCL forbids that, but Kokkos does it, and it works where lanes run in step. Independent lanes
-// would wait for those that never come. So in such a kernel these calls name only the lanes of
-// their tangle. In a valid kernel that is the whole sub-group, and only the tangle's votes cost.
+// would wait for those that never come, and the steps of a reduction or a scan would pass values
+// through them. So in such a kernel these calls name only the lanes of their tangle. In a valid
+// kernel that is the whole sub-group, and only the tangle's votes cost.
 //
 // The choice must not depend on the group's size, since all variants must compute the same bits.
 #include "compiler/core/inlined_copy.h"
@@ -218,8 +219,9 @@ static analysis analysis_of(LLVMValueRef kernel, uint32_t lanes) {
 
 typedef enum skipped {
     SKIPS_NOTHING,
-    SKIPS_SHUFFLE,   // or a barrier of the sub-group
-    SKIPS_COMBINING, // one of its votes, reductions or scans
+    SKIPS_SHUFFLE, // or a barrier of the sub-group
+    SKIPS_VOTE,
+    SKIPS_COMBINING, // one of its reductions or scans
     SKIPS_WORK_GROUP
 } skipped;
 
@@ -227,7 +229,7 @@ static skipped kind_of_wait(const analysis *found, LLVMValueRef call) {
     if (!is_group_operation(call) ||
         !map_get(&found->sub_groups.set, ir_strip_offsets(LLVMGetOperand(call, GROUP_OPERAND))))
         return SKIPS_WORK_GROUP;
-    return is_move_or_barrier(call) ? SKIPS_SHUFFLE : SKIPS_COMBINING;
+    return is_move_or_barrier(call) ? SKIPS_SHUFFLE : combines(call) ? SKIPS_COMBINING : SKIPS_VOTE;
 }
 
 static skipped worst_wait_in(const analysis *found, const list *nodes, const map *except) {
@@ -258,6 +260,11 @@ static bool may_hang(const analysis *found, const flow_node *branch) {
     return joins_before_wait(found, branch);
 }
 
+// NVIDIA's lanes and fibers do, but the lanes of a vector wait for nobody.
+static bool awaits_absent_lanes(const compilation *compile) {
+    return !compile->target->info->runs_as_loops;
+}
+
 static LLVMValueRef origin_of(const ir *code, LLVMValueRef branch) {
     LLVMValueRef tag = ir_metadata(code, branch, ORIGIN);
     unsigned length = 0;
@@ -268,7 +275,7 @@ static LLVMValueRef origin_of(const ir *code, LLVMValueRef branch) {
 // Lists the functions of `code` in which lanes may part before a wait. Returns whether tangles are
 // needed and safe. Lanes with tangles stay to vote, and a work-group's barrier would then miss
 // them. A vote or a reduction mixes the rows of a sub-group, so those are taken to go the same way.
-static bool find_partings(const ir *code, const analysis *found, worklist *functions) {
+static bool find_partings(const compilation *compile, const analysis *found, worklist *functions) {
     bool is_needed = false;
     each_item(LLVMValueRef, branch, &found->varying.items) {
         if (!LLVMIsATerminatorInst(branch))
@@ -277,13 +284,16 @@ static bool find_partings(const ir *code, const analysis *found, worklist *funct
         skipped kind = worst_wait_in(found, &nodes, &(map){0});
         if (kind == SKIPS_NOTHING)
             continue;
-        const worklist *parting = kind == SKIPS_COMBINING ? &found->within_row : &found->differing;
+        const worklist *parting =
+            kind == SKIPS_VOTE || kind == SKIPS_COMBINING ? &found->within_row : &found->differing;
         bool parts = map_get(&parting->set, branch);
-        LLVMValueRef origin = origin_of(code, branch);
+        LLVMValueRef origin = origin_of(&compile->code, branch);
         if (!origin || (parts && kind == SKIPS_WORK_GROUP))
             return false;
         worklist_add(functions, origin);
-        is_needed = is_needed || (parts && may_hang(found, node_of(found, branch)));
+        if (parts && !is_needed)
+            is_needed = kind == SKIPS_COMBINING ||
+                        (awaits_absent_lanes(compile) && may_hang(found, node_of(found, branch)));
     }
     return is_needed;
 }
@@ -317,7 +327,7 @@ static bool needs_tangles(const compilation *compile, worklist *functions) {
     if (!inline_into_kernel(&copy))
         return false;
     SCOPED(analysis) found = analysis_of(copy.root, compile->lanes);
-    if (!find_partings(&compile->code, &found, functions))
+    if (!find_partings(compile, &found, functions))
         return false;
     // A tangle's vote could wait for a lane that spins on another of the same sub-group.
     SCOPED(spin_polls) spins = find_spin_polls(compile, LANE_SEARCH);
@@ -325,22 +335,23 @@ static bool needs_tangles(const compilation *compile, worklist *functions) {
 }
 
 // A kernel that cuts its sub-groups into parts names the lanes that it means.
-static bool uses_only_whole_groups(const ir *code, LLVMValueRef kernel) {
-    SCOPED(reach) found = reach_of(kernel);
+static bool uses_only_whole_groups(const compilation *compile) {
+    SCOPED(reach) found = reach_of(compile->kernel);
     if (!reach_has(&found, SYCL_SUB_GROUP) || reaches_partitions(&found) || reaches_tiles(&found) ||
         reach_has_prefix(&found, HIERARCHY_PREFIX) || reach_has(&found, MARK_OMP_KERNEL))
         return false;
-    SCOPED(worklist) users = reach_find_functions(code->module, is_group_operation);
-    return map_get(&users.set, kernel);
+    SCOPED(worklist) users = reach_find_functions(
+        compile->code.module, awaits_absent_lanes(compile) ? is_group_operation : combines);
+    return map_get(&users.set, compile->kernel);
 }
 
-// `check` is left to report such a kernel.
+// `check` is left to report such a kernel. Not every driver of the other GPUs allows tangles.
 DEFINE_PASS(mask_partial_shuffles) {
     ir *code = &compile->code;
     const target_info *info = compile->target->info;
     SCOPED(worklist) parting = {0}, tangled = {0};
-    if (!info->has_independent_lanes || info->is_instrumented ||
-        !uses_only_whole_groups(code, compile->kernel) || !needs_tangles(compile, &parting))
+    if ((info->is_simt && !info->has_independent_lanes) || info->is_instrumented ||
+        !uses_only_whole_groups(compile) || !needs_tangles(compile, &parting))
         return;
     each_in_module(next, code->module) {
         if (!is_group_operation(next))
