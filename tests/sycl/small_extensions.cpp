@@ -123,7 +123,7 @@ void test_pointers(queue &q) {
 
 void test_numbers(queue &q) {
     auto *z = zeroed<ex::complex<float>>(q, 3);
-    auto *words = zeroed<unsigned>(q, 6);
+    auto *words = zeroed<unsigned>(q, 7);
     z[0] = {3, 4};
     q.single_task([=] {
          z[1] = ex::sqrt(z[0]) * ex::conj(z[0]) / 5;
@@ -135,10 +135,11 @@ void test_numbers(queue &q) {
          words[3] = imf::vcmpne4<unsigned>(0x01020304, 0x01000300);
          words[4] = imf::vmaxs2(0xffff0002, 0x00010001);
          words[5] = imf::half_as_ushort(imf::float2half_rn(imf::saturate(z[0].real())));
+         words[6] = imf::double2hiint(imf::hiloint2double(5, -1)) + imf::double2loint(1 + 0x3p-52);
      }).wait();
     CHECK(ex::abs(z[1] - ex::complex<float>(2, -1)) < 1e-5F && z[2] == ex::complex<float>(5, 4));
     CHECK(words[0] == 1 && words[1] == 5 && words[2] == 0x807ffe0f && words[3] == 0x00ff00ff);
-    CHECK(words[4] == 0x00010002 && words[5] == 0x3c00);
+    CHECK(words[4] == 0x00010002 && words[5] == 0x3c00 && words[6] == 8);
 }
 
 } // namespace

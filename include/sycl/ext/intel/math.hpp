@@ -43,6 +43,17 @@ template <class T> T saturate(T x) {
     return x > 0 ? sycl::fmin(x, T(1)) : T(0);
 }
 
+template <class = void> int double2hiint(double x) {
+    return static_cast<int>(__builtin_bit_cast(std::uint64_t, x) >> 32);
+}
+template <class = void> int double2loint(double x) {
+    return static_cast<int>(__builtin_bit_cast(std::uint64_t, x));
+}
+template <class = void> double hiloint2double(int high, int low) {
+    return __builtin_bit_cast(double, static_cast<std::uint64_t>(high) << 32 |
+                                          static_cast<std::uint32_t>(low));
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations
 #define FERRY_IN_DIRECTION_(direction, result, name, operation, parameters, ...) \
     template <class = void> result name##_##direction parameters {               \
