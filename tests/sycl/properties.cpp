@@ -126,7 +126,7 @@ void test_free_functions(queue &q) {
     CHECK(out[0] == 233 && out[3] == 200 && out[5] == 222);
     CHECK(throws(errc::nd_range, "requires 4", [&] { launch(code, 8, scale); }));
     CHECK(throws(errc::kernel_argument, "type", [&] { launch(code, 4, 1); }));
-    CHECK(throws(errc::kernel_argument, "not been set",
+    CHECK(throws(errc::kernel_argument, "index 1 has not been set",
                  [&] { ex::nd_launch(q, nd_range<1>(4, 4), code, out); }));
     CHECK(throws(errc::memory_allocation, "local memory", [&] {
         q.parallel_for(nd_range<1>(1, 1), ex::properties{ex::work_group_scratch_size(SIZE_MAX)},

@@ -29,6 +29,11 @@ template <std::size_t Index, class T> struct parameter {
 
 template <auto *Function, class Indexes, class... Parameters> struct function_call;
 
+[[noreturn]] FERRY_APART_ inline void refuse_argument(int index, const char *fault) {
+    throw exception(errc::kernel_argument,
+                    "the kernel's argument at index " + std::to_string(index) + " " + fault);
+}
+
 template <class Call> struct function_closure {
     Call call;
 
@@ -67,7 +72,8 @@ struct function_call<Function, std::index_sequence<Each...>, Parameters...>
         const function_argument *found = nullptr;
         for (const function_argument &next : given.for_function)
             found = next.index == index ? &next : found;
-        require(found, errc::kernel_argument, "an argument of the kernel has not been set");
+        if (!found)
+            refuse_argument(index, "has not been set");
         if (found->type == &type_key<T>)
             return *static_cast<const T *>(found->value);
         if constexpr (std::is_trivially_copyable_v<T>) {
@@ -75,8 +81,7 @@ struct function_call<Function, std::index_sequence<Each...>, Parameters...>
             if (found->bytes == sizeof(bytes))
                 return __builtin_bit_cast(T, *static_cast<const bytes *>(found->value));
         }
-        raise(errc::kernel_argument,
-              "an argument does not have the type of the kernel's parameter");
+        refuse_argument(index, "does not have the type of its parameter");
     }
 };
 
