@@ -7,7 +7,7 @@
 
 using namespace sycl;
 using namespace sycl::ext::oneapi::experimental;
-namespace properties = sycl::ext::oneapi::experimental::property;
+namespace option = sycl::ext::oneapi::experimental::property;
 
 namespace {
 
@@ -19,15 +19,15 @@ auto append(long *number, int digit) {
 void test_edges(queue &q, long *number) {
     command_graph graph(q);
     const node third = graph.add(append(number, 3)), first = graph.add(append(number, 1));
-    const node empty = graph.add(properties::node::depends_on(std::vector{first}));
+    const node empty = graph.add(option::node::depends_on(std::vector{first}));
     const node second =
         graph.add([=](handler &h) { h.host_task([=] { *number = *number * 10 + 2; }); },
-                  properties::node::depends_on(first, empty));
+                  option::node::depends_on(first, empty));
     graph.make_edge(second, third);
     CHECK(throws(errc::invalid, "cycle", [&] { graph.make_edge(third, first); }));
     CHECK(
         throws(errc::invalid, "another graph", [&] { command_graph(q).make_edge(first, third); }));
-    graph.add(append(number, 4), properties::node::depends_on_all_leaves());
+    graph.add(append(number, 4), option::node::depends_on_all_leaves());
     const auto inner = graph.finalize();
     CHECK(graph.get_nodes().size() == 5 && graph.get_nodes()[1] == first && *number == 0);
     q.ext_oneapi_graph(inner);
@@ -36,14 +36,14 @@ void test_edges(queue &q, long *number) {
 
     command_graph outer(q);
     const node called = outer.add([&](handler &h) { h.ext_oneapi_graph(inner); });
-    outer.add(append(number, 5), properties::node::depends_on(called));
+    outer.add(append(number, 5), option::node::depends_on(called));
     q.ext_oneapi_graph(outer.finalize(), q.fill(number, 9L, 1)).wait();
     CHECK(*number == 912345);
 
     command_graph before(q), after(q);
     before.add(append(number, 6));
     after.add(append(number, 7));
-    auto changing = before.finalize(properties::graph::updatable());
+    auto changing = before.finalize(option::graph::updatable());
     q.ext_oneapi_graph(changing);
     changing.update(after);
     q.ext_oneapi_graph(changing).wait();
@@ -60,7 +60,7 @@ void test_recording(queue &q, long *number) {
     {
         buffer sum(&total, range(1));
         command_graph graph(q.get_context(), q.get_device(),
-                            {properties::graph::assume_buffer_outlives_graph()});
+                            {option::graph::assume_buffer_outlives_graph()});
         graph.begin_recording(q);
         const event recorded = q.submit(append(number, 1));
         CHECK(throws(errc::invalid, "recorded", [&] { recorded.wait(); }));
