@@ -134,6 +134,22 @@ void test_free_functions(queue &q) {
     }));
 }
 
+SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((ex::single_task_kernel))
+void store_seven(int *out) {
+    *out = 7;
+}
+
+// Nothing launches the function by its name.
+void test_function_from_bundle(queue &q) {
+    int *out = malloc_host<int>(1, q);
+    const auto bundle =
+        ex::get_kernel_bundle<store_seven, bundle_state::executable>(q.get_context());
+    ex::single_task(q, bundle.ext_oneapi_get_kernel<store_seven>(), out);
+    q.wait();
+    CHECK(*out == 7);
+    free(out, q);
+}
+
 // In each round, every work-item takes the value of its neighbor in the next group.
 struct rotation {
     static constexpr size_t width = 32, rounds = 3;
@@ -185,5 +201,6 @@ int main() { // NOLINT(bugprone-exception-escape): that fails the test
     queue q;
     test_kernel_properties(q);
     test_free_functions(q);
+    test_function_from_bundle(q);
     test_root_group(q);
 }

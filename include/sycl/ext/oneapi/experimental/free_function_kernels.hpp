@@ -94,6 +94,8 @@ struct free_function<Function, void (*)(Parameters...) noexcept(IsNoexcept)> {
                                std::decay_t<Parameters>...>;
 
     static kernel_id id() {
+        // Clang would not define the key for an annotation alone.
+        [[maybe_unused]] const void *key = name_key<typename call::name>;
         return kernel_id(kernel_of<typename call::name, function_closure<call>>());
     }
 };
