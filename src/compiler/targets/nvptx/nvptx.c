@@ -260,6 +260,7 @@ static void wrap_odd_integer_variables(const ir *code) {
 static void finalize(compilation *compile) {
     specialize_processor(compile);
     wrap_odd_integer_variables(&compile->code);
+    promote_single_rows(&compile->code);
     flatten_switches(compile);
     lower_saturating_casts(&compile->code);
     skip_subnormal_tests(&compile->code);

@@ -13,6 +13,7 @@ void use_instructions(compilation *compile);
 void form_dot_products(compilation *compile);
 
 // These are parts of finalize(), and each has a file of its own.
+void promote_single_rows(const ir *code);
 void flatten_switches(compilation *compile);
 void lower_saturating_casts(ir *code);
 void skip_subnormal_tests(ir *code);
