@@ -48,6 +48,45 @@ contains
     call add_one(y)
     !$omp end target data
   end subroutine
+
+  subroutine in_regions(x)
+    real, target :: x(:)
+    type(c_ptr) :: place
+    place = c_loc(x(2))
+    !$omp parallel num_threads(2)
+    !$omp target data use_device_addr(x)
+    call expect(x(2), place)
+    !$omp end target data
+    !$omp task shared(x)
+    !$omp target data use_device_addr(x)
+    call expect(x(2), place)
+    !$omp end target data
+    !$omp end task
+    !$omp end parallel
+  end subroutine
+
+  ! The region runs in either case.
+  subroutine only_if(x, y, z, wanted)
+    real, target :: x(:), z(6)
+    real, target, allocatable :: y(:)
+    logical :: wanted, has_run
+    type(c_ptr) :: places(3)
+    places = [c_loc(x(2)), c_loc(y(3)), c_loc(z(1))]
+    has_run = .false.
+    !$omp target data map(y) use_device_addr(x, y, z) if(wanted)
+    has_run = .true.
+    if (wanted) then
+      call expect(x(2), places(1))
+      call expect(y(3), places(2))
+      call expect(z(1), places(3))
+    else
+      CHECK(c_associated(c_loc(x(2)), places(1)))
+      CHECK(c_associated(c_loc(y(3)), places(2)))
+      CHECK(c_associated(c_loc(z(1)), places(3)))
+    end if
+    !$omp end target data
+    CHECK(has_run)
+  end subroutine
 end module
 
 program main
@@ -59,6 +98,9 @@ program main
   c = a + 2
   !$omp target data map(to: a, b, c)
   call mapped_before(a(5:1:-2), b(2:3, 2:), c)
+  call in_regions(a)
+  call only_if(b(:, 2), c, a, .true.)
+  call only_if(b(:, 2), c, a, .false.)
   !$omp end target data
 
   !$omp target data map(to: b)

@@ -71,13 +71,23 @@ static void undefer(ir *host, LLVMValueRef allocation) {
 }
 
 // These are operands of __tgt_target_data_begin_mapper().
-enum { DATA_BASES = 3, DATA_BEGINS, DATA_SIZES, DATA_TYPES };
+enum { DATA_COUNT = 2, DATA_BASES, DATA_BEGINS, DATA_SIZES, DATA_TYPES };
 
 static bool is_descriptor_variable(LLVMValueRef value) {
     enum { DESCRIPTOR_FIELDS = 7 };
     LLVMTypeRef type = LLVMIsAAllocaInst(value) ? LLVMGetAllocatedType(value) : NULL;
     return type && LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMIsLiteralStruct(type) &&
            LLVMCountStructElementTypes(type) >= DESCRIPTOR_FIELDS;
+}
+
+// A parallel region or a task has only the address of such a variable. Flang fills it there, and
+// only its copies of descriptors have a length of 32 bits.
+static bool is_descriptor(const ir *host, LLVMValueRef value) {
+    each_user(user, value)
+        if (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) == value &&
+            LLVMTypeOf(LLVMGetOperand(user, 2)) == host->i32)
+            return true;
+    return is_descriptor_variable(value);
 }
 
 static void set_address(const ir *host, LLVMValueRef array, unsigned index, LLVMValueRef address) {
@@ -125,7 +135,7 @@ static void look_up_assumed_shape(ir *host, LLVMValueRef begin, LLVMValueRef typ
     LLVMValueRef bases = LLVMGetOperand(begin, DATA_BASES),
                  store = store_to(host, ir_base_of(bases), index * sizeof(void *));
     const uint64_t bytes = item_size(types, index);
-    if (!store || !bytes || !is_descriptor_variable(LLVMGetOperand(store, 0)))
+    if (!store || !bytes || !is_descriptor(host, LLVMGetOperand(store, 0)))
         return;
     ir_before(host, begin);
     LLVMValueRef own = LLVMGetOperand(store, 0), array = ir_load_at(host, host->pointer, own, 0);
@@ -169,10 +179,29 @@ static bool is_returned(LLVMValueRef types, unsigned array) {
     return own & MAP_RETURN || (part & MAP_RETURN && !((own ^ part) & MAP_MEMBER_OF));
 }
 
+// If a construct returns addresses and its `if` clause is false, flang skips its region. So it
+// always begins, but then without items, which leaves the host's addresses in place.
+static void always_run_region(const ir *host, LLVMValueRef begin) {
+    LLVMValueRef block = LLVMBasicBlockAsValue(LLVMGetInstructionParent(begin));
+    if (!starts_with(ir_name(block), "omp_if.then"))
+        return;
+    LLVMValueRef branch = LLVMGetUser(LLVMGetFirstUse(block));
+    if (!LLVMIsConditional(branch) || LLVMIsAConstant(LLVMGetCondition(branch)) ||
+        !LLVMIsABranchInst(LLVMGetFirstInstruction(LLVMGetSuccessor(branch, 1))))
+        return;
+    ir_before(host, begin);
+    LLVMSetOperand(begin, DATA_COUNT,
+                   ir_select(host, LLVMGetCondition(branch), LLVMGetOperand(begin, DATA_COUNT),
+                             ir_i32(host, 0)));
+    LLVMSetCondition(branch, LLVMConstAllOnes(LLVMTypeOf(LLVMGetCondition(branch))));
+}
+
 static void fix_device_addresses(ir *host, LLVMValueRef begin) {
     LLVMValueRef types = LLVMIsAGlobalVariable(LLVMGetOperand(begin, DATA_TYPES));
     for (unsigned i = 0; types && i < LLVMGetArrayLength2(LLVMGlobalGetValueType(types)); i++) {
         uint64_t type = item_type(types, i);
+        if (type & MAP_RETURN)
+            always_run_region(host, begin);
         if (type == MAP_RETURN)
             look_up_pointee(host, begin, i);
         if (type == (MAP_RETURN | MAP_ALWAYS | MAP_TO))
