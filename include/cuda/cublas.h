@@ -16,13 +16,10 @@ typedef cublasStatus_t cublasStatus;
 
 namespace ferry_legacy_blas {
 
+// As with NVIDIA's library, a call that succeeds clears it.
 inline cublasStatus_t &latest_error() {
     static thread_local cublasStatus_t error;
     return error;
-}
-
-inline cublasStatus_t keep(cublasStatus_t status) {
-    return status ? latest_error() = status : status;
 }
 
 // Each thread has a handle for each device.
@@ -36,7 +33,7 @@ inline cublasHandle_t &current_handle() {
 inline cublasHandle_t handle() {
     cublasHandle_t &current = current_handle();
     if (!current)
-        keep(cublasCreate(&current));
+        latest_error() = cublasCreate(&current);
     return current;
 }
 
@@ -80,7 +77,7 @@ template <class Last> struct last_of<Last> : std::remove_pointer<Last> {};
 template <class... Wanted, class... Given>
 typename std::enable_if<sizeof...(Wanted) == sizeof...(Given)>::type
 call(cublasStatus_t (*routine)(cublasHandle_t, Wanted...), Given... given) {
-    keep(routine(handle(), argument<Wanted, Given>{given}.get()...));
+    latest_error() = routine(handle(), argument<Wanted, Given>{given}.get()...);
 }
 
 template <class... Wanted, class... Given>

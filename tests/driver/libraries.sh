@@ -76,6 +76,7 @@ int main() {
     double a[] = {1, 2, 3, 4}, x[] = {1, 1}, y[2];
     if (cublasInit())
         return 0; // there is no BLAS
+    cublasDgemv('t', 2, 2, 2, a, 1, x, 1, 0.0, y, 1); // the next call clears this error
     cublasDgemv('t', 2, 2, 2, a, 2, x, 1, 0.0, y, 1);
     if (cublasDdot(2, y, 1, a, 1) != 34 || cublasIdamax(2, y, 1) != 2 || cublasGetError())
         return 1;
