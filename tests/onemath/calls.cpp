@@ -57,6 +57,9 @@ static void test_others() {
     CHECK(halves[2] == 6.25F);
 
     float *a = shared<float>({1, 2, 3, 4, 5, 6}), *b = shared<float>({0, 0, 0, 0, 0, 0});
+    blas::row_major::gemv(queue, transpose::N, 2, 3, 1, a, 3, a, 1, 0, b, 1);
+    blas::row_major::gemv(queue, transpose::C, 2, 3, 1, a, 3, a, 1, 0, b + 2, 1);
+    CHECK(holds(b, {14, 32, 9, 12, 15}));
     blas::row_major::omatcopy(queue, transpose::T, 2, 3, 2, a, 3, b, 2);
     CHECK(holds(b, {2, 8, 4, 10, 6, 12}));
     blas::row_major::omatadd(queue, transpose::T, transpose::N, 3, 2, 1, a, 3, 1, b, 2, b, 2);
@@ -106,6 +109,7 @@ int main() {
     test_products<sycl::half, sycl::half>();
     test_products<bfloat16, float>();
     test_products<bfloat16, bfloat16>();
+    test_products<std::int8_t, std::int32_t>();
     test_groups();
     test_others();
     test_transform_and_generators();

@@ -98,6 +98,33 @@ template <class In, class Out> int compute_type(blas::compute_mode mode) {
 #define FERRY_AFTER_ const mkl::detail::events &after = {}
 // NOLINTEND(bugprone-macro-parentheses)
 
+namespace oneapi::mkl::detail {
+
+// cuBLAS reads 8-bit integers in fours, and refuses other products only in the queue. `sizes` and
+// `steps` each have the bits of several numbers.
+inline bool needs_own_kernel(const sycl::queue &queue, transpose of_b, std::int64_t sizes,
+                             const void *a, const void *b, std::int64_t steps) {
+    const auto addresses = reinterpret_cast<std::intptr_t>(a) | reinterpret_cast<std::intptr_t>(b);
+    return sizes >= 0 && !queue.get_device().is_cpu() &&
+           (addresses | steps | (of_b == transpose::nontrans ? 0 : sizes)) % 4 != 0;
+}
+
+template <class In, class Out> sycl::event multiply_bytes(FERRY_BATCH_, const events &after) {
+    const auto scale = to_scalar<Out>(alpha), kept = to_scalar<Out>(beta);
+    return queue.parallel_for(sycl::range<3>(count, n, m), after, [=](sycl::id<3> index) {
+        const std::int64_t batch = index[0], column = index[1], row = index[2];
+        const In *left = a + batch * stride_a, *right = b + batch * stride_b;
+        std::int64_t sum = 0;
+        for (std::int64_t i = 0; i < k; i++)
+            sum += left[of_a == transpose::nontrans ? row + i * lda : i + row * lda] *
+                   right[of_b == transpose::nontrans ? i + column * ldb : column + i * ldb];
+        Out &result = c[batch * stride_c + row + column * ldc];
+        result = static_cast<Out>(scale * sum + (kept ? kept * result : 0));
+    });
+}
+
+} // namespace oneapi::mkl::detail
+
 namespace oneapi::mkl::blas::column_major {
 
 using namespace math::blas::column_major;
@@ -130,6 +157,10 @@ template <class In, class Out> sycl::event gemm(FERRY_PRODUCT_, compute_mode mod
     const int compute = compute_type<In, Out>(mode), in = element<In>::type,
               out = element<Out>::type;
     FERRY_REQUIRE_PITCHES_("gemm");
+    if constexpr (std::is_same_v<In, std::int8_t>)
+        if (needs_own_kernel(queue, of_b, m | n | k, a, b, lda | ldb))
+            return multiply_bytes(queue, of_a, of_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c,
+                                  ldc, 0, 1, after);
     auto other = [&] {
         return submit(
             "gemm", queue, after,
@@ -156,6 +187,11 @@ template <class In, class Out> sycl::event gemm_batch(FERRY_BATCH_, FERRY_AFTER_
     using namespace mkl::detail;
     const int in = element<In>::type, out = element<Out>::type;
     FERRY_REQUIRE_PITCHES_("gemm_batch");
+    if constexpr (std::is_same_v<In, std::int8_t>)
+        if (count > 0 &&
+            needs_own_kernel(queue, of_b, m | n | k, a, b, lda | ldb | stride_a | stride_b))
+            return multiply_bytes(queue, of_a, of_b, m, n, k, alpha, a, lda, stride_a, b, ldb,
+                                  stride_b, beta, c, ldc, stride_c, count, after);
     return either(queue,
                   FERRY_ONEMATH_(gemm_batch, of_a, of_b, m, n, k, alpha, a, lda, stride_a, b, ldb,
                                  stride_b, beta, c, ldc, stride_c, count),
@@ -255,16 +291,17 @@ using column_major::asum, column_major::axpby, column_major::axpy, column_major:
     column_major::dotu, column_major::iamax, column_major::iamin, column_major::nrm2,
     column_major::rot, column_major::rotg, column_major::rotm, column_major::rotmg,
     column_major::scal, column_major::sdsdot, column_major::swap;
-using own_::dgmm_batch, own_::gbmv, own_::gemm_bias, own_::gemmt, own_::gemv, own_::gemv_batch,
-    own_::ger, own_::gerc, own_::geru, own_::hbmv, own_::hemm, own_::hemv, own_::her, own_::her2,
-    own_::her2k, own_::herk, own_::hpmv, own_::hpr, own_::hpr2, own_::imatcopy,
-    own_::imatcopy_batch, own_::omatadd_batch, own_::omatcopy2, own_::omatcopy_batch, own_::sbmv,
-    own_::spmv, own_::spr, own_::spr2, own_::symm, own_::symv, own_::syr, own_::syr2, own_::syr2k,
-    own_::syrk, own_::syrk_batch, own_::tbmv, own_::tbsv, own_::tpmv, own_::tpsv, own_::trmm,
-    own_::trmv, own_::trsm, own_::trsm_batch, own_::trsv;
+using own_::dgmm_batch, own_::gbmv, own_::gemm_bias, own_::gemmt, own_::gemv_batch, own_::ger,
+    own_::gerc, own_::geru, own_::hbmv, own_::hemm, own_::hemv, own_::her, own_::her2, own_::her2k,
+    own_::herk, own_::hpmv, own_::hpr, own_::hpr2, own_::imatcopy, own_::imatcopy_batch,
+    own_::omatadd_batch, own_::omatcopy2, own_::omatcopy_batch, own_::sbmv, own_::spmv, own_::spr,
+    own_::spr2, own_::symm, own_::symv, own_::syr, own_::syr2, own_::syr2k, own_::syrk,
+    own_::syrk_batch, own_::tbmv, own_::tbsv, own_::tpmv, own_::tpsv, own_::trmm, own_::trmv,
+    own_::trsm, own_::trsm_batch, own_::trsv;
 
 FERRY_PASS_ON_(row_major, gemm)
 FERRY_PASS_ON_(row_major, gemm_batch)
+FERRY_PASS_ON_(row_major, gemv)
 FERRY_PASS_ON_(row_major, omatadd)
 FERRY_PASS_ON_(row_major, omatcopy)
 
@@ -286,6 +323,19 @@ template <class In, class Out> sycl::event gemm_batch(FERRY_BATCH_, FERRY_AFTER_
 template <class In, class Out, class Scalar> sycl::event gemm_batch(FERRY_GROUPS_, FERRY_AFTER_) {
     return column_major::gemm_batch(queue, of_b, of_a, n, m, k, alpha, b, ldb, a, lda, beta, c, ldc,
                                     count, sizes, after);
+}
+
+// The other layout has no operation that only conjugates.
+template <class Element>
+sycl::event gemv(sycl::queue &queue, transpose of_a, std::int64_t m, std::int64_t n,
+                 std::common_type_t<Element> alpha, const Element *a, std::int64_t lda,
+                 const Element *x, std::int64_t step_x, std::common_type_t<Element> beta,
+                 Element *y, std::int64_t step_y, FERRY_AFTER_) {
+    if (of_a == transpose::conjtrans && !std::is_floating_point_v<Element>)
+        return own_::gemv(queue, of_a, m, n, alpha, a, lda, x, step_x, beta, y, step_y, after);
+    return column_major::gemv(queue,
+                              of_a == transpose::nontrans ? transpose::trans : transpose::nontrans,
+                              n, m, alpha, a, lda, x, step_x, beta, y, step_y, after);
 }
 
 template <class Element>

@@ -74,7 +74,7 @@ inline void require_success(const char *name, int status) {
     if (status == ARCH_MISMATCH)
         throw unimplemented("blas", name, "for a device that FERRY_DEVICE does not choose");
     if (status == NOT_SUPPORTED)
-        throw unimplemented("blas", name, "for these types");
+        throw unimplemented("blas", name, "for these types, sizes or alignments");
     if (status)
         throw exception("blas", name, "cuBLAS has failed with " + std::to_string(status));
 }
