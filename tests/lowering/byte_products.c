@@ -1,6 +1,8 @@
-// On NVIDIA, four products of the bytes of two words are one instruction, and so is their bytes'
-// sum. SHOW: --target sm_90 -O2 CHECK-DAG: dp4a.s32.u32 CHECK-DAG: dp4a.u32.u32 CHECK-NOT:
-// mad.lo.s32
+// On NVIDIA, four products of the bytes of two words are one instruction, and so is a word's sum.
+// SHOW: --target sm_90 -O2
+// CHECK-DAG: dp4a.s32.u32
+// CHECK-DAG: dp4a.u32.u32
+// CHECK-NOT: mad.lo.s32
 #include <ferry.h>
 #include <stdint.h>
 #include <string.h>
