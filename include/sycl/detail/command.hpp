@@ -50,7 +50,7 @@ struct accessor_state final : counted {
     ferry_sycl_access access = {};
     std::size_t first_byte = 0; // of its first element, in the buffer or among the local accessors
     property_list properties;
-    bool is_placeholder = false; // only code of earlier releases uses it
+    bool is_placeholder = false;     // only code of earlier releases uses it
     ferry_sycl_task *hold = nullptr; // a host accessor's, which also...
     shared<counted> buffer;          // ...keeps its buffer from being written back
 };
