@@ -112,3 +112,18 @@ prints /mkl.h icpx -M -MG -x c++ - <<<'#include <oneapi/mkl.hpp>'
 icpx -Werror -c ask.cpp
 icpx -Werror ask.o -lmkl_sycl -lmkl_intel_ilp64 -lmkl_sequential -lmkl_core -o ask
 ./ask
+
+# CMake finds the stand-in for libcuda. Code that calls NVIDIA's driver still gets that, from the
+# toolkit whose other libraries it links, and other code does not.
+mkdir -p toolkit/stubs
+echo 'int cuInit(unsigned flags) { return (int)flags; }' |
+    gcc -shared -fPIC -x c - -Wl,-soname,libcuda.so.1 -o toolkit/stubs/libcuda.so
+cp math/lib/libonemath.so toolkit/libcublas.so
+echo 'extern "C" int cuInit(unsigned); int start() { return cuInit(0); }' >start.cpp
+stand_ins=$prefix/libexec/ferry-env/lib64
+icpx -shared -fPIC -Wl,-z,defs start.cpp toolkit/libcublas.so "$stand_ins/libcuda.a" -o libstart.so
+prints libcuda.so.1 readelf -d libstart.so
+icpx -shared -fPIC -Wl,-z,defs start.cpp -L"$stand_ins" -L toolkit -lcuda -o libstart.so
+prints libcuda.so.1 readelf -d libstart.so
+icpx ask.o toolkit/libcublas.so "$stand_ins/libcuda.a" -o ask
+[[ $(readelf -d ask) != *libcuda.so* ]] || die "a program that calls no driver depends on it"

@@ -1,9 +1,19 @@
 #include "frontend/cuda/toolkit.h"
 
+#include "format/hosts.h"
 #include "support/words.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static list installed_toolkits(void) {
+    const char *const named[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
+    list tops = {0};
+    for (size_t i = 0; i < LENGTH(named); i++)
+        if (named[i])
+            list_add(&tops, named[i]);
+    return tops;
+}
 
 static bool is_toolkit_folder(arena *memory, const char *folder) {
     return is_regular_file(arena_printf(memory, "%s/crt/host_config.h", folder)) ||
@@ -41,10 +51,9 @@ void prefer_own_headers(options *given, list *flags) {
         }
         previous = entry->word;
     }
-    const char *const toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
-    for (size_t i = 0; i < LENGTH(toolkits); i++)
-        if (toolkits[i])
-            add_installed_toolkit(memory, toolkits[i], flags);
+    SCOPED(list) toolkits = installed_toolkits();
+    each_item(const char *, top, &toolkits)
+        add_installed_toolkit(memory, top, flags);
 }
 
 // A build for nvcc names GCC's OpenMP library, and CMake does so by its path. Clang's objects need
@@ -65,4 +74,38 @@ void replace_toolkit(options *given) {
     }
     list_free(&given->arguments);
     given->arguments = arguments;
+}
+
+// NVIDIA has no static libcuda, so a file of that name is the stand-in of `ferry env`.
+static bool names_driver(const options *given) {
+    each_item(const argument *, entry, &given->arguments)
+        if (entry->is_input ? match_word(basename(entry->word), "libcuda.a")
+                            : match_word(entry->word, "-lcuda"))
+            return true;
+    return false;
+}
+
+// The build's own toolkit is the one from which it takes other libraries.
+static const char *find_driver_stub(arena *memory, const char *link_folders) {
+    SCOPED(list) folders = {0}, toolkits = installed_toolkits();
+    for (char *rest = arena_printf(memory, "%s", link_folders); rest && *rest;)
+        list_add(&folders, strsep(&rest, ":"));
+    each_item(const char *, top, &toolkits)
+        list_add(&folders, arena_printf(memory, "%s/lib64", top));
+    each_item(const char *, folder, &folders) {
+        const char *stub = arena_printf(memory, "%s/stubs/libcuda.so", folder);
+        if (is_regular_file(stub))
+            return stub;
+    }
+    return NULL;
+}
+
+void add_vendor_driver(options *given, const char *link_folders, list *command) {
+    if (!names_driver(given) || program_host != OWN_HOST ||
+        options_have(given, "-static -static-pie -r"))
+        return;
+    const char *stub = find_driver_stub(&given->memory, link_folders);
+    if (stub)
+        add_words(command, "-Wl,--push-state,--as-needed,-Bdynamic", "-Xlinker", stub,
+                  "-Wl,--pop-state");
 }
