@@ -4,6 +4,9 @@
 # shellcheck source=tests/aarch64/common.sh
 source "$(dirname "$0")/common.sh"
 
+if [[ $2 == *.[fF]90 && ! -e $libraries/libflang_rt.runtime.a ]]; then
+    echo "skipped, until a full make test-aarch64 has fetched flang's runtime" && exit 77
+fi
 cross_compile "$2" "${@:3}" -I"$checkout/tests" -Wl,-rpath,"$PWD" -o program
 if [[ $2 == */plugins.c ]]; then
     for step in 1 2; do

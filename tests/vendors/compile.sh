@@ -51,8 +51,11 @@ check_ptx() {
     ! comm -23 <(grep -oP '\[\K%rd\d+' "$1" | sort -u) \
         <(grep -oP '^\s*(@\S+\s+)?[a-z][\w.:]*\s+\K(%\w+|\{[^}]*\})' "$1" | grep -oP '%rd\d+' | sort -u) |
         grep . || return
+    # An image with one GPU's own instructions names that, as `sm_90a`.
+    local gpu=$target
+    ! grep -q "^\.target ${target}a\b" "$1" || gpu+=a
     # NVIDIA's assembler has a say too, if one is installed that knows the target.
-    [[ $(ptxas --help 2>&1) != *"'$target'"* ]] || ptxas -O0 --gpu-name "$target" "$1" -o /dev/null
+    [[ $(ptxas --help 2>&1) != *"'$gpu'"* ]] || ptxas -O0 --gpu-name "$gpu" "$1" -o /dev/null
 }
 
 # LLVM 14 makes a call of an intrinsic that it does not know. The last two are x86's own.
