@@ -261,6 +261,9 @@ add_ferry_test(stdpar/fork ${PROGRAMS}/stdpar_fork-O0)
 add_ferry_test(cuda/stdpar_fork env TEST_DRIVER_WITHHOLDS=1 ${CMAKE_CURRENT_SOURCE_DIR}/vendors/on.sh cuda sm_80
                ${PROGRAMS}/stdpar_fork-O0)
 
+ferry_program(${PROGRAMS}/stdpar_first_call-O0 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/first_call.cpp -stdpar -std=c++20 -O0)
+add_ferry_test(stdpar/first_call ${PROGRAMS}/stdpar_first_call-O0)
+
 ferry_program(${PROGRAMS}/stdpar_algorithms-O0 ${CMAKE_CURRENT_SOURCE_DIR}/stdpar/algorithms.cpp -stdpar -std=c++20
               -Wall -Wextra -Werror -I${CMAKE_CURRENT_SOURCE_DIR} -O0)
 add_slow_test(stdpar/algorithms ${PROGRAMS}/stdpar_algorithms-O0)

@@ -2,7 +2,6 @@
 
 #include "runtime/base/keyed_locks.h"
 #include "runtime/base/lifecycle.h"
-#include "runtime/base/threads.h"
 #include "runtime/devices/common/driver_calls.h"
 #include "runtime/devices/common/drivers.h"
 
@@ -29,10 +28,7 @@ bool devices_are_peers(const device *a, const device *b) {
 static void start_back_end(const back_end *chosen) {
     char earlier[MESSAGE_BYTES];
     snprintf(earlier, sizeof earlier, "%s", last_error());
-    driver_mark saved;
-    driver_threads_begin(&saved, !chosen->is_built_in);
-    unsigned found_count = registry_discover(chosen);
-    driver_threads_end(&saved);
+    unsigned found_count = driver_discover(chosen);
     if (!chosen->is_built_in && found_count)
         lifecycle_driver_started();
     set_error("%s", earlier);

@@ -5,6 +5,7 @@
 #include "runtime/api/stdpar/device.h"
 #include "runtime/api/stdpar/inheritance.h"
 #include "runtime/core/memory.h"
+#include "runtime/devices/common/driver_calls.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -80,9 +81,11 @@ static void decide(void) {
 }
 
 static bool is_usable(void) {
-    if (!heap.is_decided && !is_in_driver)
+    if (is_in_driver || driver_is_calling())
+        return false;
+    if (!heap.is_decided)
         decide();
-    return !is_in_driver && heap.owner && !stdpar_is_lost(heap.owner);
+    return heap.owner && !stdpar_is_lost(heap.owner);
 }
 
 // A slab is listed for all its addresses, and an object only at its start.

@@ -2,6 +2,7 @@
 
 #include "runtime/base/lifecycle.h"
 #include "runtime/base/threads.h"
+#include "runtime/devices/common/registry.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -19,7 +20,7 @@ static struct {
 
 static _Thread_local struct {
     unsigned depth;
-    bool is_early;
+    bool is_early, discovers;
     driver_mark saved;
 } call;
 
@@ -45,6 +46,20 @@ ferry_status driver_call_end(const device *target, ferry_status status) {
         driver_threads_end(&call.saved);
     gate.callers--;
     return status;
+}
+
+unsigned driver_discover(const back_end *chosen) {
+    driver_mark saved;
+    driver_threads_begin(&saved, !chosen->is_built_in);
+    call.discovers = true;
+    unsigned count = registry_discover(chosen);
+    call.discovers = false;
+    driver_threads_end(&saved);
+    return count;
+}
+
+bool driver_is_calling(void) {
+    return call.depth || call.discovers;
 }
 
 ferry_status driver_zero(device *target, void *stream, void *memory, size_t bytes) {

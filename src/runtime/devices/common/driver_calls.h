@@ -19,6 +19,12 @@ ferry_status driver_call_end(const device *target, ferry_status status);
     (driver_call_begin(target), (target)->back_end->function(__VA_ARGS__), \
      (void)driver_call_end(target, FERRY_OK))
 
+// Starts a back end's driver, and returns the number of its devices.
+unsigned driver_discover(const back_end *chosen);
+
+// Whether this thread is inside a driver, which must not be entered again.
+bool driver_is_calling(void);
+
 ferry_status driver_zero(device *target, void *stream, void *memory, size_t bytes);
 
 // Writes `start` and then zeros, on a stream of its own, and waits for that.
