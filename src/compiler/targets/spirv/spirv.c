@@ -6,7 +6,7 @@
 #include <llvm-c/IRReader.h>
 #include <string.h>
 
-enum { LAUNCH_LOCAL_ALIGNMENT = 16, MAX_PRIVATE_ALIGNMENT = 64 };
+enum { LAUNCH_LOCAL_ALIGNMENT = 16 };
 
 static void prepare(compilation *compile) {
     define_constant(compile, CONSTANT_IS_FLAT,
@@ -187,48 +187,6 @@ static void inline_group_code(compilation *compile) {
     inline_into_entry(compile, functions);
 }
 
-// LLVM 22.1's generator keeps a variable's alignment in one byte. PoCL and Intel's runtime for
-// processors put the work-items' copies in an array, and do not pad scalars. PoCL aligns that array
-// to 64 bytes.
-static bool is_overaligned(const ir *code, LLVMValueRef variable) {
-    unsigned alignment = LLVMGetAlignment(variable);
-    return alignment > MAX_PRIVATE_ALIGNMENT ||
-           (LLVMGetTypeKind(LLVMGetAllocatedType(variable)) != LLVMArrayTypeKind &&
-            alignment > ir_allocated_bytes(code, variable));
-}
-
-// Intel's vectorizer for processors would take a variable's address for the same number in all
-// lanes, so that number goes through the variable itself.
-static LLVMValueRef address_as_number(const ir *code, LLVMValueRef variable) {
-    LLVMValueRef store = LLVMBuildStore(code->builder, variable, variable),
-                 number = ir_load(code, code->i64, variable, sizeof(uint64_t));
-    LLVMSetVolatile(store, true);
-    LLVMSetVolatile(number, true);
-    return number;
-}
-
-// Replaces each such variable by an aligned address within a larger one.
-static void realign_private_variables(const ir *code) {
-    each_in_module(variable, code->module) {
-        if (!LLVMIsAAllocaInst(variable) || !is_overaligned(code, variable))
-            continue;
-        uint64_t slack = LLVMGetAlignment(variable) - 1,
-                 bytes = round_up(ir_allocated_bytes(code, variable) + slack, sizeof(uint64_t));
-        ir_before(code, variable);
-        LLVMValueRef room = LLVMBuildAlloca(code->builder, LLVMArrayType2(code->i8, bytes), "");
-        LLVMSetAlignment(room, sizeof(uint64_t));
-        LLVMValueRef negated = LLVMBuildNeg(code->builder, address_as_number(code, room), "");
-        ir_replace(variable, ir_offset(code, room, ir_apply_const(code, LLVMAnd, negated, slack)));
-    }
-}
-
-static void count_private_variables(compilation *compile) {
-    each_in_module(next, compile->code.module)
-        if (LLVMIsAAllocaInst(next))
-            compile->result.traits.item_bytes +=
-                round_up(ir_allocated_bytes(&compile->code, next), LLVMGetAlignment(next));
-}
-
 static void finalize(compilation *compile) {
     ir *code = &compile->code;
     add_kernel(compile);
@@ -264,6 +222,8 @@ static void finalize(compilation *compile) {
     count_private_variables(compile);
     renumber_address_spaces(compile);
     describe_functions(compile);
+    if (!merges_barriers(compile))
+        start_private_lifetimes(code);
     if (compile->lists_lines)
         ir_set_option("-spirv-emit-op-names");
 }

@@ -25,6 +25,11 @@ void converge_aborts(compilation *compile);
 // Makes a kernel with barriers one loop around them, for PoCL. They must be in the legalized entry.
 void merge_barriers(compilation *compile);
 
+// private_variables.c: these are parts of finalize(). The last adds to the image's traits.
+void realign_private_variables(const ir *code);
+void start_private_lifetimes(const ir *code);
+void count_private_variables(compilation *compile);
+
 // Replaces atomics and fences by SPIR-V's built-in functions.
 void call_atomic_builtins(compilation *compile);
 
