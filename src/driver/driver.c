@@ -6,7 +6,6 @@
 #include "driver/flags.h"
 #include "driver/site_libraries.h"
 #include "frontend/compile.h"
-#include "frontend/cuda/toolkit.h"
 #include "frontend/fortran/flang.h"
 #include "frontend/languages.h"
 #include "support/scratch.h"
@@ -221,7 +220,9 @@ static void link_program(options *given, const personality *compiler) {
     add_words(&command, "-o", output);
     add_runtime(given, &command);
     add_libraries(given, compiler->libraries, &command);
-    add_vendor_driver(given, library_folders(given), &command);
+    each_language(known)
+        if (known->finish_link)
+            known->finish_link(given, library_folders(given), &command);
     add_site_folders(given, &command);
     clang_run(&command);
     *unknown_input = 0;

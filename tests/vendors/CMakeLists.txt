@@ -101,7 +101,7 @@ set(for_musa "^(atomics|stops)-O3")
 # Intel's runtime for processors takes from ten seconds to two minutes for many of the others.
 set(on_opencl "^(arguments|barriers|data|errors|groups_mixed|kernels_cpp|lanes|last_thread|lifetime|local_memory|memory)-")
 string(APPEND on_opencl "|^openmp_(chains|classes|cpp|devices|forms|maps|motion|pointers|random_maps|shared|tasks|teams|waits)-")
-string(APPEND on_opencl "|^(plugins|portable|queues|ranges|recursion|specializing|random_(chains|integers|lanes)|sycl_tasks)-")
+string(APPEND on_opencl "|^(filled_arrays|plugins|portable|queues|ranges|recursion|specializing|random_(chains|integers|lanes)|sycl_tasks)-")
 set(on_level_zero "^(arguments|data|lanes|local_memory|memory|openmp_maps|plugins|ranges)-O3")
 set(quick_on_musa "^(barriers|groups_mixed|openmp_teams|printing|regrouping|stops)-O3")
 set(on_musa "${quick_on_musa}|^(arguments|data|lanes|math|openmp_(maps|pointers)|random_integers)-O[23]")

@@ -63,6 +63,9 @@ typedef struct language {
     // Edits the host's IR last, once nothing needs the names that clang gave. It needs no flag.
     void (*finish_host)(ir *host);
 
+    // Adds to the end of every link, whose folders of libraries are separated by colons.
+    void (*finish_link)(options *given, const char *link_folders, list *command);
+
     // Upgrades this language's IR in units of earlier formats, and leaves all other IR as it is.
     void (*upgrade)(ir *code);
 

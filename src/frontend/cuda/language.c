@@ -91,6 +91,7 @@ const language cuda_language = {
     .types = types,
     .added_flags = added_flags,
     .dropped_libraries = TOOLKIT_LIBRARIES,
+    .finish_link = add_vendor_driver,
     .prepare = prepare,
     .preprocess = preprocess_for_host,
     .run_passes = run_cuda_passes,

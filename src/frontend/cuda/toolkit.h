@@ -23,7 +23,6 @@ void replace_toolkit(options *given);
 
 // Code that has NVIDIA's own <cuda.h>, as for SYCL's interoperability, calls NVIDIA's driver, but
 // its build may have found Ferry's stand-in for libcuda. This links the driver too if it is called.
-// The folders are separated by colons.
 void add_vendor_driver(options *given, const char *link_folders, list *command);
 
 #endif

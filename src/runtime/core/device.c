@@ -28,7 +28,10 @@ bool devices_are_peers(const device *a, const device *b) {
 static void start_back_end(const back_end *chosen) {
     char earlier[MESSAGE_BYTES];
     snprintf(earlier, sizeof earlier, "%s", last_error());
-    unsigned found_count = driver_discover(chosen);
+    driver_mark saved;
+    driver_discovery_begin(chosen, &saved);
+    unsigned found_count = registry_discover(chosen);
+    driver_discovery_end(&saved);
     if (!chosen->is_built_in && found_count)
         lifecycle_driver_started();
     set_error("%s", earlier);

@@ -1,8 +1,6 @@
 #include "runtime/devices/common/driver_calls.h"
 
 #include "runtime/base/lifecycle.h"
-#include "runtime/base/threads.h"
-#include "runtime/devices/common/registry.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -48,14 +46,14 @@ ferry_status driver_call_end(const device *target, ferry_status status) {
     return status;
 }
 
-unsigned driver_discover(const back_end *chosen) {
-    driver_mark saved;
-    driver_threads_begin(&saved, !chosen->is_built_in);
+void driver_discovery_begin(const back_end *chosen, driver_mark *saved) {
+    driver_threads_begin(saved, !chosen->is_built_in);
     call.discovers = true;
-    unsigned count = registry_discover(chosen);
+}
+
+void driver_discovery_end(const driver_mark *saved) {
     call.discovers = false;
-    driver_threads_end(&saved);
-    return count;
+    driver_threads_end(saved);
 }
 
 bool driver_is_calling(void) {

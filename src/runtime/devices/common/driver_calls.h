@@ -4,6 +4,7 @@
 #ifndef FERRY_RUNTIME_DEVICES_COMMON_DRIVER_CALLS_H
 #define FERRY_RUNTIME_DEVICES_COMMON_DRIVER_CALLS_H
 
+#include "runtime/base/threads.h"
 #include "runtime/devices/common/back_end.h"
 
 // These bracket a call of the device's back end. driver_call_end() returns `status`.
@@ -19,8 +20,9 @@ ferry_status driver_call_end(const device *target, ferry_status status);
     (driver_call_begin(target), (target)->back_end->function(__VA_ARGS__), \
      (void)driver_call_end(target, FERRY_OK))
 
-// Starts a back end's driver, and returns the number of its devices.
-unsigned driver_discover(const back_end *chosen);
+// These bracket the search for a back end's devices, which starts its driver.
+void driver_discovery_begin(const back_end *chosen, driver_mark *saved);
+void driver_discovery_end(const driver_mark *saved);
 
 // Whether this thread is inside a driver, which must not be entered again.
 bool driver_is_calling(void);
